@@ -1,0 +1,1 @@
+"""Proves an automatic fix by running the program before and after it."""

@@ -1,0 +1,1 @@
+"""The nouns that every layer shares. All are immutable and do no I/O."""

@@ -1,0 +1,32 @@
+"""A finding: a fix shown to do harm, with its evidence."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from fixhunt.domain.observation import Observation
+from fixhunt.domain.site import Site
+
+
+class Kind(StrEnum):
+    """In order of precedence: the first that fits is the one reported."""
+
+    TOOL_CRASH = "tool-crash"
+    BREAKS_SYNTAX = "fix-breaks-syntax"
+    BREAKS_BUILD = "fix-breaks-build"
+    CHANGES_BEHAVIOR = "fix-changes-behavior"
+    NOT_FIXPOINT = "fix-not-fixpoint"
+    INTRODUCES_DIAGNOSTIC = "fix-introduces-diagnostic"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    kind: Kind
+    sites: tuple[Site, ...]  # several when they only do harm together, or when the search was cut short
+    patch: str
+    effect: str  # one sentence on what changed, such as "2 tests that passed now fail."
+    minimal: bool  # no single site can be left out
+    confirmed: bool  # seen again after `git apply` of `patch`
+    tests: tuple[str, ...] = ()  # those whose outcome changed
+    before: Observation | None = None  # both None when no run was needed
+    after: Observation | None = None

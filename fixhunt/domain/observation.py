@@ -1,0 +1,21 @@
+"""An observation: what one run of a command showed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    exit: int | None  # None when the run was stopped
+    stdout: str  # normalized, like stderr
+    stderr: str
+    timed_out: bool = False
+    seconds: float = 0.0
+    outcomes: Mapping[str, Outcome] = field(default_factory=dict)  # by test id; empty if the runner tells none

@@ -1,0 +1,99 @@
+"""What a scan learned. Renderers read it and decide nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from fixhunt.domain.finding import Finding
+from fixhunt.domain.site import Site
+
+
+class Verdict(StrEnum):
+    NO_DIFFERENCE = "no-difference"
+    FINDING = "finding"
+    UNDECIDED = "undecided"
+
+
+class Coverage(StrEnum):
+    """How much the tests' silence says about a site."""
+
+    EXERCISED = "exercised"
+    SAME_SYNTAX_TREE = "same_syntax_tree"
+    NOT_EXERCISED = "not_exercised"
+    UNKNOWN = "unknown"
+
+
+class Conclusion(StrEnum):
+    NO_DIFFERENCE = "no-difference"
+    NO_FIXES = "no-fixes"
+    FINDING = "finding"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    id: str
+    version: str
+    origin: str = ""  # why this release, such as "pinned in uv.lock"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Why a scan could not decide. `detail` is untrusted program output."""
+
+    cause: str
+    remedy: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class RuleResult:
+    rule: str
+    sites: int
+    verdict: Verdict
+    in_safe_patch: int = 0
+    left_behind: int = 0  # sites in the safe patch that the linter still reports once it is applied
+
+
+@dataclass(frozen=True, slots=True)
+class SafeSite:
+    site: Site
+    coverage: Coverage
+    in_test: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class SetAside:
+    """A test that could not speak for or against any fix."""
+
+    test: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class ScanResult:
+    tool: Tool | None = None
+    command: str | None = None
+    setup: str | None = None
+    runs: int = 0
+    seconds: float = 0.0
+    rules: tuple[RuleResult, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    safe_patch: str = ""
+    safe_sites: tuple[SafeSite, ...] = ()
+    scanned_digests: Mapping[str, str] = field(default_factory=dict)  # SHA-256 of each file in `safe_patch`
+    set_aside: tuple[SetAside, ...] = ()
+    notes: tuple[str, ...] = ()  # sentences that every report shows
+    problem: Problem | None = None
+
+    @property
+    def conclusion(self) -> Conclusion:
+        if self.findings:
+            return Conclusion.FINDING
+        if self.problem:
+            return Conclusion.UNDECIDED
+        return Conclusion.NO_DIFFERENCE if self.rules else Conclusion.NO_FIXES
+
+    @property
+    def coverage(self) -> dict[Coverage, int]:
+        return {label: sum(safe.coverage is label for safe in self.safe_sites) for label in Coverage}

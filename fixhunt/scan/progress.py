@@ -1,0 +1,19 @@
+"""How a scan tells its caller what it is doing."""
+
+from fixhunt.domain.finding import Finding
+
+
+class Progress:
+    """Ignores everything. Override what you want to show; calls may come from any thread."""
+
+    def chose(self, what: str, value: str, why: str) -> None:
+        """A choice was made, such as ("tests", "python -m pytest", "detected")."""
+
+    def stage(self, text: str) -> None:
+        """The scan moved on, such as to "Running the tests on the unmodified project"."""
+
+    def ran(self, runs: int, budget: int) -> None:
+        """The command was started once more."""
+
+    def found(self, finding: Finding) -> None:
+        """A finding is settled."""

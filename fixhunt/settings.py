@@ -1,0 +1,110 @@
+"""Settings: environment variables first, then fixhunt.toml, then defaults."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import platformdirs
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+
+from fixhunt.errors import FixhuntError
+
+FILE_NAME = "fixhunt.toml"
+
+# Each variable, and its key in the file.
+VARIABLES = {
+    "FIXHUNT_HOME": "home",
+    "FIXHUNT_CACHE": "cache",
+    "FIXHUNT_TOOLS": "tools",
+    "FIXHUNT_PUBLIC_URL": "public_url",
+    "DATABASE_URL": "database_url",
+    "REDIS_URL": "redis_url",
+    "GITHUB_APP_ID": "github.app_id",
+    "GITHUB_PRIVATE_KEY": "github.private_key",
+    "GITHUB_WEBHOOK_SECRET": "github.webhook_secret",
+    "GITHUB_API_URL": "github.api_url",
+    "GITHUB_SERVER_URL": "github.server_url",
+}
+
+
+def _dereference(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    scheme, _, target = value.partition("://")
+    if scheme == "env":
+        if target not in os.environ:
+            raise ValueError(f"the variable {target} is not set")
+        return os.environ[target]
+    if scheme == "file":
+        try:
+            return Path(target).expanduser().read_text(encoding="utf-8-sig").strip()
+        except (OSError, UnicodeError) as error:
+            raise ValueError(f"cannot read {target}: {error}") from error
+    return value
+
+
+Secret = Annotated[SecretStr, BeforeValidator(_dereference)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+BaseUrl = Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda url: url.rstrip("/"))]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+
+class GitHubSettings(_Section):
+    app_id: str | None = None
+    private_key: Secret | None = None
+    webhook_secret: Secret | None = None
+    api_url: BaseUrl = "https://api.github.com"
+    server_url: BaseUrl = "https://github.com"
+
+
+class Settings(_Section):
+    home: Folder = Field(default_factory=lambda: platformdirs.user_data_path("fixhunt"))
+    cache: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("fixhunt"))
+    tools: Folder | None = None
+    public_url: BaseUrl | None = None
+    database_url: Secret | None = None
+    redis_url: Secret | None = None
+    github: GitHubSettings = GitHubSettings()
+
+
+def settings_file(*, working_directory: bool) -> Path:
+    """A scan passes False: its working directory is often the repository under scan, which is untrusted."""
+    if chosen := os.environ.get("FIXHUNT_CONFIG"):
+        if not Path(chosen).is_file():
+            raise FixhuntError(f"FIXHUNT_CONFIG names {chosen}, which is not a file.")
+        return Path(chosen)
+    if working_directory and Path(FILE_NAME).is_file():
+        return Path(FILE_NAME).resolve()
+    return platformdirs.user_config_path("fixhunt") / FILE_NAME
+
+
+def load_settings(*, working_directory: bool = False) -> Settings:
+    file = settings_file(working_directory=working_directory)
+    try:
+        values = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
+    except (OSError, ValueError) as error:
+        raise FixhuntError(f"Cannot read {file}: {error}") from error
+    _lay_environment_over(values, os.environ)
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = ".".join(map(str, fault["loc"]))
+        variables = [name for name in VARIABLES if VARIABLES[name] == key and os.environ.get(name)]
+        source = variables[0] if variables else f"{key} in {file}"
+        # The validation error is not chained, since it would carry the secret along.
+        raise FixhuntError(f"Bad setting {source}: {fault['msg'].removeprefix('Value error, ')}.") from None
+
+
+def _lay_environment_over(values: dict[str, Any], environ: Mapping[str, str]) -> None:
+    for variable, key in VARIABLES.items():
+        if value := environ.get(variable):
+            section, _, name = key.rpartition(".")
+            table = values.setdefault(section, {}) if section else values
+            if isinstance(table, dict):
+                table[name] = value
