@@ -1,0 +1,91 @@
+"""The `fixhunt` command: finds a subcommand, loads only that one, and turns errors into exit statuses."""
+
+import importlib
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NoReturn
+
+import click
+
+from fixhunt.cli.status import Status
+from fixhunt.errors import FixhuntError
+
+
+@dataclass(frozen=True, slots=True)
+class LazyCommand:
+    target: str  # "package.module:click_command"
+    summary: str  # for `fixhunt --help`, which imports no command
+
+    def load(self) -> click.Command:
+        module, _, name = self.target.partition(":")
+        command: click.Command = getattr(importlib.import_module(module), name)
+        return command
+
+
+COMMANDS = {
+    "scan": LazyCommand("fixhunt.cli.scan:scan", "Find the linter fixes that change what your tests do."),
+    "apply": LazyCommand("fixhunt.cli.apply:apply", "Scan, then write the fixes that made no difference."),
+    "tools": LazyCommand("fixhunt.cli.tools:tools", "List the linters that fixhunt can drive."),
+    "catalog": LazyCommand("fixhunt.cli.catalog:catalog", "List a linter's rules and how it labels fixes."),
+    "doctor": LazyCommand("fixhunt.cli.doctor:doctor", "Show what is installed, configured and missing."),
+}
+
+HELP = """Prove an automatic fix by running the program before and after it.
+
+Start with `fixhunt scan` in your project's folder."""
+
+EPILOG = "Exit status: 0 nothing found, 1 a finding, 2 could not decide."
+
+
+class LazyGroup(click.Group):
+    def __init__(self, commands: Mapping[str, LazyCommand]) -> None:
+        settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+        # The placeholders give click the names and summaries that its help and its suggestions need.
+        listed = [click.Command(name, short_help=command.summary) for name, command in commands.items()]
+        super().__init__("fixhunt", listed, help=HELP, epilog=EPILOG, context_settings=settings)
+        self._lazy = commands
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._lazy)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, self._lazy[name].load() if name else None, rest
+
+
+def main(extra: Mapping[str, LazyCommand]) -> None:
+    """Run the command line with the engine's commands and `extra`, then exit."""
+    group = click.version_option(package_name="fixhunt", message="%(prog)s %(version)s")(
+        LazyGroup({**COMMANDS, **extra})
+    )
+    try:
+        sys.exit(group.main(prog_name="fixhunt", standalone_mode=False))
+    except (click.Abort, KeyboardInterrupt):
+        _fail(FixhuntError("Interrupted."), Status.INTERRUPTED)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(Status.UNDECIDED)
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "fixhunt"
+        _fail(FixhuntError(error.format_message(), f"See `{path} --help`."))
+    except click.ClickException as error:
+        _fail(FixhuntError(error.format_message()))
+    except FixhuntError as error:
+        _fail(error)
+    except OSError as error:
+        _fail(FixhuntError(f"The system refused: {error}"))
+    except Exception as error:
+        # Left alone, Python would exit with 1, which means "a finding".
+        sys.excepthook(type(error), error, error.__traceback__)
+        _fail(FixhuntError(f"fixhunt itself failed: {error!r}", "Please report it, with the lines above."))
+
+
+def _fail(error: FixhuntError, status: Status = Status.UNDECIDED) -> NoReturn:
+    from fixhunt.cli.output import print_failure  # rich is too slow to import for --help
+
+    # The arguments may be what failed to parse, so the flag is looked up in the raw ones.
+    print_failure(error, as_json="--json" in sys.argv[1:])
+    sys.exit(status)

@@ -1,0 +1,62 @@
+"""The two streams: results go to stdout, everything else to stderr."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import TextIO
+
+from rich.console import Console
+
+from fixhunt.domain.result import Problem
+from fixhunt.errors import FixhuntError
+from fixhunt.report.document import SCHEMA, problem_keys
+from fixhunt.report.text import plain, problem_block
+
+PIPED_WIDTH = 120
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        # rich would exit with 1, which means "a finding".
+        _discard(self.file.fileno())
+
+
+def _discard(descriptor: int) -> None:
+    """The reader has gone. What is still buffered must go somewhere, or Python fails as it exits."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), descriptor)
+
+
+def _console(stream: TextIO) -> Console:
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="backslashreplace")
+    width = None if stream.isatty() or "COLUMNS" in os.environ else PIPED_WIDTH
+    return _Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
+
+
+def stdout() -> Console:
+    return _console(sys.stdout)
+
+
+def stderr() -> Console:
+    return _console(sys.stderr)
+
+
+def print_json(document: Mapping[str, object]) -> None:
+    try:
+        print(json.dumps({"schema": SCHEMA, **document}, indent=2), flush=True)
+    except BrokenPipeError:
+        _discard(sys.stdout.fileno())
+
+
+def warn(message: str) -> None:
+    stderr().print(plain("Warning: ", "yellow") + plain(message), soft_wrap=True)
+
+
+def print_failure(error: FixhuntError, *, as_json: bool) -> None:
+    problem = Problem(error.cause, error.remedy, error.detail)
+    stderr().print(problem_block(problem), soft_wrap=True)
+    if as_json:
+        print_json(problem_keys(problem))

@@ -1,0 +1,94 @@
+"""A scan's result as the JSON document that scripts read."""
+
+from fixhunt.domain.finding import Finding
+from fixhunt.domain.observation import Observation
+from fixhunt.domain.result import Conclusion, Problem, RuleResult, ScanResult, Tool
+from fixhunt.domain.site import Site
+
+SCHEMA = 1
+
+Document = dict[str, object]
+
+
+def scan_document(result: ScanResult) -> Document:
+    """Has "error" exactly when the scan could not decide; "problem" may also stand beside a finding."""
+    document: Document = {
+        "schema": SCHEMA,
+        "tool": tool_document(result.tool) if result.tool else None,
+        "conclusion": result.conclusion,
+        "command": result.command,
+        "setup": result.setup,
+        "runs": result.runs,
+        "seconds": round(result.seconds, 3),
+        "rules": [_rule(rule) for rule in result.rules],
+        "findings": [_finding(finding) for finding in result.findings],
+        "safe_patch": result.safe_patch,
+        "coverage": result.coverage,
+        "set_aside": [{"test": aside.test, "reason": aside.reason} for aside in result.set_aside],
+        "notes": result.notes,
+        "problem": _problem(result.problem) if result.problem else None,
+    }
+    if result.problem and result.conclusion is Conclusion.UNDECIDED:
+        document |= problem_keys(result.problem)
+    return document
+
+
+def tool_document(tool: Tool) -> Document:
+    return {"id": tool.id, "version": tool.version}
+
+
+def problem_keys(problem: Problem) -> Document:
+    summary = " ".join(filter(None, [problem.cause, problem.remedy]))
+    return {"error": "\n".join(filter(None, [summary, problem.detail])), "problem": _problem(problem)}
+
+
+def _problem(problem: Problem) -> Document:
+    return {"cause": problem.cause, "remedy": problem.remedy, "detail": problem.detail}
+
+
+def _rule(rule: RuleResult) -> Document:
+    return {
+        "rule": rule.rule,
+        "sites": rule.sites,
+        "verdict": rule.verdict,
+        "in_safe_patch": rule.in_safe_patch,
+        "left_behind": rule.left_behind,
+    }
+
+
+def _finding(finding: Finding) -> Document:
+    return {
+        "rule": finding.rule,
+        "kind": finding.kind,
+        "effect": finding.effect,
+        "sites": [_site(site) for site in finding.sites],
+        "patch": finding.patch,
+        "minimal": finding.minimal,
+        "confirmed": finding.confirmed,
+        "tests": finding.tests,
+        "before": _observation(finding.before) if finding.before else None,
+        "after": _observation(finding.after) if finding.after else None,
+        "grade": None,
+        "upstream": None,
+    }
+
+
+def _site(site: Site) -> Document:
+    return {
+        "rule": site.rule,
+        "file": site.file,
+        "line": site.line,
+        "end_line": site.end_line,
+        "column": site.column,
+        "message": site.message,
+        "safe": site.safe,
+    }
+
+
+def _observation(observation: Observation) -> Document:
+    return {
+        "exit": observation.exit,
+        "stdout": observation.stdout,
+        "stderr": observation.stderr,
+        "timed_out": observation.timed_out,
+    }

@@ -1,0 +1,90 @@
+"""Stores scans and their findings: a column for what is searched by, JSON for the rest."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import JSON, DateTime, Engine, ForeignKey, Index, Text, select
+from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
+
+from fixhunt.domain.finding import Finding, Kind
+from fixhunt.domain.result import ScanResult
+from fixhunt.store.database import Base, database_error
+
+_RESULT = TypeAdapter(ScanResult)
+_FINDING = TypeAdapter(Finding)
+
+
+class FindingRow(Base):
+    __tablename__ = "findings"
+    __table_args__ = (Index(None, "tool", "rule", "release"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    scan_id: Mapped[int] = mapped_column(ForeignKey("scans.id", ondelete="CASCADE"), index=True)
+    tool: Mapped[str | None] = mapped_column(Text)
+    release: Mapped[str | None] = mapped_column(Text)
+    rule: Mapped[str] = mapped_column(Text)
+    kind: Mapped[str] = mapped_column(Text)
+    # Not JSONB or text, which in PostgreSQL refuse the NUL bytes that program output may hold.
+    evidence: Mapped[dict[str, Any]] = mapped_column(JSON)
+
+
+class ScanRow(Base):
+    __tablename__ = "scans"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(DateTime(timezone=True), default=lambda: datetime.now(UTC))
+    source: Mapped[str] = mapped_column(Text, index=True)
+    tool: Mapped[str | None] = mapped_column(Text)
+    release: Mapped[str | None] = mapped_column(Text)
+    conclusion: Mapped[str] = mapped_column(Text)
+    result: Mapped[dict[str, Any]] = mapped_column(JSON)  # without the findings
+    findings: Mapped[list[FindingRow]] = relationship(order_by=FindingRow.id, cascade="all, delete-orphan")
+
+
+def save_scan(engine: Engine, result: ScanResult, *, source: str) -> int:
+    """Return the scan's id, or raise FixhuntError. `source` says what was scanned, such as a folder."""
+    linter = {"tool": result.tool.id, "release": result.tool.version} if result.tool else {}
+    row = ScanRow(
+        source=source.encode(errors="backslashreplace").decode(),  # a folder's name need not be UTF-8
+        conclusion=result.conclusion.value,
+        result=_RESULT.dump_python(result, exclude={"findings"}),
+        findings=[
+            FindingRow(rule=found.rule, kind=found.kind.value, evidence=_FINDING.dump_python(found), **linter)
+            for found in result.findings
+        ],
+        **linter,
+    )
+    try:
+        with Session(engine) as session, session.begin():
+            session.add(row)
+            session.flush()
+            return row.id
+    except SQLAlchemyError as error:
+        raise database_error(engine, error) from error
+
+
+def load_scan(engine: Engine, scan_id: int) -> ScanResult | None:
+    with Session(engine) as session:
+        if (row := session.get(ScanRow, scan_id)) is None:
+            return None
+        findings = tuple(_FINDING.validate_python(found.evidence) for found in row.findings)
+        return replace(_RESULT.validate_python(row.result), findings=findings)
+
+
+def find_findings(
+    engine: Engine,
+    *,
+    tool: str | None = None,
+    release: str | None = None,
+    rule: str | None = None,
+    kind: Kind | None = None,
+) -> list[Finding]:
+    """The stored findings that match all that is given, newest first."""
+    wanted = {"tool": tool, "release": release, "rule": rule, "kind": kind.value if kind else None}
+    query = select(FindingRow).filter_by(**{name: value for name, value in wanted.items() if value})
+    with Session(engine) as session:
+        rows = session.scalars(query.order_by(FindingRow.id.desc()))
+        return [_FINDING.validate_python(row.evidence) for row in rows]

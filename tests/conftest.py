@@ -1,0 +1,38 @@
+"""Keeps every test apart from the developer's own settings and data."""
+
+import os
+import sys
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from fixhunt.settings import VARIABLES
+
+CHECKOUT = Path(__file__).parent.parent
+
+hypothesis.settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_environment(tmp_path_factory):
+    """Set for the whole session, so that fixtures of a wider scope than one test are kept apart too."""
+    empty_settings = tmp_path_factory.mktemp("settings") / "fixhunt.toml"
+    empty_settings.touch()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [*VARIABLES, "NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "COLUMNS"]:
+            patch.delenv(name, raising=False)
+        patch.setenv("FIXHUNT_CONFIG", str(empty_settings))
+        patch.setenv("FIXHUNT_HOME", str(tmp_path_factory.mktemp("fixhunt-home")))
+        patch.setenv("FIXHUNT_CACHE", str(CHECKOUT / ".cache" / "fixhunt"))
+        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def fixhunt_home(_shared_environment, tmp_path_factory, monkeypatch):
+    """Outside `tmp_path`, which tests often scan."""
+    home = tmp_path_factory.mktemp("fixhunt-home")
+    monkeypatch.setenv("FIXHUNT_HOME", str(home))
+    return home
