@@ -1,0 +1,3 @@
+tool: ruff
+run: python3 -m unittest
+network: false

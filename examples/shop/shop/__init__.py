@@ -1,0 +1,1 @@
+"""A small shop: a cart, coupons and a receipt."""
