@@ -1,0 +1,56 @@
+"""Runs untrusted code. The parts load on first use, so that importing `command` stays cheap."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fixhunt.errors import FixhuntError
+from fixhunt.sandbox.command import Cap, Sandbox
+
+if TYPE_CHECKING:
+    from fixhunt.domain.result import Problem
+
+
+def open_sandbox(
+    *,
+    project: Path | None,
+    service: bool = False,
+    pass_env: Sequence[str] = (),
+    hidden: Sequence[Path] = (),
+    unconfined: bool = False,
+    allowed_hosts: Sequence[str] = (),
+) -> Sandbox:
+    """`project` is the user's own checkout: it is searched for environments, and never mounted."""
+    from fixhunt.sandbox.bubblewrap import Bubblewrap
+    from fixhunt.sandbox.indexes import read_indexes
+    from fixhunt.sandbox.limits import Limits
+    from fixhunt.sandbox.policy import Policy, parse_host
+    from fixhunt.sandbox.toolchain import find_toolchain
+    from fixhunt.sandbox.unconfined import Unconfined
+    from fixhunt.sandbox.variables import inherited_variables, requested_variables
+
+    requested = requested_variables(pass_env)
+    allowed = frozenset(map(parse_host, allowed_hosts))
+    if not unconfined and (problem := sandbox_problem()):
+        raise FixhuntError(problem.cause, problem.remedy, problem.detail)
+    indexes = read_indexes()
+    toolchain = find_toolchain(None if service else project, hidden, indexes.paths, service=service)
+    environ = {**inherited_variables(), **indexes.variables, **toolchain.variables, **requested}
+    if unconfined:
+        return Unconfined(toolchain, environ)
+    policy = Policy(allowed | indexes.endpoints, refuse_private=service)
+    return Bubblewrap(toolchain, environ, indexes, policy, Limits.for_host(), service=service)
+
+
+def sandbox_problem() -> "Problem | None":
+    """Why bubblewrap cannot start here, and the remedy."""
+    from fixhunt.sandbox.availability import diagnose
+
+    return diagnose()
+
+
+def caps() -> Sequence[Cap]:
+    """How far this host enforces each cap."""
+    from fixhunt.sandbox.limits import Limits
+
+    return Limits.for_host().describe(isolated=sandbox_problem() is None)

@@ -41,6 +41,12 @@ class Completed:
     limit_hit: str | None = None  # the other cap that stopped it, such as "wrote more than 8 MB of output"
 
 
+@dataclass(frozen=True, slots=True)
+class Cap:
+    name: str
+    enforcement: str  # how far this host enforces it
+
+
 class Sandbox(Protocol):
     @property
     def isolated(self) -> bool:

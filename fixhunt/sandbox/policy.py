@@ -1,0 +1,76 @@
+"""Decides which addresses the proxy may connect to. It makes no connection and no look-up."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.parse import urlsplit
+
+from fixhunt.errors import FixhuntError
+
+Address = IPv4Address | IPv6Address
+
+_NAT64 = ip_network("64:ff9b::/96")
+_THIS_NETWORK = ip_network("0.0.0.0/8")
+# Clouds' metadata services that lie outside the link-local ranges.
+_METADATA = frozenset(
+    map(ip_address, ("fd00:ec2::254", "fd00:ec2::23", "fd20:ce::254", "100.100.100.200", "168.63.129.16"))
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    host: str  # in lower case, without brackets
+    port: int | None = None  # None is every port
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    allowed: Collection[Endpoint] = ()
+    refuse_private: bool = False
+
+    def allows(self, endpoint: Endpoint) -> bool:
+        return endpoint in self.allowed or Endpoint(endpoint.host) in self.allowed
+
+    def refusal(self, endpoint: Endpoint, address: Address, *, own: bool = False) -> str | None:
+        """Why `endpoint` may not be reached at `address`. `own` says that this host has the address."""
+        if self.allows(endpoint):
+            return None
+        address = _unwrapped(address)
+        if own or address.is_loopback or address.is_unspecified or address in _THIS_NETWORK:
+            return "an address of this host"
+        if address.is_link_local or address in _METADATA:
+            return "a link-local or metadata address"
+        if address.is_multicast or address.is_reserved:
+            return "a reserved address"
+        site_local = isinstance(address, IPv6Address) and address.is_site_local
+        if self.refuse_private and (site_local or not address.is_global):
+            return "a private address"
+        return None
+
+
+def _unwrapped(address: Address) -> Address:
+    """The IPv4 address that an IPv6 address stands for, if any."""
+    if isinstance(address, IPv4Address):
+        return address
+    if address in _NAT64:
+        return IPv4Address(address.packed[-4:])
+    return address.ipv4_mapped or address.sixtofour or address
+
+
+def endpoint_of(url: str) -> Endpoint:
+    """Raises ValueError. The port is the scheme's usual one, unless the URL has its own."""
+    parts = urlsplit(url if "://" in url else f"//{url}")
+    if not parts.hostname or parts.hostname.split() != [parts.hostname] or parts.port == 0:
+        raise ValueError("no host")
+    return Endpoint(parts.hostname, parts.port or {"http": 80, "https": 443}.get(parts.scheme))
+
+
+def parse_host(text: str) -> Endpoint:
+    try:
+        if "*" in text or ("/" in text and "://" not in text):
+            raise ValueError("a pattern or a range")
+        return endpoint_of(text.strip())
+    except ValueError:
+        raise FixhuntError(
+            f"Bad host {text!r} in FIXHUNT_SANDBOX_HOSTS.", "Write NAME, NAME:PORT or [IPv6]:PORT."
+        ) from None

@@ -1,0 +1,60 @@
+"""Finds Python environments, and what they need from outside their own folders."""
+
+import os
+import re
+from collections.abc import Iterator
+from glob import escape, glob
+from pathlib import Path
+
+from fixhunt.sandbox.view import absolute, entries, read_text, real
+
+
+def is_environment(folder: Path) -> bool:
+    return os.path.isfile(folder / "pyvenv.cfg") or os.path.isdir(folder / "conda-meta")
+
+
+def environments_in(project: Path) -> list[Path]:
+    """Such as .venv, backend/.venv, .tox/py312 and .pixi/envs/default."""
+    found: list[Path] = []
+    level = [project]
+    for _ in range(3):
+        children = [child for folder in level for child in entries(folder) if os.path.isdir(child)]
+        found += filter(is_environment, children)
+        level = [child for child in children if child not in found and _may_hold_environments(child)]
+    return found
+
+
+def _may_hold_environments(folder: Path) -> bool:
+    return folder.name not in (".git", "node_modules") and not folder.is_symlink()
+
+
+def base_interpreters(environment: Path) -> Iterator[Path]:
+    yield environment / "bin/python"
+    # A virtualenv made with --copies has no link to follow, and still needs the standard library.
+    if home := re.search(r"^home\s*=\s*(/.*?)\s*$", read_text(environment / "pyvenv.cfg"), re.MULTILINE):
+        yield from (Path(home[1], name) for name in ("python", "python3"))
+
+
+def site_folders(prefix: Path) -> list[Path]:
+    return [Path(folder) for folder in sorted(glob(f"{escape(str(prefix))}/lib/py*/site-packages"))]
+
+
+def editable_sources(prefix: Path) -> Iterator[Path]:
+    """Where the editable installs under `prefix` point. No installer's hook is run to find out."""
+    for site in site_folders(prefix):
+        for entry in entries(site):
+            if entry.suffix in (".pth", ".egg-link"):
+                lines = (line.strip() for line in read_text(entry).splitlines())
+                yield from (
+                    absolute(site / line) for line in lines if line and not line.startswith(("#", "import"))
+                )
+            elif entry.suffix == ".py" and "editable" in entry.name:
+                for _, source in re.findall(r"""(['"])(/.+?)\1""", read_text(entry)):
+                    yield Path(source if os.path.exists(source) else f"{source}.py")
+
+
+def belongs_to(environment: Path, project: Path) -> bool:
+    """Whether Poetry or Pipenv made `environment` for `project`."""
+    return environment.name.lower().startswith(f"{project.name.lower()}-") or any(
+        real(source).is_relative_to(real(project)) for source in editable_sources(environment)
+    )

@@ -1,0 +1,105 @@
+"""Decides which of the host's paths a sandbox may see, and what is covered up inside them."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from fixhunt.sandbox.command import Mount
+
+SYSTEM = tuple(
+    map(Path, ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"))
+)
+# Places where anything may lie. Only folders inside them are shown.
+_SHARED = ("/tmp", "/var/tmp", "/var/lib", "/run", "/home", "/root", "/opt", "/srv", "/mnt", "/media")
+_SHARED_IN_HOME = (".local/share", ".local/state", ".cache", ".cargo")
+_NEVER = ("/proc", "/sys", "/dev", "/etc")
+_NEVER_IN_HOME = (".ssh", ".gnupg", ".config", ".aws", ".azure", ".kube", ".docker", ".password-store")
+_SECRET = re.compile(
+    r"\.env(\..*|rc)?|\.?(netrc|npmrc|pypirc|yarnrc.*|condarc)|pip\.conf|fixhunt\.toml|auth\.toml"
+    r"|\.git|\.(git-)?credentials.*|credentials(\.toml|\.json)?|\.secrets|id_(rsa|ecdsa|ed25519)|.*\.(pem|key)"
+    r"|\.(ssh|gnupg|config|aws|azure|kube|docker)"
+)
+
+
+class View:
+    """Collects read-only mounts, each at the path by which it was asked for."""
+
+    def __init__(self, home: Path, forbidden: Sequence[Path]) -> None:
+        self._home = home
+        never = (*map(Path, _NEVER), *(home / name for name in _NEVER_IN_HOME), *forbidden)
+        self._never = {spelling for path in never for spelling in (absolute(path), real(path))}
+        self._shared = [real(path) for path in (*_SHARED, *(home / name for name in _SHARED_IN_HOME))]
+        self._shown: dict[Path, Path] = {}
+
+    def admits(self, path: Path) -> bool:
+        source = real(path)
+        return (
+            (os.path.isdir(source) or os.path.isfile(source))
+            and self._never.isdisjoint((source, *source.parents))
+            and not any(shared.is_relative_to(source) for shared in self._shared)
+            and not os.path.exists(source / ".ssh")  # someone's home
+        )
+
+    def show(self, path: Path) -> None:
+        if self.admits(path):
+            for spelling in spellings(path):
+                if self._never.isdisjoint((spelling, *spelling.parents)):
+                    self._shown[spelling] = real(path)
+
+    def mounts(self) -> list[Mount]:
+        """A path inside another mount is there already, unless the empty home lies between them."""
+        roots = {*SYSTEM, *self._shown}
+
+        def is_there(target: Path) -> bool:
+            nearest = next((above for above in target.parents if above in roots or above == self._home), None)
+            return target in SYSTEM or nearest in roots
+
+        return [Mount(source, target) for target, source in self._shown.items() if not is_there(target)]
+
+
+def secrets_in(folder: Path) -> Iterator[Path]:
+    """Credentials and sockets in the places where a toolchain or a project keeps them."""
+    for entry in entries(folder):
+        with suppress(OSError):
+            if _SECRET.fullmatch(entry.name) or stat.S_ISSOCK(entry.lstat().st_mode):
+                yield entry
+    for pattern in ("etc/npmrc", "versions/*/pip.conf", "versions/node/*/etc/npmrc", "envs/*/.condarc"):
+        with suppress(OSError):
+            yield from folder.glob(pattern)
+
+
+def spellings(path: Path) -> Iterator[Path]:
+    """`path`, and what it becomes as each of its symbolic links is followed."""
+    path = absolute(path)
+    for _ in range(40):  # the kernel's limit
+        yield path
+        link = next((part for part in (*reversed(path.parents), path) if os.path.islink(part)), None)
+        if link is None:
+            return
+        path = absolute(link.parent / link.readlink() / path.relative_to(link))
+
+
+def entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except OSError:
+        return []
+
+
+def read_text(file: Path) -> str:
+    """A missing or unreadable file says nothing."""
+    try:
+        return file.read_text(encoding="utf-8-sig", errors="surrogateescape") if file.is_file() else ""
+    except OSError:
+        return ""
+
+
+def absolute(path: Path | str) -> Path:
+    return Path(os.path.abspath(path))
+
+
+def real(path: Path | str) -> Path:
+    return Path(os.path.realpath(path))
