@@ -3,6 +3,7 @@
 import importlib
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -87,5 +88,6 @@ def _fail(error: FixhuntError, status: Status = Status.UNDECIDED) -> NoReturn:
     from fixhunt.cli.output import print_failure  # rich is too slow to import for --help
 
     # The arguments may be what failed to parse, so the flag is looked up in the raw ones.
-    print_failure(error, as_json="--json" in sys.argv[1:])
+    with suppress(OSError):  # after a hang-up there is no terminal to write to
+        print_failure(error, as_json="--json" in sys.argv[1:])
     sys.exit(status)

@@ -1,0 +1,1 @@
+"""Measures fixhunt on real projects: `python -m bench --help`."""

@@ -1,0 +1,82 @@
+"""Runs the benchmarks on each project and prints a Markdown table."""
+
+import os
+import platform
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import click
+import platformdirs
+
+from bench.answers import check_answers
+from bench.ecosystems import ECOSYSTEMS
+from bench.measure import Measure
+from bench.memory import measure_memory
+from bench.projects import DEFAULT_LIST, Project, load_projects
+from bench.speed import measure_help, measure_speed
+from bench.subject import Subject, prepare
+from fixhunt.errors import FixhuntError
+
+BENCHMARKS: dict[str, Callable[[Subject], Iterator[Measure]]] = {
+    "answers": check_answers,
+    "speed": measure_speed,
+    "memory": measure_memory,
+}
+
+
+@click.command()
+@click.argument("file", default=DEFAULT_LIST, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--project", "names", metavar="NAME", multiple=True, help="Only this project. Repeatable.")
+@click.option("--only", type=click.Choice(list(BENCHMARKS)), multiple=True, help="Only this benchmark.")
+@click.option(
+    "--work",
+    # Outside the checkout, whose pyproject.toml the projects' test runners would find.
+    default=platformdirs.user_cache_path("fixhunt-bench"),
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Where the projects are kept between runs.",
+)
+def main(file: Path, names: Sequence[str], only: Sequence[str], work: Path) -> None:
+    """Measure fixhunt on the projects listed in FILE. Exits with 1 if a target is missed."""
+    projects = _chosen(file, names)
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| project | measure | value | target | met |\n|---|---|---|---|---|")
+    met = [_print_row("", measure_help())] if not only or "speed" in only else []
+    for project in projects:
+        label = f"{project.name} {project.version}"
+        met += [_print_row(label, measure) for measure in _measures(project, only or list(BENCHMARKS), work)]
+    sys.exit(1 if False in met else 0)
+
+
+def _chosen(file: Path, names: Sequence[str]) -> list[Project]:
+    try:
+        listed = [project for project in load_projects(file) if not names or project.name in names]
+    except FixhuntError as error:
+        raise click.UsageError(f"{error.cause}\n{error.detail}") from error
+    projects = [project for project in listed if project.ecosystem in ECOSYSTEMS]
+    if skipped := sorted({project.name for project in listed if project not in projects}):
+        click.echo(f"Skipped, since their ecosystem is not supported: {', '.join(skipped)}", err=True)
+    if (unknown := set(names) - {project.name for project in projects}) or not projects:
+        raise click.UsageError(f"{file} has no such project to measure: {', '.join(unknown)}")
+    return projects
+
+
+def _measures(project: Project, benchmarks: Sequence[str], work: Path) -> Iterator[Measure]:
+    try:
+        subject = prepare(project, work)
+        for name in benchmarks:
+            yield from BENCHMARKS[name](subject)
+    except FixhuntError as error:
+        click.echo(error.detail, err=True)
+        yield Measure("stopped", error.cause, met=False)
+
+
+def _print_row(label: str, measure: Measure) -> bool | None:
+    met = {True: "yes", False: "NO", None: ""}[measure.met]
+    cells = [label, measure.what, measure.value, measure.target, met]
+    print("|", " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in cells), "|", flush=True)
+    return measure.met
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""A project on disk, ready to be scanned through the real command line."""
+
+import hashlib
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from bench.ecosystems import ECOSYSTEMS, Ecosystem
+from bench.projects import Place, Project
+from fixhunt.errors import FixhuntError
+
+FIXHUNT = str(Path(sys.executable).with_name("fixhunt"))
+
+
+class ReportedRule(BaseModel):
+    rule: str
+    verdict: str
+
+
+class ReportedFinding(BaseModel):
+    rule: str
+    sites: list[Place]
+    confirmed: bool
+
+
+class Report(BaseModel):
+    """The part of `fixhunt scan --json` that is measured."""
+
+    error: str | None = None
+    runs: int = 0
+    rules: list[ReportedRule] = []
+    findings: list[ReportedFinding] = []
+    safe_patch: str = ""
+    wall_seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Subject:
+    project: Project
+    ecosystem: Ecosystem
+    source: Path
+
+    @property
+    def environ(self) -> dict[str, str]:
+        return self.ecosystem.environ(self.source) | {"FIXHUNT_HOME": str(self.source.parent / "home")}
+
+    @cached_property
+    def full_scan(self) -> Report:
+        return self.scan(self.project.rules_with_fixes or ["ALL"])
+
+    @property
+    def clean_rules(self) -> tuple[str, ...]:
+        """The known clean set, else the rules that a scan of them all clears."""
+        if self.project.clean_rules is not None:
+            return self.project.clean_rules
+        return tuple(rule.rule for rule in self.full_scan.rules if rule.verdict == "no-difference")
+
+    def scan_command(self, rules: Iterable[str], *flags: str) -> list[str]:
+        project = self.project
+        linter = ["--tool", project.tool, "--tool-version", project.tool_version, "--isolated", "--unsafe"]
+        scope = ["--dir", str(self.source), "--run", project.run, "--rules", ",".join(rules)]
+        return [FIXHUNT, "scan", "--json", *linter, *scope, *flags]
+
+    def scan(self, rules: Iterable[str], *flags: str) -> Report:
+        command, started = self.scan_command(rules, *flags), time.perf_counter()
+        done = subprocess.run(command, env=self.environ, capture_output=True, text=True)
+        seconds = time.perf_counter() - started
+        report = Report.model_validate_json(done.stdout)
+        if report.error:
+            raise FixhuntError(f"The scan of {self.project.name} could not decide.", detail=report.error)
+        return report.model_copy(update={"wall_seconds": seconds})
+
+
+def prepare(project: Project, work: Path) -> Subject:
+    """Download and install the project, unless an earlier run did."""
+    ecosystem = ECOSYSTEMS[project.ecosystem]
+    key = hashlib.sha256(repr((project.sha256, project.deps, sys.version)).encode()).hexdigest()[:8]
+    folder = work / f"{project.name}-{project.version}-{key}"
+    if not (folder / "ready").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        shutil.unpack_archive(ecosystem.download(project, folder), folder / "unpacked", filter="data")
+        next((folder / "unpacked").iterdir()).rename(folder / "source")
+        ecosystem.install(project, folder / "source")
+        (folder / "ready").touch()
+    return Subject(project, ecosystem, folder / "source")

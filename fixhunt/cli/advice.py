@@ -1,0 +1,48 @@
+"""Works out what to do after a scan."""
+
+import shlex
+from pathlib import Path
+
+from fixhunt.cli.scanning import Scanned
+from fixhunt.domain.result import Conclusion, Coverage
+from fixhunt.report.terminal import Step
+from fixhunt.scan.options import ScanOptions
+
+
+def next_steps(scanned: Scanned, *, applied: bool = False) -> list[Step]:
+    result, options = scanned.result, scanned.options
+    if result.conclusion is Conclusion.NO_FIXES:
+        return _ways_to_widen(options)
+    steps = []
+    if guilty := ", ".join(dict.fromkeys(finding.rule for finding in result.findings)):
+        steps.append(Step(f"Fix the sites of {guilty} by hand, or tell the linter to leave them alone."))
+    if applied:
+        return steps
+    if result.coverage[Coverage.NOT_EXERCISED]:
+        steps.append(
+            Step("The tests say nothing about fixes that never ran: --exercised-only leaves them out.")
+        )
+    if result.safe_patch and scanned.patch_file:
+        steps.append(Step("Apply the safe patch:", _apply_command(options.directory, scanned.patch_file)))
+    return steps
+
+
+def _ways_to_widen(options: ScanOptions) -> list[Step]:
+    steps = []
+    if not options.unsafe:
+        steps.append(Step("Add --unsafe to try the fixes that the linter labels unsafe."))
+    if "ALL" not in map(str.upper, options.rules or ()):
+        steps.append(Step("Use --rules ALL to try every stable rule that has a fix."))
+    if not steps and not options.isolated:
+        steps.append(Step("Add --isolated to ignore the project's linter configuration."))
+    return steps
+
+
+def _apply_command(directory: Path, patch_file: Path) -> str:
+    # Below a repository's top, git would skip every file of the patch and say nothing.
+    top = next(
+        (folder for folder in [directory, *directory.parents] if (folder / ".git").exists()), directory
+    )
+    place = [] if top == Path.cwd() else ["-C", str(top)]
+    prefix = [] if top == directory else [f"--directory={directory.relative_to(top)}"]
+    return shlex.join(["git", *place, "apply", *prefix, str(patch_file)])

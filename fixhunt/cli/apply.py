@@ -1,0 +1,60 @@
+"""`fixhunt apply`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fixhunt.cli.advice import next_steps
+from fixhunt.cli.flags import scan_flags
+from fixhunt.cli.interrupts import uninterrupted
+from fixhunt.cli.output import print_failure, stdout
+from fixhunt.cli.scanning import EPILOG, Scanned, run_scan, scan_options, show
+from fixhunt.cli.status import Status
+from fixhunt.domain.result import Problem
+from fixhunt.errors import FixhuntError
+from fixhunt.report.document import problem_keys
+from fixhunt.report.page import Page
+from fixhunt.report.phrases import counted
+from fixhunt.report.text import plain
+
+LISTED_FILES = 10
+
+
+@click.command(epilog=EPILOG)
+@scan_flags
+def apply(patch_file: Path | None, exit_zero: bool, as_json: bool, **flags: Any) -> None:
+    """Scan, then write the fixes that made no difference into the project.
+
+    Nothing is written if one of their files changed during the scan.
+    """
+    scanned = run_scan(scan_options(**flags), patch_file)
+    steps = next_steps(scanned, applied=True)
+    try:
+        written = _write(scanned)
+    except FixhuntError as error:
+        refusal = problem_keys(Problem(error.cause, error.remedy, error.detail))
+        show(scanned, steps, scanned.document() | {"written": []} | refusal, as_json=as_json)
+        print_failure(error, as_json=False)
+        sys.exit(Status.UNDECIDED)
+    show(scanned, steps, scanned.document() | {"written": written}, as_json=as_json)
+    if not as_json:
+        _print_written(Page(stdout()), written, len(scanned.result.safe_sites))
+    sys.exit(scanned.status(exit_zero=exit_zero))
+
+
+def _write(scanned: Scanned) -> list[str]:
+    from fixhunt.scan.apply import write_safe_patch  # not needed for --help
+
+    with uninterrupted():
+        return (
+            write_safe_patch(scanned.options.directory, scanned.result) if scanned.result.safe_patch else []
+        )
+
+
+def _print_written(page: Page, files: list[str], fixes: int) -> None:
+    page.heading(
+        f"Wrote {counted(fixes, 'fix')} to {counted(len(files), 'file')}" if files else "Wrote nothing"
+    )
+    page.lines([plain(file) for file in files], LISTED_FILES)

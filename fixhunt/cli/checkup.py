@@ -1,0 +1,114 @@
+"""Examines this machine and these settings, for `fixhunt doctor`."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from fixhunt.cli.tools import tool_entry
+from fixhunt.errors import FixhuntError
+from fixhunt.linters.specs import load_specs
+from fixhunt.sandbox import caps, sandbox_problem
+from fixhunt.settings import Settings, load_settings, settings_file
+from fixhunt.store.database import describe, open_database
+
+
+class State(StrEnum):
+    OK = "ok"
+    MISSING = "missing"  # a scan in a terminal can do without it
+    BROKEN = "broken"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    state: State
+    detail: str
+    remedy: str = ""
+
+
+def examine(directory: Path) -> dict[str, list[Check]]:
+    machine = {"This machine": [_program("git", State.BROKEN, "every scan"), *_sandbox()]}
+    try:
+        settings = load_settings()
+    except FixhuntError as error:
+        return machine | {"Settings": [_broken("settings", error)]}
+    return machine | {
+        "Settings": [_settings_file(), _cache(settings), _database(settings)],
+        "Linters": _linters(directory, settings),
+        "The GitHub App": _app(),
+    }
+
+
+def _broken(name: str, error: FixhuntError) -> Check:
+    return Check(name, State.BROKEN, error.cause, error.remedy)
+
+
+def _program(name: str, without: State, needed_by: str) -> Check:
+    if found := shutil.which(name):
+        return Check(name, State.OK, found)
+    remedy = f"Install it; on Debian or Ubuntu: sudo apt-get install {name}"
+    return Check(name, without, f"Not on PATH; {needed_by} needs it.", remedy)
+
+
+def _sandbox() -> Iterator[Check]:
+    if problem := sandbox_problem():
+        effect = "Scans in a terminal run unconfined, on a copy; the App runs none."
+        detail = " ".join(filter(None, [problem.cause, problem.detail.strip(), effect]))
+        yield Check("sandbox", State.MISSING, detail, problem.remedy)
+    else:
+        yield Check("sandbox", State.OK, "bubblewrap starts")
+        yield from (Check(f"{cap.name} cap", State.OK, cap.enforcement) for cap in caps())
+
+
+def _settings_file() -> Check:
+    file = settings_file(working_directory=False)
+    return Check("settings", State.OK, str(file) if file.is_file() else f"defaults; there is no {file}")
+
+
+def _cache(settings: Settings) -> Check:
+    nearest = next(folder for folder in [settings.cache, *settings.cache.parents] if os.path.exists(folder))
+    if nearest.is_dir() and os.access(nearest, os.W_OK):
+        return Check("cache", State.OK, str(settings.cache))
+    remedy = "Set FIXHUNT_CACHE to a folder you can write."
+    return Check("cache", State.BROKEN, f"Cannot write to {settings.cache}.", remedy)
+
+
+def _database(settings: Settings) -> Check:
+    try:
+        engine = open_database(settings)
+    except FixhuntError as error:
+        return _broken("database", error)
+    engine.dispose()
+    return Check("database", State.OK, describe(engine))
+
+
+def _linters(directory: Path, settings: Settings) -> list[Check]:
+    try:
+        entries = [tool_entry(spec, directory, settings) for spec in load_specs(settings).values()]
+    except FixhuntError as error:
+        return [_broken("tool specs", error)]
+    return [Check(entry["id"], State.OK, f"{entry['version']} ({entry['origin']})") for entry in entries]
+
+
+def _app() -> list[Check]:
+    try:
+        # Unlike a scan, the service also reads fixhunt.toml in the folder where it starts.
+        settings = load_settings(working_directory=True)
+    except FixhuntError as error:
+        return [_broken("App settings", error)]
+    if settings.redis_url:
+        queue = Check("REDIS_URL", State.OK, "set")
+    else:
+        queue = _program("redis-server", State.MISSING, "without REDIS_URL, `fixhunt serve`")
+    credentials = {
+        "GITHUB_APP_ID": settings.github.app_id,
+        "GITHUB_PRIVATE_KEY": settings.github.private_key,
+        "GITHUB_WEBHOOK_SECRET": settings.github.webhook_secret,
+    }
+    if unset := [name for name, value in credentials.items() if not value]:
+        remedy = "To run the App, register it on GitHub and set these; `fixhunt serve` says how."
+        return [queue, Check("credentials", State.MISSING, f"Not set: {', '.join(unset)}.", remedy)]
+    return [queue, Check("credentials", State.OK, f"set, for App {settings.github.app_id}")]

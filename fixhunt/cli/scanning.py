@@ -1,0 +1,69 @@
+"""What `scan` and `apply` share: from flags to a result that is kept, shown and turned into an exit status."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fixhunt.cli.interrupts import interruptible
+from fixhunt.cli.keeping import record, save_patch
+from fixhunt.cli.output import print_json, stderr, stdout
+from fixhunt.cli.progress import show_progress
+from fixhunt.cli.status import Status
+from fixhunt.domain.result import Conclusion, ScanResult
+from fixhunt.report.document import Document, scan_document
+from fixhunt.report.terminal import Step, print_scan
+from fixhunt.report.text import problem_block
+from fixhunt.sandbox.command import Network
+from fixhunt.scan.options import ScanOptions
+
+EPILOG = (
+    "--tool, --run and --setup default to .github/fixhunt.yml, then to what is detected.\n\n"
+    "Exit status: 0 nothing found, 1 a finding, 2 could not decide."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Scanned:
+    options: ScanOptions
+    result: ScanResult
+    patch_file: Path | None
+
+    def document(self) -> Document:
+        return scan_document(self.result) | {"patch_file": str(self.patch_file) if self.patch_file else None}
+
+    def status(self, *, exit_zero: bool) -> Status:
+        if self.result.conclusion is Conclusion.UNDECIDED:
+            return Status.UNDECIDED
+        return Status.FINDING if self.result.findings and not exit_zero else Status.NOTHING_FOUND
+
+
+def scan_options(*, no_net: bool, host_net: bool, no_minimize: bool, **same_name: Any) -> ScanOptions:
+    if no_net and host_net:
+        raise click.UsageError("--no-net and --host-net contradict each other.")
+    network = Network.OFF if no_net else Network.HOST if host_net else None
+    return ScanOptions(network=network, minimize=not no_minimize, **same_name)
+
+
+def run_scan(options: ScanOptions, patch_file: Path | None) -> Scanned:
+    with interruptible(), show_progress(stderr()) as progress:
+        # Imported here so that --help and bad usage don't wait for the engine.
+        from fixhunt.scan.pipeline import scan
+        from fixhunt.settings import load_settings
+
+        settings = load_settings()
+        result = scan(options, settings, progress)
+        record(result, options.directory, settings)
+        return Scanned(options, result, save_patch(result, options.directory, settings, patch_file))
+
+
+def show(scanned: Scanned, steps: Sequence[Step], document: Document, *, as_json: bool) -> None:
+    result = scanned.result
+    if as_json:
+        print_json(document)
+        if result.problem:
+            stderr().print(problem_block(result.problem), soft_wrap=True)
+    else:
+        print_scan(stdout(), result, steps)

@@ -1,0 +1,65 @@
+"""A scan's result for a terminal. The verdict and what to do next come last, where the eye lands."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.console import Console
+
+from fixhunt.domain.result import Conclusion, ScanResult
+from fixhunt.report.page import Page
+from fixhunt.report.phrases import counted, coverage_line, headline
+from fixhunt.report.terminal_finding import print_finding
+from fixhunt.report.terminal_rules import print_rules
+from fixhunt.report.text import clipped, plain, problem_block
+
+SET_ASIDE = 8
+
+_HEADLINE_STYLES = {
+    Conclusion.FINDING: "bold red",
+    Conclusion.NO_DIFFERENCE: "bold green",
+    Conclusion.NO_FIXES: "bold",
+    Conclusion.UNDECIDED: "bold yellow",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """Something to do next."""
+
+    advice: str
+    command: str = ""
+
+
+def print_scan(console: Console, result: ScanResult, steps: Sequence[Step] = ()) -> None:
+    page = Page(console)
+    print_rules(page, result.rules)
+    for number, finding in enumerate(result.findings, start=1):
+        print_finding(page, finding, number)
+    if result.set_aside:
+        page.heading(f"{counted(len(result.set_aside), 'test')} set aside")
+        tests = [plain(clipped(aside.test)) + plain(f"  {aside.reason}", "dim") for aside in result.set_aside]
+        page.lines(tests, SET_ASIDE)
+    if result.notes:
+        page.heading("Notes")
+        for note in result.notes:
+            page.line(plain(note))
+    _print_verdict(page, result)
+    if steps:
+        page.heading("Next")
+    for step in steps:
+        page.line(plain(step.advice))
+        if step.command:
+            page.command(step.command)
+
+
+def _print_verdict(page: Page, result: ScanResult) -> None:
+    facts = [f"{result.tool.id} {result.tool.version}"] if result.tool else []
+    if result.runs:
+        facts += [counted(result.runs, "run"), f"{result.seconds:.1f} s"]
+    verdict = plain(headline(result), _HEADLINE_STYLES[result.conclusion])
+    page.gap()
+    page.line(verdict + plain(f"  ({', '.join(facts)})" if facts else "", "dim"), margin="")
+    if result.problem:
+        page.line(problem_block(result.problem))
+    if coverage := coverage_line(result):
+        page.line(plain(f"The safe patch has {coverage}."))

@@ -1,0 +1,94 @@
+"""Shows one finding in a terminal: where, the diff, and the runs before and after."""
+
+import re
+
+from rich.text import Text
+
+from fixhunt.domain.finding import Finding
+from fixhunt.domain.observation import Observation
+from fixhunt.domain.site import Site
+from fixhunt.report.excerpt import telling_lines
+from fixhunt.report.page import INDENT, Page
+from fixhunt.report.phrases import KINDS
+from fixhunt.report.text import clipped, plain
+
+SITES = 6
+TESTS = 6
+DIFF_LINES = 40
+OUTPUT_LINES = 10
+
+_GUTTER = f"{INDENT}│ "
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
+_FILE_HEADER = re.compile(r"^(?:diff --git .*\n)?(?:index .*\n)?--- .*\n\+\+\+ (.*)\n(?=@@ )", re.MULTILINE)
+
+
+def print_finding(page: Page, finding: Finding, number: int) -> None:
+    title = plain(f"Finding {number}: {finding.rule} {KINDS[finding.kind]}", "bold red")
+    page.gap()
+    page.line(title, margin="")
+    page.line(plain(finding.effect))
+    page.lines([_site(site, finding.rule) for site in finding.sites], SITES)
+    page.line(_standing(finding))
+    if finding.patch:
+        page.gap()
+        page.lines(_diff(finding.patch), DIFF_LINES)
+    if finding.tests:
+        page.gap()
+        page.line(plain("Tests that changed", "bold"))
+        page.lines([plain(clipped(test)) for test in finding.tests], TESTS, INDENT * 2)
+    _print_run(page, "Before", finding.before, finding.after)
+    _print_run(page, "After", finding.after, finding.before)
+
+
+def _site(site: Site, rule: str) -> Text:
+    about = " ".join(filter(None, [site.rule if site.rule != rule else "", clipped(site.message)]))
+    label = plain("labelled safe", "yellow") if site.safe else plain("labelled unsafe", "dim")
+    return Text("  ").join(filter(None, [plain(f"{site.file}:{site.line}", "cyan"), plain(about), label]))
+
+
+def _standing(finding: Finding) -> Text:
+    facts = []
+    if not finding.minimal:
+        facts.append(plain("Not fully reduced: some of these sites may be innocent.", "yellow"))
+    elif len(finding.sites) > 1:
+        facts.append(plain("It takes all of these sites together.", "dim"))
+    if finding.confirmed:
+        facts.append(plain("Confirmed with git apply.", "dim"))
+    else:
+        facts.append(plain("Not confirmed with git apply.", "yellow"))
+    return Text(" ").join(facts)
+
+
+def _diff(patch: str) -> list[Text]:
+    before_any_file, *files = _FILE_HEADER.split(patch)
+    lines = _hunks(before_any_file)
+    for name, hunks in zip(files[::2], files[1::2], strict=True):
+        lines += [plain(name.removeprefix("b/").rstrip("\t"), "bold"), *_hunks(hunks)]
+    return lines
+
+
+def _hunks(text: str) -> list[Text]:
+    lines = [line.removesuffix("\r") for line in text.split("\n") if line]
+    return [plain(clipped(line), _DIFF_STYLES.get(line[:1], "")) for line in lines]
+
+
+def _print_run(page: Page, title: str, run: Observation | None, other: Observation | None) -> None:
+    if run is None:
+        return
+    other = other or Observation(None, "", "")
+    ending = (
+        "timed out" if run.timed_out else "stopped at a limit" if run.exit is None else f"exit {run.exit}"
+    )
+    page.gap()
+    page.line(plain(f"{title}  ", "bold") + plain(ending, "green" if run.exit == 0 else "red"))
+    # A stream that is the same in both runs says nothing about the fix.
+    streams = [
+        pair for pair in [(run.stdout, other.stdout), (run.stderr, other.stderr)] if pair[0] != pair[1]
+    ]
+    lines = [line for own, others in streams for line in telling_lines(own, others, OUTPUT_LINES)]
+    for line in lines:
+        page.line(plain(line), _GUTTER)
+    if streams and not lines:
+        page.line(
+            plain("(no output)" if not run.stdout + run.stderr else "(no further output)", "dim"), _GUTTER
+        )
