@@ -19,6 +19,7 @@ VARIABLES = {
     "FIXHUNT_CACHE": "cache",
     "FIXHUNT_TOOLS": "tools",
     "FIXHUNT_PUBLIC_URL": "public_url",
+    "FIXHUNT_SANDBOX_HOSTS": "sandbox_hosts",
     "DATABASE_URL": "database_url",
     "REDIS_URL": "redis_url",
     "GITHUB_APP_ID": "github.app_id",
@@ -45,6 +46,11 @@ def _dereference(value: object) -> object:
     return value
 
 
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+Words = Annotated[tuple[str, ...], BeforeValidator(_split)]
 Secret = Annotated[SecretStr, BeforeValidator(_dereference)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 BaseUrl = Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(lambda url: url.rstrip("/"))]
@@ -67,6 +73,7 @@ class Settings(_Section):
     cache: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("fixhunt"))
     tools: Folder | None = None
     public_url: BaseUrl | None = None
+    sandbox_hosts: Words = ()
     database_url: Secret | None = None
     redis_url: Secret | None = None
     github: GitHubSettings = GitHubSettings()

@@ -21,7 +21,8 @@ Give bubblewrap an AppArmor profile:
   sudo apparmor_parser -r /etc/apparmor.d/bwrap"""
 _CONTAINER_REMEDY = """\
 Run fixhunt outside the container, or start the container with:
-  --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined"""
+  --security-opt seccomp=unconfined --security-opt apparmor=unconfined \
+--security-opt systempaths=unconfined"""
 _SWITCHES = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 15000}
 
 

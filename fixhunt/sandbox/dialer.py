@@ -2,7 +2,6 @@
 
 import base64
 import socket
-import ssl
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from ipaddress import ip_address
@@ -21,7 +20,6 @@ class RefusedError(Exception):
 @dataclass(frozen=True, slots=True)
 class Upstream:
     endpoint: Endpoint
-    tls: bool
     headers: Sequence[bytes] = field(repr=False)
 
 
@@ -30,11 +28,11 @@ def upstream_for(endpoint: Endpoint, scheme: str) -> Upstream | None:
     if not url or proxy_bypass(f"{endpoint.host}:{endpoint.port}"):
         return None
     parts = urlsplit(url if "://" in url else f"http://{url}")
-    if parts.scheme not in ("http", "https"):
-        raise OSError(f"{scheme}_proxy is not an HTTP proxy")
+    if parts.scheme != "http":
+        raise OSError(f"{scheme}_proxy must start with http://")
     login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode())
     headers = [b"Proxy-Authorization: Basic " + login] if parts.username else []
-    return Upstream(endpoint_of(parts.geturl()), parts.scheme == "https", headers)
+    return Upstream(endpoint_of(parts.geturl()), headers)
 
 
 def dial(policy: Policy, endpoint: Endpoint, upstream: Upstream | None = None) -> socket.socket:
@@ -46,24 +44,20 @@ def dial(policy: Policy, endpoint: Endpoint, upstream: Upstream | None = None) -
             raise
         found = []  # behind some proxies, only they can resolve outside names
     addresses = [(family, str(address[0])) for family, _, _, _, address in found]
-    for family, address in addresses:
+    for family, address in () if policy.allows(endpoint) else addresses:
         if reason := policy.refusal(endpoint, ip_address(address), own=_is_own(family, address)):
             raise RefusedError(f"{endpoint.host} has {reason}. To allow it, add it to FIXHUNT_SANDBOX_HOSTS.")
     if upstream:
-        connection = _connect([upstream.endpoint.host], upstream.endpoint.port)
-        if upstream.tls:
-            return ssl.create_default_context().wrap_socket(
-                connection, server_hostname=upstream.endpoint.host
-            )
-        return connection
+        return _connect([upstream.endpoint.host], upstream.endpoint.port)
     return _connect([address for _, address in addresses], endpoint.port)
 
 
 def _is_own(family: int, address: str) -> bool:
-    """Only an address of this host can be bound. Nothing is sent."""
+    """Only an address of this host can be a socket's source. Nothing is sent."""
     try:
         with socket.socket(family, socket.SOCK_DGRAM) as probe:
             probe.bind((address, 0))
+            probe.connect(probe.getsockname())  # with ip_nonlocal_bind, any address can be bound
     except OSError:
         return False
     return True

@@ -29,7 +29,8 @@ class Etc:
 
 
 def build_etc(home: Path, hidden: Sequence[Path], source: Path = Path("/etc")) -> Etc:
-    mounts, files, links, concealed = [], {}, {}, []
+    mounts, files, links = [], {}, {}
+    concealed: list[Path] = []
     for name in (name for pattern in _ALLOWED for name in glob(pattern, root_dir=source)):
         path, target = real(source / name), Path("/etc", name)
         if not _is_public(path) or any(map(path.is_relative_to, hidden)):

@@ -44,8 +44,11 @@ class Layout:
         self._mounts = [
             *(Mount(path, path) for path in system if not path.is_symlink()),
             *etc.mounts,
-            *toolchain.mounts,
         ]
+        in_etc = {*self._links, *self._files, *(mount.target for mount in etc.mounts)}
+        self._mounts += (m for m in toolchain.mounts if in_etc.isdisjoint((m.target, *m.target.parents)))
+        self._concealed = toolchain.concealed
+        self._empty = (Path("/tmp"), Path("/var/tmp"), toolchain.home)
         self._covered = list(self._showing([*toolchain.concealed, *etc.concealed]))
         rehashers = [
             real(Path(toolchain.variables[variable], "libexec", name))
@@ -54,16 +57,17 @@ class Layout:
         ]
         self._fixed: list[Layer] = [
             *(Replacement(at, b"#!/bin/sh\n") for path, at in self._showing(rehashers) if path.is_file()),
-            *map(Scratch, (Path("/tmp"), Path("/var/tmp"), toolchain.home)),
+            *map(Scratch, self._empty),
         ]
 
     def layers(self, mounts: Sequence[Mount]) -> list[Layer]:
         """Shallowest first."""
         # A concealed path may have been created since the last run.
         covers = [_cover(path, target) for path, target in self._covered if os.path.exists(path)]
-        # A command's mount replaces what was there, and so leaves nothing of that to cover up.
+        # A command's mount replaces what was there, but may be a copy with the same secrets in it.
         replaced = {mount.target for mount in mounts}
         covers = [cover for cover in covers if self._shown_by(cover.target, replaced) not in replaced]
+        covers += (cover for mount in mounts for cover in self._covers_in_copy(mount))
         by_target = {layer.target: layer for layer in (*self._mounts, *covers, *self._fixed, *mounts)}
         for target in by_target:
             _refuse_links_on_the_way(target, by_target, replaced)
@@ -97,6 +101,13 @@ class Layout:
             for mount in self._mounts:
                 if path.is_relative_to(mount.source):
                     yield path, mount.target / path.relative_to(mount.source)
+
+    def _covers_in_copy(self, mount: Mount) -> Iterator[Layer]:
+        for path in self._concealed if mount.target not in self._empty else ():
+            if mount.target in path.parents:
+                copy = real(mount.source) / path.relative_to(mount.target)
+                if os.path.exists(copy) and real(copy) == copy:
+                    yield _cover(copy, path)
 
     def _shown_by(self, target: Path, replaced: set[Path]) -> Path | None:
         targets = replaced.union(mount.target for mount in self._mounts)

@@ -1,27 +1,24 @@
 """The way out of a sandbox: an HTTP proxy on the host that serves sockets which listen inside."""
 
-import re
-import selectors
 import shlex
 import socket
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Self
-from urllib.parse import urlsplit
 
 from fixhunt.sandbox.dialer import RefusedError, dial, upstream_for
-from fixhunt.sandbox.policy import Endpoint, Policy, endpoint_of
+from fixhunt.sandbox.etc import HOSTNAME
+from fixhunt.sandbox.policy import Endpoint, Policy
+from fixhunt.sandbox.request import answer, parse_request, read_head
 from fixhunt.sandbox.variables import NO_PROXY_VARIABLES, PROXY_VARIABLES
 
 PORT = 61080  # above the range that the kernel hands out
 VARIABLES = {
     **dict.fromkeys(PROXY_VARIABLES, f"http://127.0.0.1:{PORT}"),
-    **dict.fromkeys(NO_PROXY_VARIABLES, "localhost,127.0.0.1,::1,0.0.0.0,fixhunt"),
+    **dict.fromkeys(NO_PROXY_VARIABLES, f"localhost,127.0.0.1,::1,0.0.0.0,{HOSTNAME}"),
 }
 _MAX_CONNECTIONS = 128
-_MAX_HEAD = 64 * 1024
-_HOP_HEADER = re.compile(rb"(proxy-[\w-]+|connection|keep-alive)\s*:", re.IGNORECASE)
 
 # A socket stays in the network namespace where it was made, whoever holds it.
 _OPENER = """\
@@ -100,73 +97,46 @@ class Proxy:
     def _serve(self, client: socket.socket, service: Endpoint | None) -> None:
         with suppress(OSError), self._owning(client):
             try:
-                server, first = (dial(self._policy, service), b"") if service else self._connect(client)
+                if service:
+                    with self._owning(server := dial(self._policy, service)):
+                        _relay(client, server)
+                else:
+                    self._forward(client)
             except RefusedError as error:
-                _answer(client, "403 Forbidden", str(error))
+                client.sendall(answer("403 Forbidden", str(error)))
             except ValueError:
-                _answer(client, "400 Bad Request", "This is not a request for an HTTP proxy.")
+                client.sendall(answer("400 Bad Request", "This is not a request for an HTTP proxy."))
             except OSError as error:
-                _answer(client, "502 Bad Gateway", f"Cannot connect: {error}")
-            else:
-                with self._owning(server):
-                    server.sendall(first)
-                    _relay(client, server)
+                client.sendall(answer("502 Bad Gateway", f"Cannot connect: {error}"))
         self._slots.release()
 
-    def _connect(self, client: socket.socket) -> tuple[socket.socket, bytes]:
-        """Read one request. Return the connection for it, and what to send there first."""
-        head, rest = _read_head(client)
-        request, *headers = re.split(rb"\r?\n", head)
-        method, target, version = request.decode("ascii").split()
-        tunnel = method == "CONNECT"
-        endpoint = endpoint_of(target)
-        if endpoint.port is None or not (tunnel or target.startswith("http://")):
-            raise ValueError(target)
-        upstream = upstream_for(endpoint, "https" if tunnel else "http")
-        server = dial(self._policy, endpoint, upstream)
-        if tunnel and not upstream:
-            client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
-            return server, rest
-        host = f"[{endpoint.host}]" if ":" in endpoint.host else endpoint.host
-        if tunnel:
-            # Rebuilt, so that the next proxy cannot read another host out of it than the checked one.
-            target = f"{host}:{endpoint.port}"
-            headers = [f"Host: {target}".encode()]
-        else:
-            parts = urlsplit(target)
-            path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-            target = f"http://{host}:{endpoint.port}{path}" if upstream else path
-            # The next request may be for another host, and so needs a connection of its own.
-            headers = [*(line for line in headers if not _HOP_HEADER.match(line)), b"Connection: close"]
-        if upstream:
-            headers += upstream.headers
-        return server, b"\r\n".join([f"{method} {target} {version}".encode(), *headers, b"", rest])
-
-
-def _read_head(client: socket.socket) -> tuple[bytes, bytes]:
-    received = b""
-    while not (end := re.search(rb"\r?\n\r?\n", received)):
-        if len(received) > _MAX_HEAD or not (chunk := client.recv(_MAX_HEAD)):
-            raise ValueError("no complete request")
-        received += chunk
-    return received[: end.start()], received[end.end() :]
-
-
-def _answer(client: socket.socket, status: str, reason: str) -> None:
-    body = f"fixhunt's sandbox: {reason}\n".encode()
-    head = f"HTTP/1.1 {status}\r\nContent-Length: {len(body)}\r\nConnection: close\r\n\r\n"
-    client.sendall(head.encode() + body)
+    def _forward(self, client: socket.socket) -> None:
+        head, early = read_head(client)
+        request = parse_request(head)
+        upstream = upstream_for(request.endpoint, "https" if request.is_tunnel else "http")
+        with self._owning(server := dial(self._policy, request.endpoint, upstream)):
+            if upstream or not request.is_tunnel:
+                server.sendall(request.head_for(upstream))
+            if request.is_tunnel:
+                reply, rest = read_head(server) if upstream else (b"HTTP/1.1 200 OK", b"")
+                # After a refusal, the client would be talking to the user's proxy itself.
+                if reply.split()[1:2] != [b"200"]:
+                    raise OSError("the host's own proxy refused the connection")
+                client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n" + rest)
+            server.sendall(early)
+            _relay(client, server)
 
 
 def _relay(client: socket.socket, server: socket.socket) -> None:
-    with selectors.DefaultSelector() as selector:
-        selector.register(client, selectors.EVENT_READ, (client, server))
-        selector.register(server, selectors.EVENT_READ, (server, client))
-        while selector.get_map():
-            for key, _ in selector.select():
-                source, sink = key.data
-                if chunk := source.recv(1 << 16):
-                    sink.sendall(chunk)
-                else:
-                    selector.unregister(source)
-                    sink.shutdown(socket.SHUT_WR)
+    upload = threading.Thread(target=_pump, args=(client, server), daemon=True)
+    upload.start()
+    _pump(server, client)
+    upload.join()
+
+
+def _pump(source: socket.socket, sink: socket.socket) -> None:
+    with suppress(OSError):
+        while chunk := source.recv(1 << 16):
+            sink.sendall(chunk)
+    with suppress(OSError):
+        sink.shutdown(socket.SHUT_WR)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from glob import escape, glob
+from glob import escape, glob, iglob
 from pathlib import Path
 
 from fixhunt.sandbox.view import absolute, entries, read_text, real
@@ -36,7 +36,7 @@ def base_interpreters(environment: Path) -> Iterator[Path]:
 
 
 def site_folders(prefix: Path) -> list[Path]:
-    return [Path(folder) for folder in sorted(glob(f"{escape(str(prefix))}/lib/py*/site-packages"))]
+    return [Path(folder) for folder in sorted(glob(f"{escape(str(prefix))}/lib/py*/*-packages"))]
 
 
 def editable_sources(prefix: Path) -> Iterator[Path]:
@@ -51,6 +51,12 @@ def editable_sources(prefix: Path) -> Iterator[Path]:
             elif entry.suffix == ".py" and "editable" in entry.name:
                 for _, source in re.findall(r"""(['"])(/.+?)\1""", read_text(entry)):
                     yield Path(source if os.path.exists(source) else f"{source}.py")
+
+
+def holds_modules(source: Path) -> bool:
+    """A .pth file may come with a cloned repository, so it cannot ask for just any folder."""
+    patterns = (f"{escape(str(source))}{depth}/*.py" for depth in ("", "/*", "/*/*"))
+    return source.suffix == ".py" or any(next(iglob(pattern), None) for pattern in patterns)
 
 
 def belongs_to(environment: Path, project: Path) -> bool:

@@ -111,8 +111,7 @@ def _end(child: Child) -> None:
 
 def collect(child: Child, command: Command, check: Callable[[], str | None] = lambda: None) -> Completed:
     """Read until the child ends or passes a limit. `check` names a further limit that it passed."""
-    assert child.process.stdout and child.process.stderr
-    streams = {pipe.fileno(): bytearray() for pipe in (child.process.stdout, child.process.stderr)}
+    streams = {pipe.fileno(): bytearray() for pipe in (child.process.stdout, child.process.stderr) if pipe}
     deadline = child.started + command.timeout
     next_check = time.monotonic() + CHECK_SECONDS
     ended, limit_hit = False, None

@@ -54,9 +54,10 @@ def find_toolchain(
     if not service:
         search.add_users_packages()
     for extra in extras:
-        search.view.show(extra)
+        search.view.show(extra, named=True)
     mounts = search.view.mounts()
-    folders = (Path("/usr"), Path("/usr/local"), *(mount.source for mount in mounts))
+    prefixes = map(Path, ("/usr", "/usr/local", os.environ.get("CARGO_HOME") or home / ".cargo"))
+    folders = {*prefixes, *search.environments, *(mount.source for mount in mounts)}
     secrets = {real(secret) for folder in folders for secret in secrets_in(folder)} - set(map(real, extras))
     concealed = sorted({real(home), *map(real, forbidden), *secrets})
     environments = [path for path in dict.fromkeys(search.environments) if search.view.admits(path)]
@@ -76,7 +77,7 @@ class _Search:
             if os.path.isdir(root):
                 self.variables[variable] = str(root)
                 for part in parts:
-                    self.view.show(root / part)
+                    self.view.show(root / part, named=True)
         for variable in ("JAVA_HOME", "GOROOT", "ASDF_DIR"):
             for folder in self._pass(variable):
                 self.view.show(folder)
@@ -111,9 +112,11 @@ class _Search:
         for environment in filter(pythons.is_environment, (*active, *inside)):
             self._add_environment(environment)
             self.environments.append(real(environment))
-        versions = entries(Path(self.variables["PYENV_ROOT"], "versions")) if self._has_pyenv else []
-        for prefix in dict.fromkeys((*self.environments, *versions, self.home / ".local")):
-            for source in pythons.editable_sources(prefix):
+        versions = entries(Path(self.variables.get("PYENV_ROOT", self.home / ".pyenv"), "versions"))
+        for prefix in dict.fromkeys(
+            (*self.environments, *versions, self.home / ".local", Path("/usr/local"))
+        ):
+            for source in filter(pythons.holds_modules, pythons.editable_sources(prefix)):
                 self.view.show(source)
         user_sites = pythons.site_folders(self.home / ".local")
         self.environments += user_sites
@@ -127,10 +130,6 @@ class _Search:
                 if not any(map(spelling.is_relative_to, SYSTEM)):
                     self.view.show(spelling.parent if spelling.parent.name == "bin" else spelling)
                     self._add_installation(spelling.parent)
-
-    @property
-    def _has_pyenv(self) -> bool:
-        return "PYENV_ROOT" in self.variables
 
     def _add_programs_in(self, folder: Path) -> None:
         self.view.show(folder)

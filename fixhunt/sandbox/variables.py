@@ -32,11 +32,10 @@ def requested_variables(names: Sequence[str]) -> dict[str, str]:
 def host_proxy_variables() -> dict[str, str]:
     """The user's own proxy, for a command that shares the host's network."""
     names = (*PROXY_VARIABLES, *NO_PROXY_VARIABLES)
-    return {name: os.environ[name].rpartition("@")[2] for name in names if name in os.environ} | {
-        name: without_credentials(os.environ[name]) for name in names if "://" in os.environ.get(name, "")
-    }
+    return {name: re.sub(r"^(\w+://)?.*@", r"\1", os.environ[name]) for name in names if name in os.environ}
 
 
 def without_credentials(text: str) -> str:
     """Drop the user, password and query from each URL in `text`."""
-    return re.sub(r"(?<=://)(?:[^/\s]*@)?([^?\s]*)\S*", r"\1", text)
+    login = r"[^/\s:\[]*:(?!\d+/)\S*@|[^/\s]*@"  # a password may be typed with a slash in it
+    return re.sub(rf"(?<=://)(?:{login})?([^?\s]*)\S*", r"\1", text)

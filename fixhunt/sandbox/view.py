@@ -15,12 +15,12 @@ SYSTEM = tuple(
 # Places where anything may lie. Only folders inside them are shown.
 _SHARED = ("/tmp", "/var/tmp", "/var/lib", "/run", "/home", "/root", "/opt", "/srv", "/mnt", "/media")
 _SHARED_IN_HOME = (".local/share", ".local/state", ".cache", ".cargo")
-_NEVER = ("/proc", "/sys", "/dev", "/etc")
-_NEVER_IN_HOME = (".ssh", ".gnupg", ".config", ".aws", ".azure", ".kube", ".docker", ".password-store")
+_NEVER = ("/proc", "/sys", "/dev", "/etc/ssh", "/etc/ssl/private")
+_NEVER_IN_HOME = (".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store")
 _SECRET = re.compile(
     r"\.env(\..*|rc)?|\.?(netrc|npmrc|pypirc|yarnrc.*|condarc)|pip\.conf|fixhunt\.toml|auth\.toml"
-    r"|\.git|\.(git-)?credentials.*|credentials(\.toml|\.json)?|\.secrets|id_(rsa|ecdsa|ed25519)|.*\.(pem|key)"
-    r"|\.(ssh|gnupg|config|aws|azure|kube|docker)"
+    r"|\.git|\.(git-)?credentials.*|credentials(\.toml|\.json)?|\.secrets|id_(rsa|ecdsa|ed25519)"
+    r"|.*(key.*\.pem|\.key)|\.(ssh|gnupg|config|aws|azure|kube|docker)"
 )
 
 
@@ -29,25 +29,30 @@ class View:
 
     def __init__(self, home: Path, forbidden: Sequence[Path]) -> None:
         self._home = home
-        never = (*map(Path, _NEVER), *(home / name for name in _NEVER_IN_HOME), *forbidden)
-        self._never = {spelling for path in never for spelling in (absolute(path), real(path))}
-        self._shared = [real(path) for path in (*_SHARED, *(home / name for name in _SHARED_IN_HOME))]
+        self._never = _both_spellings(*_NEVER, *(home / name for name in _NEVER_IN_HOME), *forbidden)
+        self._settings = _both_spellings("/etc", home / ".config")
+        self._shared = _both_spellings(*_SHARED, *(home / name for name in _SHARED_IN_HOME), *self._settings)
         self._shown: dict[Path, Path] = {}
 
-    def admits(self, path: Path) -> bool:
+    def admits(self, path: Path, *, named: bool = False) -> bool:
+        """A path among the settings must be `named` by one, as a certificate or nvm's folder is."""
         source = real(path)
         return (
             (os.path.isdir(source) or os.path.isfile(source))
-            and self._never.isdisjoint((source, *source.parents))
+            and not self._is_barred(source, named)
             and not any(shared.is_relative_to(source) for shared in self._shared)
             and not os.path.exists(source / ".ssh")  # someone's home
         )
 
-    def show(self, path: Path) -> None:
-        if self.admits(path):
+    def show(self, path: Path, *, named: bool = False) -> None:
+        if self.admits(path, named=named):
             for spelling in spellings(path):
-                if self._never.isdisjoint((spelling, *spelling.parents)):
+                if not self._is_barred(spelling, named):
                     self._shown[spelling] = real(path)
+
+    def _is_barred(self, path: Path, named: bool) -> bool:
+        barred = self._never if named else self._never | self._settings
+        return not barred.isdisjoint((path, *path.parents))
 
     def mounts(self) -> list[Mount]:
         """A path inside another mount is there already, unless the empty home lies between them."""
@@ -60,11 +65,16 @@ class View:
         return [Mount(source, target) for target, source in self._shown.items() if not is_there(target)]
 
 
+def _both_spellings(*paths: Path | str) -> set[Path]:
+    return {spelling for path in paths for spelling in (absolute(path), real(path))}
+
+
 def secrets_in(folder: Path) -> Iterator[Path]:
     """Credentials and sockets in the places where a toolchain or a project keeps them."""
     for entry in entries(folder):
         with suppress(OSError):
-            if _SECRET.fullmatch(entry.name) or stat.S_ISSOCK(entry.lstat().st_mode):
+            is_secret = _SECRET.fullmatch(entry.name) and not os.path.exists(entry / "__init__.py")
+            if is_secret or stat.S_ISSOCK(entry.lstat().st_mode):
                 yield entry
     for pattern in ("etc/npmrc", "versions/*/pip.conf", "versions/node/*/etc/npmrc", "envs/*/.condarc"):
         with suppress(OSError):

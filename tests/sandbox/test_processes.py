@@ -1,0 +1,171 @@
+"""Exit statuses, limits and the end of the process tree, with bubblewrap and without."""
+
+import os
+import subprocess
+import sys
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from signal import SIGINT, SIGKILL
+
+import pytest
+
+from fixhunt.sandbox import caps
+from fixhunt.sandbox.command import Mount, SandboxClosedError
+from fixhunt.sandbox.limits import GB, MB, Limits
+
+both = pytest.mark.parametrize("unconfined", [False, True], ids=["bubblewrap", "unconfined"])
+
+
+class Tree:
+    """Two sleepers that can be told from all others. One has left its session and its parent."""
+
+    def __init__(self):
+        self.seconds = f"60.{uuid.uuid4().int}"
+        self.background = f"(setsid sleep {self.seconds} &); sleep {self.seconds} &"
+        self.script = f"{self.background} wait"
+
+    def alive(self):
+        count = 0
+        for file in Path("/proc").glob("[0-9]*/cmdline"):
+            with suppress(OSError):
+                count += file.read_bytes() == f"sleep\0{self.seconds}\0".encode()
+        return count
+
+    def reaches(self, count):
+        deadline = time.monotonic() + 20
+        while self.alive() != count and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return self.alive() == count
+
+
+@both
+def test_status_and_streams(opened, unconfined):
+    session = opened(unconfined=unconfined)
+    assert session.sandbox.isolated is not unconfined
+    done = session.sh("cat; pwd; echo err >&2; exit 3", cwd=Path("/usr"))
+    assert (done.exit, done.stdout, done.stderr, done.timed_out) == (3, b"/usr\n", b"err\n", False)
+    killed = session.sh("kill -TERM $$")
+    assert (killed.exit, killed.stderr) == (143, b"")
+    missing = session.run("no-such-program")
+    assert missing.exit == 127
+    assert b"no-such-program" in missing.stderr
+    assert session.sh("yes | head -n 1").stderr == b""  # SIGPIPE is not ignored
+
+
+def test_the_fallback_has_the_same_allow_list(opened, monkeypatch):
+    monkeypatch.setenv("TOKEN", "planted")
+    monkeypatch.setenv("WANTED", "wanted")
+    monkeypatch.setenv("https_proxy", "http://user:planted@127.0.0.1:1")
+    shown = opened(unconfined=True, pass_env=["WANTED"]).run("env").stdout
+    assert b"WANTED=wanted" in shown
+    assert b"https_proxy=http://127.0.0.1:1" in shown
+    assert b"planted" not in shown
+
+
+@both
+def test_nothing_outlives_the_time_limit(opened, unconfined):
+    tree = Tree()
+    with ThreadPoolExecutor() as pool:
+        run = pool.submit(opened(unconfined=unconfined).sh, f"echo begun; {tree.script}", timeout=2)
+        assert tree.reaches(2)
+    done = run.result()
+    assert (done.exit, done.timed_out, done.stdout, tree.alive()) == (None, True, b"begun\n", 0)
+
+
+@both
+def test_a_background_child_neither_blocks_nor_survives(opened, unconfined):
+    tree = Tree()
+    done = opened(unconfined=unconfined).sh(f"{tree.background} sleep 0.1; echo done")
+    assert (done.exit, done.stdout, tree.alive()) == (0, b"done\n", 0)
+
+
+@both
+def test_close_stops_running_and_later_commands(opened, unconfined):
+    session, tree = opened(unconfined=unconfined), Tree()
+    with ThreadPoolExecutor() as pool:
+        runs = [pool.submit(session.sh, tree.script) for _ in range(2)]
+        assert tree.reaches(4)
+        session.sandbox.close()
+        assert tree.alive() == 0
+    assert [type(run.exception()) for run in runs] == [SandboxClosedError] * 2
+    with pytest.raises(SandboxClosedError):
+        session.run("true")
+
+
+@both
+@pytest.mark.parametrize("signal", [SIGINT, SIGKILL], ids=["Ctrl-C", "killed"])
+def test_nothing_outlives_fixhunt(unconfined, signal):
+    tree = Tree()
+    code = f"""
+import signal
+from pathlib import Path
+from fixhunt.sandbox import open_sandbox
+from fixhunt.sandbox.command import Command
+signal.signal(signal.SIGINT, signal.default_int_handler)
+open_sandbox(project=None, unconfined={unconfined}).run(Command(["sh", "-c", {tree.script!r}], Path("/"), 60))
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL, process_group=0) as parent:
+        assert tree.reaches(2)
+        os.killpg(parent.pid, signal)
+    assert tree.reaches(0)
+
+
+@both
+def test_output_is_capped(opened, unconfined):
+    session = opened(unconfined=unconfined)
+    flood = session.sh("yes >&2", output_limit=MB)
+    assert (flood.exit, flood.timed_out, len(flood.stderr)) == (None, False, MB)
+    assert flood.limit_hit == "wrote more than 1 MB of output"
+    exact = session.run("head", "-c", MB, "/dev/zero", output_limit=MB)
+    assert (exact.exit, len(exact.stdout), exact.limit_hit) == (0, MB, None)
+
+
+@pytest.fixture
+def limited(opened, monkeypatch):
+    def limited(**limits):
+        monkeypatch.setattr(Limits, "for_host", lambda: Limits(**{"memory": GB, **limits}))
+        return opened()
+
+    return limited
+
+
+@pytest.mark.parametrize(
+    "hog",
+    [
+        "kept = b'x' * 2**26",
+        "import mmap; kept = mmap.mmap(-1, 2**26); [kept.write(b'x' * 2**16) for _ in range(2**10)]",
+        "file = open('/dev/shm/hog', 'wb'); [file.write(b'x' * 2**16) for _ in range(2**10)]",
+    ],
+    ids=["heap", "shared mapping", "file in memory"],
+)
+def test_memory_is_capped(limited, hog):
+    done = limited(memory=48 * MB).python(f"{hog}; import time; time.sleep(60)")
+    assert (done.exit, done.limit_hit) == (None, "used more than 48 MB of memory")
+
+
+def test_pages_that_forks_share_count_once(limited):
+    code = "import os, time; kept = b'x' * 2**25; os.fork(); os.fork(); os.fork(); time.sleep(0.4)"
+    assert limited(memory=128 * MB).python(code).exit == 0
+
+
+def test_processes_are_capped(limited):
+    done = limited(processes=50).sh("for i in $(seq 60); do sleep 60 & done; wait")
+    assert (done.exit, done.limit_hit) == (None, "started more than 50 processes")
+
+
+def test_disk_is_capped(limited, tmp_path):
+    script = "for i in $(seq 100); do head -c 4000000 /dev/zero > $i; sleep 0.05; done"
+    done = limited(disk=8 * MB).sh(script, cwd=Path("/copy"), mounts=[Mount(tmp_path, Path("/copy"), True)])
+    for file in tmp_path.glob("[0-9]*"):
+        file.unlink()
+    assert (done.exit, done.limit_hit) == (None, "wrote more than 8 MB to disk")
+
+
+def test_caps_state_the_limits_in_force(limited):
+    limited(memory=3 * GB)
+    enforcement = {cap.name: cap.enforcement for cap in caps()}
+    assert enforcement.keys() == {"time", "output", "memory", "processes", "disk"}
+    assert enforcement["memory"].startswith("3 GB a run")
