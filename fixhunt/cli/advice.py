@@ -28,12 +28,12 @@ def next_steps(scanned: Scanned, *, applied: bool = False) -> list[Step]:
 
 
 def _ways_to_widen(options: ScanOptions) -> list[Step]:
-    steps = []
+    steps = [Step("The chosen rules have no fixes to test here, so nothing was run.")]
     if not options.unsafe:
         steps.append(Step("Add --unsafe to try the fixes that the linter labels unsafe."))
     if "ALL" not in map(str.upper, options.rules or ()):
         steps.append(Step("Use --rules ALL to try every stable rule that has a fix."))
-    if not steps and not options.isolated:
+    if len(steps) == 1 and not options.isolated:
         steps.append(Step("Add --isolated to ignore the project's linter configuration."))
     return steps
 

@@ -109,6 +109,6 @@ def _app() -> list[Check]:
         "GITHUB_WEBHOOK_SECRET": settings.github.webhook_secret,
     }
     if unset := [name for name, value in credentials.items() if not value]:
-        remedy = "To run the App, register it on GitHub and set these; `fixhunt serve` says how."
+        remedy = "Only the App needs them; `fixhunt serve` says how to get them."
         return [queue, Check("credentials", State.MISSING, f"Not set: {', '.join(unset)}.", remedy)]
     return [queue, Check("credentials", State.OK, f"set, for App {settings.github.app_id}")]

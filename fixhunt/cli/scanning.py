@@ -1,4 +1,4 @@
-"""What `scan` and `apply` share: from flags to a result that is kept, shown and turned into an exit status."""
+"""What `scan` and `apply` share: from flags to a result that is kept and shown."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

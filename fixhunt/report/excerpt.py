@@ -1,8 +1,9 @@
 """Picks the few lines of a run's output that show how it differs from another run's."""
 
 import re
+from collections.abc import Sequence
 
-from fixhunt.report.text import clipped, output_lines
+from fixhunt.report.text import LINE_LENGTH, clipped, output_lines
 
 # What test runners and interpreters put on the lines that say what went wrong.
 _COMPLAINT = re.compile(r"^(E\s|>\s|not ok\b|FAIL|ERROR)|\w*(Error|Exception)\b|\berror:")
@@ -11,14 +12,12 @@ _COMPLAINT = re.compile(r"^(E\s|>\s|not ok\b|FAIL|ERROR)|\w*(Error|Exception)\b|
 def telling_lines(output: str, other: str, limit: int) -> list[str]:
     """At most `limit` lines of `output`, in order, with "…" wherever some are left out."""
     lines, others = output_lines(output), output_lines(other)
-    if len(lines) <= limit:
-        return [clipped(line) for line in lines]
-    chosen = _choose(lines, others, limit)
+    chosen = range(len(lines)) if len(lines) <= limit else _choose(lines, others, limit)
     excerpt, expected = [], 0
     for index in chosen:
         if index > expected:
             excerpt.append("…")
-        excerpt.append(clipped(lines[index]))
+        excerpt.append(_shortened(lines[index], others[index] if index < len(others) else ""))
         expected = index + 1
     return excerpt if expected == len(lines) else [*excerpt, "…"]
 
@@ -28,13 +27,22 @@ def _choose(lines: list[str], others: list[str], limit: int) -> list[int]:
     new = [index for index, line in enumerate(lines) if line.strip() and line not in seen]
     if not new:
         # Lines were dropped, repeated or reordered: show where the two part.
-        parting = next(
-            (i for i, pair in enumerate(zip(lines, others, strict=False)) if pair[0] != pair[1]), None
-        )
-        start = max(0, min(len(others) if parting is None else parting, len(lines) - limit + 1) - 1)
+        start = max(0, min(_parting(lines, others) - 1, len(lines) - limit))
         return list(range(start, start + limit))
     if len(new) <= limit:
         return new
     complaints = [index for index in new[:-1] if _COMPLAINT.search(lines[index])]
     # The last line is where a runner sums up.
     return [*(complaints or new)[: limit - 1], new[-1]]
+
+
+def _shortened(line: str, counterpart: str) -> str:
+    """A long line is cut around the place where it leaves its counterpart."""
+    start = _parting(line, counterpart) - LINE_LENGTH // 4
+    return clipped(f"…{line[start:]}" if len(line) > LINE_LENGTH and start > 0 else line)
+
+
+def _parting(one: Sequence[str], other: Sequence[str]) -> int:
+    """The length of what both start with."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (mine, theirs) in pairs if mine != theirs), min(len(one), len(other)))

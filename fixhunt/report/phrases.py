@@ -36,7 +36,7 @@ def headline(result: ScanResult) -> str:
         case Conclusion.NO_DIFFERENCE:
             # The claim is about the published patch, which may leave fixes out.
             kept = len(result.safe_sites)
-            if 0 < kept < sum(rule.sites for rule in result.rules):
+            if kept < sum(rule.sites for rule in result.rules):
                 return f"No difference from {kept:,} of {fixes}"
             return f"No difference from {fixes}"
         case Conclusion.NO_FIXES:
