@@ -1,0 +1,1 @@
+"""The one door to GitHub: its REST API and its git server."""

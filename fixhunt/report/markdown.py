@@ -1,0 +1,155 @@
+"""A scan's result as a GitHub check run: summary, safe patch and annotations."""
+
+import re
+from dataclasses import dataclass
+
+from fixhunt.domain.finding import Finding
+from fixhunt.domain.observation import Observation
+from fixhunt.domain.result import Conclusion, ScanResult, Verdict
+from fixhunt.domain.site import Site
+from fixhunt.github.checks import (
+    MAX_TEXT_BYTES,
+    MAX_TITLE_CHARACTERS,
+    Annotation,
+    CheckConclusion,
+    CheckReport,
+)
+from fixhunt.report import phrases
+from fixhunt.report.excerpt import telling_lines
+from fixhunt.report.markdown_text import printable, render
+from fixhunt.report.text import DETAIL_LINES, bounded, clipped, output_lines
+
+OUTPUT_LINES = 10
+DIFF_LINES = 40
+NAMED_TESTS = 3
+
+_CONCLUSIONS = {
+    Conclusion.NO_DIFFERENCE: CheckConclusion.SUCCESS,
+    Conclusion.FINDING: CheckConclusion.FAILURE,
+    Conclusion.NO_FIXES: CheckConclusion.NEUTRAL,
+    Conclusion.UNDECIDED: CheckConclusion.ACTION_REQUIRED,
+}
+_VERDICT_ORDER = [Verdict.FINDING, Verdict.UNDECIDED, Verdict.NO_DIFFERENCE]
+# NUL, and bytes that were not UTF-8.
+_NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class _Room:
+    """How many of each thing a summary shows."""
+
+    rules: int
+    findings: int
+    items: int  # sites and tests of a finding, notes, tests set aside
+    detail_lines: int
+
+
+# Tried in turn, since cutting rendered Markdown could leave a code block open.
+_ROOMS = [
+    _Room(500, 50, 10, DETAIL_LINES),
+    _Room(200, 10, 10, DETAIL_LINES),
+    _Room(50, 2, 3, 10),
+    _Room(10, 0, 1, 3),
+]
+
+
+def check_report(result: ScanResult, *, whole_repository: bool = True) -> CheckReport:
+    """`whole_repository` is False if only a pull request's files were scanned."""
+    return CheckReport(
+        conclusion=_CONCLUSIONS[result.conclusion],
+        title=phrases.headline(result),
+        summary=_summary(result, whole_repository),
+        text=_safe_patch(result),
+        annotations=tuple(_annotation(found, site) for found in result.findings for site in found.sites),
+    )
+
+
+def _summary(result: ScanResult, whole_repository: bool) -> str:
+    rules = sorted(
+        result.rules, key=lambda rule: (_VERDICT_ORDER.index(rule.verdict), -rule.sites, rule.rule)
+    )
+    detail = result.problem.detail if result.problem else ""
+    for room in _ROOMS:
+        summary = render(
+            "summary",
+            result=result,
+            rules=rules,
+            room=room,
+            whole_repository=whole_repository,
+            detail=_excerpt(detail, room.detail_lines),
+            coverage=phrases.coverage_line(result),
+            kinds=phrases.KINDS,
+            diff=_diff,
+            runs=_runs,
+        )
+        if _fits(summary):
+            return summary
+    return render("summary_too_long")
+
+
+def _safe_patch(result: ScanResult) -> str:
+    """The whole patch or none of it: a part could apply cleanly, and yet was never tested."""
+    if not result.safe_patch:
+        return ""
+    is_text = not _NOT_TEXT.search(result.safe_patch)
+    if is_text and _fits(whole := render("safe_patch", patch=result.safe_patch)):
+        return whole
+    return render("safe_patch_withheld", is_text=is_text)
+
+
+def _annotation(finding: Finding, site: Site) -> Annotation:
+    label = "safe" if site.safe else "unsafe"
+    about = f" ({clipped(site.message)})" if site.message else ""
+    lines = [f"The {site.rule} fix here{about} is labelled {label}, and {phrases.KINDS[finding.kind]}."]
+    lines.append(clipped(finding.effect))
+    lines += [f"  {clipped(test)}" for test in finding.tests[:NAMED_TESTS]]
+    if len(finding.tests) > NAMED_TESTS:
+        lines.append(f"  and {len(finding.tests) - NAMED_TESTS:,} more")
+    if not finding.minimal:
+        lines.append(
+            f"The search stopped at {phrases.counted(len(finding.sites), 'site')}: this one may be innocent."
+        )
+    elif len(finding.sites) > 1:
+        lines.append(f"It takes {len(finding.sites):,} fixes together.")
+    return Annotation(
+        path=printable(site.file),
+        start_line=max(site.line, 1),
+        end_line=max(site.end_line, site.line, 1),
+        title=printable(f"{site.rule} {phrases.KINDS[finding.kind]}")[:MAX_TITLE_CHARACTERS],
+        message=printable("\n".join(lines)),
+        raw_details=_diff(finding).encode()[: MAX_TEXT_BYTES // 2].decode(errors="ignore"),
+    )
+
+
+def _diff(finding: Finding) -> str:
+    return _excerpt(finding.patch, DIFF_LINES)
+
+
+def _runs(finding: Finding) -> str:
+    if not (finding.before and finding.after):
+        return ""
+    lines = [
+        *_run("Before", finding.before, finding.after),
+        "",
+        *_run("After", finding.after, finding.before),
+    ]
+    return printable("\n".join(lines))
+
+
+def _run(title: str, run: Observation, other: Observation) -> list[str]:
+    ending = (
+        "timed out" if run.timed_out else "stopped at a limit" if run.exit is None else f"exit {run.exit}"
+    )
+    lines = [f"{title}: {ending}"]
+    for own, others in [(run.stdout, other.stdout), (run.stderr, other.stderr)]:
+        if own != others:
+            lines += [f"  {line}" for line in telling_lines(own, others, OUTPUT_LINES)]
+    return lines
+
+
+def _excerpt(output: str, limit: int) -> str:
+    return printable("\n".join(bounded(output_lines(output), limit)))
+
+
+def _fits(markdown: str) -> bool:
+    return len(markdown.encode()) <= MAX_TEXT_BYTES

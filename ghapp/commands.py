@@ -1,0 +1,42 @@
+"""The `serve` and `worker` commands. What they need is imported late, to keep --help quick."""
+
+import logging
+
+import click
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8731,
+    show_default=True,
+    help="The port; 0 takes a free one.",
+)
+def serve(host: str, port: int) -> None:
+    """Run the GitHub App: its web server, its workers and, unless REDIS_URL is set, a private Redis."""
+    from fixhunt.settings import load_settings
+    from ghapp import serve as service
+
+    _start_logging()
+    service.serve(load_settings(working_directory=True), host, port)
+
+
+@click.command()
+def worker() -> None:
+    """Run one worker for the queues at REDIS_URL."""
+    from fixhunt.settings import load_settings
+    from ghapp import serve as service
+    from jobs.queues import STEPS
+
+    _start_logging()
+    settings = load_settings(working_directory=True)
+    service.warn_of_problems(settings)
+    service.work(settings, STEPS)
+
+
+def _start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
+    for package in ["ghapp", "jobs"]:
+        logging.getLogger(package).setLevel(logging.INFO)

@@ -1,0 +1,61 @@
+"""Receives a delivery: checks its signature, stores it, queues what it asks for."""
+
+import logging
+from http import HTTPStatus
+
+import flask
+import gidgethub
+from gidgethub import sansio
+from pydantic import ValidationError
+from redis import RedisError
+
+from ghapp.events import request_in
+from jobs import queues, tasks
+from jobs.service import Service
+
+log = logging.getLogger(__name__)
+
+
+def receive(service: Service) -> tuple[dict[str, bool], HTTPStatus]:
+    body = flask.request.get_data()
+    _check_signature(service, body)
+    event, delivery_id = _header("X-GitHub-Event"), _header("X-GitHub-Delivery")
+    try:
+        payload = flask.json.loads(flask.request.form.get("payload") or body)
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        flask.abort(HTTPStatus.BAD_REQUEST, "The body is not a JSON object.")
+    try:
+        request = request_in(event, payload)
+    except ValidationError as error:
+        field = ".".join(map(str, error.errors()[0]["loc"]))
+        flask.abort(HTTPStatus.BAD_REQUEST, f"The payload's {field} is missing or malformed.")
+    if task := tasks.record(service.database, tasks.Delivery(delivery_id, event, body), request):
+        log.info("Task %s: from delivery %r", task.id, delivery_id)
+        try:
+            queues.enqueue(service.redis, task)
+        except RedisError as error:
+            log.warning("Task %s: stored, and will be queued once Redis is back. %s", task.id, error)
+    return {"queued": task is not None}, HTTPStatus.ACCEPTED
+
+
+def _check_signature(service: Service, body: bytes) -> None:
+    secret = service.settings.github.webhook_secret
+    if not secret:
+        flask.abort(
+            HTTPStatus.UNAUTHORIZED, "GITHUB_WEBHOOK_SECRET is not set, so no delivery can be checked."
+        )
+    signature = flask.request.headers.get("X-Hub-Signature-256", "")
+    try:
+        if not (signature.isascii() and signature.startswith("sha256=")):
+            raise gidgethub.ValidationFailure
+        sansio.validate_event(body, signature=signature, secret=secret.get_secret_value())
+    except gidgethub.ValidationFailure:
+        flask.abort(HTTPStatus.UNAUTHORIZED, "The X-Hub-Signature-256 header is missing or wrong.")
+
+
+def _header(name: str) -> str:
+    return flask.request.headers.get(name) or flask.abort(
+        HTTPStatus.BAD_REQUEST, f"The {name} header is missing."
+    )

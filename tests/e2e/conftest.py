@@ -1,0 +1,3 @@
+"""Shares the stand-in's fixtures."""
+
+from tests.standin.fixtures import github  # noqa: F401

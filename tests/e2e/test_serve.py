@@ -1,0 +1,120 @@
+"""Starting, stopping and killing the real `fixhunt serve`."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.standin.repository import example_files
+from tests.standin.service import FIXHUNT, RunningApp, wait_for
+
+SLEEP = "sleep\x00600\x00"
+ENDLESS = {**example_files(), ".github/fixhunt.yml": "run: sleep 600\nnetwork: false\n"}
+
+
+def read_proc(pid, name):
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/{name}").read_text()
+    return ""
+
+
+def family(pid):
+    """Each descendant of a process, with its parent."""
+    stats = {int(entry): read_proc(entry, "stat") for entry in os.listdir("/proc") if entry.isdigit()}
+    parents = {child: int(stat.rpartition(")")[2].split()[1]) for child, stat in stats.items() if stat}
+    found = {}
+    while more := {child: up for child, up in parents.items() if child not in found and up in {pid, *found}}:
+        found |= more
+    return found
+
+
+def alive(pids):
+    return [pid for pid in pids if read_proc(pid, "cmdline")]
+
+
+def start_endless_scan(github, app):
+    """Return the repository, and the line of processes from `serve` down to the test command."""
+    repository = github.create_repository(ENDLESS)
+    payload = github.comment_payload(
+        repository, repository.open_pull_request({}).number, "/fixhunt scan --all"
+    )
+    app.deliver(github.delivery(payload))
+    line = app.wait_for(
+        lambda: [pid for pid in family(app.process.pid) if read_proc(pid, "cmdline") == SLEEP]
+    )[:1]
+    parents = family(app.process.pid)
+    while line[0] in parents:
+        line.insert(0, parents[line[0]])
+    return repository, line
+
+
+def refusal(*arguments, **variables):
+    ended = subprocess.run(
+        [FIXHUNT, *arguments], env=os.environ | variables, capture_output=True, text=True, timeout=60
+    )
+    assert ended.returncode == 2
+    assert "Traceback" not in ended.stderr
+    return " ".join(ended.stderr.split())
+
+
+def test_without_credentials_it_says_what_to_do_and_stops_on_ctrl_c(github, tmp_path):
+    with RunningApp(tmp_path, {}) as app:
+        app.wait_for(lambda: "Next: register a GitHub App" in app.log)
+        assert "GITHUB_APP_ID" in app.http.get("/").text
+        assert app.deliver(github.delivery({}, "ping")).status_code == 401
+        assert "Another `fixhunt serve`" in refusal("serve", "--port", "0", FIXHUNT_HOME=str(app.home))
+        processes = family(app.process.pid)
+        app.process.send_signal(signal.SIGINT)
+        assert app.process.wait(30) == 0
+    assert len(processes) >= 4
+    assert alive(processes) == []
+    assert "Traceback" not in app.log
+
+
+def test_a_killed_job_and_a_stop_in_mid_job_leave_no_check_run_open(github, tmp_path):
+    with RunningApp(tmp_path, github.environment) as app:
+        killed, (_serve, _worker, horse, *below) = start_endless_scan(github, app)
+        os.kill(horse, signal.SIGKILL)
+        assert "worker died" in app.completed_check_run(killed).output["summary"]
+        wait_for(lambda: not alive(below))
+
+        stopped, _ = start_endless_scan(github, app)
+        app.deliver(github.delivery(github.comment_payload(stopped, 1, "/fixhunt scan")))
+        app.wait_for(lambda: len(stopped.check_runs) == 2)
+        assert [run.statuses[-1] for run in stopped.check_runs] == ["in_progress", "queued"]
+        processes = family(app.process.pid)
+    assert app.process.returncode == 0
+    assert alive(processes) == []
+    assert [run.conclusion for run in stopped.check_runs] == ["action_required"] * 2
+    assert all("was stopped" in run.output["summary"] for run in stopped.check_runs)
+    assert list((app.home / "checkouts").iterdir()) == []
+
+
+def test_when_serve_is_killed_its_scan_ends_too(github, tmp_path):
+    with RunningApp(tmp_path, github.environment) as app:
+        repository, _ = start_endless_scan(github, app)
+        processes = family(app.process.pid)
+        app.process.kill()
+        wait_for(lambda: not alive(processes))
+    assert repository.check_runs[0].conclusion == "action_required"
+
+
+def test_a_taken_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"port {port} of 127.0.0.1: Address already in use" in refusal("serve", "--port", str(port))
+
+
+def test_a_missing_redis_server(tmp_path):
+    assert "apt-get install redis-server" in refusal("serve", "--port", "0", PATH=str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("url", "words"), [("", "REDIS_URL is not set"), ("unix://{}/none", "Cannot reach Redis")]
+)
+def test_a_worker_without_redis(tmp_path, url, words):
+    assert words in refusal("worker", REDIS_URL=url.format(tmp_path))
