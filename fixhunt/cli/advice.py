@@ -39,10 +39,5 @@ def _ways_to_widen(options: ScanOptions) -> list[Step]:
 
 
 def _apply_command(directory: Path, patch_file: Path) -> str:
-    # Below a repository's top, git would skip every file of the patch and say nothing.
-    top = next(
-        (folder for folder in [directory, *directory.parents] if (folder / ".git").exists()), directory
-    )
-    place = [] if top == Path.cwd() else ["-C", str(top)]
-    prefix = [] if top == directory else [f"--directory={directory.relative_to(top)}"]
-    return shlex.join(["git", *place, "apply", *prefix, str(patch_file)])
+    place = [] if directory == Path.cwd() else ["-C", str(directory)]
+    return shlex.join(["git", *place, "apply", str(patch_file)])
