@@ -5,7 +5,6 @@ import shutil
 import signal
 import socket
 import struct
-import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -55,6 +54,7 @@ class Bubblewrap:
         self.environments = toolchain.environments
         self.environ = {**_SANDBOX_VARIABLES, **indexes.file_variables, **environ}
         self._layout = Layout(toolchain, indexes.files)
+        self._python = str(toolchain.python)
         self._policy = policy
         self._limits = limits
         self._program = os.path.abspath(shutil.which("bwrap") or "bwrap")
@@ -66,7 +66,7 @@ class Bubblewrap:
     def run(self, command: Command) -> Completed:
         layers = self._layout.layers(command.mounts)
         ports = proxy.ports(self._policy) if command.network is Network.OUTBOUND else []
-        init = f"{proxy.opener(os.path.realpath(sys.executable), ports)} && {_INIT}" if ports else _INIT
+        init = f"{proxy.opener(self._python, ports)} && {_INIT}" if ports else _INIT
         with ExitStack() as stack:
             descriptors = self._descriptors(command, layers, stack)
             argv = [self._program, "--args", str(descriptors[-1]), "/bin/sh", "-c", init, "sh", *command.argv]

@@ -80,7 +80,7 @@ def _pip_settings(config: Path) -> Iterator[tuple[str, str]]:
     system = ("/etc/xdg/pip/pip.conf", "/etc/pip.conf")
     user = () if os.path.exists(chosen) else ("~/.pip/pip.conf", config / "pip/pip.conf")
     site = [Path(prefix, "pip.conf") for prefix in [os.environ.get("VIRTUAL_ENV")] if prefix]
-    parser = configparser.RawConfigParser(strict=False)
+    parser = configparser.RawConfigParser(strict=False, inline_comment_prefixes=("#", ";"))
     for file in (*system, *user, *site, chosen) if chosen != os.devnull else ():
         with suppress(configparser.Error):  # pip says what is wrong with it
             parser.read_string(read_text(Path(os.path.expanduser(file))))
@@ -119,6 +119,6 @@ def _npm_settings() -> Iterator[tuple[str, str]]:
     )
     for file in (*system, chosen.get("npm_config_userconfig", "~/.npmrc")):
         for line in read_text(Path(os.path.expanduser(file))).splitlines():
-            key, _, value = (part.strip() for part in line.partition("="))
+            key, _, value = (part.strip() for part in re.split(r"\s[#;]", line)[0].partition("="))
             if _NPM.fullmatch(key):
                 yield key, without_credentials(value.strip("\"'"))

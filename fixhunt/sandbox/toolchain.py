@@ -38,6 +38,7 @@ class Toolchain:
     concealed: Sequence[Path]  # covered up wherever a mount would show them
     variables: Mapping[str, str]
     environments: Sequence[Path]
+    python: Path  # an interpreter that runs inside
 
 
 def find_toolchain(
@@ -50,7 +51,12 @@ def find_toolchain(
     search = _Search(home, project, View(home, forbidden))
     search.add_managers()
     search.add_path()
-    search.add_program(real(sys.executable))  # opens the proxy's port
+    # fixhunt may itself be installed in the project or in a hidden folder.
+    candidates = [
+        real(path) for path in (sys.executable, f"{sys.base_prefix}/bin/python3", "/usr/bin/python3")
+    ]
+    python = next(filter(search.view.admits, candidates), candidates[0])
+    search.add_program(python)
     if not service:
         search.add_users_packages()
     for extra in extras:
@@ -58,10 +64,11 @@ def find_toolchain(
     mounts = search.view.mounts()
     prefixes = map(Path, ("/usr", "/usr/local", os.environ.get("CARGO_HOME") or home / ".cargo"))
     folders = {*prefixes, *search.environments, *(mount.source for mount in mounts)}
-    secrets = {real(secret) for folder in folders for secret in secrets_in(folder)} - set(map(real, extras))
+    secrets = {real(secret) for folder in folders for secret in secrets_in(folder)}
+    secrets -= set(map(real, (*extras, *search.environments)))  # a virtualenv may be called .env
     concealed = sorted({real(home), *map(real, forbidden), *secrets})
     environments = [path for path in dict.fromkeys(search.environments) if search.view.admits(path)]
-    return Toolchain(home, mounts, concealed, search.variables, environments)
+    return Toolchain(home, mounts, concealed, search.variables, environments, python)
 
 
 class _Search:

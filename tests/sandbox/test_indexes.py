@@ -12,7 +12,7 @@ from fixhunt.sandbox.variables import without_credentials
 SETTINGS = {
     ".config/pip/pip.conf": """\
 [global]
-index_url = https://me:planted@Pip.example/simple
+index_url = https://me:planted@Pip.example/simple  # password: planted
 proxy = http://me:planted@proxy.example
 
 [install]
@@ -29,7 +29,7 @@ default = true
 """,
     ".npmrc": """\
 ; registry=https://old.example
-registry = "https://npm.example/"
+registry = "https://npm.example/" ; token: planted
 @scope:registry=https://scope.example/@scope/
 //npm.example/:_authToken=planted
 """,

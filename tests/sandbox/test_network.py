@@ -3,6 +3,7 @@
 import base64
 import os
 import socket
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -168,3 +169,9 @@ def test_a_run_leaves_no_thread_or_socket(opened):
         while not released() and time.monotonic() < deadline:
             time.sleep(0.01)
         assert released()
+
+
+def test_the_proxy_works_when_fixhunts_own_python_is_hidden(opened, tmp_path, write, monkeypatch):
+    monkeypatch.setattr(sys, "executable", str(write(tmp_path / "cache/bin/python", mode=0o755)))
+    session = opened(hidden=[tmp_path / "cache"])
+    assert session.run("true", network=Network.OUTBOUND).exit == 0

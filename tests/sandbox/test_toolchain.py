@@ -152,3 +152,10 @@ def test_the_contract_imports_only_the_standard_library():
     loaded = subprocess.check_output([sys.executable, "-S", "-c", code], env=environ, text=True).split()
     ours = {name for name in loaded if name.split(".")[0] not in {*sys.stdlib_module_names, "__main__"}}
     assert ours == {"fixhunt", "fixhunt.errors", "fixhunt.sandbox", "fixhunt.sandbox.command"}
+
+
+def test_a_virtualenv_called_dot_env_is_no_secret(opened, home, write, monkeypatch):
+    module = write(make_environment(home / "shared/.env") / "module.py", "module")
+    monkeypatch.setenv("VIRTUAL_ENV", str(home / "shared/.env"))
+    monkeypatch.setenv("PYTHONPATH", str(home / "shared"))
+    assert opened(home / "app").read(module) == "module"
