@@ -17,6 +17,14 @@ def shop(tmp_path):
     return make_shop(tmp_path / "my répo" / "shop")
 
 
+def started(*arguments):
+    """Returns once the project is copied and linted."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    process = subprocess.Popen(["fixhunt", *arguments, "--json"], text=True, **pipes)
+    assert any(line.startswith("tests ") for line in process.stderr)
+    return process
+
+
 def test_a_finding_is_reported_and_stored_and_the_patch_written(shop, tmp_path):
     status, document = fixhunt_json("scan", *shop_flags(shop), "--patch", "safe.patch", cwd=tmp_path)
     [finding] = document["findings"]
@@ -47,11 +55,12 @@ def test_apply_writes_only_the_harmless_fix_even_if_nothing_can_be_stored(shop, 
 
 
 def test_apply_refuses_a_file_that_changed_meanwhile(shop):
-    edit = f"echo '# edited' >> '{shop}/shop.py'; python shop.py"
-    status, document = fixhunt_json("apply", *shop_flags(shop, "F541"), "--no-sandbox", "--run", edit)
-    assert (status, document["written"]) == (2, [])
+    with started("apply", *shop_flags(shop, "F541"), "--run", "sleep 1; python shop.py") as apply:
+        (shop / "shop.py").write_text(f"{SHOP}# edited\n")
+        document = json.loads(apply.communicate(timeout=60)[0])
+    assert (apply.returncode, document["written"]) == (2, [])
     assert "shop.py" in document["error"]
-    assert (shop / "shop.py").read_text().startswith(SHOP)
+    assert (shop / "shop.py").read_text() == f"{SHOP}# edited\n"
 
 
 def test_no_fixes_suggests_more(shop):
@@ -67,9 +76,7 @@ def test_exit_zero_does_not_hide_an_undecided_scan(shop):
 
 
 def test_sigterm_ends_a_scan_without_a_traceback(shop):
-    command = ["fixhunt", "scan", *shop_flags(shop), "--run", "sleep 60", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as scan:
-        scan.stderr.readline()
+    with started("scan", *shop_flags(shop), "--run", "sleep 60") as scan:
         scan.send_signal(signal.SIGTERM)
         out, err = scan.communicate(timeout=30)
     assert (scan.returncode, json.loads(out)["error"]) == (130, "Interrupted.")
