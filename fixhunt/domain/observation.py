@@ -18,4 +18,6 @@ class Observation:
     stderr: str
     timed_out: bool = False
     seconds: float = 0.0
-    outcomes: Mapping[str, Outcome] = field(default_factory=dict)  # by test id; empty if the runner tells none
+    outcomes: Mapping[str, Outcome] = field(
+        default_factory=dict
+    )  # by test id; empty if the runner tells none

@@ -1,0 +1,1 @@
+"""Linters, driven by their JSON specs: releases, rules, and fixes as sites."""

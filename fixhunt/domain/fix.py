@@ -1,0 +1,63 @@
+"""The edits behind a site, and what a set of them does to the files."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from fixhunt.domain.finding import Kind
+from fixhunt.domain.site import Site
+
+# New contents by path; None removes the file.
+Changes = Mapping[str, bytes | None]
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Edit:
+    start: int  # byte offsets
+    end: int
+    text: bytes
+
+    def trimmed(self, source: bytes) -> "Edit":
+        """The same edit without the bytes at either end that it leaves as they are."""
+        old, new = source[self.start : self.end], self.text
+        head = _shared_start(old, new)
+        tail = _shared_start(old[head:][::-1], new[head:][::-1])
+        return Edit(self.start + head, self.end - tail, new[head : len(new) - tail])
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Fix:
+    """What a search takes or leaves as one: a set of edits, and every site that proposes just those."""
+
+    sites: tuple[Site, ...]
+    edits: tuple[Edit, ...]
+    start: int  # the bytes that the first site is about
+    end: int
+
+    @property
+    def file(self) -> str:
+        return self.sites[0].file
+
+    @property
+    def rules(self) -> list[str]:
+        return list(dict.fromkeys(site.rule for site in self.sites))
+
+
+@dataclass(frozen=True, slots=True)
+class Fixed:
+    changes: Changes
+    faults: Mapping[str, tuple[Kind, str]] = field(default_factory=dict)  # by file; seen without a run
+    left_behind: Mapping[str, int] = field(default_factory=dict)  # by rule
+
+
+def splice(source: bytes, edits: Iterable[Edit]) -> bytes:
+    """Apply edits that do not overlap."""
+    pieces, position = [], 0
+    for edit in sorted(edits):
+        pieces += [source[position : edit.start], edit.text]
+        position = edit.end
+    return b"".join([*pieces, source[position:]])
+
+
+def _shared_start(one: bytes, other: bytes) -> int:
+    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))

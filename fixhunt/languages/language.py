@@ -1,0 +1,68 @@
+"""The protocol that each language sits behind."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from fixhunt.domain.fix import Changes, Fix
+from fixhunt.project import Project
+
+Read = Callable[[str], bytes | None]
+
+NO_TEST = ""  # stands for code that ran outside any test, or under a runner that doesn't say
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    run: str | None = None
+    setup: str | None = None
+    programs: str | None = None  # a folder of the project that goes first on PATH
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """What detection goes by."""
+
+    project: Project
+    run: str | None  # already chosen, like `setup`
+    setup: str | None
+    own: bool  # the user's own checkout, which is likely to be set up already
+    succeeds: Callable[[str], bool]  # tries a shell command in a copy
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """What an instrumented run showed."""
+
+    loaded: bool = False  # some file of the copy was
+    tests: Mapping[Fix, frozenset[str]] = field(default_factory=dict)  # that ran each fix; absent if unknown
+    stale: Mapping[str, str] = field(default_factory=dict)  # a file with fixes, and what was loaded instead
+
+
+class Probe(Protocol):
+    @property
+    def changes(self) -> Changes: ...
+
+    @property
+    def env(self) -> Mapping[str, str]: ...
+
+    def read(self, reports: Mapping[str, bytes]) -> Reach:
+        """`reports` are the files that the run left in the exchange folder."""
+
+
+class Language(Protocol):
+    @property
+    def build_error(self) -> re.Pattern[str]:
+        """Marks output that stops at a parse, import or compile error."""
+
+    @property
+    def no_tests(self) -> re.Pattern[str]:
+        """Marks the output of a runner that found nothing to run."""
+
+    def detect(self, situation: Situation) -> Recipe: ...
+
+    def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> Probe: ...
+
+    def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
+        """The file's fixes that change only layout or comments."""

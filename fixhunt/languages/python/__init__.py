@@ -1,0 +1,19 @@
+"""Python."""
+
+import re
+
+from fixhunt.languages.python.detect import detect
+from fixhunt.languages.python.probe import PythonProbe
+from fixhunt.languages.python.syntax import same_syntax_tree
+
+
+class Python:
+    build_error = re.compile(
+        r"(?m)^(?:E +)?(?:Syntax|Indentation|Tab|Import|ModuleNotFound)Error\b|: No module named"
+    )
+    no_tests = re.compile(
+        r"(?m)^Ran 0 tests in|\bno tests ran in|^\d+ (?:deselected|warnings?) in <time>|^ERROR: usage:"
+    )
+    detect = staticmethod(detect)
+    probe = PythonProbe
+    same_syntax_tree = staticmethod(same_syntax_tree)

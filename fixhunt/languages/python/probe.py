@@ -1,0 +1,113 @@
+"""Instrumenting a Python project's source, to learn which files and sites a command runs.
+
+A tracer would have to be installed into the project's interpreter, and would lose to the project's own
+coverage tool. Marks in the source reach every interpreter, subprocess and built copy that loads it.
+"""
+
+import io
+import json
+import tokenize
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+
+from fixhunt.domain.fix import Changes, Edit, Fix, splice
+from fixhunt.languages import HOOKS
+from fixhunt.languages.language import NO_TEST, Reach, Read
+from fixhunt.languages.python.marks import Mark, marks_for
+from fixhunt.languages.python.modules import stale_files
+from fixhunt.languages.python.syntax import Spans, parse
+
+_RECORDER = (HOOKS / "python" / "fixhunt_probe.py").read_text(encoding="utf-8")
+_HEADER = (
+    b'hasattr(__import__("builtins"), "_fixhunt_") or '
+    b'exec(__import__("os").environ.get("FIXHUNT_PROBE", "__builtins__.update(_fixhunt_=lambda *_: 0)"), {})'
+    b"; "
+    b"_fixhunt_(%d, True)\n"
+)
+_BUILD_OUTPUT = ("build/", "dist/")
+
+
+class PythonProbe:
+    def __init__(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> None:
+        self.env = {"FIXHUNT_PROBE": _RECORDER}
+        self._files = files
+        self._read = read
+        self._numbers: dict[tuple[str, Mark | None], int] = {}
+        self._marks: dict[Fix, list[int] | None] = {}
+        by_file: dict[str, list[Fix]] = {f: [] for f in files if not f.startswith(_BUILD_OUTPUT)}
+        for fix in fixes:
+            by_file.setdefault(fix.file, []).append(fix)
+            self._marks[fix] = None
+        self.changes: Changes = {
+            file: self._instrument(file, source, by_file[file])
+            for file in by_file
+            if file.endswith(".py") and (source := read(file)) is not None
+        }
+
+    def read(self, reports: Mapping[str, bytes]) -> Reach:
+        tests: dict[int, set[str]] = {}
+        foreign: set[tuple[str, str, int]] = set()
+        for name, report in reports.items():
+            test = NO_TEST
+            for line in report.splitlines() if name.startswith("marks-") else ():
+                with suppress(ValueError, TypeError):  # a killed process leaves half a line
+                    match int(line) if line.isdigit() else json.loads(line):
+                        case int(number):
+                            tests.setdefault(number, set()).add(test)
+                        case str(current):
+                            test = current
+                        case [str(module), str(path), int(size)]:
+                            foreign.add((module, path, size))
+        reached = {}
+        for fix, numbers in self._marks.items():
+            if self._numbers.get((fix.file, None)) not in tests:
+                reached[fix] = frozenset[str]()
+            elif numbers is not None:
+                reached[fix] = frozenset[str]().union(*(tests.get(number, ()) for number in numbers))
+        fixed = {fix.file for fix in self._marks}
+        return Reach(bool(tests), reached, stale_files(fixed, self._files, self._read, foreign))
+
+    def _instrument(self, file: str, source: bytes, fixes: Sequence[Fix]) -> bytes:
+        spans = Spans(source)
+        header = spans.line_start(_first_line_of_code(source))
+        newline = (
+            b"\n" if source[:header].strip(b"\xef\xbb\xbf") and source[header - 1] not in b"\r\n" else b""
+        )
+        # At one offset: the header, ends of expressions, statements' marks, then the widest expression.
+        insertions = {(header, 0, 0): newline + _HEADER % self._number(file, None)}
+        tree = parse(source) if fixes else None
+        for fix in fixes if tree else ():
+            if not tree or (marks := marks_for(fix, tree, spans)) is None:
+                continue
+            self._marks[fix] = [
+                self._number(file, mark if mark.start >= header and mark.before else None) for mark in marks
+            ]
+            for mark in (mark for mark in marks if mark.start >= header and mark.before):
+                call = mark.before % (b"_fixhunt_(%d)" % self._number(file, mark))
+                insertions[mark.start, 3 if mark.after else 2, -mark.end] = call
+                if mark.after:
+                    insertions[mark.end, 1, -mark.start] = mark.after
+        texts: dict[int, bytes] = {}
+        for (offset, *_), text in sorted(insertions.items()):
+            texts[offset] = texts.get(offset, b"") + text
+        return splice(source, [Edit(offset, offset, text) for offset, text in texts.items()])
+
+    def _number(self, file: str, mark: Mark | None) -> int:
+        """None is the mark of loading the file."""
+        return self._numbers.setdefault((file, mark), len(self._numbers))
+
+
+def _first_line_of_code(source: bytes) -> int:
+    """The line after the docstring and the __future__ imports, which must stay first."""
+    text = io.StringIO(source.decode("utf-8-sig", "replace"), newline=None)
+    line: list[tokenize.TokenInfo] = []
+    with suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(text.readline):
+            if token.type == tokenize.NEWLINE:
+                line = []
+            elif token.type not in (tokenize.COMMENT, tokenize.NL):
+                line.append(token)
+                is_future = [t.string for t in line[:2]] == ["from", "__future__"][: len(line)]
+                if not is_future and token.type != tokenize.STRING and token.string not in ("(", ")", ";"):
+                    return line[0].start[0]
+    return len(source) + 1

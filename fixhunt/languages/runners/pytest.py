@@ -1,0 +1,17 @@
+"""Making pytest write JUnit XML. That needs no plugin, which the project's interpreter might not find."""
+
+import re
+import shlex
+
+from fixhunt.languages.runners.invocation import JUNIT_PIPE, Invocation
+
+
+def arm(invocation: Invocation, only: frozenset[str] | None) -> Invocation:
+    if "no:junitxml" in invocation.command:
+        return invocation
+    # The older family names each test's file.
+    options = [f"--junitxml={invocation.exchange / JUNIT_PIPE}", "-o", "junit_family=xunit1"]
+    names = {re.split(r"[\[ ]", test, maxsplit=1)[0].rpartition("::")[2] for test in only or ()}
+    if names and all(re.fullmatch(r"[\w./-]+", name) for name in names):
+        options += ["-k", " or ".join(sorted(names))]
+    return invocation.appending("PYTEST_ADDOPTS", shlex.join(options))

@@ -1,0 +1,90 @@
+"""The one deterministic function from a set of fixes to changed files."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+
+from fixhunt.domain.finding import Kind
+from fixhunt.domain.fix import Changes, Fix, Fixed
+from fixhunt.linters.diagnostics import fixes_in
+from fixhunt.linters.draft import Draft
+from fixhunt.linters.linter import Linter, Place
+from fixhunt.linters.rules import Selection
+
+# Linters with a low limit stop in the middle of honest work, which is no cycle.
+MIN_PASSES = 25
+
+_Key = tuple[str, frozenset[Fix], frozenset[str] | None]
+_Settled = tuple[bytes, tuple[Kind, str] | None, Counter[str]]
+
+
+class Fixer:
+    """Lints the project once, then applies any subset of the fixes found, follow-ups included."""
+
+    def __init__(
+        self, linter: Linter, selection: Selection, copy: Callable[[Changes], AbstractContextManager[Place]]
+    ) -> None:
+        self._linter = linter
+        self._selection = selection
+        self._copy = copy
+        self._settled: dict[_Key, _Settled] = {}
+        with copy({}) as place:
+            self._report = linter.lint(place, selection)
+            self._sources = {
+                file: place.read(file) or b""
+                for file, diagnostics in sorted(self._report.diagnostics.items())
+                if any(diagnostic.edits for diagnostic in diagnostics)
+            }
+        self.fixes = [
+            fix
+            for file, source in self._sources.items()
+            for fix in fixes_in(file, source, self._report.diagnostics[file])
+        ]
+        self.unreadable = {file: errors[0] for file, errors in self._report.errors.items()}
+
+    def keeping(self, rules: Collection[str]) -> "Fixer":
+        """A fixer for these rules alone, follow-ups included."""
+        return Fixer(self._linter, replace(self._selection, kept=frozenset(rules)), self._copy)
+
+    def apply(self, fixes: Iterable[Fix], rules: frozenset[str] | None = None) -> Fixed:
+        """Follow-up fixes come from `rules`, or from every selected rule."""
+        by_file: dict[str, set[Fix]] = {}
+        for fix in fixes:
+            by_file.setdefault(fix.file, set()).add(fix)
+        keys = {file: (file, frozenset(by_file[file]), rules) for file in sorted(by_file)}
+        self._settle([key for key in keys.values() if key not in self._settled])
+        settled = {file: self._settled[key] for file, key in keys.items()}
+        left_behind: Counter[str] = Counter()
+        for _, _, left in settled.values():
+            left_behind.update(left)
+        return Fixed(
+            {file: text for file, (text, _, _) in settled.items() if text != self._sources[file]},
+            {file: fault for file, (_, fault, _) in settled.items() if fault},
+            left_behind,
+        )
+
+    def _settle(self, keys: list[_Key]) -> None:
+        passes = max(self._linter.spec.max_passes, MIN_PASSES)
+        drafts = {
+            file: Draft(
+                self._sources[file],
+                self._report.diagnostics[file],
+                {fix.edits for fix in fixes},
+                rules,
+                passes,
+            )
+            for file, fixes, rules in keys
+        }
+        while proposals := {file: draft.propose() for file, draft in drafts.items() if not draft.done}:
+            with self._copy(proposals) as place:
+                report = self._linter.lint(place, self._selection, list(proposals))
+            for file, proposal in proposals.items():
+                known, errors = self._report.errors.get(file, []), report.errors.get(file, [])
+                if len(errors) > len(known):
+                    drafts[file].reject(proposal, next((e for e in errors if e not in known), errors[0]))
+                else:
+                    drafts[file].accept(proposal, report.diagnostics.get(file, []))
+        for key in keys:
+            draft = drafts[key[0]]
+            self._settled[key] = draft.text, draft.fault, draft.left_behind

@@ -1,0 +1,67 @@
+"""What differs between package registries: where a release is installed, pinned, and how to get one."""
+
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from fixhunt.linters.spec import Registry
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """In each pattern, NAME stands for the package."""
+
+    environments: tuple[str, ...]  # where a project installs its packages
+    metadata: str  # a glob inside such a folder
+    metadata_version: str
+    programs: str  # the folder with its programs
+    pins: dict[str, str]
+    install: Callable[[str, str, Path], list[str]]  # runs none of the package's own code
+    installed_programs: str
+
+    def pin_patterns(self, package: str) -> dict[str, re.Pattern[str]]:
+        return {
+            file: re.compile(text.replace("NAME", re.escape(package))) for file, text in self.pins.items()
+        }
+
+
+_LOCKED = r'(?m)^name = "NAME"\nversion = "([^"]+)"'
+_REQUIRED = r"""(?im)(?:^[ \t]*|["'])NAME\s*==\s*(\d[\w.]*\w)(?![\w.*])"""
+
+LAYOUTS: dict[Registry, Layout] = {
+    "pypi": Layout(
+        environments=(".venv", "venv", ".env", "env"),
+        metadata="lib/python*/site-packages/NAME-*.dist-info/METADATA",
+        metadata_version=r"(?m)^Version: (\S+)",
+        programs="bin",
+        pins={
+            **dict.fromkeys(["uv.lock", "poetry.lock", "pdm.lock", "pylock*.toml"], _LOCKED),
+            "Pipfile.lock": r'"NAME": \{[^}]*"version": "==([^"]+)"',
+            **dict.fromkeys(["*requirements*.txt", "requirements/*.txt", "pyproject.toml"], _REQUIRED),
+        },
+        install=lambda package, version, folder: [
+            *(sys.executable, "-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"),
+            *("--no-deps", "--only-binary=:all:", f"--target={folder}", f"{package}=={version}"),
+        ],
+        installed_programs="bin",
+    ),
+    "npm": Layout(
+        environments=("node_modules",),
+        metadata="NAME/package.json",
+        metadata_version=r'"version":\s*"([^"]+)"',
+        programs=".bin",
+        pins={
+            "package-lock.json": r'"node_modules/NAME": \{\s*"version": "([^"]+)"',
+            "pnpm-lock.yaml": r"(?m)^  '?/?NAME@(\d[\w.-]*)",
+            "yarn.lock": r'(?m)^"?NAME@.*\n\s+version:? "?([\w.-]+)',
+            "package.json": r'"NAME":\s*"[~^]?(\d+\.\d+\.\d[\w.-]*)"',
+        },
+        install=lambda package, version, folder: [
+            *("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"),
+            *(f"--prefix={folder}", f"{package}@{version}"),
+        ],
+        installed_programs="node_modules/.bin",
+    ),
+}

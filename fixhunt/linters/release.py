@@ -1,0 +1,116 @@
+"""Which release of a linter a project uses."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from fixhunt.errors import FixhuntError
+from fixhunt.linters.registries import LAYOUTS
+from fixhunt.linters.spec import ToolSpec
+from fixhunt.project import Project
+from fixhunt.settings import Settings
+
+_VERSION = re.compile(r"\d[0-9A-Za-z.+-]{0,40}")
+# The revision may be frozen to a commit, with the tag in a comment.
+_HOOK = (
+    r"""repo:\s*\S*/NAME(?:\.git)?/?["']?.*\n(?:\s*(?:#.*)?\n)*\s*rev:(?:.*frozen:)?\s*["']?v?(\d+\.[\w.]+)"""
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    version: str
+    origin: str
+    program: Path  # relative to the scanned folder when the project holds it
+    cached: Path | None = None  # its folder in the cache, which may not be filled yet
+
+
+def find_release(spec: ToolSpec, directory: Path, settings: Settings) -> Release | None:
+    """What a scan of this folder would use. Installs nothing."""
+    return choose_release(spec, Project.at(directory), settings)
+
+
+def choose_release(
+    spec: ToolSpec, project: Project, settings: Settings, wanted: str | None = None, *, own: bool = True
+) -> Release:
+    """`own` is False for a stranger's checkout, which has nothing to do with our shell's environment."""
+    installed = _in_project(spec, project) or (_in_active_environment(spec) if own else None)
+    if wanted is not None:
+        version, origin = wanted.strip().removeprefix("v"), "as asked"
+        if not _VERSION.fullmatch(version):
+            raise FixhuntError(f"{wanted} is not a version.", f"Write it like {spec.release.default}.")
+    elif installed:
+        return installed
+    elif pin := _pinned(spec, project):
+        version, origin = pin
+    else:
+        default = _in_cache(spec, settings, spec.release.default, "fixhunt's default")
+        return (_on_path(spec, project) if own else None) or default
+    cached = _in_cache(spec, settings, version, origin)
+    if cached.program.exists():
+        return cached
+    at_hand = installed or (_on_path(spec, project) if own else None)
+    return Release(version, origin, at_hand.program) if at_hand and at_hand.version == version else cached
+
+
+def _in_cache(spec: ToolSpec, settings: Settings, version: str, origin: str) -> Release:
+    release = spec.release
+    folder = settings.cache / "linters" / release.registry / f"{release.package.replace('/', '+')}@{version}"
+    return Release(
+        version, origin, folder / LAYOUTS[release.registry].installed_programs / release.program, folder
+    )
+
+
+def _in_project(spec: ToolSpec, project: Project) -> Release | None:
+    """Reads metadata only: the project's own programs run nowhere but in the sandbox."""
+    for name in LAYOUTS[spec.release.registry].environments:
+        for folder in project.glob(name, upwards=True):
+            if found := _installed(spec, Project(project.root, folder)):
+                program = Path(os.path.relpath(found[1], project.directory))
+                return Release(found[0], f"installed in {name}", program)
+    return None
+
+
+def _in_active_environment(spec: ToolSpec) -> Release | None:
+    active = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
+    if not active or (folder := Path(active).resolve()) == Path(sys.prefix).resolve():
+        return None
+    found = _installed(spec, Project(folder, folder))
+    return found and Release(found[0], "installed in the active environment", found[1])
+
+
+def _installed(spec: ToolSpec, environment: Project) -> tuple[str, Path] | None:
+    layout, package = LAYOUTS[spec.release.registry], spec.release.package
+    names = (package, package.replace("-", "_"))
+    metadata = environment.find(*(layout.metadata.replace("NAME", name) for name in names))
+    version = metadata and re.search(layout.metadata_version, environment.text(metadata))
+    program = environment.directory / layout.programs / spec.release.program
+    return (version[1], program) if version and _VERSION.fullmatch(version[1]) and program.exists() else None
+
+
+def _pinned(spec: ToolSpec, project: Project) -> tuple[str, str] | None:
+    patterns = [*spec.release.pins.items()]
+    patterns += LAYOUTS[spec.release.registry].pin_patterns(spec.release.package).items()
+    if hook := spec.release.pre_commit:
+        patterns.append((".pre-commit-config.y*ml", re.compile(_HOOK.replace("NAME", re.escape(hook)))))
+    for glob, pattern in patterns:
+        for file in project.glob(glob, upwards=True):
+            if (match := pattern.search(project.text(file))) and _VERSION.fullmatch(match[1]):
+                return match[1], f"pinned in {file.name}"
+    return None
+
+
+def _on_path(spec: ToolSpec, project: Project) -> Release | None:
+    found = shutil.which(spec.release.program)
+    if not found or (program := Path(found).absolute()).resolve().is_relative_to(project.root):
+        return None
+    try:
+        output = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=30, cwd="/")
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    match = spec.release.version_pattern.search(output.stdout)
+    return match and Release(match[1], "found on PATH", program)

@@ -1,0 +1,35 @@
+"""JMESPath, with the few functions that specs need to reshape a linter's output."""
+
+import re
+from functools import cache
+from typing import Any
+
+import jmespath
+from jmespath.functions import Functions, signature
+
+_STRING: Any = {"types": ["string"]}
+
+
+class _Functions(Functions):
+    @signature(_STRING, _STRING)
+    def _func_matches(self, text: str, pattern: str) -> bool:
+        return re.search(pattern, text) is not None
+
+    @signature(_STRING, _STRING, _STRING)
+    def _func_sub(self, text: str, pattern: str, replacement: str) -> str:
+        return re.sub(pattern, replacement, text)
+
+
+_OPTIONS = jmespath.Options(custom_functions=_Functions())
+_compile = cache(jmespath.compile)
+
+
+def compile_selector(lines: str | list[str]) -> str:
+    """Join the lines, and raise ValueError if they are no expression."""
+    expression = lines if isinstance(lines, str) else "\n".join(lines)
+    _compile(expression)
+    return expression
+
+
+def select(expression: str | list[str], data: object) -> Any:
+    return _compile(compile_selector(expression)).search(data, _OPTIONS)

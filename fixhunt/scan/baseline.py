@@ -1,0 +1,55 @@
+"""The two runs of the unmodified project, and the reasons to stop after them."""
+
+from concurrent.futures import Future
+
+from fixhunt.domain.observation import Observation, Outcome
+from fixhunt.errors import FixhuntError
+from fixhunt.languages.language import Language
+from fixhunt.trial.reference import Reference
+from fixhunt.trial.trials import Trials
+
+_NOT_STARTED = (126, 127)
+_REMEDY = "Check the command with --run, and install what it needs with --setup."
+
+
+def start_baselines(trials: Trials) -> list[Future[Observation]]:
+    return [trials.start({}, repeat=repeat) for repeat in (0, 1)]
+
+
+def take_reference(trials: Trials, language: Language) -> Reference:
+    first, second = (run.result() for run in start_baselines(trials))
+    if trials.workspace.layer.environments and _tried_to_write(first):
+        # Copying the environments for every run is slow, so it waits for a command that needs it.
+        trials.workspace.layer = trials.workspace.layer.copied_whole()
+        trials.forget()
+        return take_reference(trials, language)
+    for run in (first, second):
+        _require_a_real_run(run, language, trials.timeout)
+    return Reference(first, second)
+
+
+def output_tail(run: Observation) -> str:
+    return "\n".join((run.stdout + run.stderr).splitlines()[-40:])[-4000:]
+
+
+def _tried_to_write(run: Observation) -> bool:
+    return run.exit != 0 and "read-only file system" in (run.stdout + run.stderr).lower()
+
+
+def _require_a_real_run(run: Observation, language: Language, timeout: float) -> None:
+    remedy = _REMEDY
+    if run.timed_out:
+        cause, remedy = f"did not end within {timeout:g} s", "Raise --timeout, or run fewer tests."
+    elif run.exit is None:
+        cause, remedy = "was stopped at one of the sandbox's limits", "`fixhunt doctor` lists them."
+    elif Outcome.PASSED in run.outcomes.values():
+        return
+    elif run.outcomes:
+        cause = "passed no test"
+    elif language.no_tests.search(run.stdout + run.stderr):
+        cause = "ran no test"
+    elif run.exit in _NOT_STARTED or (run.exit and language.build_error.search(run.stdout + run.stderr)):
+        cause = f"failed with exit status {run.exit} before running anything"
+    else:
+        return
+    raise FixhuntError(f"On the unmodified project, the command {cause}.", remedy, output_tail(run))

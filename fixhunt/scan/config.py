@@ -1,0 +1,115 @@
+"""A repository's .github/fixhunt.yml."""
+
+from difflib import get_close_matches
+from typing import Annotated, Any
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from fixhunt.errors import FixhuntError
+from fixhunt.project import Project
+
+FILE = ".github/fixhunt.yml"
+MAX_CHARACTERS = 256 * 1024
+MAX_DEPTH = 8
+
+
+def _names(value: Any) -> Any:
+    names = value.split(",") if isinstance(value, str) else value
+    if isinstance(names, list) and all(isinstance(name, str) for name in names):
+        return [name.strip() for name in names if name.strip()]
+    return value
+
+
+def _commands(value: Any) -> Any:
+    is_list = isinstance(value, list) and all(isinstance(command, str) for command in value)
+    return " && ".join(value) if is_list else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
+Commands = Annotated[str, BeforeValidator(_commands)]
+
+
+class RepositoryConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    tool: str | None = None
+    tool_version: str | None = None
+    setup: Commands | None = None
+    run: Commands | None = None
+    rules: Names | None = None
+    exclude: Names | None = None
+    unsafe: bool | None = None
+    network: bool | None = None
+    timeout: float | None = Field(None, gt=0, allow_inf_nan=False)
+    on_pull_request: bool = False
+
+
+def config_text(project: Project) -> str:
+    """Only the scanned folder's own: the commands in a file further up are meant to run there."""
+    file = project.find(FILE, ".github/fixhunt.yaml")
+    return project.text(file) if file else ""
+
+
+def parse_config(text: str) -> RepositoryConfig:
+    if len(text) > MAX_CHARACTERS:
+        raise FixhuntError(f"{FILE} is larger than {MAX_CHARACTERS >> 10} KB.")
+    try:
+        _refuse_excess(text)
+        # Every value is read as text, so that a version such as 0.10 stays what it is.
+        root = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        hint = "YAML is indented with spaces, not tabs." if "\\t" in str(error.problem) else ""
+        raise _fault(error.problem_mark, f"{error.problem}.", hint) from error
+    except yaml.YAMLError as error:
+        raise FixhuntError(f"{FILE} is not UTF-8 text in YAML: {str(error).splitlines()[0]}.") from error
+    lines: dict[tuple[str | int, ...], Any] = {}
+    values = _plain(root, (), lines) if root else None
+    try:
+        return RepositoryConfig.model_validate(values or {})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = max((path for path in lines if fault["loc"][: len(path)] == path), key=len)
+        key = ".".join(map(str, fault["loc"]))
+        if fault["type"] != "extra_forbidden":
+            problem = (
+                f"{key}: {fault['msg']}." if key else "it should hold keys and values, like `run: pytest`."
+            )
+            raise _fault(lines[place], problem) from error
+        keys = list(RepositoryConfig.model_fields)
+        nearest = get_close_matches(str(fault["loc"][-1]), keys, n=1, cutoff=0.5)
+        hint = f" Did you mean `{nearest[0]}`?" if nearest else ""
+        raise _fault(
+            lines[place], f"there is no key `{key}`.{hint}", f"The keys are: {', '.join(keys)}."
+        ) from error
+
+
+def _refuse_excess(text: str) -> None:
+    depth = 0
+    for event in yaml.parse(text, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise _fault(event.start_mark, f"it is nested more than {MAX_DEPTH} deep.")
+        if isinstance(event, yaml.AliasEvent):
+            raise _fault(event.start_mark, "aliases are not supported.", "Quote a value that starts with *.")
+
+
+def _plain(node: yaml.Node, path: tuple[str | int, ...], lines: dict[tuple[str | int, ...], Any]) -> Any:
+    """The node as plain values, noting in `lines` where each one stands."""
+    lines.setdefault(path, node.start_mark)
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, (*path, index), lines) for index, item in enumerate(node.value)]
+    if isinstance(node, yaml.ScalarNode):
+        return None if node.style is None and node.value in ("", "~", "null") else node.value
+    values = {}
+    for key_node, value_node in node.value:
+        key = str(key_node.value).lower().replace("-", "_")
+        if (*path, key) in lines:
+            raise _fault(key_node.start_mark, f"`{key}` is given twice.")
+        lines[*path, key] = key_node.start_mark
+        values[key] = _plain(value_node, (*path, key), lines)
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _fault(mark: Any, problem: str, remedy: str = "") -> FixhuntError:
+    return FixhuntError(f"{FILE}, line {mark.line + 1}: {problem}", remedy)

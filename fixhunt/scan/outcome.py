@@ -1,0 +1,71 @@
+"""From what a search learned to the rows of a result."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from fixhunt.domain.finding import Finding
+from fixhunt.domain.fix import Fix, Fixed
+from fixhunt.domain.observation import Outcome
+from fixhunt.domain.result import Coverage, RuleResult, SafeSite, ScanResult, SetAside, Verdict
+from fixhunt.errors import FixhuntError
+from fixhunt.languages.language import Read
+from fixhunt.languages.test_files import is_test_file
+from fixhunt.trial.patch import apply_patch, make_patch
+from fixhunt.trial.reference import Reference
+
+
+def rule_results(
+    fixes: Sequence[Fix],
+    findings: Sequence[Finding] = (),
+    cleared: Collection[Fix] = (),
+    published: Collection[Fix] = (),
+    left_behind: Mapping[str, int] | None = None,
+) -> tuple[RuleResult, ...]:
+    sites, clean, in_patch = (
+        Counter(s.rule for fix in group for s in fix.sites) for group in (fixes, cleared, published)
+    )
+    # A search that was cut short names every suspect, most of whom did nothing.
+    settled = [finding for finding in findings if finding.minimal or finding.confirmed]
+    guilty = {finding.rule for finding in findings} | {
+        site.rule for finding in settled for site in finding.sites
+    }
+
+    def verdict(rule: str) -> Verdict:
+        if rule in guilty:
+            return Verdict.FINDING
+        return Verdict.NO_DIFFERENCE if clean[rule] == sites[rule] else Verdict.UNDECIDED
+
+    return tuple(
+        RuleResult(r, sites[r], verdict(r), in_patch[r], (left_behind or {}).get(r, 0)) for r in sorted(sites)
+    )
+
+
+def with_safe_patch(
+    result: ScanResult, fixed: Fixed, labels: Mapping[Fix, Coverage], read: Read
+) -> ScanResult:
+    patch = make_patch(fixed.changes, read)
+    if patch and apply_patch(patch, fixed.changes, read) != fixed.changes:
+        raise FixhuntError(
+            "The patch does not give the files that were tested.", "Please report this as a bug."
+        )
+    sites = sorted((site, coverage) for fix, coverage in labels.items() for site in fix.sites)
+    return replace(
+        result,
+        safe_patch=patch,
+        safe_sites=tuple(SafeSite(site, coverage, is_test_file(site.file)) for site, coverage in sites),
+        scanned_digests={file: digest(read(file)) for file in fixed.changes},
+    )
+
+
+def digest(content: bytes | None) -> str:
+    return "" if content is None else hashlib.sha256(content).hexdigest()
+
+
+def set_aside(reference: Reference) -> tuple[SetAside, ...]:
+    failing = (test for test, outcome in reference.observation.outcomes.items() if outcome is Outcome.FAILED)
+    reasons = dict.fromkeys(failing, "fails before any fix")
+    reasons |= dict.fromkeys(reference.renamed, "its id changes from run to run")
+    reasons |= dict.fromkeys(reference.flaky, "flaky")
+    return tuple(SetAside(test, reason) for test, reason in sorted(reasons.items()))

@@ -1,0 +1,114 @@
+"""Group testing: try the fixes together, take out what is to blame, and repeat until the rest is clean."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from fixhunt.domain.fix import Fix
+from fixhunt.linters.fixer import Fixer
+from fixhunt.scan.blame import FLAKY_SUITE_ROUNDS, Blame
+from fixhunt.scan.culprit import Culprit
+from fixhunt.scan.progress import Progress
+from fixhunt.trial.reference import GENERAL_SIGNS
+from fixhunt.trial.trials import OutOfBudgetError
+
+
+class Search:
+    """What it has learned stays in `culprits` and `safe`, also when it is cut short."""
+
+    def __init__(self, blame: Blame, progress: Progress) -> None:
+        self.culprits: list[Culprit] = []
+        self.safe: list[Fix] = []
+        self.out_of_budget = False
+        self._blame = blame
+        self._progress = progress
+
+    def try_each_rule(self, fixer: Fixer, fixes: Sequence[Fix]) -> None:
+        """Finds the harm that another rule's fix would hide."""
+        rules = sorted({rule for fix in fixes for rule in fix.rules})
+        plans = {
+            rule: (
+                replace(self._blame, apply=partial(fixer.apply, rules=frozenset({rule}))),
+                [f for f in fixes if rule in f.rules],
+            )
+            for rule in rules
+        }
+        with suppress(OutOfBudgetError):
+            for blame, own in plans.values():
+                if not (fixed := blame.apply(own)).faults:
+                    blame.trials.start(fixed.changes)
+        for rule, (blame, own) in plans.items():
+            self._progress.stage(f"Trying {rule} by itself")
+            self._sift(blame, own)
+
+    def try_together(self, fixes: Sequence[Fix]) -> None:
+        """Ends on a full run of exactly the fixes that it calls safe."""
+        trials = self._blame.trials
+        self.safe = []
+        # One run is held back, so that a search that can't finish still has a patch to hand over.
+        held_back = min(trials.left, 1)
+        trials.budget -= held_back
+        try:
+            self.safe = self._sift(self._blame, fixes)
+            while self._retract_accidents():
+                self.safe = []
+                self.safe = self._sift(self._blame, fixes)
+        except OutOfBudgetError:
+            trials.budget += held_back
+            held_back = 0
+            self._salvage(fixes)
+        finally:
+            trials.budget += held_back
+
+    def _sift(self, blame: Blame, fixes: Sequence[Fix]) -> list[Fix]:
+        while remaining := self._unblamed(fixes):
+            fixed = blame.apply(remaining)
+            if fixed.faults:
+                self.culprits += [blame.for_fault(remaining, file) for file in fixed.faults]
+            elif signs := blame.reference.signs(blame.trials.start(fixed.changes).result()):
+                self._progress.stage(f"Searching {len(remaining):,} fixes for the cause of a difference")
+                self.culprits += filter(None, [blame.for_signs(remaining, signs)])
+            else:
+                break
+        return remaining
+
+    def _unblamed(self, fixes: Sequence[Fix]) -> list[Fix]:
+        """A rule that did harm once is the likeliest to do so again, so its other fixes come first."""
+        guilty = {fix for culprit in self.culprits for fix in culprit.fixes}
+        rules = {rule for fix in guilty for rule in fix.rules}
+        return sorted(
+            (fix for fix in fixes if fix not in guilty), key=lambda fix: rules.isdisjoint(fix.rules)
+        )
+
+    def _retract_accidents(self) -> bool:
+        """A finding from before the suite showed itself flaky has to meet the higher bar too."""
+        if not self._blame.reference.flaky:
+            return False
+        retracted = False
+        for culprit in list(self.culprits):
+            if culprit.signs - GENERAL_SIGNS and culprit.confirmed and culprit.repeats < FLAKY_SUITE_ROUNDS:
+                again = self._blame.confirm(culprit, None, FLAKY_SUITE_ROUNDS)
+                index = self.culprits.index(culprit)
+                self.culprits[index : index + 1] = [again] if again else []
+                retracted |= again is None
+        return retracted
+
+    def _salvage(self, fixes: Sequence[Fix]) -> None:
+        """Spend the last run on the fixes that no finding casts doubt on."""
+        self.out_of_budget = True
+        remaining = self._unblamed(fixes)
+        doubted = {
+            rule
+            for culprit in self.culprits
+            if culprit.minimal
+            for fix in culprit.fixes
+            for rule in fix.rules
+        }
+        innocent = [fix for fix in remaining if doubted.isdisjoint(fix.rules)]
+        fixed = self._blame.apply(innocent)
+        with suppress(OutOfBudgetError):
+            if not (
+                fixed.faults or self._blame.reference.signs(self._blame.trials.start(fixed.changes).result())
+            ):
+                self.safe = innocent

@@ -1,0 +1,50 @@
+"""Masking what differs between two runs of one program. Each mask is narrow: it could hide a real change."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+_NUMBER = r"\d+(?:[.,]\d+)?"
+_UNIT = r"(?:[nµum]s|s|secs?|seconds?|milliseconds?)\b"
+_MASKS = [
+    (re.compile(pattern), mask)
+    for pattern, mask in [
+        (r"\x1b\[[0-9;?]*[A-Za-z]", ""),
+        (r"(?m)^-+ generated xml file: .*\n", ""),
+        (r"(?<![\w.])/(?:private/)?(?:var/)?tmp/[^\s/'\":,)\]]+(?:/pytest-\d+)?", "<tmp>"),
+        (r"\btmp[a-z0-9_]{8}\b", "<tmp>"),
+        (r"\bat 0x[0-9a-fA-F]{6,}\b|\b0x(?:0000)?(?:[57]|ff|aa)[0-9a-fA-F]{10,11}\b", "<address>"),
+        (r'(File "[^"\n]+", line )\d+', r"\1N"),
+        (r"(?<=\w)(\.(?:pyi?|[cm]?[jt]sx?|rb|[ch](?:pp|c|xx)?))(?::\d+){1,2}\b", r"\1:N"),
+        (r"\b(node:[\w/]+|<anonymous>)(?::\d+){1,2}\b", r"\1:N"),
+        (rf"(?i)\b(in|took|after|time|duration|elapsed|runtime)(:? +){_NUMBER} ?{_UNIT}", r"\1\2<time>"),
+        (rf"(?i)\b(time|duration(?:_ms)?|elapsed)([\"']?[:= ] *){_NUMBER}(?:e-\d+)?", r"\1\2<time>"),
+        (rf"\({_NUMBER} ?{_UNIT}\)|(?<=<time>) \(\d+:\d\d:\d\d\)", "(<time>)"),
+        (rf"(?<![\d.])\d+\.\d{{2,}} ?{_UNIT}", "<time>"),
+        (r"(?m)^([=_-])\1{3,} (.*<time>.*?) \1{3,}$", r"\2"),  # a banner's width follows its text
+    ]
+]
+# Tracebacks and warnings quote the source, which a fix changes by definition.
+_QUOTED_SOURCE = [
+    re.compile(r'(?m)^([ |]*File "[^"\n]+", line N.*\n)(?:[ |]*    (?![ |]*File ").*\n)+'),
+    re.compile(r"(?m)^(\S.*:N: \w*Warning: .*\n)  .*\n"),
+    re.compile(r"(?m)^(\S.*:N\n).*\n[ \t]*\^+\n"),
+]
+
+
+def normalize(output: bytes, project: str) -> str:
+    text = output.decode(errors="backslashreplace").replace(project, ".")
+    for pattern, mask in _MASKS:
+        text = pattern.sub(mask, text)
+    return _mask_the_clock(text)
+
+
+def _mask_the_clock(text: str) -> str:
+    """Only a moment near now is the clock's; any other date is the program's own result."""
+    days = "|".join(f"{datetime.now(UTC) + timedelta(days=shift):%Y-%m-%d}" for shift in (-1, 0, 1))
+    return re.sub(rf"(?:{days})[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?", "<now>", text)
+
+
+def without_quoted_source(text: str) -> str:
+    for pattern in _QUOTED_SOURCE:
+        text = pattern.sub(r"\1", text)
+    return text

@@ -1,0 +1,67 @@
+"""Running the set-up command once, and keeping what it made as a layer for every run."""
+
+import shutil
+from pathlib import Path
+
+from fixhunt.errors import FixhuntError
+from fixhunt.trial.layer import HOME, OUTSIDE, PROJECT, Layer, read_layer
+from fixhunt.trial.shell import Shell
+from fixhunt.trial.tree import remove
+from fixhunt.trial.workspace import EXCHANGE, PACKAGE_CACHES, Copy, Workspace
+
+TIMEOUT_SECONDS = 1800
+# Downloads that no run needs again.
+_DROPPED = (
+    *(f"{HOME}/.cache/{name}" for name in ("pip", "uv", "pypoetry/artifacts", "pypoetry/cache", "yarn")),
+    *(f"{HOME}/{name}" for name in (".npm/_cacache", ".local/share/pnpm/store")),
+    f"{PROJECT}/.git",
+    EXCHANGE,
+)
+
+
+def prepare(workspace: Workspace, shell: Shell, setup: str, folder: Path) -> None:
+    """Leave in `folder` whatever the command created or changed."""
+    with workspace.copy({}, _writable(workspace)) as copy:
+        done = shell.run(copy, setup, timeout=TIMEOUT_SECONDS, installing=True)
+        if done.exit != 0:
+            how = f"failed with exit status {done.exit}" if done.exit else done.limit_hit or "timed out"
+            raise FixhuntError(
+                f"The set-up command {how}: {setup}",
+                "Name one that works with --setup, or with `setup` in .github/fixhunt.yml.",
+                (done.stdout + done.stderr)[-4000:].decode(errors="replace"),
+            )
+        _keep_what_was_written(copy, folder)
+
+
+def use_prepared(workspace: Workspace, folder: Path) -> None:
+    workspace.layer = workspace.snapshot | read_layer(folder)
+
+
+def _writable(workspace: Workspace) -> Layer:
+    """Set-up may install into the user's environments, so it gets private copies of them."""
+    snapshot = workspace.snapshot
+    if not workspace.sandbox.isolated:
+        # Their scripts would still point at the originals.
+        return Layer(
+            {path: source for path, source in snapshot.files.items() if path not in snapshot.environments}
+        )
+    outside = {f"{OUTSIDE}{folder}": folder for folder in workspace.sandbox.environments}
+    folders = {str(f): None for path in outside for f in reversed([Path(path), *Path(path).parents[:-1]])}
+    return (snapshot | Layer(dict(folders), outside)).copied_whole()
+
+
+def _keep_what_was_written(copy: Copy, folder: Path) -> None:
+    top = copy.mirror.top
+    written = set(copy.mirror.written())
+    made = read_layer(top, leave_out=frozenset(top / path for path in _DROPPED))
+    folder.mkdir(parents=True)
+    for path, source in made.files.items():
+        if path in made.environments or (source and path in written):
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(top / path, folder / path)
+        elif path in written:
+            (folder / path).mkdir(parents=True, exist_ok=True)
+    for path in made.environments:
+        for name in PACKAGE_CACHES if path.endswith("/node_modules") else ():
+            remove(folder / path / name)
+            (folder / path / name).mkdir()

@@ -1,0 +1,115 @@
+"""A trial turns changes into an observation. It is memoized, and counted against a budget."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from fixhunt.domain.fix import Changes
+from fixhunt.domain.observation import Observation
+from fixhunt.languages.runners import JUNIT_PIPE, Invocation, arm_runners, read_outcomes
+from fixhunt.trial.exchange import gathering, written_reports
+from fixhunt.trial.layer import PROJECT
+from fixhunt.trial.normalize import normalize
+from fixhunt.trial.shell import Shell
+from fixhunt.trial.workspace import EXCHANGE, Workspace
+
+KEPT_WHEN_CUT_OFF = 64 * 1024  # of a run that never ended, whose output is shown but not compared
+
+
+class OutOfBudgetError(Exception):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Probed:
+    observation: Observation
+    reports: Mapping[str, bytes] = field(default_factory=dict)
+
+
+class Trials:
+    def __init__(
+        self,
+        workspace: Workspace,
+        shell: Shell,
+        command: str,
+        *,
+        timeout: float,
+        budget: int,
+        pool: ThreadPoolExecutor,
+        on_run: Callable[[int], None],
+    ) -> None:
+        self.workspace = workspace
+        self.command = command
+        self.timeout = timeout
+        self.budget = budget
+        self.runs = 0
+        self._shell = shell
+        self._pool = pool
+        self._on_run = on_run
+        self._memo: dict[tuple[bytes, frozenset[str] | None, int], Future[Observation]] = {}
+        self._granted = 0
+        self._lock = threading.Lock()
+
+    @property
+    def left(self) -> int:
+        return self.budget - self._granted
+
+    def start(
+        self, changes: Changes, only: frozenset[str] | None = None, repeat: int = 0
+    ) -> Future[Observation]:
+        """Run all tests, or `only` these. Another `repeat` number is another run of the same."""
+        key = _digest(changes), only, repeat
+        if key not in self._memo:
+            self._spend()
+            self._memo[key] = self._pool.submit(lambda: self._run(changes, only, self.timeout).observation)
+        return self._memo[key]
+
+    def probe(self, changes: Changes, env: Mapping[str, str]) -> Future[Probed]:
+        """One instrumented run. It is slower than the rest, and is never compared with them."""
+        self._spend()
+        return self._pool.submit(self._run, changes, None, 2 * self.timeout, env)
+
+    def forget(self) -> None:
+        self._memo.clear()
+
+    def _spend(self) -> None:
+        if self.left <= 0:
+            raise OutOfBudgetError
+        self._granted += 1
+
+    def _run(
+        self,
+        changes: Changes,
+        only: frozenset[str] | None,
+        timeout: float,
+        env: Mapping[str, str] | None = None,
+    ) -> Probed:
+        with self.workspace.copy(changes) as copy:
+            with self._lock:
+                self.runs += 1
+                self._on_run(self.runs)
+            environ = self._shell.environment(copy) | dict(env or {})
+            call = arm_runners(
+                Invocation(self.command, environ, self._shell.hooks(copy), copy.inside(EXCHANGE)), only
+            )
+            with gathering(copy.mirror.top / EXCHANGE / JUNIT_PIPE) as piped:
+                done = self._shell.run(copy, call.command, timeout=timeout, env=call.env)
+            reports = written_reports(copy) | {JUNIT_PIPE: bytes(piped)}
+            root = str(copy.inside(PROJECT))
+        kept = KEPT_WHEN_CUT_OFF if done.exit is None else None
+        stdout, stderr = (normalize(stream[:kept], root) for stream in (done.stdout, done.stderr))
+        if done.limit_hit:
+            stderr += f"\n[stopped: it {done.limit_hit}]\n"
+        outcomes = {
+            normalize(t.encode(errors="replace"), root): o for t, o in read_outcomes(reports, stdout).items()
+        }
+        return Probed(Observation(done.exit, stdout, stderr, done.timed_out, done.seconds, outcomes), reports)
+
+
+def _digest(changes: Changes) -> bytes:
+    digest = hashlib.sha256()
+    for path, content in sorted(changes.items()):
+        digest.update(f"{path!r} {content is not None and len(content)}\n".encode() + (content or b""))
+    return digest.digest()

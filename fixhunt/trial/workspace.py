@@ -1,0 +1,157 @@
+"""A project plus its prepared environment. It gives disposable copies with changes applied."""
+
+import re
+import threading
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from fixhunt.domain.fix import Changes
+from fixhunt.project import Project
+from fixhunt.sandbox.command import Command, Completed, Mount, Network, Sandbox
+from fixhunt.trial.layer import HOME, OUTSIDE, PROJECT, TMP, Layer
+from fixhunt.trial.mirror import Mirror
+from fixhunt.trial.snapshot import take_snapshot
+
+EXCHANGE = "exchange"  # where a run's hooks leave their reports
+# Tools write these inside node_modules. Each run gets them empty, so that none can be stale.
+PACKAGE_CACHES = (".cache", ".vite", ".vite-temp")
+
+_GIT_OBJECTS = Path("/run/fixhunt-git")
+
+
+class Workspace:
+    def __init__(
+        self,
+        project: Project,
+        sandbox: Sandbox,
+        scratch: Path,
+        *,
+        mount_at: Path,
+        leave_out: Collection[Path],
+    ) -> None:
+        """Copies appear at `mount_at`. At the checkout's own path, editable installs resolve to them."""
+        self.project = project
+        self.sandbox = sandbox
+        self.scratch = scratch
+        self.mount_at = mount_at
+        (scratch / "snapshot").mkdir()
+        snapshot = take_snapshot(project, scratch / "snapshot", [*leave_out, scratch])
+        self.snapshot = self.layer = snapshot.layer
+        self._git_objects = snapshot.git_objects
+        self._prefix = f"{Path(PROJECT, project.subfolder)}/"
+        self._idle: list[Mirror] = []
+        self._numbers = count()
+        # Without mounts, what set-up installs only works at the path where it ran: one copy serves all.
+        self._turn: AbstractContextManager[object] = nullcontext() if sandbox.isolated else threading.Lock()
+
+    @property
+    def files(self) -> list[str]:
+        """The checkout's own files below the scanned folder."""
+        paths = (path for path, source in self.snapshot.files.items() if source)
+        below = (path.removeprefix(self._prefix) for path in paths if path.startswith(self._prefix))
+        return [path for path in below if not path.startswith(".git/")]
+
+    def read(self, path: str) -> bytes | None:
+        """One of the checkout's own files as it was when the scan began. None for a link."""
+        source = self.snapshot.files.get(self._prefix + path)
+        return source.read_bytes() if source and not source.is_symlink() else None
+
+    def rewritten_by_setup(self, path: str) -> bool:
+        original, current = (layer.files.get(self._prefix + path) for layer in (self.snapshot, self.layer))
+        return current != original and (
+            not current or current.is_symlink() or current.read_bytes() != self.read(path)
+        )
+
+    @contextmanager
+    def copy(self, changes: Changes, layer: Layer | None = None) -> Iterator["Copy"]:
+        layer = layer or self.layer
+        with self._turn:
+            try:
+                mirror = self._idle.pop()
+            except IndexError:
+                mirror = Mirror(self.scratch / f"copy-{next(self._numbers)}")
+            try:
+                mirror.restore(layer.files | {EXCHANGE: None}, self._placed(changes))
+                yield Copy(self, mirror, changes, self._lend(layer, mirror.top))
+            finally:
+                self._idle.append(mirror)
+
+    def inside(self, path: str, top: Path) -> Path:
+        """Where a program sees this path of the copy at `top`."""
+        if not self.sandbox.isolated:
+            return top / path
+        part, _, rest = path.partition("/")
+        places = {PROJECT: self.mount_at, HOME: self.sandbox.home, TMP: Path("/tmp"), OUTSIDE: Path("/")}
+        return places.get(part, Path(f"/run/fixhunt-{part}")) / rest
+
+    def _placed(self, changes: Changes) -> Changes:
+        placed = {self._prefix + path: content for path, content in changes.items()}
+        if self._git_objects:
+            objects = _GIT_OBJECTS if self.sandbox.isolated else self._git_objects
+            placed[f"{PROJECT}/.git/objects/info/alternates"] = bytes(objects) + b"\n"
+        return placed
+
+    def _lend(self, layer: Layer, top: Path) -> list[Mount]:
+        if not self.sandbox.isolated:
+            for path, source in layer.environments.items():
+                (top / path).rmdir()
+                (top / path).symlink_to(source)
+            return []
+        writable = [PROJECT, HOME, TMP, EXCHANGE]
+        outside = (f"{OUTSIDE}{folder}" for folder in self.sandbox.environments)
+        writable += [path for path in outside if path in layer.files and path not in layer.environments]
+        mounts = [Mount(top / path, self.inside(path, top), writable=True) for path in writable]
+        for path, source in layer.environments.items():
+            target = self.inside(path, top)
+            mounts.append(Mount(source, target))
+            for cache in (source / name for name in PACKAGE_CACHES):
+                if cache.is_dir() and not cache.is_symlink():
+                    (top / path / cache.name).mkdir()
+                    mounts.append(Mount(top / path / cache.name, target / cache.name, writable=True))
+        return [*mounts, Mount(self._git_objects, _GIT_OBJECTS)] if self._git_objects else mounts
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    workspace: Workspace
+    mirror: Mirror
+    changes: Changes
+    mounts: Sequence[Mount]
+
+    @property
+    def cwd(self) -> Path:
+        return self.inside(PROJECT) / self.workspace.project.subfolder
+
+    def inside(self, path: str) -> Path:
+        return self.workspace.inside(path, self.mirror.top)
+
+    def read(self, path: str) -> bytes | None:
+        return self.changes[path] if path in self.changes else self.workspace.read(path)
+
+    def relocate(self, text: str) -> str:
+        """Without a sandbox, the checkout's own path would lead to the original."""
+        if self.workspace.sandbox.isolated:
+            return text
+        root, own = re.escape(str(self.workspace.project.root)), str(self.inside(PROJECT))
+        return re.sub(rf"(?<![\w/.-]){root}(?![\w.-])", lambda _: own, text)
+
+    def run(
+        self,
+        argv: Sequence[str],
+        *,
+        timeout: float,
+        env: Mapping[str, str] | None = None,
+        mounts: Sequence[Mount] = (),
+        output_limit: int = 32 * 1024 * 1024,
+        network: Network = Network.OFF,
+    ) -> Completed:
+        sandbox, env = self.workspace.sandbox, dict(env or {})
+        if not sandbox.isolated:
+            env = {name: self.relocate(value) for name, value in {**sandbox.environ, **env}.items()}
+            env["TMPDIR"] = str(self.inside(TMP))
+        return sandbox.run(
+            Command(argv, self.cwd, timeout, [*self.mounts, *mounts], env, network, output_limit)
+        )
