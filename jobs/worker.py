@@ -42,6 +42,9 @@ class Worker(rq.Worker):
         for step in steps:
             importlib.import_module(step.function.rpartition(".")[0])
 
+    def subscribe(self) -> None:
+        """Nothing sends RQ's remote commands, and their listener can hold up a stop for a minute."""
+
     def run_maintenance_tasks(self) -> None:
         super().run_maintenance_tasks()  # type: ignore[no-untyped-call]
         self._recover()
