@@ -42,8 +42,8 @@ def print_finding(page: Page, finding: Finding, number: int) -> None:
 
 def _site(site: Site, rule: str) -> Text:
     about = " ".join(filter(None, [site.rule if site.rule != rule else "", clipped(site.message)]))
-    label = plain("labelled safe", "yellow") if site.safe else plain("labelled unsafe", "dim")
-    return Text("  ").join(filter(None, [plain(f"{site.file}:{site.line}", "cyan"), plain(about), label]))
+    label = plain("(labelled safe)", "yellow") if site.safe else plain("(labelled unsafe)", "dim")
+    return Text(" ").join(filter(None, [plain(f"{site.file}:{site.line}", "cyan"), label, plain(about)]))
 
 
 def _standing(finding: Finding) -> Text:
