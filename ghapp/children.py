@@ -1,5 +1,6 @@
 """Starts the service's processes, watches them, and stops them all."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -38,6 +39,7 @@ class Children:
 
     def start(self, name: str, main: Callable[[], object]) -> None:
         process = multiprocessing.get_context("fork").Process(name=name, target=_run_apart, args=[main])
+        gc.collect()  # or the child would run the destructors of this process's closed connections
         # Held back until the child has dropped the parent's handlers, which would swallow them.
         signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         try:

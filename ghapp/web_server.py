@@ -1,8 +1,8 @@
 """Serves the Flask application under gunicorn."""
 
 import socket
+from typing import Any
 
-import flask
 from gunicorn.app.base import BaseApplication
 
 from fixhunt.errors import FixhuntError
@@ -39,5 +39,5 @@ class WebServer(BaseApplication):
         for name, value in self._options.items():
             self.cfg.set(name, value)
 
-    def load(self) -> flask.Flask:
+    def load(self) -> Any:  # the stubs' type of an application is too narrow for Flask
         return create_app(self._settings)

@@ -5,7 +5,9 @@ import importlib
 import logging
 import os
 import signal
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from types import FrameType, TracebackType
 
 import rq
@@ -14,6 +16,7 @@ from rq.job import Job
 from rq.serializers import JSONSerializer
 
 from fixhunt.errors import FixhuntError
+from fixhunt.trial.tree import remove
 from jobs.processes import end_with_parent, kill_group
 from jobs.queues import ANSWER, Step
 from jobs.recovery import recover
@@ -51,7 +54,8 @@ class Worker(rq.Worker):
 
     def execute_job(self, job: Job, queue: rq.Queue) -> None:
         self._answering = queue.name == ANSWER.queue
-        super().execute_job(job, queue)
+        with _own_temporary_folder():
+            super().execute_job(job, queue)
         self._recover()
 
     def monitor_work_horse(self, job: Job, queue: rq.Queue, execution: Execution) -> None:
@@ -62,6 +66,7 @@ class Worker(rq.Worker):
         kill_group(horse)  # a killed horse leaves its children running
 
     def handle_warm_shutdown_request(self) -> None:
+        self._stop_requested = True  # an idle worker only raises, which a destructor can swallow
         # RQ would wait, but a scan can take hours. An answer is quick, so it may finish.
         if self.horse_pid and not self._answering:
             with contextlib.suppress(ProcessLookupError):
@@ -94,6 +99,18 @@ class Worker(rq.Worker):
         finally:
             if lock.owned():
                 lock.release()
+
+
+@contextlib.contextmanager
+def _own_temporary_folder() -> Iterator[None]:
+    """A killed horse cannot remove its copies of the project, so the worker does."""
+    shared = tempfile.tempdir
+    tempfile.tempdir = folder = tempfile.mkdtemp(prefix="job-")
+    try:
+        yield
+    finally:
+        tempfile.tempdir = shared
+        remove(Path(folder))
 
 
 def _interrupt(_signal: int, _frame: FrameType | None) -> None:

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -76,7 +77,10 @@ def test_without_credentials_it_says_what_to_do_and_stops_on_ctrl_c(github, tmp_
 
 
 def test_a_killed_job_and_a_stop_in_mid_job_leave_no_check_run_open(github, tmp_path):
-    with RunningApp(tmp_path, github.environment) as app:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        RunningApp(tmp_path, {**github.environment, "TMPDIR": scratch}) as app,
+    ):
         killed, (_serve, _worker, horse, *below) = start_endless_scan(github, app)
         os.kill(horse, signal.SIGKILL)
         assert "worker died" in app.completed_check_run(killed).output["summary"]
@@ -87,7 +91,9 @@ def test_a_killed_job_and_a_stop_in_mid_job_leave_no_check_run_open(github, tmp_
         app.wait_for(lambda: len(stopped.check_runs) == 2)
         assert [run.statuses[-1] for run in stopped.check_runs] == ["in_progress", "queued"]
         processes = family(app.process.pid)
-    assert app.process.returncode == 0
+        app.process.terminate()
+        assert app.process.wait(30) == 0
+        assert os.listdir(scratch) == []
     assert alive(processes) == []
     assert [run.conclusion for run in stopped.check_runs] == ["action_required"] * 2
     assert all("was stopped" in run.output["summary"] for run in stopped.check_runs)
