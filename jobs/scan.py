@@ -16,6 +16,7 @@ from fixhunt.scan.pipeline import scan
 from fixhunt.store.scans import save_scan
 from jobs import queues, tasks
 from jobs.conclude import STOPPED, conclude
+from jobs.interruption import interruptible
 from jobs.request import ScanCommand
 from jobs.service import Service, job_service
 from jobs.tasks import State, Task
@@ -47,7 +48,8 @@ def run(task_id: str) -> None:
 
 def _scan_or_explain(service: Service, repository: Repository, task: Task) -> ScanResult:
     try:
-        return _scan(service, repository, task)
+        with interruptible():
+            return _scan(service, repository, task)
     except FixhuntError as error:
         problem = Problem(error.cause, error.remedy, error.detail)
     except JobTimeoutException:

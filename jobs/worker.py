@@ -8,7 +8,7 @@ import signal
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from types import FrameType, TracebackType
+from types import TracebackType
 
 import rq
 from rq.executions import Execution
@@ -17,8 +17,9 @@ from rq.serializers import JSONSerializer
 
 from fixhunt.errors import FixhuntError
 from fixhunt.trial.tree import remove
+from jobs.interruption import request_stop
 from jobs.processes import end_with_parent, kill_group
-from jobs.queues import ANSWER, Step
+from jobs.queues import Step
 from jobs.recovery import recover
 from jobs.service import Service
 
@@ -40,7 +41,6 @@ class Worker(rq.Worker):
             job_monitoring_interval=5,
         )
         self._service = service
-        self._answering = False
         # Imported here, a job's modules are not imported anew by every work horse.
         for step in steps:
             importlib.import_module(step.function.rpartition(".")[0])
@@ -53,7 +53,6 @@ class Worker(rq.Worker):
         self._recover()
 
     def execute_job(self, job: Job, queue: rq.Queue) -> None:
-        self._answering = queue.name == ANSWER.queue
         with _own_temporary_folder():
             super().execute_job(job, queue)
         self._recover()
@@ -67,14 +66,14 @@ class Worker(rq.Worker):
 
     def handle_warm_shutdown_request(self) -> None:
         self._stop_requested = True  # an idle worker only raises, which a destructor can swallow
-        # RQ would wait, but a scan can take hours. An answer is quick, so it may finish.
-        if self.horse_pid and not self._answering:
+        # RQ would wait, but a scan can take hours.
+        if self.horse_pid:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self.horse_pid, signal.SIGTERM)
 
     def setup_work_horse_signals(self) -> None:
-        signal.signal(signal.SIGINT, _ignore)
-        signal.signal(signal.SIGTERM, _ignore if self._answering else _interrupt)
+        signal.signal(signal.SIGINT, request_stop)
+        signal.signal(signal.SIGTERM, request_stop)
         end_with_parent()
 
     def handle_exception(
@@ -111,13 +110,3 @@ def _own_temporary_folder() -> Iterator[None]:
     finally:
         tempfile.tempdir = shared
         remove(Path(folder))
-
-
-def _interrupt(_signal: int, _frame: FrameType | None) -> None:
-    """Unwind as on Ctrl-C, once: a second signal must not cut the clean-up short."""
-    signal.signal(signal.SIGTERM, _ignore)
-    raise KeyboardInterrupt
-
-
-def _ignore(_signal: int, _frame: FrameType | None) -> None:
-    """Unlike SIG_IGN, a handler is not inherited by the programs that a job runs."""

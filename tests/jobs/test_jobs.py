@@ -1,5 +1,7 @@
 """The jobs when things go wrong, run by an RQ worker in this process."""
 
+import signal
+import uuid
 from dataclasses import replace
 
 import pytest
@@ -9,7 +11,8 @@ from rq.timeouts import JobTimeoutException
 
 from fixhunt.domain.result import Problem, ScanResult
 from ghapp.events import request_in
-from jobs import answer, queues, tasks
+from jobs import answer, interruption, queues, tasks
+from jobs.conclude import conclude
 from jobs.recovery import recover
 from jobs.tasks import Delivery, State
 
@@ -30,7 +33,7 @@ def comment(github, hosted, service):
 
     def comment(text="/fixhunt scan", number=1, login="maintainer"):
         request = request_in("issue_comment", github.comment_payload(hosted, number, text, login))
-        task = tasks.record(service.database, Delivery("1", "issue_comment", b""), request)
+        task = tasks.record(service.database, Delivery(str(uuid.uuid4()), "issue_comment", b""), request)
         queues.enqueue(service.redis, task)
         return task
 
@@ -148,6 +151,21 @@ def test_a_refused_report_still_ends_the_check_run(github, hosted, service, comm
     work(service)
     assert hosted.check_runs[0].conclusion == "action_required"
     assert "GitHub refused" in hosted.check_runs[0].output["summary"]
+
+
+def test_a_stop_waits_for_the_report_but_not_for_the_next_scan(
+    hosted, service, comment, on_scan, monkeypatch
+):
+    def stop_while_concluding(*arguments):
+        interruption.request_stop(signal.SIGTERM, None)
+        conclude(*arguments)
+
+    monkeypatch.setattr(interruption, "_stop_requested", False)
+    monkeypatch.setattr("jobs.scan.conclude", stop_while_concluding)
+    comment()
+    comment()
+    work(service)
+    assert [run.conclusion for run in hosted.check_runs] == ["neutral", "action_required"]
 
 
 def test_recovery_leaves_a_live_job_alone(hosted, service, comment, on_scan):
