@@ -101,7 +101,10 @@ def test_a_killed_job_and_a_stop_in_mid_job_leave_no_check_run_open(github, tmp_
 
 
 def test_when_serve_is_killed_its_scan_ends_too(github, tmp_path):
-    with RunningApp(tmp_path, github.environment) as app:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        RunningApp(tmp_path, {**github.environment, "TMPDIR": scratch}) as app,
+    ):
         repository, _ = start_endless_scan(github, app)
         processes = family(app.process.pid)
         app.process.kill()
