@@ -82,9 +82,8 @@ class Experiment:
         layout_only = same_syntax_tree(self.fixes, self.language, read)
         reach = prove_loaded(probe, probing.result(), self.fixes, trials, reference)
 
-        search = Search(
-            Blame(self.fixer.apply, trials, reference, reach, not self.options.minimize), progress
-        )
+        blame = Blame(self.fixer.apply, trials, reference, reach, by_rule=not self.options.minimize)
+        search = Search(blame, self.language, progress)
 
         def labels(fixes: Sequence[Fix]) -> dict[Fix, Coverage]:
             silent = {aside.test for aside in set_aside(reference)}

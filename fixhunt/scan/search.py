@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from fixhunt.domain.fix import Fix
+from fixhunt.languages.language import Language
 from fixhunt.linters.fixer import Fixer
 from fixhunt.scan.blame import FLAKY_SUITE_ROUNDS, Blame
-from fixhunt.scan.culprit import Culprit
+from fixhunt.scan.culprit import Culprit, findings_of
 from fixhunt.scan.progress import Progress
 from fixhunt.trial.reference import GENERAL_SIGNS
 from fixhunt.trial.trials import OutOfBudgetError
@@ -17,11 +18,12 @@ from fixhunt.trial.trials import OutOfBudgetError
 class Search:
     """What it has learned stays in `culprits` and `safe`, also when it is cut short."""
 
-    def __init__(self, blame: Blame, progress: Progress) -> None:
+    def __init__(self, blame: Blame, language: Language, progress: Progress) -> None:
         self.culprits: list[Culprit] = []
         self.safe: list[Fix] = []
         self.out_of_budget = False
         self._blame = blame
+        self._language = language
         self._progress = progress
 
     def try_each_rule(self, fixer: Fixer, fixes: Sequence[Fix]) -> None:
@@ -65,13 +67,20 @@ class Search:
         while remaining := self._unblamed(fixes):
             fixed = blame.apply(remaining)
             if fixed.faults:
-                self.culprits += [blame.for_fault(remaining, file) for file in fixed.faults]
+                for file in fixed.faults:
+                    self._add(blame.for_fault(remaining, file))
             elif signs := blame.reference.signs(blame.trials.start(fixed.changes).result()):
                 self._progress.stage(f"Searching {len(remaining):,} fixes for the cause of a difference")
-                self.culprits += filter(None, [blame.for_signs(remaining, signs)])
+                if culprit := blame.for_signs(remaining, signs):
+                    self._add(culprit)
             else:
                 break
         return remaining
+
+    def _add(self, culprit: Culprit) -> None:
+        self.culprits.append(culprit)
+        for finding in findings_of(culprit, self._language):
+            self._progress.found(finding)
 
     def _unblamed(self, fixes: Sequence[Fix]) -> list[Fix]:
         """A rule that did harm once is the likeliest to do so again, so its other fixes come first."""

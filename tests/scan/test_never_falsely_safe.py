@@ -1,0 +1,111 @@
+import py_compile
+import subprocess
+import sys
+
+import pytest
+
+from fixhunt.domain.result import Conclusion
+from tests.projects import PYTEST, UNITTEST, blamed, scan_folder, write
+
+SOURCE = "import json\n"
+PROJECT = {
+    "src/shop/__init__.py": "",
+    "src/shop/cart.py": SOURCE,
+    "main.py": "from shop import cart\nprint(hasattr(cart, 'json'))\n",
+}
+CULPRIT = [("F401", [("src/shop/cart.py", 1)])]
+
+
+def make_venv(folder):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    return next(folder.glob("lib/python*/site-packages"))
+
+
+@pytest.mark.parametrize("no_sandbox", [False, True])
+def test_an_editable_install_resolves_to_the_copy(tmp_path, no_sandbox):
+    write(tmp_path, PROJECT)
+    (make_venv(tmp_path / ".venv") / "shop.pth").write_text(f"{tmp_path}/src\n")
+    result = scan_folder(tmp_path, ".venv/bin/python main.py", "F401", no_sandbox=no_sandbox)
+    assert blamed(result) == CULPRIT
+    assert any("no sandbox" in note for note in result.notes) == no_sandbox
+    assert not list(tmp_path.glob("src/**/__pycache__"))
+
+
+def test_an_installed_copy_is_refused(tmp_path):
+    write(tmp_path, PROJECT)
+    write(make_venv(tmp_path / ".venv"), {"shop/__init__.py": "", "shop/cart.py": "import json  # older\n"})
+    result = scan_folder(tmp_path, ".venv/bin/python main.py", "F401")
+    assert (result.conclusion, result.safe_patch) == (Conclusion.UNDECIDED, "")
+    assert "site-packages/shop/cart.py instead of the project's src/shop/cart.py" in result.problem.cause
+
+
+def test_stale_build_output_is_refused_and_a_fresh_build_is_not(tmp_path):
+    write(tmp_path, {**PROJECT, "build/lib/shop/__init__.py": "", "build/lib/shop/cart.py": SOURCE})
+    write(tmp_path, {"ruff.toml": 'exclude = ["build"]'})
+    stale = scan_folder(tmp_path, "PYTHONPATH=build/lib python main.py", "F401")
+    assert "build/lib/shop/cart.py instead" in stale.problem.cause
+    assert (
+        blamed(scan_folder(tmp_path, "cp -r src/* build/lib && PYTHONPATH=build/lib python main.py", "F401"))
+        == CULPRIT
+    )
+
+
+def test_bytecode_that_is_never_checked_against_its_source_is_not_used(tmp_path):
+    write(tmp_path, PROJECT)
+    unchecked = py_compile.PycInvalidationMode.UNCHECKED_HASH
+    py_compile.compile(str(tmp_path / "src/shop/cart.py"), invalidation_mode=unchecked)
+    assert blamed(scan_folder(tmp_path, "PYTHONPATH=src python main.py", "F401")) == CULPRIT
+
+
+def test_a_command_that_clears_its_environment_is_still_shown_to_load_the_copy(tmp_path):
+    result = scan_folder(write(tmp_path, PROJECT), f"env -i PYTHONPATH=src {sys.executable} main.py", "F401")
+    assert blamed(result) == CULPRIT
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("true", "loads none of the files"),
+        ("exit 3", "loads none of the files"),
+        ("no-such-program", "before running anything"),
+        ("python main.py", "before running anything"),
+        ("python -m no_such_runner", "before running anything"),
+        (PYTEST, "ran no test"),
+        (UNITTEST, "ran no test"),
+        ("sleep 30", "did not end within 3 s"),
+    ],
+)
+def test_a_command_that_tests_nothing_is_undecided(tmp_path, command, cause):
+    result = scan_folder(write(tmp_path, PROJECT), command, "F401", timeout=3 if "sleep" in command else None)
+    assert (result.conclusion, result.safe_patch) == (Conclusion.UNDECIDED, "")
+    assert cause in result.problem.cause
+
+
+def test_a_suite_that_cannot_be_collected_is_undecided(tmp_path):
+    result = scan_folder(
+        write(tmp_path, {**PROJECT, "test_a.py": "import missing\nmissing.f()\n"}), PYTEST, "F401"
+    )
+    assert "passed no test" in result.problem.cause
+    assert "No module named 'missing'" in result.problem.detail
+
+
+def test_a_non_deterministic_command_shows_its_differing_lines(tmp_path):
+    write(tmp_path, {"main.py": "import json, uuid\nprint('same')\nprint('id', uuid.uuid4())\n"})
+    result = scan_folder(tmp_path, "python main.py", "F401")
+    assert ("not deterministic" in result.problem.cause, result.runs) == (True, 2)
+    assert [line[:3] for line in result.problem.detail.splitlines() if " id " in f" {line[1:]}"] == [
+        "-id",
+        "+id",
+    ]
+
+
+def test_timings_paths_addresses_and_moved_lines_are_no_difference(tmp_path):
+    program = """
+        import json
+        import tempfile, time, warnings
+        print(object(), tempfile.mkdtemp(), f"took {time.time() % 1:.6f}s")
+        warnings.warn('old')
+        raise ValueError('the same')
+    """
+    result = scan_folder(write(tmp_path, {"main.py": program}), "python main.py", "F401,Q000")
+    assert (result.conclusion, len(result.safe_sites)) == (Conclusion.NO_DIFFERENCE, 3)

@@ -1,0 +1,103 @@
+import pytest
+
+from fixhunt.domain.result import Conclusion, Coverage, SetAside
+from tests.projects import PYTEST, UNITTEST, blamed, scan_folder, write
+
+LIBRARY = (
+    "".join(f"def make_{n}():\n    return dict(n={n})\n" for n in range(6))
+    + "def greet():\n    print('hi')\n"
+)
+TESTS = """
+    import contextlib, io, random, unittest
+    import library
+
+    class LibraryTest(unittest.TestCase):
+        def test_broken_already(self):
+            self.assertEqual(library.make_1(), random.random())
+
+        def test_make(self):
+            self.assertEqual(library.make_0(), {"n": 0})
+
+        def test_greet(self):
+            with contextlib.redirect_stdout(io.StringIO()) as out:
+                library.greet()
+            self.{reaction}
+"""
+
+
+def project(folder, reaction='assertEqual(out.getvalue(), "hi\\n")'):
+    return write(folder, {"library.py": LIBRARY, "test_library.py": TESTS.replace("{reaction}", reaction)})
+
+
+@pytest.mark.parametrize(
+    ("command", "prefix", "one_test"),
+    [
+        (PYTEST, "test_library.py::LibraryTest::", "2 deselected"),
+        (f"PYTHONPATH=. {UNITTEST}", "test_library.LibraryTest.", "Ran 1 test "),
+    ],
+)
+def test_a_failing_test_does_not_matter_and_the_search_runs_only_the_changed_one(
+    tmp_path, command, prefix, one_test
+):
+    result = scan_folder(project(tmp_path), command, "C408,T201", unsafe=True)
+    assert blamed(result) == [("T201", [("library.py", 14)])]
+    (finding,) = result.findings
+    assert (finding.tests, finding.effect) == ((f"{prefix}test_greet",), "1 test now fails.")
+    assert one_test in finding.after.stdout + finding.after.stderr
+    assert result.set_aside == (SetAside(f"{prefix}test_broken_already", "fails before any fix"),)
+    # make_1 runs only under the test that fails anyway.
+    assert [safe.site.line for safe in result.safe_sites if safe.coverage is Coverage.EXERCISED] == [2]
+
+
+def test_a_test_that_turns_into_a_skip_is_a_difference(tmp_path):
+    project(tmp_path, "skipTest('silent') if not out.getvalue() else None")
+    assert [f.effect for f in scan_folder(tmp_path, UNITTEST, "T201", unsafe=True).findings] == [
+        "1 test is now skipped."
+    ]
+
+
+def test_every_pytest_call_of_a_command_counts(tmp_path):
+    write(project(tmp_path), {"test_other.py": "def test_other():\n    assert True\n"})
+    result = scan_folder(tmp_path, f"{PYTEST} test_library.py; {PYTEST} test_other.py", "T201", unsafe=True)
+    assert blamed(result) == [("T201", [("library.py", 14)])]
+
+
+def test_a_later_step_that_fails_is_seen_beside_unchanged_tests(tmp_path):
+    files = {
+        "a.py": "import json\n",
+        "test_a.py": "import unittest\nclass T(unittest.TestCase):\n  def test(self): pass\n",
+    }
+    result = scan_folder(write(tmp_path, files), f"{UNITTEST} && python -c 'import a; a.json'", "F401")
+    assert [finding.effect for finding in result.findings] == ["The exit status changes from 0 to 1."]
+
+
+def test_tests_that_depend_on_their_order_are_searched_as_a_whole(tmp_path):
+    tests = TESTS.replace("{reaction}", "assertEqual(out.getvalue(), library.expected)")
+    tests = tests.replace(
+        "def test_make(self):", "def test_first(self):\n            library.expected = 'hi\\n'"
+    )
+    write(tmp_path, {"library.py": LIBRARY, "test_library.py": tests})
+    assert blamed(scan_folder(tmp_path, UNITTEST, "C408,T201", unsafe=True)) == [
+        ("T201", [("library.py", 14)])
+    ]
+
+
+RANDOM_IDS = """
+    import unittest, uuid
+    import a
+    class T(unittest.TestCase):
+        def test_steady(self): pass
+    setattr(T, f"test_{uuid.uuid4().hex}", lambda self: self.assertTrue(hasattr(a, "json")))
+"""
+
+
+def test_a_test_whose_id_changes_is_listed_and_still_heard(tmp_path):
+    write(tmp_path, {"a.py": "import json\nimport csv\n", "test_a.py": RANDOM_IDS})
+    result = scan_folder(tmp_path, UNITTEST, "F401")
+    assert blamed(result) == [("F401", [("a.py", 1)])]
+    assert [aside.reason for aside in result.set_aside] == ["its id changes from run to run"]
+
+
+def test_a_file_that_no_test_loads_is_not_exercised(tmp_path):
+    result = scan_folder(write(project(tmp_path), {"unused.py": "import os\n"}), UNITTEST, "F401")
+    assert (result.conclusion, result.coverage[Coverage.NOT_EXERCISED]) == (Conclusion.NO_DIFFERENCE, 1)
