@@ -19,6 +19,14 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class OffSwitch:
+    """Lines to paste into the linter's configuration, so that it leaves a rule's fix alone."""
+
+    file: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     rule: str
     kind: Kind
@@ -30,3 +38,4 @@ class Finding:
     tests: tuple[str, ...] = ()  # those whose outcome changed
     before: Observation | None = None  # both None when no run was needed
     after: Observation | None = None
+    off_switch: OffSwitch | None = None

@@ -75,10 +75,14 @@ class ScanResult:
     tool: Tool | None = None
     command: str | None = None
     setup: str | None = None
+    base: str | None = (
+        None  # the commit whose hunks up to the checkout were the sites, in place of a linter's
+    )
     runs: int = 0
     seconds: float = 0.0
     rules: tuple[RuleResult, ...] = ()
     findings: tuple[Finding, ...] = ()
+    accepted: tuple[Finding, ...] = ()  # known to fixhunt.yml: they fail nothing, and stay out of the patch
     safe_patch: str = ""
     safe_sites: tuple[SafeSite, ...] = ()
     scanned_digests: Mapping[str, str] = field(default_factory=dict)  # SHA-256 of each file in `safe_patch`

@@ -24,6 +24,7 @@ class ScanOptions:
     network: Network | None = None
     timeout: float | None = None
     limit: int | None = None
+    base: str | None = None
     isolated: bool = False
     each: bool = False
     minimize: bool = True
@@ -32,6 +33,7 @@ class ScanOptions:
     jobs: int | None = None
     env: tuple[str, ...] = ()  # names of variables to pass in
     no_sandbox: bool = False
+    fresh: bool = False  # run set-up even if its result is cached
     only_files: frozenset[str] | None = None
     service: "ServiceScan | None" = None
 

@@ -131,6 +131,11 @@ class Copy:
     def read(self, path: str) -> bytes | None:
         return self.changes[path] if path in self.changes else self.workspace.read(path)
 
+    def read_back(self, path: str) -> bytes | None:
+        """The file as the last run left it. None if it is gone, or if a link leads to it."""
+        file = self.mirror.top / PROJECT / self.workspace.project.subfolder / path
+        return file.read_bytes() if file.resolve() == file and file.is_file() else None
+
     def relocate(self, text: str) -> str:
         """Without a sandbox, the checkout's own path would lead to the original."""
         if self.workspace.sandbox.isolated:
