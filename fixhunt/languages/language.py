@@ -60,9 +60,21 @@ class Language(Protocol):
     def no_tests(self) -> re.Pattern[str]:
         """Marks the output of a runner that found nothing to run."""
 
+    @property
+    def dependency_files(self) -> tuple[str, ...]:
+        """Globs of the manifests and lock files that decide what set-up installs."""
+
+    @property
+    def runtime_command(self) -> str:
+        """A shell command that prints the runtime's version."""
+
     def detect(self, situation: Situation) -> Recipe: ...
 
-    def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> Probe: ...
+    def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> Probe | None:
+        """None where the language can't tell which code a command runs."""
 
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         """The file's fixes that change only layout or comments."""
+
+    def too_new(self, project: Project, changes: Changes, read: Read) -> list[str]:
+        """A warning for each feature that the changes bring in and the oldest declared runtime lacks."""

@@ -4,6 +4,7 @@ import re
 
 from fixhunt.languages.python.detect import detect
 from fixhunt.languages.python.probe import PythonProbe
+from fixhunt.languages.python.runtime import too_new
 from fixhunt.languages.python.syntax import same_syntax_tree
 
 
@@ -14,6 +15,12 @@ class Python:
     no_tests = re.compile(
         r"(?m)^Ran 0 tests in|\bno tests ran in|^\d+ (?:deselected|warnings?) in <time>|^ERROR: usage:"
     )
+    dependency_files = (
+        *("pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "uv.toml", "poetry.lock", "Pipfile*"),
+        *("*requirements*.txt", "requirements/*.txt", "*constraints*.txt", ".python-version"),
+    )
+    runtime_command = "python3 -VV"
     detect = staticmethod(detect)
     probe = PythonProbe
     same_syntax_tree = staticmethod(same_syntax_tree)
+    too_new = staticmethod(too_new)

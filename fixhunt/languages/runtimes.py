@@ -1,0 +1,47 @@
+"""Warning of features that a patch brings in, and that the oldest supported runtime lacks."""
+
+import re
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+
+from fixhunt.domain.fix import Changes
+from fixhunt.languages.language import Read
+
+Version = tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Feature:
+    name: str
+    since: Version
+    hint: bytes  # a pattern that every use matches; only files where it matches anew are parsed
+
+
+def newly_used(
+    features: Iterable[Feature],
+    used_in: Callable[[str, bytes], Collection[str]],
+    changes: Changes,
+    read: Read,
+) -> dict[Feature, str]:
+    """The first file that uses each feature and didn't before. `used_in` names the features in a file."""
+    pending = {feature: re.compile(feature.hint) for feature in features}
+    found = {}
+    for file, new in sorted(changes.items()) if pending else ():
+        old = read(file) or b""
+        added = b"\n".join(set((new or b"").splitlines()).difference(old.splitlines()))
+        hinted = [feature for feature, hint in pending.items() if hint.search(added)]
+        used = used_in(file, new) if new and hinted else ()
+        if hinted := [feature for feature in hinted if feature.name in used]:
+            used_before = used_in(file, old)
+            for feature in (feature for feature in hinted if feature.name not in used_before):
+                found[feature] = file
+                del pending[feature]
+    return found
+
+
+def warning(feature: Feature, file: str, runtime: str, oldest: Version, declared_in: str) -> str:
+    since, supported = (".".join(map(str, version)) for version in (feature.since, oldest))
+    return (
+        f"The patch uses {feature.name} (first in {file}), which needs {runtime} {since}, "
+        f"but {declared_in} declares support for {supported}."
+    )
