@@ -1,38 +1,16 @@
 """A linter's remarks, from the records that its spec selects to byte offsets and fixes."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from fixhunt.domain.fix import Edit, Fix
 from fixhunt.domain.site import Site
-from fixhunt.linters.positions import Position, Positions
+from fixhunt.linters.calls import Unit
+from fixhunt.linters.positions import Positions
+from fixhunt.linters.records import Diff, EditRecord, FixRecord, Record
 from fixhunt.linters.rules import Selection
-from fixhunt.linters.spec import Unit
-
-
-@dataclass(frozen=True, slots=True)
-class EditRecord:
-    start: Position
-    end: Position
-    text: str | None
-
-
-@dataclass(frozen=True, slots=True)
-class FixRecord:
-    edits: tuple[EditRecord, ...]
-    safe: bool = True
-
-
-@dataclass(frozen=True, slots=True)
-class Record:
-    file: str
-    start: Position
-    end: Position | None = None
-    rule: str | None = None
-    message: str = ""
-    syntax_error: bool = False
-    fixes: tuple[FixRecord, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -43,6 +21,16 @@ class Diagnostic:
     end: int
     edits: tuple[Edit, ...] = ()  # empty without a fix that was asked for
     safe: bool = True
+    diff: Diff | None = None  # its edits have to be learned from a one-rule fix
+
+
+@dataclass(slots=True)
+class Report:
+    diagnostics: dict[str, list[Diagnostic]] = field(default_factory=dict)
+    errors: dict[str, list[str]] = field(default_factory=dict)  # why a file doesn't parse or can't be read
+    spanning: Counter[str] = field(
+        default_factory=Counter
+    )  # by rule: fixes left out for editing several files
 
 
 def read_diagnostics(
@@ -57,17 +45,14 @@ def read_diagnostics(
         fix = next((fix for fix in record.fixes if fix.safe or selection.unsafe), FixRecord(()))
         start = positions.offset(record.start)
         end = start if record.end is None else positions.offset(record.end)
-        diagnostics.append(
-            Diagnostic(rule, record.message, start, end, _edits(fix, source, positions), fix.safe)
-        )
+        edits = () if record.diff else _edits(fix, source, positions)
+        diagnostics.append(Diagnostic(rule, record.message, start, end, edits, fix.safe, record.diff))
     return sorted(diagnostics, key=lambda diagnostic: (diagnostic.start, diagnostic.end, diagnostic.rule))
 
 
 def _edits(fix: FixRecord, source: bytes, positions: Positions) -> tuple[Edit, ...]:
     edits: list[Edit] = []
-    placed = [
-        (positions.offset(edit.start), positions.offset(edit.end), edit.text or "") for edit in fix.edits
-    ]
+    placed = [_placed(edit, positions) for edit in fix.edits]
     for start, end, content in sorted(placed, key=lambda edit: edit[:2]):
         text = content.encode("utf-8", "surrogatepass")
         if edits and edits[-1].start == edits[-1].end == start:
@@ -76,6 +61,11 @@ def _edits(fix: FixRecord, source: bytes, positions: Positions) -> tuple[Edit, .
     changes_something = any(source[edit.start : edit.end] != edit.text for edit in edits)
     overlapping = any(first.end > second.start for first, second in pairwise(edits))
     return tuple(edits) if changes_something and not overlapping else ()
+
+
+def _placed(edit: EditRecord, positions: Positions) -> tuple[int, int, str]:
+    start = positions.offset(edit.start)
+    return start, start + edit.length if edit.end is None else positions.offset(edit.end), edit.text or ""
 
 
 def fixes_in(file: str, source: bytes, diagnostics: Sequence[Diagnostic]) -> list[Fix]:

@@ -57,10 +57,11 @@ class Draft:
         self._batch = _fitting(self._queue)[: self._batch_limit]
         return splice(self.text, self._edits)
 
-    def reject(self, proposal: bytes, error: str) -> None:
-        """The proposal does not parse."""
+    def reject(self, proposal: bytes, error: str, kind: Kind = Kind.BREAKS_SYNTAX) -> None:
+        """The proposal does not parse, or does not compile."""
         if len(self._batch) == 1:
-            self.text, self.fault = proposal, (Kind.BREAKS_SYNTAX, f"The fixed file does not parse: {error}")
+            verb = "parse" if kind is Kind.BREAKS_SYNTAX else "compile"
+            self.text, self.fault = proposal, (kind, f"The fixed file does not {verb}: {error}")
         else:
             # Fixes that are sound alone can clash, as when each removes one of a block's two statements.
             self._batch_limit = len(self._batch) // 2

@@ -1,7 +1,7 @@
 """The one deterministic function from a set of fixes to changed files."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from fixhunt.domain.finding import Kind
 from fixhunt.domain.fix import Changes, Fix, Fixed
 from fixhunt.linters.diagnostics import fixes_in
 from fixhunt.linters.draft import Draft
-from fixhunt.linters.linter import Linter, Place
+from fixhunt.linters.linter import Linter, Place, Report
 from fixhunt.linters.rules import Selection
 
 # Linters with a low limit stop in the middle of honest work, which is no cycle.
@@ -42,6 +42,7 @@ class Fixer:
             for fix in fixes_in(file, source, self._report.diagnostics[file])
         ]
         self.unreadable = {file: errors[0] for file, errors in self._report.errors.items()}
+        self.spanning = self._report.spanning  # by rule: fixes left out for editing several files
 
     def keeping(self, rules: Collection[str]) -> "Fixer":
         """A fixer for these rules alone, follow-ups included."""
@@ -66,6 +67,7 @@ class Fixer:
 
     def _settle(self, keys: list[_Key]) -> None:
         passes = max(self._linter.spec.max_passes, MIN_PASSES)
+        kind = Kind.BREAKS_BUILD if self._linter.spec.lint.compiles else Kind.BREAKS_SYNTAX
         drafts = {
             file: Draft(
                 self._sources[file],
@@ -77,14 +79,30 @@ class Fixer:
             for file, fixes, rules in keys
         }
         while proposals := {file: draft.propose() for file, draft in drafts.items() if not draft.done}:
-            with self._copy(proposals) as place:
-                report = self._linter.lint(place, self._selection, list(proposals))
-            for file, proposal in proposals.items():
-                known, errors = self._report.errors.get(file, []), report.errors.get(file, [])
-                if len(errors) > len(known):
-                    drafts[file].reject(proposal, next((e for e in errors if e not in known), errors[0]))
+            for file, report, error in self._relint(proposals):
+                if error is None:
+                    drafts[file].accept(proposals[file], report.diagnostics.get(file, []))
                 else:
-                    drafts[file].accept(proposal, report.diagnostics.get(file, []))
+                    drafts[file].reject(proposals[file], error, kind)
         for key in keys:
             draft = drafts[key[0]]
             self._settled[key] = draft.text, draft.fault, draft.left_behind
+
+    def _relint(self, proposals: dict[str, bytes]) -> Iterator[tuple[str, Report, str | None]]:
+        """Each file, a report that covers it, and the error that its proposal causes."""
+        with self._copy(proposals) as place:
+            report = self._linter.lint(place, self._selection, list(proposals))
+        errors = {file: error for file in report.errors if (error := self._new_error(file, report))}
+        if not (errors and self._linter.spec.lint.compiles):
+            yield from ((file, report, errors.get(file)) for file in proposals)
+        elif len(proposals) == 1:
+            yield next(iter(proposals)), report, next(iter(errors.values()))
+        else:
+            # A compiler's error can lie in another file than its cause.
+            items = list(proposals.items())
+            yield from self._relint(dict(items[: len(items) // 2]))
+            yield from self._relint(dict(items[len(items) // 2 :]))
+
+    def _new_error(self, file: str, report: Report) -> str | None:
+        known, errors = self._report.errors.get(file, []), report.errors[file]
+        return next((e for e in errors if e not in known), errors[0]) if len(errors) > len(known) else None

@@ -1,142 +1,118 @@
 """One release of one linter, run in the sandbox."""
 
-import json
-import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Protocol, TypeVar
+from functools import cache
+from pathlib import PurePosixPath
 
 from pydantic import TypeAdapter
 
 from fixhunt.domain.result import Tool
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.arguments import Variables, expand, fill
-from fixhunt.linters.diagnostics import Diagnostic, Record, read_diagnostics
-from fixhunt.linters.release import Release
-from fixhunt.linters.rules import Rule, Selection
-from fixhunt.linters.selectors import select
-from fixhunt.linters.spec import Call, Query, ToolSpec
-from fixhunt.sandbox.command import Completed, Mount
+from fixhunt.linters.caller import Caller, LinterCrashError
+from fixhunt.linters.catalog import ask_catalog
+from fixhunt.linters.diagnostics import Report, read_diagnostics
+from fixhunt.linters.place import Place, as_arguments, batches, relative
+from fixhunt.linters.records import Record, by_file
+from fixhunt.linters.rewrite import Rewritten, rewrite
+from fixhunt.linters.rules import Rule, RuleDocs, Selection
+from fixhunt.linters.unreported import add_unreported_fixes
 
-TIMEOUT_SECONDS = 1800
-OUTPUT_LIMIT = 512 * 1024 * 1024
-FILES_PER_CALL = 2000  # keeps the command line within what the kernel takes
+__all__ = ["Linter", "LinterCrashError", "Place", "Report", "Rewritten", "RuleDocs"]
 
-_T = TypeVar("_T")
-_RULES = TypeAdapter(list[Rule])
 _RECORDS = TypeAdapter(list[Record])
-
-
-class Place(Protocol):
-    """A disposable copy of the project."""
-
-    @property
-    def cwd(self) -> Path:
-        """The scanned folder, as a program inside sees it."""
-
-    def read(self, path: str) -> bytes | None:
-        """The file as it was handed to the copy, whatever has run there since."""
-
-    def run(
-        self,
-        argv: Sequence[str],
-        *,
-        timeout: float,
-        env: Mapping[str, str] = ...,
-        mounts: Sequence[Mount] = ...,
-        output_limit: int = ...,
-    ) -> Completed: ...
-
-
-@dataclass(slots=True)
-class Report:
-    diagnostics: dict[str, list[Diagnostic]] = field(default_factory=dict)
-    errors: dict[str, list[str]] = field(default_factory=dict)  # why a file doesn't parse or can't be read
+_NAMES = TypeAdapter(list[str])
+_DOCS = TypeAdapter(list[RuleDocs])
 
 
 @dataclass(frozen=True, slots=True)
-class Linter:
-    spec: ToolSpec
-    release: Release
-
-    def __str__(self) -> str:
-        return f"{self.spec.id} {self.release.version}"
+class Linter(Caller):
+    _own_rules: list[Rule] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @property
     def tool(self) -> Tool:
         return Tool(self.spec.id, self.release.version, self.release.origin)
 
-    def catalog(self, place: Place) -> list[Rule]:
-        return self._read(self.spec.catalog, self._call(place, self.spec.catalog, {}), _RULES)
+    def catalog(self, place: Place, *, isolated: bool = False, quick: bool = False) -> list[Rule]:
+        """`isolated` leaves out the project's plugins. With `quick`, a slow label may read "sometimes"."""
+        return ask_catalog(self, place, isolated=isolated, quick=quick)
 
     def lint(self, place: Place, selection: Selection, files: Sequence[str] = ()) -> Report:
         """Lint these files, or the whole folder, keeping only the fixes that the selection asks for."""
-        report = Report()
-        for first in range(0, len(files) or 1, FILES_PER_CALL):
-            batch = [f"./{file}" for file in files[first : first + FILES_PER_CALL]] or ["."]
-            done = self._call(place, self.spec.lint, {**self._variables(selection), "files": batch})
-            by_file: dict[str, list[Record]] = {}
-            for record in self._read(self.spec.lint, done, _RECORDS):
-                by_file.setdefault(record.file, []).append(record)
-            for name, records in by_file.items():
-                file = _relative(name, place)
-                if file.endswith(tuple(self.spec.extensions)) and (source := place.read(file)) is not None:
-                    report.diagnostics[file] = read_diagnostics(
-                        records, source, self.spec.lint.unit, selection
-                    )
-                    if errors := [record.message for record in records if record.syntax_error]:
-                        report.errors[file] = errors
-            if pattern := self.spec.lint.unreadable:
-                for match in pattern.finditer(done.stderr.decode(errors="replace")):
-                    report.errors.setdefault(_relative(match["file"], place), []).append(match["reason"])
+        report = self._lint(place, selection, files, quick=False)
+        add_unreported_fixes(self, place, selection, report)
         return report
 
-    def _variables(self, selection: Selection) -> Variables:
-        rules = selection.rules or ()
-        names = [rule.id for rule in rules]
-        if selection.everything and self.spec.all_rules:
-            # Its own word keeps what a list would override, such as the choice between two opposite rules.
-            names = [self.spec.all_rules, *(rule.id for rule in rules if not rule.stable)]
-        return {
-            "rules": names,
-            "preview": any(not rule.stable for rule in rules),
-            "isolated": selection.isolated,
-            "unsafe": selection.unsafe,
+    def fix(self, place: Place, selection: Selection, files: Sequence[str]) -> dict[str, Rewritten]:
+        """What the linter's own --fix makes of each file. The copy is left rewritten."""
+        return rewrite(self, place, selection, files)
+
+    def correctness(self, place: Place, files: Sequence[str], runtime: str | None = None) -> Report:
+        """Errors such as an undefined name, whatever the repository configures."""
+        if not self._own_rules:
+            self._own_rules[:] = self.catalog(place, isolated=True, quick=True)
+        rules = tuple(rule for rule in self._own_rules if rule.id in self.spec.correctness)
+        if not rules:
+            return Report()
+        return self._lint(place, Selection(rules, isolated=True, runtime=runtime), files, quick=True)
+
+    def enabled(self, place: Place, files: Sequence[str]) -> list[str]:
+        """The rules that the repository enables for any of these files."""
+        if not (query := self.spec.enabled):
+            raise FixhuntError(f"The spec of {self.spec.id} cannot tell the enabled rules.", "Add `enabled`.")
+        sources = sorted(file for file in files if file.endswith(tuple(self.spec.extensions)))
+        groups = self._one_per_configuration(place, sources) if query.per_configuration else batches(sources)
+        names = {
+            name
+            for group in groups
+            for name in self.ask(place, query, {"files": as_arguments(group)}, _NAMES)
         }
+        catalog = self.catalog(place, quick=True)
+        # Some releases print a rule's name, in a spelling of their own.
+        spelled = {_letters(name) for name in names - {rule.id for rule in catalog}}
+        return [rule.id for rule in catalog if rule.id in names or _letters(rule.name or rule.id) in spelled]
 
-    def _call(self, place: Place, call: Call, variables: Variables) -> Completed:
-        variables = {**variables, "program": str(place.cwd / self.release.program)}
-        cached = self.release.cached
-        done = place.run(
-            expand(call.command, variables),
-            timeout=TIMEOUT_SECONDS,
-            env={name: fill(value, variables) for name, value in self.spec.env.items()},
-            mounts=[Mount(cached, cached)] if cached else [],
-            output_limit=OUTPUT_LIMIT,
-        )
-        stderr = done.stderr.decode(errors="replace")
-        if call.crash and call.crash.search(stderr):
-            raise FixhuntError(f"{self} crashed.", "Try another release with --tool-version.", stderr[-4000:])
-        if done.exit not in call.ok:
-            how = f"failed with exit status {done.exit}" if done.exit else done.limit_hit or "timed out"
-            remedy = "Mend what it reports, or pass --isolated to ignore the repository's configuration."
-            raise FixhuntError(
-                f"{self} {how}.", remedy, (stderr or done.stdout.decode(errors="replace"))[-4000:]
-            )
-        return done
+    def docs(self, place: Place, rules: Sequence[str]) -> dict[str, RuleDocs]:
+        """As much as the release itself ships, which may be a link alone, or nothing."""
+        if not (self.spec.docs and rules):
+            return {}
+        found = self.ask(place, self.spec.docs, {"rules": rules}, _DOCS)
+        return {docs.id: docs for docs in found if docs.id in rules}
 
-    def _read(self, query: Query, done: Completed, shape: TypeAdapter[_T]) -> _T:
-        try:
-            return shape.validate_python(select(query.select, json.loads(done.stdout)))
-        except ValueError as error:
-            detail = f"{str(error)[:1000]}\n{done.stderr.decode(errors='replace')[-2000:]}"
-            raise FixhuntError(
-                f"The output of {self} does not fit its spec.",
-                "Try another release with --tool-version.",
-                detail,
-            ) from error
+    def _lint(self, place: Place, selection: Selection, files: Sequence[str], *, quick: bool) -> Report:
+        lint, report = self.spec.lint, Report()
+        records: list[Record] = []
+        locate = cache(lambda name, directory: relative(name, place, directory))
+        for batch in batches(as_arguments(files) or ["."]):
+            done = self.call(place, lint, {**self.variables(selection), "files": batch, "quick": quick})
+            records += self.read(lint, done, _RECORDS)
+            for match in (
+                lint.unreadable.finditer(done.stderr.decode(errors="replace")) if lint.unreadable else ()
+            ):
+                reason = match.groupdict().get("reason") or match[0]
+                report.errors.setdefault(locate(match["file"], ""), []).append(reason)
+        if crash := next((record for record in records if record.crash), None):
+            cause = f"{self} crashed on {locate(crash.file, '')}."
+            raise LinterCrashError(cause, "Try another release with --tool-version.", crash.message)
+        for file, found in by_file(records, locate).items():
+            if file.endswith(tuple(self.spec.extensions)) and (source := place.read(file)) is not None:
+                report.diagnostics[file] = read_diagnostics(found, source, lint.unit, selection)
+                if errors := [record.message for record in found if record.syntax_error]:
+                    report.errors.setdefault(file, []).extend(errors)
+                report.spanning.update(
+                    r.rule for r in found if r.spans_files and r.rule and selection.includes(r.rule)
+                )
+        return report
+
+    def _one_per_configuration(self, place: Place, files: Sequence[str]) -> list[list[str]]:
+        @cache
+        def configured(folder: PurePosixPath) -> bool:
+            return any(place.read(str(folder / name)) is not None for name in self.spec.detect)
+
+        nearest = {next(filter(configured, PurePosixPath(file).parents), None): file for file in files}
+        return [[file] for file in nearest.values()]
 
 
-def _relative(name: str, place: Place) -> str:
-    return os.path.relpath(place.cwd / name, place.cwd)
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()

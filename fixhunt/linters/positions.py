@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from functools import cached_property
 from itertools import accumulate
 
-from fixhunt.linters.spec import Unit
+from fixhunt.linters.calls import Unit
 
 # An offset from the start of the file, or a 1-based line and column.
 Position = int | tuple[int, int]
@@ -22,6 +22,8 @@ class Positions:
 
     def offset(self, position: Position) -> int:
         if isinstance(position, int):
+            if position < 0:  # a fix that removes the byte order mark starts before the text
+                return 0
             index = bisect_right(self._starts_in_units, position) - 1
             within = position - self._starts_in_units[index]
         else:

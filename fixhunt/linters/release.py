@@ -38,7 +38,9 @@ def choose_release(
     spec: ToolSpec, project: Project, settings: Settings, wanted: str | None = None, *, own: bool = True
 ) -> Release:
     """`own` is False for a stranger's checkout, which has nothing to do with our shell's environment."""
-    installed = _in_project(spec, project) or (_in_active_environment(spec) if own else None)
+    if spec.release.registry == "none":
+        return _system_release(spec, project, wanted)
+    installed = installed_release(spec, project) or (_in_active_environment(spec) if own else None)
     if wanted is not None:
         version, origin = wanted.strip().removeprefix("v"), "as asked"
         if not _VERSION.fullmatch(version):
@@ -57,6 +59,15 @@ def choose_release(
     return Release(version, origin, at_hand.program) if at_hand and at_hand.version == version else cached
 
 
+def _system_release(spec: ToolSpec, project: Project, wanted: str | None) -> Release:
+    remedy = f"fixhunt cannot install {spec.name}: put it on PATH yourself."
+    if not (found := _on_path(spec, project)):
+        raise FixhuntError(f"There is no working {spec.release.program} on PATH.", remedy)
+    if wanted is not None and wanted.strip().removeprefix("v") != found.version:
+        raise FixhuntError(f"The {spec.release.program} on PATH is {found.version}, not {wanted}.", remedy)
+    return found
+
+
 def _in_cache(spec: ToolSpec, settings: Settings, version: str, origin: str) -> Release:
     release = spec.release
     folder = settings.cache / "linters" / release.registry / f"{release.package.replace('/', '+')}@{version}"
@@ -65,9 +76,10 @@ def _in_cache(spec: ToolSpec, settings: Settings, version: str, origin: str) -> 
     )
 
 
-def _in_project(spec: ToolSpec, project: Project) -> Release | None:
+def installed_release(spec: ToolSpec, project: Project) -> Release | None:
     """Reads metadata only: the project's own programs run nowhere but in the sandbox."""
-    for name in LAYOUTS[spec.release.registry].environments:
+    layout = LAYOUTS.get(spec.release.registry)
+    for name in layout.environments if layout else ():
         for folder in project.glob(name, upwards=True):
             if found := _installed(spec, Project(project.root, folder)):
                 program = Path(os.path.relpath(found[1], project.directory))
@@ -108,8 +120,9 @@ def _on_path(spec: ToolSpec, project: Project) -> Release | None:
     found = shutil.which(spec.release.program)
     if not found or (program := Path(found).absolute()).resolve().is_relative_to(project.root):
         return None
+    command = [str(program), *spec.release.version_arguments]
     try:
-        output = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=30, cwd="/")
+        output = subprocess.run(command, capture_output=True, text=True, timeout=30, cwd="/")
     except (OSError, subprocess.TimeoutExpired):
         return None
     match = spec.release.version_pattern.search(output.stdout)

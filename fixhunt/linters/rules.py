@@ -20,6 +20,13 @@ class Rule:
     groups: tuple[str, ...] = ()  # other names that select it, along with its neighbours
 
 
+@dataclass(frozen=True, slots=True)
+class RuleDocs:
+    id: str
+    text: str = ""
+    url: str | None = None
+
+
 @dataclass(frozen=True)
 class Selection:
     rules: tuple[Rule, ...] | None = None  # None: those that the repository enables
@@ -28,6 +35,7 @@ class Selection:
     isolated: bool = False
     unsafe: bool = False
     kept: frozenset[str] | None = None  # narrows the answer, and leaves what the linter is asked as it is
+    runtime: str | None = None  # such as "3.11": what an isolated lint targets
 
     @cached_property
     def _named(self) -> frozenset[str] | None:
@@ -47,16 +55,17 @@ def choose_rules(
     release: str,
     isolated: bool = False,
     unsafe: bool = False,
+    runtime: str | None = None,
 ) -> Selection:
     excluded = frozenset(rule.id for name in exclude for rule in _named(catalog, name, release))
     if not names:
-        return Selection(None, excluded, isolated=isolated, unsafe=unsafe)
+        return Selection(None, excluded, isolated=isolated, unsafe=unsafe, runtime=runtime)
     chosen: dict[Rule, None] = {}
     for name in names:
         matching = _named(catalog, name, release)
         # Like the linters, a group stands for its stable rules; only a rule's own name turns on a preview.
         chosen |= dict.fromkeys(r for r in matching if r.stable or name.casefold() in _own_names(r))
-    return Selection(tuple(chosen), excluded, ALL in map(str.upper, names), isolated, unsafe)
+    return Selection(tuple(chosen), excluded, ALL in map(str.upper, names), isolated, unsafe, runtime=runtime)
 
 
 def _named(catalog: Sequence[Rule], name: str, release: str) -> list[Rule]:

@@ -27,8 +27,17 @@ _compile = cache(jmespath.compile)
 def compile_selector(lines: str | list[str]) -> str:
     """Join the lines, and raise ValueError if they are no expression."""
     expression = lines if isinstance(lines, str) else "\n".join(lines)
-    _compile(expression)
+    _check_functions(_compile(expression).parsed)
     return expression
+
+
+def _check_functions(node: Any) -> None:
+    if isinstance(node, dict):
+        known = _Functions.FUNCTION_TABLE  # type: ignore[attr-defined]
+        if node["type"] == "function_expression" and node["value"] not in known:
+            raise ValueError(f"there is no function {node['value']}()")
+        for child in node["children"]:
+            _check_functions(child)
 
 
 def select(expression: str | list[str], data: object) -> Any:

@@ -1,70 +1,114 @@
 """The format of a tool spec: all that differs between linters."""
 
-import re
+from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from fixhunt.linters.selectors import compile_selector
+from fixhunt.linters.arguments import fill
+from fixhunt.linters.calls import RELEASE_VARIABLES, Catalog, Enabled, Lint, Query, RealFix, Regex
+from fixhunt.linters.template import Argument, Part, Span, Version, knowing, numbers
+from fixhunt.project import Project
 
-Registry = Literal["pypi", "npm"]
-Unit = Literal["bytes", "code-points", "utf-16"]
-Selector = Annotated[str | list[str], AfterValidator(compile_selector)]
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class Arguments(Part):
-    """Arguments that are given only if a variable is set, or once for each item of a list."""
-
-    if_: str | None = Field(None, alias="if", description="A variable, or ! and a variable.")
-    each: str | None = Field(None, description="A list variable, whose items become {item}.")
-    then: list["str | Arguments"]
+Registry = Literal["pypi", "npm", "none"]
+Extensions = Annotated[list[Annotated[str, Field(pattern=r"^\.")]], Field(min_length=1)]
+ProgramCommand = Annotated[list[Argument], Field(min_length=1), knowing("file", "output")]
 
 
-class Call(Part):
-    command: list[str | Arguments] = Field(min_length=1)
-    ok: list[int] = Field([0], description="The exit statuses of a call that worked.")
-    crash: re.Pattern[str] | None = Field(None, description="Marks an internal error in the output.")
-
-
-class Query(Call):
-    """A call whose output is read into records."""
-
-    select: Selector = Field(description="A JMESPath expression, whole or as lines.")
-
-
-class Lint(Query):
-    unit: Unit = Field(description="What columns and offsets count.")
-    unreadable: re.Pattern[str] | None = Field(
-        None, description="Finds the groups `file` and `reason` in stderr, for a file that was skipped."
-    )
+def _beside_the_spec(folder: Path, info: ValidationInfo) -> Path:
+    found = (Path(info.context or ".") / folder).resolve()
+    if not found.is_dir():
+        raise ValueError(f"{found} is not a folder")
+    return found
 
 
 class ReleaseSpec(Part):
-    registry: Registry
-    package: str = Field(pattern=r"^[\w@][\w@/.-]*$")
+    registry: Registry = Field(description="With none, the program is taken from PATH.")
+    package: str = Field("", pattern=r"^[\w@][\w@/.-]*$")
     program: str
-    default: str = Field(description="The release to install when the project names none.")
-    version_pattern: re.Pattern[str] = Field(description="Finds the version in `PROGRAM --version`.")
+    default: str = Field("", description="The release to install when the project names none.")
+    version_arguments: list[str] = Field(["--version"], description="Make the program print its version.")
+    version_pattern: Regex = Field(description="Its first group finds the version in that output.")
     pre_commit: str | None = Field(None, description="The name of its pre-commit hook repository.")
-    pins: dict[str, re.Pattern[str]] = Field({}, description="Further files that pin a release.")
+    pins: dict[str, Regex] = Field({}, description="Further files that pin a release.")
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> "ReleaseSpec":
+        if self.registry != "none" and not (self.package and self.default):
+            raise ValueError("a registry needs `package` and `default`")
+        if not all(pattern.groups for pattern in [self.version_pattern, *self.pins.values()]):
+            raise ValueError("`version_pattern` and each of `pins` need a group around the version")
+        return self
+
+
+class Program(Part):
+    """How to try one program in the linter's language."""
+
+    extensions: Extensions
+    syntax: ProgramCommand | None = Field(None, description="Fails if {file} does not parse.")
+    build: ProgramCommand | None = Field(None, description="Compiles {file} into {output}.")
+    run: ProgramCommand
+    version: ProgramCommand = Field(description="Prints the version of the runtime or compiler.")
+
+
+class Runtime(Span):
+    version: Version
+    name: str = Field(description="The linter's word for it, which becomes {runtime}.")
+
+
+class OffSwitch(Part):
+    files: list[str] = Field(min_length=1, description="The configuration files that take these lines.")
+    containing: Regex | None = Field(None, description="Only a file with this text counts.")
+    lines: list[Annotated[str, knowing("rule", "group", "name")]] = Field(min_length=1)
 
 
 class ToolSpec(Part):
+    schema_: str | None = Field(None, alias="$schema")
     id: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")
     name: str
     language: str
     repository: str | None = Field(None, description="OWNER/NAME on GitHub.")
-    extensions: list[str] = Field(min_length=1, description="Only such files' fixes are tried.")
-    detect: dict[str, re.Pattern[str]] = Field(
+    priority: int = Field(0, description="Of several linters that fit a project, the highest is chosen.")
+    extensions: Extensions = Field(description="Only such files' fixes are tried.")
+    detect: dict[str, Regex] = Field(
         {}, description="Files, and text in them, that show that a project uses this linter."
     )
+    loads_packages: bool = Field(False, description="Its configuration may need the project's packages.")
     release: ReleaseSpec
-    env: dict[str, str] = {}
-    catalog: Query
+    helpers: Annotated[Path, AfterValidator(_beside_the_spec)] | None = Field(
+        None, description="A folder, relative to the spec, that commands see as {helpers}."
+    )
+    env: dict[str, Annotated[str, knowing(*RELEASE_VARIABLES)]] = {}
+    catalog: Catalog
     all_rules: str | None = Field(None, description="The linter's own name for every stable rule.")
+    docs: Query | None = None
+    enabled: Enabled | None = None
     lint: Lint
+    fix: RealFix | None = None
     max_passes: int = Field(10, ge=1, description="How often the linter's own --fix repeats.")
+    correctness: list[str] = Field([], description="Rules that find errors, such as an undefined name.")
+    program: Program | None = None
+    runtimes: list[Runtime] = Field([], description="The runtimes that the linter can target, oldest first.")
+    off: list[OffSwitch] = Field([], description="The first that fits is used, or else the last.")
+
+    def runtime_name(self, runtime: str, release: str) -> str:
+        """The nearest target that this release knows, or "" if it has no such thing."""
+        known = [target for target in self.runtimes if target.covers(release)]
+        reached = [target for target in known if numbers(target.version) <= numbers(runtime)]
+        return (reached or known[:1])[-1].name if known else ""
+
+    def off_switch(self, rule: str, project: Project) -> tuple[str, str] | None:
+        """A file, relative to the scanned folder, and the lines that turn this rule's fix off there."""
+        if not self.off:
+            return None
+        present = (
+            (f"{'../' * height}{file}", switch)
+            for height, folder in enumerate(project.folders)
+            for switch in self.off
+            for file in switch.files
+            if (folder / file).is_file()
+            and (not switch.containing or switch.containing.search(project.text(folder / file)))
+        )
+        file, switch = next(present, (self.off[-1].files[0], self.off[-1]))
+        group, _, name = rule.rpartition("/")
+        return file, fill("\n".join(switch.lines), {"rule": rule, "group": group, "name": name})

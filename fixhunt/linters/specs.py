@@ -16,16 +16,22 @@ SHIPPED = _PACKAGE / "tools" if (_PACKAGE / "tools").is_dir() else _PACKAGE.pare
 
 def load_spec(file: Path) -> ToolSpec:
     try:
-        return ToolSpec.model_validate_json(file.read_text(encoding="utf-8-sig"))
+        return ToolSpec.model_validate_json(file.read_text(encoding="utf-8-sig"), context=file.parent)
     except (OSError, UnicodeError) as error:
         raise FixhuntError(f"Cannot read the tool spec {file}: {error}") from error
     except ValidationError as error:
-        faults = [f"{'.'.join(map(str, e['loc'])) or 'the file'}: {e['msg']}" for e in error.errors()]
+        faults = [f"{_field(e['loc'])}: {e['msg'].removeprefix('Value error, ')}" for e in error.errors()]
         raise FixhuntError(f"Bad tool spec {file}: {'; '.join(faults[:5])}.") from error
 
 
+def _field(location: tuple[int | str, ...]) -> str:
+    """Without the names that pydantic gives to the branches of a union."""
+    parts = (str(part) for part in location if part not in ("<text>", "<object>", "str", "list[str]"))
+    return ".".join(parts) or "the file"
+
+
 def load_specs(settings: Settings, tool_file: Path | None = None) -> dict[str, ToolSpec]:
-    """The shipped specs, then FIXHUNT_TOOLS, then --tool-file: a later one replaces an earlier one."""
+    """By priority. FIXHUNT_TOOLS replaces a shipped spec of the same id, and --tool-file replaces both."""
     files = sorted(SHIPPED.glob("*.json"))
     if settings.tools:
         if not settings.tools.is_dir():
@@ -33,7 +39,8 @@ def load_specs(settings: Settings, tool_file: Path | None = None) -> dict[str, T
         files += sorted(settings.tools.glob("*.json"))
     if tool_file:
         files.append(tool_file)
-    return {spec.id: spec for spec in map(load_spec, files)}
+    specs = {spec.id: spec for spec in map(load_spec, files)}
+    return dict(sorted(specs.items(), key=lambda item: -item[1].priority))
 
 
 def spec_named(specs: dict[str, ToolSpec], name: str) -> ToolSpec:

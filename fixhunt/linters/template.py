@@ -1,0 +1,66 @@
+"""The building blocks of a spec: strict objects, and command templates whose variables are checked."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Field, Tag
+
+PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")  # ${NAME} is a shell's
+Version = Annotated[str, Field(pattern=r"^\d+(\.\d+)*$")]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Span(Part):
+    """Something that holds for some releases only."""
+
+    since: Version | None = Field(None, description="The first release for which this holds.")
+    before: Version | None = Field(None, description="The first release for which it no longer does.")
+
+    def covers(self, version: str) -> bool:
+        release = numbers(version)
+        too_old = self.since is not None and release < numbers(self.since)
+        return not too_old and (self.before is None or release < numbers(self.before))
+
+
+class Arguments(Span):
+    """Arguments that are given only if a variable is set, or once for each item of a list."""
+
+    if_: str | None = Field(None, alias="if", description="A variable, or ! and a variable.")
+    each: str | None = Field(None, description="A list variable, whose items become {item}.")
+    then: list["Argument"]
+
+
+Argument = Annotated[
+    Annotated[str, Tag("<text>")] | Annotated[Arguments, Tag("<object>")],
+    Discriminator(lambda value: "<object>" if isinstance(value, dict | Arguments) else "<text>"),
+]
+
+
+def numbers(version: str) -> tuple[int, ...]:
+    """A version in a form that sorts, where 3.11 equals 3.11.0."""
+    return (*map(int, re.findall(r"\d+", version)), 0, 0, 0)[:3]
+
+
+def knowing(*variables: str) -> AfterValidator:
+    """Refuses a template that uses any other variable."""
+
+    def check(template: str | Sequence[str | Arguments]) -> object:
+        for name in _unknown([template] if isinstance(template, str) else template, variables):
+            raise ValueError(f"there is no variable {{{name}}}; here there are {', '.join(variables)}")
+        return template
+
+    return AfterValidator(check)
+
+
+def _unknown(template: Sequence[str | Arguments], known: Collection[str]) -> Iterator[str]:
+    for part in template:
+        if isinstance(part, str):
+            names = PLACEHOLDER.findall(part)
+        else:
+            names = [name.lstrip("!") for name in (part.if_, part.each) if name]
+            yield from _unknown(part.then, [*known, "item"] if part.each else known)
+        yield from (name for name in names if name not in known)
