@@ -27,6 +27,16 @@ class OffSwitch:
 
 
 @dataclass(frozen=True, slots=True)
+class Reproducer:
+    """A program that shows a finding by itself."""
+
+    file: str
+    program: str
+    fixed_program: str
+    runtime: str
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     rule: str
     kind: Kind
@@ -39,3 +49,4 @@ class Finding:
     before: Observation | None = None  # both None when no run was needed
     after: Observation | None = None
     off_switch: OffSwitch | None = None
+    reproducer: Reproducer | None = None  # None in a scan, whose evidence is the project

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from fixhunt.domain.finding import Kind
 from fixhunt.domain.site import Site
@@ -47,6 +48,11 @@ class Fixed:
     changes: Changes
     faults: Mapping[str, tuple[Kind, str]] = field(default_factory=dict)  # by file; seen without a run
     left_behind: Mapping[str, int] = field(default_factory=dict)  # by rule
+
+
+class Apply(Protocol):
+    def __call__(self, fixes: Iterable[Fix], rules: frozenset[str] | None = None) -> Fixed:
+        """Follow-up fixes come from `rules`, or from every rule of the scan."""
 
 
 def splice(source: bytes, edits: Iterable[Edit]) -> bytes:

@@ -1,10 +1,11 @@
-"""What a scan learned. Renderers read it and decide nothing."""
+"""What a scan or a check learned. Renderers read it and decide nothing."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from fixhunt.domain.finding import Finding
+from fixhunt.domain.observation import Observation
 from fixhunt.domain.site import Site
 
 
@@ -101,3 +102,21 @@ class ScanResult:
     @property
     def coverage(self) -> dict[Coverage, int]:
         return {label: sum(safe.coverage is label for safe in self.safe_sites) for label in Coverage}
+
+
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    rule: str
+    tool: Tool | None = None
+    fixed: bool = False
+    patch: str = ""
+    before: Observation | None = None
+    after: Observation | None = None
+    finding: Finding | None = None
+    problem: Problem | None = None
+
+    @property
+    def outcome(self) -> str | None:
+        if self.problem:
+            return None
+        return self.finding.kind.value if self.finding else "no-difference" if self.fixed else "no-fix"

@@ -1,15 +1,21 @@
 """The two runs of the unmodified project, and the reasons to stop after them."""
 
+import re
+from collections.abc import Iterator
 from concurrent.futures import Future
 
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Language
+from fixhunt.sandbox.command import Network
 from fixhunt.trial.reference import Reference
 from fixhunt.trial.trials import Trials
 
 _NOT_STARTED = (126, 127)
 _REMEDY = "Check the command with --run, and install what it needs with --setup."
+_REFUSED = re.compile(
+    r"(?i)connection refused|ECONNREFUSED|could not connect to|can't connect to|failed to connect"
+)
 
 
 def start_baselines(trials: Trials) -> list[Future[Observation]]:
@@ -24,8 +30,22 @@ def take_reference(trials: Trials, language: Language) -> Reference:
         trials.forget()
         return take_reference(trials, language)
     for run in (first, second):
-        _require_a_real_run(run, language, trials.timeout)
+        _require_a_real_run(run, language, trials)
     return Reference(first, second)
+
+
+def remarks_on(reference: Reference, trials: Trials) -> Iterator[str | None]:
+    run = reference.observation
+    if run.exit and not reference.per_test:
+        yield f"The command already fails without any fix (exit status {run.exit})."
+    yield _network_hint(run, trials)
+
+
+def _network_hint(run: Observation, trials: Trials) -> str | None:
+    confined = trials.workspace.sandbox.isolated and trials.shell.network is not Network.HOST
+    if confined and run.exit and _REFUSED.search(run.stdout + run.stderr):
+        return "A connection was refused. If the tests need a local service, pass --host-net in a terminal."
+    return None
 
 
 def output_tail(run: Observation) -> str:
@@ -36,10 +56,10 @@ def _tried_to_write(run: Observation) -> bool:
     return run.exit != 0 and "read-only file system" in (run.stdout + run.stderr).lower()
 
 
-def _require_a_real_run(run: Observation, language: Language, timeout: float) -> None:
-    remedy = _REMEDY
+def _require_a_real_run(run: Observation, language: Language, trials: Trials) -> None:
+    remedy = _network_hint(run, trials) or _REMEDY
     if run.timed_out:
-        cause, remedy = f"did not end within {timeout:g} s", "Raise --timeout, or run fewer tests."
+        cause, remedy = f"did not end within {trials.timeout:g} s", "Raise --timeout, or run fewer tests."
     elif run.exit is None:
         cause, remedy = "was stopped at one of the sandbox's limits", "`fixhunt doctor` lists them."
     elif Outcome.PASSED in run.outcomes.values():

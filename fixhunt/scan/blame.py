@@ -1,10 +1,12 @@
 """Pinning one difference on the fewest fixes, and making sure that it is no accident."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from math import log2
 
-from fixhunt.domain.fix import Changes, Fix, Fixed
+from fixhunt.domain.fix import Apply, Changes, Fix
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Reach
 from fixhunt.scan.culprit import Culprit
@@ -26,11 +28,12 @@ _FEW_SUSPECTS, _QUICK_SECONDS = 5, 2.0
 
 @dataclass(frozen=True, slots=True)
 class Blame:
-    apply: Callable[[Sequence[Fix]], Fixed]
+    apply: Apply
     trials: Trials
     reference: Reference
     reach: Reach
     by_rule: bool  # stop at whole rules
+    independent: bool  # False for hunks, some of which make no sense without others
 
     def for_fault(self, fixes: Sequence[Fix], file: str) -> Culprit:
         """The file doesn't parse, or never settles. That takes no run."""
@@ -60,11 +63,15 @@ class Blame:
                 subset = [fix for group in groups for fix in group]
                 if self.apply(subset).faults or not (seen := self._signs(subset, only) & (signs | {HANG})):
                     return False
+                if not self.independent and self._errors(subset, only) - self._errors(fixes, None):
+                    return False  # it fails for want of another hunk, not as the whole does
                 if len(subset) < len(known.fixes):
                     known = self._culprit(subset, seen, only, minimal=len(subset) == 1)
                 return True
 
             guilty = [fix for group in minimize(self._groups(suspects), differs) for fix in group]
+            if not self.independent:
+                guilty = _smallest_part(guilty, lambda part: differs([part]))
             seen = self._signs(guilty, only) & (signs | {HANG})
             known = self._culprit(guilty, seen, only, minimal=len(guilty) == 1 or not self.by_rule)
             rounds = self._rounds(known, len(fixes), self.trials.runs - runs_at_start)
@@ -109,7 +116,9 @@ class Blame:
             seen = self.reference.signs(patched.result(), only)
             if plain:
                 self.reference.set_aside(self.reference.signs(plain, only), plain)
-            self.reference.set_aside(signs - seen, patched.result())
+            # A run that was stopped says nothing about any one test.
+            if HANG in signs or HANG not in seen:
+                self.reference.set_aside(signs - seen, patched.result())
             signs -= self.reference.flaky
         return signs
 
@@ -154,6 +163,10 @@ class Blame:
         changes = self.apply(fixes).changes
         return self.reference.signs(self.trials.start(changes, only).result(), only)
 
+    def _errors(self, fixes: Sequence[Fix], only: Signs | None) -> set[str]:
+        run = self.trials.start(self.apply(fixes).changes, only).result()
+        return set(re.findall(r"\b[A-Z]\w*Error\b", run.stdout + run.stderr))
+
     def _culprit(self, fixes: Sequence[Fix], signs: Signs, only: Signs | None, *, minimal: bool) -> Culprit:
         before, after = (self.trials.start(c, only).result() for c in ({}, self.apply(fixes).changes))
         return Culprit(tuple(fixes), "", minimal, signs=signs, before=before, after=after)
@@ -165,3 +178,10 @@ class Blame:
 
     def _via_git(self, patch: str, changes: Changes) -> Changes:
         return apply_patch(patch, changes, self.trials.workspace.read) if patch else {}
+
+
+def _smallest_part(fixes: list[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:
+    """Two hunks that need each other can't be left out one at a time, though both may be innocent."""
+    pairs = combinations(fixes, 2) if 2 < len(fixes) <= _FEW_SUSPECTS else ()
+    rests = ([fix for fix in fixes if fix not in pair] for pair in pairs)
+    return next((_smallest_part(rest, differs) for rest in rests if differs(rest)), fixes)

@@ -1,9 +1,13 @@
 """Filling in what the user left open: from fixhunt.yml first, then by detection."""
 
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.language import Language, Recipe, Situation
+from fixhunt.languages.language import Language
+from fixhunt.languages.other import Other
+from fixhunt.languages.registry import language_named
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.linters.specs import load_spec, load_specs, spec_named
 from fixhunt.project import Project
@@ -11,10 +15,6 @@ from fixhunt.sandbox.command import Network
 from fixhunt.scan.config import FILE, RepositoryConfig
 from fixhunt.scan.options import ScanOptions
 from fixhunt.settings import Settings
-from fixhunt.trial.shell import Shell
-from fixhunt.trial.workspace import Workspace
-
-_QUESTION_SECONDS = 60
 
 
 def with_config(options: ScanOptions, config: RepositoryConfig) -> ScanOptions:
@@ -69,11 +69,12 @@ def _has_sources(project: Project, spec: ToolSpec) -> bool:
     return any("node_modules" not in file.parts for pattern in patterns for file in project.glob(pattern))
 
 
-def choose_recipe(options: ScanOptions, language: Language, workspace: Workspace) -> Recipe:
-    def succeeds(command: str) -> bool:
-        with workspace.copy({}) as copy:
-            return Shell(Network.OFF).run(copy, command, timeout=_QUESTION_SECONDS).exit == 0
-
-    situation = Situation(workspace.project, options.run, options.setup, options.service is None, succeeds)
-    detected = language.detect(situation)
-    return Recipe(options.run or detected.run, options.setup or detected.setup, detected.programs)
+def language_of(files: Collection[str], settings: Settings) -> tuple[Language, tuple[str, ...]]:
+    """The language that most of these files are in, and its extensions."""
+    extensions: dict[str, tuple[str, ...]] = {}
+    for spec in load_specs(settings).values():
+        extensions[spec.language] = (*extensions.get(spec.language, ()), *spec.extensions)
+    counts = Counter(name for name in extensions for file in files if file.endswith(extensions[name]))
+    for name, _ in counts.most_common(1):
+        return language_named(name), extensions[name]
+    return Other(), ()

@@ -26,8 +26,24 @@ def _commands(value: Any) -> Any:
     return " && ".join(value) if is_list else value
 
 
+def _accepted(value: Any) -> Any:
+    """A rule alone stands for every file."""
+    return (
+        dict(zip(("rule", "file"), value.split(maxsplit=1), strict=False))
+        if isinstance(value, str)
+        else value
+    )
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 Commands = Annotated[str, BeforeValidator(_commands)]
+
+
+class Accepted(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    rule: str = Field(min_length=1)
+    file: str = "*"
 
 
 class RepositoryConfig(BaseModel):
@@ -42,6 +58,7 @@ class RepositoryConfig(BaseModel):
     unsafe: bool | None = None
     network: bool | None = None
     timeout: float | None = Field(None, gt=0, allow_inf_nan=False)
+    accept: tuple[Annotated[Accepted, BeforeValidator(_accepted)], ...] = ()
     on_pull_request: bool = False
 
 
@@ -76,7 +93,7 @@ def parse_config(text: str) -> RepositoryConfig:
                 f"{key}: {fault['msg']}." if key else "it should hold keys and values, like `run: pytest`."
             )
             raise _fault(lines[place], problem) from error
-        keys = list(RepositoryConfig.model_fields)
+        keys = list((RepositoryConfig if len(fault["loc"]) == 1 else Accepted).model_fields)
         nearest = get_close_matches(str(fault["loc"][-1]), keys, n=1, cutoff=0.5)
         hint = f" Did you mean `{nearest[0]}`?" if nearest else ""
         raise _fault(

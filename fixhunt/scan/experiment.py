@@ -1,31 +1,34 @@
 """The runs of a scan, in order: two baselines, all fixes beside a probe, then the search."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fixhunt.domain.fix import Fix
 from fixhunt.domain.result import Coverage, Problem
 from fixhunt.languages.language import Language
-from fixhunt.linters.fixer import Fixer
 from fixhunt.sandbox.command import Network
-from fixhunt.scan.baseline import start_baselines, take_reference
+from fixhunt.scan.baseline import remarks_on, start_baselines, take_reference
 from fixhunt.scan.blame import Blame
 from fixhunt.scan.culprit import findings_of
 from fixhunt.scan.labels import label, same_syntax_tree
 from fixhunt.scan.options import ScanOptions
 from fixhunt.scan.outcome import rule_results, set_aside, with_safe_patch
-from fixhunt.scan.reach import prove_loaded
+from fixhunt.scan.reach import Proof
 from fixhunt.scan.record import Record
 from fixhunt.scan.search import Search
+from fixhunt.scan.sources import Source
+from fixhunt.trial.reference import Reference
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.trials import OutOfBudgetError, Trials
 from fixhunt.trial.workspace import Workspace
 
 BASELINE_TIMEOUT_SECONDS = 1800
 MAX_DEFAULT_JOBS = 4
-_PROVEN = (Coverage.EXERCISED, Coverage.SAME_SYNTAX_TREE)
+_PROVEN = {Coverage.EXERCISED, Coverage.SAME_SYNTAX_TREE}
+
+_Labels = Callable[[Sequence[Fix]], dict[Fix, Coverage]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +36,7 @@ class Experiment:
     options: ScanOptions
     language: Language
     workspace: Workspace
-    fixer: Fixer
-    fixes: Sequence[Fix]
+    source: Source
     record: Record
 
     def run(self, shell: Shell, command: str) -> None:
@@ -52,7 +54,7 @@ class Experiment:
             on_run=lambda runs: self.record.progress.ran(runs, options.budget),
         )
         try:
-            self._run(trials)
+            self._search(*self._first_four_runs(trials))
         except OutOfBudgetError:
             self._note_budget()
         finally:
@@ -61,64 +63,67 @@ class Experiment:
             pool.shutdown()
             self.record.update(runs=trials.runs)
 
-    def _run(self, trials: Trials) -> None:
-        progress, read = self.record.progress, self.workspace.read
+    def _first_four_runs(self, trials: Trials) -> tuple[Search, Reference, _Labels]:
+        """Work that needs no run is done while one is under way."""
+        source, progress, read = self.source, self.record.progress, self.workspace.read
         progress.stage("Running the tests twice on the unmodified project")
-        baselines = start_baselines(trials)
-        everything = self.fixer.apply(self.fixes)
-        probe = self.language.probe(self.workspace.files, read, self.fixes)
+        start_baselines(trials)
+        everything = source.apply(source.fixes)
+        in_code = [fix for fix in source.fixes if source.is_code(fix.file)]
+        proof = Proof(
+            self.language.probe(self.workspace.files, read, in_code), in_code or source.fixes, trials
+        )
         reference = take_reference(trials, self.language)
         if not self.options.timeout:
-            trials.timeout = 10 + 8 * max(run.result().seconds for run in baselines)
-        if not reference.per_test and reference.observation.exit:
-            self.record.note(
-                f"The command already fails without any fix (exit status {reference.observation.exit})."
-            )
+            trials.timeout = 10 + 8 * max(run.result().seconds for run in start_baselines(trials))
+        for remark in remarks_on(reference, trials):
+            self.record.note(remark)
 
-        progress.stage(f"Running the tests with all {len(self.fixes):,} fixes")
-        probing = trials.probe(probe.changes, probe.env)
+        progress.stage(f"Running the tests with all {len(source.fixes):,} fixes")
+        proof.start()
         if not (everything.faults or self.options.each):
             trials.start(everything.changes)
-        layout_only = same_syntax_tree(self.fixes, self.language, read)
-        reach = prove_loaded(probe, probing.result(), self.fixes, trials, reference)
-
-        blame = Blame(self.fixer.apply, trials, reference, reach, by_rule=not self.options.minimize)
-        search = Search(blame, self.language, progress)
+        layout_only = same_syntax_tree(in_code, self.language, read)
+        reach = proof.finish(reference)
 
         def labels(fixes: Sequence[Fix]) -> dict[Fix, Coverage]:
             silent = {aside.test for aside in set_aside(reference)}
             return {fix: label(fix, layout_only, reach, silent) for fix in fixes}
 
+        blame = Blame(source.apply, trials, reference, reach, not self.options.minimize, source.independent)
+        return Search(blame, self.language, progress), reference, labels
+
+    def _search(self, search: Search, reference: Reference, labels: _Labels) -> None:
+        fixes = self.source.fixes
         try:
             if self.options.each:
-                search.try_each_rule(self.fixer, self.fixes)
-            search.try_together(self.fixes)
-            cleared = search.safe
-            if self.options.exercised_only and not search.out_of_budget:
-                progress.stage("Running the tests with only the fixes that they can vouch for")
-                search.try_together([fix for fix, coverage in labels(cleared).items() if coverage in _PROVEN])
+                search.try_each_rule(fixes)
+            cleared = published = search.try_together(fixes)
+            if self.options.exercised_only:
+                self.record.progress.stage("Running the tests with only the fixes that they can vouch for")
+                published = search.try_together(
+                    [fix for fix, how in labels(cleared).items() if how in _PROVEN]
+                )
         finally:
-            findings = [f for culprit in search.culprits for f in findings_of(culprit, self.language)]
+            found = (
+                finding for culprit in search.culprits for finding in findings_of(culprit, self.language)
+            )
+            findings = [replace(f, off_switch=self.source.off_switch(f.rule)) for f in found]
             findings.sort(key=lambda finding: (finding.rule, finding.sites))
             self.record.update(
-                findings=tuple(findings),
-                rules=rule_results(self.fixes, findings),
-                set_aside=set_aside(reference),
+                findings=tuple(findings), rules=rule_results(fixes, findings), set_aside=set_aside(reference)
             )
-        safe = labels(search.safe)
-        if self.options.exercised_only and not set(safe.values()) <= set(_PROVEN):
-            safe = {}
-        fixed = self.fixer.apply(safe)
-        self.record.result = with_safe_patch(self.record.result, fixed, safe, read)
-        self.record.update(rules=rule_results(self.fixes, findings, cleared, safe, fixed.left_behind))
+        fixed, read = self.source.apply(published), self.workspace.read
+        self.record.result = with_safe_patch(self.record.result, fixed, labels(published), read)
+        self.record.update(rules=rule_results(fixes, findings, cleared, published, fixed.left_behind))
+        for warning in self.language.too_new(self.workspace.project, fixed.changes, read):
+            self.record.note(warning)
         if search.out_of_budget or not all(finding.confirmed for finding in findings):
             self._note_budget()
 
     def _note_budget(self) -> None:
         cause = f"The budget of {self.options.budget} runs ran out before the search was done."
-        if self.record.result.findings:
-            self.record.note(
-                f"{cause} Undecided fixes are not in the safe patch; raise --budget to settle them."
-            )
-        else:
-            self.record.update(problem=Problem(cause, "Raise --budget."))
+        # A problem only decides the conclusion when there is no finding, or none that isn't accepted.
+        self.record.update(
+            problem=Problem(cause, "Raise --budget. Undecided fixes are not in the safe patch.")
+        )

@@ -1,8 +1,9 @@
 """Proving that the command loads the copy, and learning which fixes its tests run."""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import Future
 
-from fixhunt.domain.fix import Fix
+from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import NO_TEST, Probe, Reach
@@ -15,25 +16,52 @@ from fixhunt.trial.trials import Probed, Trials
 _BROKEN = b'\n) ] } "broken on purpose by fixhunt\n'
 
 
-def prove_loaded(
-    probe: Probe, probed: Probed, fixes: Sequence[Fix], trials: Trials, reference: Reference
-) -> Reach:
-    reach = probe.read(probed.reports)
-    if reach.stale:
-        file, loaded = next(iter(reach.stale.items()))
-        raise FixhuntError(
-            f"The command loads {loaded} instead of the project's {file}, so it would see no fix there.",
-            "Install the project in editable mode, put its sources on the import path, or build it in --run.",
-        )
-    if reach.loaded:
-        return reach if _ran_as_usual(probed.observation, reference) else _only_what_ran(reach)
-    if not _notices_broken_files(fixes, trials, reference):
-        raise FixhuntError(
-            "The command loads none of the files that have fixes: it ends the same with all of them broken.",
-            "Give --run a command that runs the project's tests on this checkout.",
-            output_tail(reference.observation),
-        )
-    return Reach(loaded=True)
+class Proof:
+    """By a probe where the language has one, else by breaking the files with fixes on purpose."""
+
+    def __init__(self, probe: Probe | None, fixes: Sequence[Fix], trials: Trials) -> None:
+        self._probe = probe
+        self._fixes = fixes
+        self._trials = trials
+        self._probing: Future[Probed] | None = None
+
+    def start(self) -> None:
+        if self._probe:
+            self._probing = self._trials.probe(self._probe.changes, self._probe.env)
+        else:
+            self._trials.start(self._broken_files())
+
+    def finish(self, reference: Reference) -> Reach:
+        if self._probe and self._probing:
+            probed = self._probing.result()
+            reach = self._probe.read(probed.reports)
+            for file, loaded in reach.stale.items():
+                raise FixhuntError(
+                    f"The command loads {loaded} instead of the project's {file}, so it sees no fix there.",
+                    "Use an editable install, put the sources on the import path, or build them in --run.",
+                )
+            if reach.loaded and _ran_as_usual(probed.observation, reference):
+                return reach
+            if reach.loaded:
+                # It stopped early, so a fix that it never met may still be one that the tests run.
+                return Reach(True, {fix: tests for fix, tests in reach.tests.items() if tests})
+        broken = self._broken_files()
+        signs = reference.signs(self._trials.start(broken).result())
+        if signs and reference.flaky:  # one more flaky test must not pass for proof
+            signs &= reference.signs(self._trials.start(broken, repeat=1).result())
+        if not signs:
+            raise FixhuntError(
+                "The command loads none of the files with fixes: it ends the same when they are broken.",
+                "Give --run a command that builds and tests this checkout.",
+                output_tail(reference.observation),
+            )
+        return Reach(loaded=True)
+
+    def _broken_files(self) -> Changes:
+        files = {fix.file for fix in self._fixes}
+        # Tests are often loaded from the copy while the code under test is not.
+        files = {file for file in files if not is_test_file(file)} or files
+        return {file: _BROKEN + (self._trials.workspace.read(file) or b"") + _BROKEN for file in files}
 
 
 def _ran_as_usual(probed: Observation, reference: Reference) -> bool:
@@ -41,24 +69,6 @@ def _ran_as_usual(probed: Observation, reference: Reference) -> bool:
     if passed:
         return probed.exit is not None and len(probed.outcomes) >= len(passed)
     return probed.exit == reference.observation.exit
-
-
-def _only_what_ran(reach: Reach) -> Reach:
-    """After a probe that stopped early, a fix that it never met may still be one that the tests run."""
-    return Reach(True, {fix: tests for fix, tests in reach.tests.items() if tests})
-
-
-def _notices_broken_files(fixes: Sequence[Fix], trials: Trials, reference: Reference) -> bool:
-    files = {fix.file for fix in fixes}
-    # Tests are often loaded from the copy while the code under test is not.
-    files = {file for file in files if not is_test_file(file)} or files
-    broken = {file: _BROKEN + (trials.workspace.read(file) or b"") + _BROKEN for file in files}
-    run = trials.start(broken).result()
-    signs = reference.signs(run)
-    # One flaky test must not pass for proof.
-    return bool(signs) and (
-        not reference.flaky or bool(signs & reference.signs(trials.start(broken, repeat=1).result()))
-    )
 
 
 def reached_by(reach: Reach, fix: Fix, tests: Collection[str]) -> bool:

@@ -7,7 +7,6 @@ from functools import partial
 
 from fixhunt.domain.fix import Fix
 from fixhunt.languages.language import Language
-from fixhunt.linters.fixer import Fixer
 from fixhunt.scan.blame import FLAKY_SUITE_ROUNDS, Blame
 from fixhunt.scan.culprit import Culprit, findings_of
 from fixhunt.scan.progress import Progress
@@ -16,22 +15,21 @@ from fixhunt.trial.trials import OutOfBudgetError
 
 
 class Search:
-    """What it has learned stays in `culprits` and `safe`, also when it is cut short."""
+    """What it has learned stays in `culprits`, also when it is cut short."""
 
     def __init__(self, blame: Blame, language: Language, progress: Progress) -> None:
         self.culprits: list[Culprit] = []
-        self.safe: list[Fix] = []
         self.out_of_budget = False
         self._blame = blame
         self._language = language
         self._progress = progress
 
-    def try_each_rule(self, fixer: Fixer, fixes: Sequence[Fix]) -> None:
+    def try_each_rule(self, fixes: Sequence[Fix]) -> None:
         """Finds the harm that another rule's fix would hide."""
         rules = sorted({rule for fix in fixes for rule in fix.rules})
         plans = {
             rule: (
-                replace(self._blame, apply=partial(fixer.apply, rules=frozenset({rule}))),
+                replace(self._blame, apply=partial(self._blame.apply, rules=frozenset({rule}))),
                 [f for f in fixes if rule in f.rules],
             )
             for rule in rules
@@ -44,24 +42,14 @@ class Search:
             self._progress.stage(f"Trying {rule} by itself")
             self._sift(blame, own)
 
-    def try_together(self, fixes: Sequence[Fix]) -> None:
-        """Ends on a full run of exactly the fixes that it calls safe."""
-        trials = self._blame.trials
-        self.safe = []
-        # One run is held back, so that a search that can't finish still has a patch to hand over.
-        held_back = min(trials.left, 1)
-        trials.budget -= held_back
-        try:
-            self.safe = self._sift(self._blame, fixes)
+    def try_together(self, fixes: Sequence[Fix]) -> list[Fix]:
+        """The fixes that make no difference, after a full run of exactly those."""
+        with suppress(OutOfBudgetError), self._blame.trials.holding_back_one_run():
+            safe = self._sift(self._blame, fixes)
             while self._retract_accidents():
-                self.safe = []
-                self.safe = self._sift(self._blame, fixes)
-        except OutOfBudgetError:
-            trials.budget += held_back
-            held_back = 0
-            self._salvage(fixes)
-        finally:
-            trials.budget += held_back
+                safe = self._sift(self._blame, fixes)
+            return safe
+        return self._salvage(fixes)
 
     def _sift(self, blame: Blame, fixes: Sequence[Fix]) -> list[Fix]:
         while remaining := self._unblamed(fixes):
@@ -103,21 +91,16 @@ class Search:
                 retracted |= again is None
         return retracted
 
-    def _salvage(self, fixes: Sequence[Fix]) -> None:
+    def _salvage(self, fixes: Sequence[Fix]) -> list[Fix]:
         """Spend the last run on the fixes that no finding casts doubt on."""
-        self.out_of_budget = True
+        settled = (culprit for culprit in self.culprits if culprit.minimal)
+        doubted = {rule for culprit in settled for fix in culprit.fixes for rule in fix.rules}
         remaining = self._unblamed(fixes)
-        doubted = {
-            rule
-            for culprit in self.culprits
-            if culprit.minimal
-            for fix in culprit.fixes
-            for rule in fix.rules
-        }
         innocent = [fix for fix in remaining if doubted.isdisjoint(fix.rules)]
-        fixed = self._blame.apply(innocent)
+        fixed, trials = self._blame.apply(innocent), self._blame.trials
         with suppress(OutOfBudgetError):
-            if not (
-                fixed.faults or self._blame.reference.signs(self._blame.trials.start(fixed.changes).result())
-            ):
-                self.safe = innocent
+            if not (fixed.faults or self._blame.reference.signs(trials.start(fixed.changes).result())):
+                self.out_of_budget |= len(innocent) < len(remaining)
+                return innocent
+        self.out_of_budget = True
+        return []

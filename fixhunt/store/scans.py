@@ -14,7 +14,7 @@ from fixhunt.domain.result import ScanResult
 from fixhunt.store.database import Base, database_error
 
 _RESULT = TypeAdapter(ScanResult)
-_FINDING = TypeAdapter(Finding)
+FINDING = TypeAdapter(Finding)
 
 
 class FindingRow(Base):
@@ -22,7 +22,8 @@ class FindingRow(Base):
     __table_args__ = (Index(None, "tool", "rule", "release"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    scan_id: Mapped[int] = mapped_column(ForeignKey("scans.id", ondelete="CASCADE"), index=True)
+    # None for a finding in the bank, which a program of its own shows.
+    scan_id: Mapped[int | None] = mapped_column(ForeignKey("scans.id", ondelete="CASCADE"), index=True)
     tool: Mapped[str | None] = mapped_column(Text)
     release: Mapped[str | None] = mapped_column(Text)
     rule: Mapped[str] = mapped_column(Text)
@@ -52,7 +53,7 @@ def save_scan(engine: Engine, result: ScanResult, *, source: str) -> int:
         conclusion=result.conclusion.value,
         result=_RESULT.dump_python(result, exclude={"findings"}),
         findings=[
-            FindingRow(rule=found.rule, kind=found.kind.value, evidence=_FINDING.dump_python(found), **linter)
+            FindingRow(rule=found.rule, kind=found.kind.value, evidence=FINDING.dump_python(found), **linter)
             for found in result.findings
         ],
         **linter,
@@ -70,7 +71,7 @@ def load_scan(engine: Engine, scan_id: int) -> ScanResult | None:
     with Session(engine) as session:
         if (row := session.get(ScanRow, scan_id)) is None:
             return None
-        findings = tuple(_FINDING.validate_python(found.evidence) for found in row.findings)
+        findings = tuple(FINDING.validate_python(found.evidence) for found in row.findings)
         return replace(_RESULT.validate_python(row.result), findings=findings)
 
 
@@ -87,4 +88,4 @@ def find_findings(
     query = select(FindingRow).filter_by(**{name: value for name, value in wanted.items() if value})
     with Session(engine) as session:
         rows = session.scalars(query.order_by(FindingRow.id.desc()))
-        return [_FINDING.validate_python(row.evidence) for row in rows]
+        return [FINDING.validate_python(row.evidence) for row in rows]

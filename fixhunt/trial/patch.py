@@ -1,32 +1,27 @@
-"""Between changed files and a patch, through git, in folders that no sandbox ever sees."""
+"""Between changed files and a patch, through git."""
 
-import os
 import re
-import subprocess
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from fixhunt.domain.fix import Changes
-from fixhunt.errors import FixhuntError
-
-Read = Callable[[str], bytes | None]
+from fixhunt.languages.language import Read
+from fixhunt.trial.git import run_git
 
 # With git's own header, `git apply` in a subfolder of a repository would skip every file in silence.
 _GIT_HEADER = re.compile(r"^(?:diff --git|index|new file mode|deleted file mode) [^\n]*\n", re.MULTILINE)
 
 
-def make_patch(changes: Changes, read: Read) -> str:
+def make_patch(changes: Changes, read: Read, context: int = 3) -> str:
     if not changes:
         return ""
     with tempfile.TemporaryDirectory(prefix="fixhunt-patch-") as scratch:
         _write(Path(scratch, "a"), changes, read)
         _write(Path(scratch, "b"), changes, changes.get)
-        options = ["--no-index", "--no-prefix", "--no-renames", "--text"]
-        done = _git(Path(scratch), "-c", "core.quotePath=false", "diff", *options, "a", "b")
-    if done.returncode not in (0, 1):
-        raise FixhuntError("git could not make the patch.", detail=done.stderr.decode(errors="replace"))
-    return _GIT_HEADER.sub("", done.stdout.decode(errors="surrogateescape"))
+        options = ["--no-index", "--no-prefix", "--no-renames", "--text", f"--unified={context}"]
+        patch = run_git(Path(scratch), "-c", "core.quotePath=false", "diff", *options, "a", "b", ok=(0, 1))
+    return _GIT_HEADER.sub("", patch.decode(errors="surrogateescape"))
 
 
 def apply_patch(patch: str, files: Iterable[str], read: Read) -> Changes:
@@ -35,9 +30,7 @@ def apply_patch(patch: str, files: Iterable[str], read: Read) -> Changes:
     with tempfile.TemporaryDirectory(prefix="fixhunt-patch-") as scratch:
         folder = Path(scratch, "project")
         _write(folder, files, read)
-        done = _git(folder, "apply", "--whitespace=nowarn", stdin=patch.encode(errors="surrogateescape"))
-        if done.returncode != 0:
-            raise FixhuntError("git could not apply the patch.", detail=done.stderr.decode(errors="replace"))
+        run_git(folder, "apply", "--whitespace=nowarn", stdin=patch.encode(errors="surrogateescape"))
         return {file: (folder / file).read_bytes() if (folder / file).exists() else None for file in files}
 
 
@@ -47,12 +40,3 @@ def _write(folder: Path, files: Iterable[str], read: Read) -> None:
         if (content := read(file)) is not None:
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_bytes(content)
-
-
-def _git(folder: Path, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    # The user's git configuration could convert line endings or colour the patch.
-    env = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIR": os.devnull}
-    try:
-        return subprocess.run(["git", *arguments], cwd=folder, env=env, input=stdin, capture_output=True)
-    except FileNotFoundError as error:
-        raise FixhuntError("git is not installed.", "Install git and run this again.") from error

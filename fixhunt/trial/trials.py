@@ -2,8 +2,9 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from fixhunt.domain.fix import Changes
@@ -43,18 +44,23 @@ class Trials:
         self.workspace = workspace
         self.command = command
         self.timeout = timeout
-        self.budget = budget
+        self._budget = budget
         self.runs = 0
-        self._shell = shell
+        self.shell = shell
         self._pool = pool
         self._on_run = on_run
         self._memo: dict[tuple[bytes, frozenset[str] | None, int], Future[Observation]] = {}
         self._granted = 0
         self._lock = threading.Lock()
 
-    @property
-    def left(self) -> int:
-        return self.budget - self._granted
+    @contextmanager
+    def holding_back_one_run(self) -> Iterator[None]:
+        """So that a search that can't finish still has a run for a patch to hand over."""
+        self._budget -= 1
+        try:
+            yield
+        finally:
+            self._budget += 1
 
     def start(
         self, changes: Changes, only: frozenset[str] | None = None, repeat: int = 0
@@ -75,7 +81,7 @@ class Trials:
         self._memo.clear()
 
     def _spend(self) -> None:
-        if self.left <= 0:
+        if self._granted >= self._budget:
             raise OutOfBudgetError
         self._granted += 1
 
@@ -90,12 +96,12 @@ class Trials:
             with self._lock:
                 self.runs += 1
                 self._on_run(self.runs)
-            environ = self._shell.environment(copy) | dict(env or {})
+            environ = self.shell.environment(copy) | dict(env or {})
             call = arm_runners(
-                Invocation(self.command, environ, self._shell.hooks(copy), copy.inside(EXCHANGE)), only
+                Invocation(self.command, environ, self.shell.hooks(copy), copy.inside(EXCHANGE)), only
             )
             with gathering(copy.mirror.top / EXCHANGE / JUNIT_PIPE) as piped:
-                done = self._shell.run(copy, call.command, timeout=timeout, env=call.env)
+                done = self.shell.run(copy, call.command, timeout=timeout, env=call.env)
             reports = written_reports(copy) | {JUNIT_PIPE: bytes(piped)}
             root = str(copy.inside(PROJECT))
         kept = KEPT_WHEN_CUT_OFF if done.exit is None else None

@@ -14,6 +14,7 @@ from fixhunt.sandbox.command import Command, Completed, Mount, Network, Sandbox
 from fixhunt.trial.layer import HOME, OUTSIDE, PROJECT, TMP, Layer
 from fixhunt.trial.mirror import Mirror
 from fixhunt.trial.snapshot import take_snapshot
+from fixhunt.trial.tree import listing
 
 EXCHANGE = "exchange"  # where a run's hooks leave their reports
 # Tools write these inside node_modules. Each run gets them empty, so that none can be stale.
@@ -37,8 +38,9 @@ class Workspace:
         self.sandbox = sandbox
         self.scratch = scratch
         self.mount_at = mount_at
-        (scratch / "snapshot").mkdir()
-        snapshot = take_snapshot(project, scratch / "snapshot", [*leave_out, scratch])
+        self.frozen = scratch / "snapshot"
+        self.frozen.mkdir()
+        snapshot = take_snapshot(project, self.frozen, [*leave_out, scratch])
         self.snapshot = self.layer = snapshot.layer
         self._git_objects = snapshot.git_objects
         self._prefix = f"{Path(PROJECT, project.subfolder)}/"
@@ -58,6 +60,16 @@ class Workspace:
         """One of the checkout's own files as it was when the scan began. None for a link."""
         source = self.snapshot.files.get(self._prefix + path)
         return source.read_bytes() if source and not source.is_symlink() else None
+
+    def rewind(self, changes: Changes) -> None:
+        """Make these changes part of the unmodified project."""
+        earlier = Mirror(self.scratch / "rewound")
+        placed = {self._prefix + path: content for path, content in changes.items()}
+        # With their parents, which the mirror checks to be folders, and the originals, for their modes.
+        related = {str(part) for path in placed for part in (Path(path), *Path(path).parents)}
+        earlier.restore({p: source for p, source in self.snapshot.files.items() if p in related}, placed)
+        kept = {path: source for path, source in self.snapshot.files.items() if path not in placed}
+        self.snapshot = self.layer = Layer(kept | listing(earlier.top), self.snapshot.environments)
 
     def rewritten_by_setup(self, path: str) -> bool:
         original, current = (layer.files.get(self._prefix + path) for layer in (self.snapshot, self.layer))

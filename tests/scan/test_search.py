@@ -103,7 +103,7 @@ def test_a_budget_that_ends_the_search_leaves_undecided_sites_out(tmp_path):
     assert (finding.minimal, finding.confirmed, result.runs) == (False, False, 7)
     assert 82 in [site.line for site in finding.sites]
     assert not {safe.site for safe in result.safe_sites} & set(finding.sites)
-    assert any("budget of 7" in note for note in result.notes)
+    assert "budget of 7" in result.problem.cause
 
 
 def test_a_budget_too_small_for_any_answer_is_undecided(tmp_path):
@@ -115,7 +115,7 @@ def test_a_budget_too_small_for_any_answer_is_undecided(tmp_path):
 
 def test_a_budget_of_four_is_enough_for_a_clean_scan(tmp_path):
     result = scan_folder(write(tmp_path, printers(2, heard=[])), RUN, "T201", unsafe=True, budget=4)
-    assert (result.conclusion, result.notes) == (Conclusion.NO_DIFFERENCE, ())
+    assert (result.conclusion, result.problem) == (Conclusion.NO_DIFFERENCE, None)
 
 
 def test_no_minimize_stops_at_the_rule(tmp_path):

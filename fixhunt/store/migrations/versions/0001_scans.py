@@ -23,7 +23,7 @@ def upgrade() -> None:
     op.create_table(
         "findings",
         sa.Column("id", sa.Integer),
-        sa.Column("scan_id", sa.Integer, nullable=False),
+        sa.Column("scan_id", sa.Integer),
         sa.Column("tool", sa.Text),
         sa.Column("release", sa.Text),
         sa.Column("rule", sa.Text, nullable=False),

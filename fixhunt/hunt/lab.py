@@ -1,0 +1,155 @@
+"""A linter and its language's runtime in an empty workspace, where programs are tried."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import Path
+
+from fixhunt.domain.observation import Observation
+from fixhunt.errors import FixhuntError
+from fixhunt.linters.arguments import expand
+from fixhunt.linters.install import install
+from fixhunt.linters.linter import Linter
+from fixhunt.linters.release import choose_release
+from fixhunt.linters.rules import Rule, Selection, choose_rules
+from fixhunt.linters.spec import Program, ToolSpec
+from fixhunt.linters.specs import load_spec, load_specs, spec_named
+from fixhunt.linters.template import Argument
+from fixhunt.sandbox import sandbox_problem
+from fixhunt.settings import Settings
+from fixhunt.trial.layer import PROJECT
+from fixhunt.trial.normalize import normalize
+from fixhunt.trial.opening import opened
+from fixhunt.trial.workspace import Copy, Workspace
+
+RUN_SECONDS = 10.0
+BUILD_SECONDS = 120.0
+OUTPUT_LIMIT = 1024 * 1024
+ENV = {"NO_COLOR": "1", "PYTHONHASHSEED": "0"}
+
+
+@dataclass(frozen=True, slots=True)
+class ToolChoice:
+    tool: str | None = None
+    tool_file: Path | None = None
+    tool_version: str | None = None
+    no_sandbox: bool = False
+
+
+class Stage(Enum):
+    SYNTAX = auto()
+    BUILD = auto()
+    RUN = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    stage: Stage  # the last one reached
+    observation: Observation
+
+
+@dataclass(frozen=True)
+class Lab:
+    linter: Linter
+    program: Program
+    workspace: Workspace
+
+    @cached_property
+    def catalog(self) -> list[Rule]:
+        with self.workspace.copy({}) as copy:
+            return self.linter.catalog(copy, isolated=True, quick=True)
+
+    @cached_property
+    def runtime(self) -> str:
+        """Such as "Python 3.11.7"."""
+        with self.workspace.copy({}) as copy:
+            run = self._observe(copy, self.program.version, "", BUILD_SECONDS)
+        name = expand(self.program.version, {})[0]
+        if run.exit != 0 or not (line := (run.stdout or run.stderr).strip().partition("\n")[0]):
+            raise FixhuntError(
+                f"{name} is needed to run programs, and did not start.", "Install it.", run.stderr
+            )
+        return f"{name} {line}" if re.match(r"v?\d", line) else line
+
+    def rule_named(self, name: str) -> Rule:
+        rules = choose_rules(self.catalog, [name], (), release=str(self.linter)).rules or ()
+        if len(rules) != 1:
+            raise FixhuntError(
+                f"{name} stands for {len(rules)} rules.", "Name one; `fixhunt catalog` lists them."
+            )
+        return rules[0]
+
+    def selection(self, rules: Sequence[Rule], *, unsafe: bool) -> Selection:
+        version = re.search(r"\d+\.\d+", self.runtime)
+        return Selection(tuple(rules), isolated=True, unsafe=unsafe, runtime=version[0] if version else None)
+
+    def attempt(
+        self, file: str, source: bytes, timeout: float = RUN_SECONDS, *, times: int = 1
+    ) -> list[Attempt]:
+        """Check the syntax, build and run. Each of several runs starts from a clean folder."""
+        with self.workspace.copy({file: source}) as copy:
+            for stage, command in [(Stage.SYNTAX, self.program.syntax), (Stage.BUILD, self.program.build)]:
+                if command and (seen := self._observe(copy, command, file, BUILD_SECONDS)).exit != 0:
+                    return [Attempt(stage, seen)]
+            files = {
+                file: source,
+                _output(file): copy.read_back(_output(file)) if self.program.build else None,
+            }
+        return [Attempt(Stage.RUN, self._run(file, files, timeout)) for _ in range(times)]
+
+    def commands(self, file: str) -> list[str]:
+        """How a person would build and run the program."""
+        templates = filter(None, [self.program.build, self.program.run])
+        return [
+            shlex.join(expand(each, {"file": file, "output": f"./{_output(file)}"})) for each in templates
+        ]
+
+    def _run(self, file: str, files: Mapping[str, bytes | None], timeout: float) -> Observation:
+        with self.workspace.copy(files) as copy:
+            if files[_output(file)] is not None:
+                (copy.mirror.top / PROJECT / _output(file)).chmod(0o700)
+            return self._observe(copy, self.program.run, file, timeout)
+
+    def _observe(self, copy: Copy, command: Sequence[Argument], file: str, timeout: float) -> Observation:
+        argv = expand(command, {"file": f"./{file}", "output": f"./{_output(file)}"})
+        done = copy.run(argv, timeout=timeout, env=ENV, output_limit=OUTPUT_LIMIT)
+        stdout, stderr = (normalize(stream, str(copy.cwd)) for stream in (done.stdout, done.stderr))
+        return Observation(done.exit, stdout, stderr, done.timed_out, done.seconds)
+
+
+def _output(file: str) -> str:
+    return f"{Path(file).stem}.out"
+
+
+def chosen_spec(choice: ToolChoice, settings: Settings, file: str = "") -> ToolSpec:
+    """Without a name, the file's extension decides."""
+    specs = load_specs(settings, choice.tool_file)
+    if choice.tool:
+        return spec_named(specs, choice.tool)
+    if choice.tool_file:
+        return load_spec(choice.tool_file)
+    fitting = [spec for spec in specs.values() if file.endswith(tuple(spec.extensions))]
+    if len(fitting) != 1:
+        raise FixhuntError(
+            "Which linter?", f"Name one of {', '.join(s.id for s in fitting or specs.values())} with --tool."
+        )
+    return fitting[0]
+
+
+@contextmanager
+def open_lab(spec: ToolSpec, choice: ToolChoice, settings: Settings) -> Iterator[Lab]:
+    if spec.program is None:
+        raise FixhuntError(
+            f"The spec of {spec.id} does not say how to run a program.", "Add `program` to it."
+        )
+    if not choice.no_sandbox and (problem := sandbox_problem()):
+        remedy = f"{problem.remedy} Or pass --no-sandbox to run programs with all of your own access."
+        raise FixhuntError(problem.cause, remedy, problem.detail)
+    with opened(None, settings, unconfined=choice.no_sandbox) as workspace:
+        release = choose_release(spec, workspace.project, settings, choice.tool_version)
+        install(spec, release)
+        yield Lab(Linter(spec, release), spec.program, workspace)

@@ -1,0 +1,70 @@
+"""Taking the workspace back to a commit, for a scan of fixes that are applied already."""
+
+from dataclasses import dataclass
+
+from fixhunt.domain.fix import Changes
+from fixhunt.errors import FixhuntError
+from fixhunt.trial.git import run_users_git
+from fixhunt.trial.workspace import Workspace
+
+_REGULAR_OR_ABSENT = {"100644", "100755", "000000"}
+
+
+@dataclass(frozen=True, slots=True)
+class Base:
+    commit: str
+    checkout: Changes  # the files that differ from the commit, as the checkout has them
+    passed_over: tuple[str, ...]  # changes that are no text, and stay in every run
+
+
+def rewind_to(ref: str, workspace: Workspace) -> Base:
+    directory = workspace.project.directory
+    commit = _fork_point(ref, workspace)
+    # Plumbing, because `git diff` may write the user's index.
+    raw = run_users_git(directory, "diff-index", "-z", "--relative", "--no-renames", commit, "--", ".")
+    fields = raw.decode(errors="surrogateescape").split("\0")
+    modes = {file: record[1:].split()[:2] for record, file in zip(fields[::2], fields[1::2], strict=False)}
+    regular = [file for file in modes if _REGULAR_OR_ABSENT.issuperset(modes[file])]
+    before = _files_at(commit, [file for file in regular if modes[file][0] != "000000"], workspace)
+    pairs = {file: (before.get(file), workspace.read(file)) for file in regular}
+    pairs = {file: pair for file, pair in pairs.items() if pair[0] != pair[1]}
+    # A patch can't say that an empty file comes or goes.
+    text = {
+        file: pair
+        for file, pair in pairs.items()
+        if any(pair) and not any(b"\0" in (side or b"") for side in pair)
+    }
+    workspace.rewind({file: old for file, (old, _) in text.items()})
+    passed_over = [
+        file
+        for file in modes
+        if file not in regular or (file in pairs and file not in text and any(pairs[file]))
+    ]
+    return Base(commit, {file: new for file, (_, new) in text.items()}, tuple(passed_over))
+
+
+def _fork_point(ref: str, workspace: Workspace) -> str:
+    """Like a pull request: what the base branch gained since is not part of the change."""
+    directory = workspace.project.directory
+    if not (workspace.project.root / ".git").exists():
+        raise FixhuntError(f"--base needs a git repository, and {directory} is not in one.")
+    try:
+        commit = run_users_git(directory, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    except FixhuntError as error:
+        raise FixhuntError(
+            f"There is no commit {ref} in this repository.", "In a shallow clone, fetch it first."
+        ) from error
+    try:
+        return run_users_git(directory, "merge-base", commit.decode().strip(), "HEAD").decode().strip()
+    except FixhuntError:
+        return commit.decode().strip()  # a shallow clone knows no common ancestor
+
+
+def _files_at(commit: str, files: list[str], workspace: Workspace) -> dict[str, bytes]:
+    """As a checkout would write them, line endings and all."""
+    folder, index = workspace.scratch / "base", {"GIT_INDEX_FILE": str(workspace.scratch / "base.index")}
+    root, paths = workspace.project.root, {file: workspace.project.subfolder / file for file in files}
+    run_users_git(root, "-c", "core.splitIndex=false", "read-tree", commit, env=index)
+    listed = b"\0".join(map(bytes, paths.values()))
+    run_users_git(root, "checkout-index", "-z", "--stdin", f"--prefix={folder}/", stdin=listed, env=index)
+    return {file: (folder / path).read_bytes() for file, path in paths.items()}

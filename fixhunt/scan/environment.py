@@ -1,0 +1,122 @@
+"""Choosing the commands, and getting the workspace ready for them."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+from fixhunt.errors import FixhuntError
+from fixhunt.languages.language import Language, Recipe, Situation
+from fixhunt.sandbox.command import Completed, Network
+from fixhunt.scan.config import FILE
+from fixhunt.scan.options import ScanOptions
+from fixhunt.scan.record import Record
+from fixhunt.settings import Settings
+from fixhunt.trial.environments import cached_environment
+from fixhunt.trial.prepare import prepare, use_prepared
+from fixhunt.trial.shell import Shell
+from fixhunt.trial.workspace import Workspace
+
+_QUESTION_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Environment:
+    """Does each step on first use, so that a scan with nothing to try runs nothing."""
+
+    asked: ScanOptions  # before fixhunt.yml filled it in
+    options: ScanOptions
+    settings: Settings
+    language: Language
+    workspace: Workspace
+    record: Record
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        options = self.options
+        situation = Situation(
+            self.workspace.project,
+            options.run,
+            options.setup,
+            options.service is None,
+            lambda command: self._ask(command).exit == 0,
+        )
+        detected = self.language.detect(situation)
+        recipe = Recipe(options.run or detected.run, options.setup or detected.setup, detected.programs)
+        self.record.update(command=recipe.run, setup=recipe.setup)
+        for what, value, given, configured in [
+            ("set-up", recipe.setup, self.asked.setup, options.setup),
+            ("tests", recipe.run, self.asked.run, options.run),
+        ]:
+            if value:
+                self.record.progress.chose(
+                    what, value, "as asked" if given else f"from {FILE}" if configured else "detected"
+                )
+        return recipe
+
+    @property
+    def command(self) -> str:
+        if not self.recipe.run:
+            raise FixhuntError(
+                "Could not tell how to run the tests.",
+                f"Name the command with --run, or with `run` in {FILE}.",
+            )
+        return self.recipe.run
+
+    @property
+    def shell(self) -> Shell:
+        return Shell(self.options.network or Network.OUTBOUND, self.recipe.programs)
+
+    @cached_property
+    def prepared(self) -> Path | None:
+        """Runs set-up, or takes its result from the cache. Gives the folder that holds it."""
+        if not (setup := self.recipe.setup):
+            return None
+        self.record.progress.stage("Setting up")
+        make = partial(prepare, self.workspace, self.shell, setup)
+        if self.workspace.sandbox.isolated:
+            folder, reused = cached_environment(
+                self.settings.cache, self._cache_key(setup), self.workspace, make, fresh=self.options.fresh
+            )
+            if reused:
+                self.record.progress.chose("set-up", "reused from the cache", "--fresh runs it again")
+        else:
+            # It holds paths of this scan's copy, which no later scan has.
+            make(folder := self.workspace.scratch / "prepared")
+        use_prepared(self.workspace, folder)
+        return folder
+
+    def _cache_key(self, setup: str) -> list[object]:
+        workspace, project, service = self.workspace, self.workspace.project, self.options.service
+        files = {file for glob in self.language.dependency_files for file in project.glob(glob, upwards=True)}
+        # Such as the script in `sh setup.sh`.
+        files |= {project.directory / word for word in re.findall(r"[\w./-]{1,200}", setup)}
+        own_environments = [*workspace.snapshot.environments.values(), *workspace.sandbox.environments]
+        return [
+            service.cache_scope if service else str(project.directory),
+            setup,
+            self._ask(self.language.runtime_command).stdout,
+            [
+                (str(f.relative_to(project.root)), _digest(project.text(f)))
+                for f in sorted(files)
+                if f.is_relative_to(project.root)
+            ],
+            [(name, workspace.sandbox.environ.get(name)) for name in ("PATH", *self.options.env)],
+            self.shell,
+            [] if service else [(str(folder), _last_change(folder)) for folder in own_environments],
+        ]
+
+    def _ask(self, command: str) -> Completed:
+        with self.workspace.copy({}) as copy:
+            return Shell(Network.OFF).run(copy, command, timeout=_QUESTION_SECONDS)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _last_change(environment: Path) -> int:
+    """Installing a package changes the folder that holds the packages."""
+    folders = [environment, *environment.glob("lib/*/site-packages")]
+    return max((folder.stat().st_mtime_ns for folder in folders if folder.exists()), default=0)

@@ -1,0 +1,81 @@
+import pytest
+
+from fixhunt.domain.result import Conclusion
+from tests.projects import UNITTEST, apply_with_git, blamed, commit, contents, git, scan_folder, write
+
+GAP = "\n\n# apart\n\n"
+TESTS = """
+    import unittest, shop
+    class T(unittest.TestCase):
+        def test_all(self):
+            self.assertEqual((shop.first(), shop.second(), shop.third()), (1, 2, 3))
+"""
+
+
+def shop(imports, first, second, third):
+    bodies = zip(("first", "second", "third"), (first, second, third), strict=True)
+    return {
+        "shop.py": GAP.join([imports, *(f"def {name}():\n    return {body}" for name, body in bodies)]) + "\n"
+    }
+
+
+def test_the_hunk_that_changes_a_result_is_named_and_the_rest_applies_to_the_base(tmp_path):
+    commit(write(tmp_path, {**shop("pass", "1", "2", "3"), "test_shop.py": TESTS, "old.txt": "old\n"}))
+    write(tmp_path, {**shop("pass", "(1)", "22", "1 + 2"), "docs/new é.md": "new\n", "logo.bin": b"\0"})
+    (tmp_path / "old.txt").unlink()
+    commit(tmp_path)
+    before = contents(tmp_path)
+
+    result = scan_folder(tmp_path, UNITTEST, base="HEAD~1")
+
+    assert (blamed(result), result.tool) == ([("hunk", [("shop.py", 11)])], None)
+    assert contents(tmp_path) == before
+    assert "logo.bin" in result.notes[0]
+    labels = [(safe.site.file, safe.coverage) for safe in result.safe_sites]
+    assert labels == [
+        ("docs/new é.md", "unknown"),
+        ("old.txt", "unknown"),
+        ("shop.py", "same_syntax_tree"),
+        ("shop.py", "exercised"),
+    ]
+    git(tmp_path, "checkout", "-q", "HEAD~1")
+    apply_with_git(tmp_path, result.safe_patch)
+    assert (tmp_path / "shop.py").read_text() == shop("pass", "(1)", "2", "1 + 2")["shop.py"]
+    assert ((tmp_path / "old.txt").exists(), (tmp_path / "docs/new é.md").read_text()) == (False, "new\n")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        (shop("import math", "math.ceil(1)", "2", "3"), shop("pass", "1", "2", "4"), 16),
+        (shop("pass", "1", "2", "3"), shop("import math", "math.ceil(1)", "math.ceil(3)", "math.ceil(3)"), 11),
+        (
+            shop("import math", "math.ceil(1)", "2", "3"),
+            shop("import operator", "1", "operator.pos(2)", "4"),
+            16,
+        ),
+        (shop("ONE = 1", "ONE", "2", "3"), shop("UNIT = 1", "UNIT", "2", "4"), 16),
+    ],
+)
+def test_a_hunk_is_not_blamed_for_needing_another(tmp_path, old, new, line):
+    commit(write(tmp_path, {**old, "test_shop.py": TESTS}))
+    assert blamed(scan_folder(write(tmp_path, new), UNITTEST, base="HEAD")) == [("hunk", [("shop.py", line)])]
+
+
+def test_what_the_base_branch_gained_since_is_no_part_of_the_change(tmp_path):
+    commit(write(tmp_path, {"sub/run.sh": "echo one\n"}))
+    git(tmp_path, "checkout", "-qb", "ahead")
+    commit(write(tmp_path, {"sub/run.sh": "echo two\n"}))
+    git(tmp_path, "checkout", "-q", "HEAD~1")
+    assert scan_folder(tmp_path / "sub", "sh run.sh", base="ahead").conclusion is Conclusion.NO_FIXES
+    result = scan_folder(write(tmp_path / "sub", {"run.sh": "echo 'one'\n"}), "sh run.sh", base="ahead")
+    assert (result.conclusion, len(result.safe_sites)) == (Conclusion.NO_DIFFERENCE, 1)
+
+
+def test_a_missing_commit_or_repository_is_named(tmp_path):
+    assert (
+        "needs a git repository"
+        in scan_folder(write(tmp_path, {"a.py": ""}), "true", base="main").problem.cause
+    )
+    commit(tmp_path)
+    assert "no commit --nope" in scan_folder(tmp_path, "true", base="--nope").problem.cause
