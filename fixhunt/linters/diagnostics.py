@@ -28,9 +28,7 @@ class Diagnostic:
 class Report:
     diagnostics: dict[str, list[Diagnostic]] = field(default_factory=dict)
     errors: dict[str, list[str]] = field(default_factory=dict)  # why a file doesn't parse or can't be read
-    spanning: Counter[str] = field(
-        default_factory=Counter
-    )  # by rule: fixes left out for editing several files
+    spanning: Counter[str] = field(default_factory=Counter)  # by rule: fixes that edit several files
 
 
 def read_diagnostics(

@@ -51,17 +51,18 @@ def relative(name: str, place: Place, directory: str = "") -> str:
 
 
 def keep_unfixed(place: Place, files: Sequence[str]) -> None:
-    _tar(place, "-cf", files)
+    """Also makes them writable: a linter may pass over a read-only file in silence."""
+    _run(place, f'chmod u+w "$@" && tar -cf {_ARCHIVE} "$@"', files)
 
 
 def restore_unfixed(place: Place, files: Sequence[str]) -> None:
     """Some of the files that were last kept."""
     if files:
-        _tar(place, "--no-same-owner -xmf", files)
+        _run(place, f'tar --no-same-owner -xmf {_ARCHIVE} "$@"', files)
 
 
-def _tar(place: Place, mode: str, files: Sequence[str]) -> None:
-    done = place.run(["sh", "-c", f'tar {mode} {_ARCHIVE} "$@"', "sh", *as_arguments(files)], timeout=600)
+def _run(place: Place, script: str, files: Sequence[str]) -> None:
+    done = place.run(["sh", "-c", script, "sh", *as_arguments(files)], timeout=600)
     if done.exit != 0:
         detail = done.stderr.decode(errors="replace")[-2000:]
         raise FixhuntError("Could not set the unfixed files aside.", "Check that tar is installed.", detail)

@@ -25,8 +25,7 @@ def rewrite(
     """With `restore`, the copy's files are unfixed again afterwards."""
     results: dict[str, Rewritten] = {}
     for batch in batches(files):
-        if restore or len(batch) > 1:
-            keep_unfixed(place, batch)
+        keep_unfixed(place, batch)
         results |= _rewrite(caller, place, selection, batch)
         if restore:
             restore_unfixed(place, [file for file in batch if place.read_back(file) != place.read(file)])

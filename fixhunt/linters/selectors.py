@@ -33,7 +33,7 @@ def compile_selector(lines: str | list[str]) -> str:
 
 def _check_functions(node: Any) -> None:
     if isinstance(node, dict):
-        known = _Functions.FUNCTION_TABLE  # type: ignore[attr-defined]
+        known = _Functions.FUNCTION_TABLE
         if node["type"] == "function_expression" and node["value"] not in known:
             raise ValueError(f"there is no function {node['value']}()")
         for child in node["children"]:

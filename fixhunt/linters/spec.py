@@ -78,7 +78,7 @@ class ToolSpec(Part):
     helpers: Annotated[Path, AfterValidator(_beside_the_spec)] | None = Field(
         None, description="A folder, relative to the spec, that commands see as {helpers}."
     )
-    env: dict[str, Annotated[str, knowing(*RELEASE_VARIABLES)]] = {}
+    env: dict[str, Annotated[str, knowing(*RELEASE_VARIABLES)]] = Field({})
     catalog: Catalog
     all_rules: str | None = Field(None, description="The linter's own name for every stable rule.")
     docs: Query | None = None

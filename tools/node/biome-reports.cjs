@@ -1,0 +1,81 @@
+// Biome's two machine-readable reports, as records whose positions count bytes.
+const fs = require("node:fs");
+const path = require("node:path");
+const { Crash, SOURCE, byteOffsets, groupBy } = require("./driver.cjs");
+
+// The edits that these report are not those that --write makes.
+const MISREPORTED = new Set(["style/useNamingConvention"]);
+
+function record(file, category, message, start, end, fix) {
+  if (category === "internalError/panic") throw new Crash(message);
+  const rule = category?.startsWith("lint/") ? category.slice("lint/".length) : null;
+  // Biome prints U+FFFD for every character that has no width.
+  const doubtful = fix && (MISREPORTED.has(rule) || !fix.edits || fix.edits.some(({ text }) => text.includes("\uFFFD")));
+  const fixes = fix && !doubtful ? [fix] : [];
+  return { file, rule, message, start, end, syntax_error: category === "parse", fixes, diff: doubtful ? "whole" : null };
+}
+
+/** Only the report for people says whether a fix is safe, after the repository's overrides. */
+function safeFixes(text) {
+  const safe = new Set();
+  for (const block of text.split(/^(?=\S.* ━+$)/m)) {
+    const head = /^(.+):\d+:\d+ (lint\/\S+)/.exec(block);
+    if (head && /^ {2}\S Safe fix:/m.test(block)) safe.add(`${path.resolve(head[1])} ${head[2]}`);
+  }
+  return safe;
+}
+
+function fromRdjson(report, text) {
+  const safe = safeFixes(text);
+  return [...groupBy(report.diagnostics ?? [], (found) => found.location?.path ?? "")].flatMap(([file, diagnostics]) => {
+    const offset = byteOffsets(SOURCE.test(file) ? fs.readFileSync(file, "utf8") : "", (line) => [...line]);
+    const at = (position) => (position ? offset(position.line - 1, position.column - 1) : 0);
+    return diagnostics.map(({ code, message, location, suggestions: [first] = [] }) => {
+      const fix = first && {
+        safe: safe.has(`${path.resolve(file)} ${code.value}`),
+        edits: [{ start: at(first.range.start), end: at(first.range.end), text: first.text }],
+      };
+      return record(file, code?.value, message, at(location?.range?.start), at(location?.range?.end), fix);
+    });
+  });
+}
+
+/** The one edit that a diff amounts to, or null if the diff does not fit the file. */
+function editsOf({ dictionary, ops }, source) {
+  const words = Buffer.from(dictionary);
+  let [position, start, end, text] = [0, null, 0, []];
+  for (const { diffOp, equalLines } of ops) {
+    if (equalLines) {
+      for (let line = 0; line <= equalLines.line_count; line++) position = source.indexOf("\n", position) + 1 || source.length;
+      continue;
+    }
+    const [[kind, { range }]] = Object.entries(diffOp);
+    const piece = words.subarray(...range);
+    if (kind !== "insert" && !piece.equals(source.subarray(position, position + piece.length))) return null;
+    if (kind !== "equal") {
+      if (start === null) start = end = position;
+      text.push(source.subarray(end, position));
+      if (kind === "insert") text.push(piece);
+      end = kind === "insert" ? position : position + piece.length;
+    }
+    if (kind !== "insert") position += piece.length;
+  }
+  return start === null ? null : [{ start, end, text: Buffer.concat(text).toString() }];
+}
+
+function fromJson(report) {
+  return [...groupBy(report.diagnostics, (found) => found.location?.path?.file ?? "")].flatMap(([file, diagnostics]) => {
+    const source = SOURCE.test(file) ? fs.readFileSync(file) : Buffer.alloc(0);
+    // Its byte order mark was printed as U+FFFD, which is as long.
+    if (source.toString("utf8", 0, 3) === "\uFEFF") source.write("\uFFFD");
+    return diagnostics.map(({ category, description, location, advices: { advices } }) => {
+      const labels = advices.map(({ log }) => /^(Safe|Unsafe) fix:/.exec(log?.[1][0]?.content ?? "")?.[1]);
+      const index = labels.findIndex(Boolean);
+      const diff = index >= 0 && advices[index + 1]?.diff;
+      const fix = diff && { safe: labels[index] === "Safe", edits: editsOf(diff, source) };
+      return record(file, category, description, ...(location?.span ?? [0, 0]), fix);
+    });
+  });
+}
+
+module.exports = { fromJson, fromRdjson };

@@ -1,0 +1,127 @@
+// Which files ESLint lints, and with which configuration: flat, eslintrc, or none.
+const fs = require("node:fs");
+const { createRequire } = require("node:module");
+const path = require("node:path");
+const { SOURCE, groupBy, nearest, packageFolder, readJson } = require("./driver.cjs");
+
+const FLAT = ["js", "mjs", "cjs", "ts", "mts", "cts"].map((ending) => `eslint.config.${ending}`);
+const ESLINTRC = [".js", ".cjs", ".yaml", ".yml", ".json", ""].map((ending) => `.eslintrc${ending}`);
+const TYPESCRIPT = /\.[cm]?tsx?$/;
+const fromProject = createRequire(path.resolve("package.json"));
+
+function sources(name) {
+  if (!fs.statSync(name).isDirectory()) return [path.resolve(name)];
+  return fs.readdirSync(name, { withFileTypes: true }).flatMap((entry) => {
+    const wanted = entry.isDirectory() ? !["node_modules", ".git"].includes(entry.name) : entry.isFile() && SOURCE.test(entry.name);
+    return wanted ? sources(path.join(name, entry.name)) : [];
+  });
+}
+
+function turnedOn(rules) {
+  return Object.fromEntries(rules.map((rule) => [rule, "warn"]));
+}
+
+function configurationKind(job) {
+  if (job.isolated) return null;
+  if (nearest(FLAT)) return "flat";
+  const manifest = nearest(["package.json"]);
+  if (!nearest(ESLINTRC) && !(manifest && readJson(manifest).eslintConfig)) return null;
+  if (job.major < 10) return "eslintrc";
+  throw new Error(`ESLint ${job.major} cannot read an eslintrc configuration. Pass --tool-version 8.57.0.`);
+}
+
+function sourceType(file) {
+  if (/\.c[jt]s$/.test(file)) return "commonjs";
+  if (!file.endsWith(".js")) return "module";
+  const manifest = nearest(["package.json"], path.dirname(file));
+  const declared = manifest && /"type"\s*:\s*"module"/.test(fs.readFileSync(manifest, "utf8"));
+  return declared || /^\uFEFF?(?:import\s+[\w{*"']|export\s)/m.test(fs.readFileSync(file, "utf8")) ? "module" : "commonjs";
+}
+
+/** The path of typescript-eslint's parser, if the project has it. */
+function typescriptParser() {
+  for (const through of [null, "typescript-eslint"]) {
+    try {
+      return (through ? createRequire(fromProject.resolve(through)) : fromProject).resolve("@typescript-eslint/parser");
+    } catch (error) {
+      if (error.code !== "MODULE_NOT_FOUND") throw error;
+    }
+  }
+  return null;
+}
+
+class Configuration {
+  constructor(job) {
+    const own = createRequire(path.join(packageFolder(job.program, "eslint"), "package.json"));
+    const [api, more] = [own("eslint"), own("eslint/use-at-your-own-risk")];
+    this.job = job;
+    this.builtin = more.builtinRules;
+    this.kind = configurationKind(job);
+    this.flat = this.kind ? this.kind === "flat" : job.major >= 9;
+    this.ESLint = (this.flat ? more.FlatESLint : more.LegacyESLint) ?? api.ESLint;
+  }
+
+  get recommended() {
+    return [...this.builtin].filter(([, rule]) => rule.meta.docs.recommended).map(([id]) => id);
+  }
+
+  /** The repository's configuration of each file that it does not ignore. */
+  async ofFiles(names) {
+    const eslint = new this.ESLint();
+    const found = new Map();
+    for (const file of names.flatMap(sources)) {
+      if (await eslint.isPathIgnored(file)) continue;
+      const config = await eslint.calculateConfigForFile(file);
+      if (config && (this.flat || config.parser || !TYPESCRIPT.test(file))) found.set(file, config);
+    }
+    return found;
+  }
+
+  /** Each plugin's rules, by the prefix that they go by. */
+  plugins(config) {
+    if (this.flat) return new Map(Object.entries(config.plugins ?? {}).filter(([name]) => name !== "@"));
+    const packageOf = (name) =>
+      name.startsWith("@") ? name.replace(/^(@[^/]+)(?:\/(.+))?$/, (_, scope, rest) => `${scope}/eslint-plugin${rest ? `-${rest}` : ""}`) : `eslint-plugin-${name}`;
+    return new Map((config.plugins ?? []).map((name) => [name, fromProject(packageOf(name))]));
+  }
+
+  /** Pairs of ESLint's options and the files to lint with them. */
+  async batches() {
+    return this.kind ? this.#configured() : this.#unconfigured();
+  }
+
+  async #configured() {
+    const configs = await this.ofFiles(this.job.files);
+    // A plugin may be set up for some files only, and naming its rule for another is an error.
+    const available = (file) => {
+      const plugins = [...this.plugins(configs.get(file)).keys()];
+      return this.job.rules.filter((rule) => this.builtin.has(rule) || plugins.some((name) => rule.startsWith(`${name}/`)));
+    };
+    const groups = groupBy(configs.keys(), (file) => JSON.stringify(available(file)));
+    return [...groups].map(([rules, files]) => [{ overrideConfig: { rules: turnedOn(JSON.parse(rules)) } }, files]);
+  }
+
+  #unconfigured() {
+    const rules = turnedOn(this.job.rules.length ? this.job.rules.filter((rule) => this.builtin.has(rule)) : this.recommended);
+    const names = "no-undef" in rules ? [...Object.getOwnPropertyNames(globalThis), "__dirname", "__filename", "require", "module", "exports"] : [];
+    const globals = Object.fromEntries(names.map((name) => [name, "readonly"]));
+    const parser = typescriptParser();
+    const files = this.job.files.flatMap(sources).filter((file) => parser || !TYPESCRIPT.test(file));
+    const groups = groupBy(files, (file) => JSON.stringify([sourceType(file), file.endsWith("x"), TYPESCRIPT.test(file)]));
+    return [...groups].map(([key, group]) => {
+      const [type, jsx, typed] = JSON.parse(key);
+      const options = { allowInlineConfig: !this.job.isolated };
+      if (this.flat) {
+        const languageOptions = { sourceType: type, globals, parserOptions: { ecmaFeatures: { jsx } }, ...(typed && { parser: require(parser) }) };
+        const overrideConfig = { files: ["**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}"], languageOptions, rules };
+        return [{ ...options, overrideConfigFile: true, overrideConfig }, group];
+      }
+      const parserOptions = { ecmaVersion: "latest", sourceType: type === "module" ? type : "script", ecmaFeatures: { jsx } };
+      const env = { es2021: true, commonjs: type === "commonjs" };
+      const overrideConfig = { env, globals, parserOptions, rules, ...(typed && { parser }) };
+      return [{ ...options, useEslintrc: false, ignore: !this.job.isolated, overrideConfig }, group];
+    });
+  }
+}
+
+module.exports = { Configuration };

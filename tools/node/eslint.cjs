@@ -1,0 +1,99 @@
+// Drives ESLint through its Node API. Positions count UTF-16 units.
+const fs = require("node:fs");
+const { Crash, drive } = require("./driver.cjs");
+const { Configuration } = require("./eslint-config.cjs");
+
+async function results(job, more = {}) {
+  const configuration = new Configuration(job);
+  const named = new Set(job.rules);
+  const only = named.size && configuration.flat && job.major >= 9 && { ruleFilter: ({ ruleId }) => named.has(ruleId) };
+  const found = [];
+  for (const [options, files] of await configuration.batches()) {
+    try {
+      found.push(await new configuration.ESLint({ ...options, ...only, ...more }).lintFiles(files));
+    } catch (error) {
+      const inRule = /Occurred while linting/.test(error.message) && !/Error while loading rule/.test(error.message);
+      throw inRule ? new Crash(error.stack) : error;
+    }
+  }
+  return found.flat();
+}
+
+async function lint(job) {
+  const asFix = ({ range: [start, end], text }, safe) => ({ safe, edits: [{ start, end, text }] });
+  return (await results(job)).flatMap(({ filePath, messages }) =>
+    messages.map((found) => ({
+      file: filePath,
+      rule: found.ruleId,
+      message: found.message,
+      syntax_error: found.fatal,
+      start: [found.line ?? 1, found.column ?? 1],
+      end: found.endLine && [found.endLine, found.endColumn],
+      fixes: found.fix ? [asFix(found.fix, true)] : (found.suggestions ?? []).slice(0, 1).map(({ fix }) => asFix(fix, false)),
+    })),
+  );
+}
+
+/** --fix never applies a suggestion, so each problem's first is applied as an editor would. */
+function withSuggestions(source, messages) {
+  const mark = source.startsWith("\uFEFF") ? "\uFEFF" : "";
+  const fixes = messages.flatMap((found) => found.suggestions?.[0]?.fix ?? []).sort((a, b) => a.range[0] - b.range[0]);
+  const text = source.slice(mark.length);
+  let [output, done] = [mark, -1];
+  for (const { range: [start, end], text: replacement } of fixes) {
+    if (start <= done) continue;
+    output += text.slice(Math.max(done, 0), start) + replacement;
+    done = end;
+  }
+  return output + text.slice(Math.max(done, 0));
+}
+
+async function fix(job) {
+  const wanted = ({ ruleId }) => (job.rules.length ? job.rules.includes(ruleId) : ruleId !== null);
+  for (const { filePath, output, messages } of await results(job, { fix: wanted })) {
+    const left = messages.filter(wanted);
+    const source = fs.readFileSync(filePath, "utf8");
+    const fixed = job.unsafe ? withSuggestions(output ?? source, left) : (output ?? source);
+    if (fixed !== source) fs.writeFileSync(filePath, fixed);
+    if (output !== undefined && left.some((found) => found.fix)) console.error(`ESLint stopped with fixes left in ${filePath}`);
+  }
+}
+
+async function rulesById(job) {
+  const rules = new Map(new Configuration({ ...job, isolated: true }).builtin);
+  try {
+    const configuration = new Configuration(job);
+    for (const config of configuration.kind ? new Set((await configuration.ofFiles(["."])).values()) : []) {
+      for (const [prefix, plugin] of configuration.plugins(config)) {
+        for (const [name, rule] of Object.entries(plugin.rules ?? {})) rules.set(`${prefix}/${name}`, rule);
+      }
+    }
+  } catch (error) {
+    // The core rules can be listed before the project's packages are installed.
+    if (!/Cannot find (?:module|package)|Failed to load/.test(error.message)) throw error;
+  }
+  return [...rules];
+}
+
+async function catalog(job) {
+  return (await rulesById(job)).map(([id, { meta = {} }]) => ({
+    id,
+    fix: meta.fixable ? (meta.hasSuggestions ? "sometimes" : "safe") : meta.hasSuggestions ? "unsafe" : "none",
+    stable: !meta.deprecated && !meta.docs?.requiresTypeChecking,
+    groups: id.includes("/") ? [id.slice(0, id.lastIndexOf("/"))] : [],
+  }));
+}
+
+async function docs(job) {
+  return (await rulesById(job)).map(([id, { meta }]) => ({ id, text: meta?.docs?.description ?? "", url: meta?.docs?.url }));
+}
+
+async function enabled(job) {
+  const configuration = new Configuration(job);
+  if (!configuration.kind) return configuration.recommended;
+  const configs = new Set((await configuration.ofFiles(job.files)).values());
+  const settings = [...configs].flatMap((config) => Object.entries(config.rules ?? {}));
+  return [...new Set(settings.filter(([, setting]) => ![0, "off"].includes([setting].flat()[0])).map(([id]) => id))];
+}
+
+drive({ catalog, docs, enabled, fix, lint });
