@@ -11,6 +11,8 @@ from fixhunt.scan.options import ScanOptions
 
 def next_steps(scanned: Scanned, *, applied: bool = False) -> list[Step]:
     result, options = scanned.result, scanned.options
+    if options.base:
+        return _after_hunks(scanned)
     if result.conclusion is Conclusion.NO_FIXES:
         return _ways_to_widen(options)
     steps = []
@@ -23,7 +25,21 @@ def next_steps(scanned: Scanned, *, applied: bool = False) -> list[Step]:
             Step("The tests say nothing about fixes that never ran: --exercised-only leaves them out.")
         )
     if result.safe_patch and scanned.patch_file:
-        steps.append(Step("Apply the safe patch:", _apply_command(options.directory, scanned.patch_file)))
+        steps.append(Step("Apply the safe patch:", _git_apply(options.directory, scanned.patch_file)))
+    return steps
+
+
+def _after_hunks(scanned: Scanned) -> list[Step]:
+    """The checkout already has every hunk, so the safe patch is not for it."""
+    steps = []
+    if scanned.result.conclusion is Conclusion.NO_FIXES:
+        steps.append(Step("Nothing was run. Give --base the commit from before the fixes, such as HEAD~1."))
+    if scanned.result.coverage[Coverage.NOT_EXERCISED]:
+        steps.append(Step("The tests say nothing about hunks that never ran: --json lists them."))
+    if file := scanned.guilty_hunks_file:
+        # -C1, since a harmless hunk nearby may have changed the rest of the context.
+        command = _git_apply(scanned.options.directory, file, "-R", "-C1")
+        steps.append(Step("Revert the hunks of the findings, then scan again:", command))
     return steps
 
 
@@ -38,6 +54,6 @@ def _ways_to_widen(options: ScanOptions) -> list[Step]:
     return steps
 
 
-def _apply_command(directory: Path, patch_file: Path) -> str:
+def _git_apply(directory: Path, patch_file: Path, *flags: str) -> str:
     place = [] if directory == Path.cwd() else ["-C", str(directory)]
-    return shlex.join(["git", *place, "apply", str(patch_file)])
+    return shlex.join(["git", *place, "apply", *flags, str(patch_file)])

@@ -24,12 +24,18 @@ LISTED_FILES = 10
 
 @click.command(epilog=EPILOG)
 @scan_flags
-def apply(patch_file: Path | None, exit_zero: bool, as_json: bool, **flags: Any) -> None:
+def apply(
+    patch_file: Path | None, sarif_file: Path | None, exit_zero: bool, as_json: bool, **flags: Any
+) -> None:
     """Scan, then write the fixes that made no difference into the project.
 
     Nothing is written if one of their files changed during the scan.
     """
-    scanned = run_scan(scan_options(**flags), patch_file)
+    if flags["base"]:
+        raise click.UsageError(
+            "With --base the fixes are already applied, so there is nothing to write. Use `scan --base`."
+        )
+    scanned = run_scan(scan_options(**flags), patch_file, sarif_file)
     steps = next_steps(scanned, applied=True)
     try:
         written = _write(scanned)

@@ -14,6 +14,7 @@ from fixhunt.scan.options import DEFAULT_BUDGET
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _COUNT = click.IntRange(min=1)
+_OUTPUT_FILE = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
 _A_WEEK = 7 * 24 * 3600
 
 
@@ -52,8 +53,13 @@ def _variables(_context: click.Context, _flag: click.Parameter, names: tuple[str
 
 def _writable(_context: click.Context, _flag: click.Parameter, file: Path | None) -> Path | None:
     """Checked now, since it is written only after a scan that may take an hour."""
-    if file and not file.exists() and not (file.parent.is_dir() and os.access(file.parent, os.W_OK)):
-        raise click.BadParameter(f"{file.parent} is not a folder that you can write to.")
+    if file is None:
+        return None
+    if file.is_dir():  # an empty name, which click lets through
+        raise click.BadParameter("it names no file.")
+    folder = file.resolve().parent if file.is_symlink() else file.parent
+    if not file.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise click.BadParameter(f"{folder} is not a folder that you can write to.")
     return file
 
 
@@ -73,6 +79,16 @@ json_flag = click.option(
 no_sandbox_flag = click.option(
     "--no-sandbox", is_flag=True, help="Run on a disposable copy, but with all of your own access."
 )
+
+timeout_flag = click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(min=0, max=_A_WEEK, min_open=True),
+    callback=_seconds,
+    help="The limit for each run.",
+)
+
+exit_zero_flag = click.option("--exit-zero", is_flag=True, help="Exit with 0 after a finding.")
 
 dir_flag = click.option(
     "--dir",
@@ -106,6 +122,13 @@ scan_flags = _together(
     tool_flags,
     click.option("--run", metavar="CMD", callback=_not_blank, help="The shell command that runs the tests."),
     click.option("--setup", metavar="CMD", help="Installs the dependencies, once, before any run."),
+    click.option("--fresh", is_flag=True, help="Run the set-up even if its result is cached."),
+    click.option(
+        "--base",
+        metavar="REF",
+        callback=_not_blank,
+        help="For scan: try the hunks between REF and the checkout, not a linter's fixes.",
+    ),
     click.option(
         "--rules",
         metavar="A,B",
@@ -124,13 +147,7 @@ scan_flags = _together(
     ),
     click.option("--no-minimize", is_flag=True, help="Don't reduce findings to their guilty sites."),
     click.option("--exercised-only", is_flag=True, help="Keep fixes that no test ran out of the safe patch."),
-    click.option(
-        "--timeout",
-        metavar="SECONDS",
-        type=click.FloatRange(min=0, max=_A_WEEK, min_open=True),
-        callback=_seconds,
-        help="The limit for each run.",
-    ),
+    timeout_flag,
     click.option(
         "--budget",
         metavar="RUNS",
@@ -154,10 +171,18 @@ scan_flags = _together(
         "--patch",
         "patch_file",
         metavar="FILE",
-        type=click.Path(dir_okay=False, readable=False, writable=True, path_type=Path),
+        type=_OUTPUT_FILE,
         callback=_writable,
         help="Write the safe patch here, not under FIXHUNT_HOME.",
     ),
-    click.option("--exit-zero", is_flag=True, help="Exit with 0 after a finding."),
+    click.option(
+        "--sarif",
+        "sarif_file",
+        metavar="FILE",
+        type=_OUTPUT_FILE,
+        callback=_writable,
+        help="Also write the result here as SARIF 2.1.0, for code scanning.",
+    ),
+    exit_zero_flag,
     json_flag,
 )

@@ -1,29 +1,44 @@
 """Keeps a scan's result and its safe patch. Failing to is a warning: the result is still shown."""
 
 import hashlib
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fixhunt.cli.output import warn
-from fixhunt.domain.result import ScanResult
+from fixhunt.domain.finding import Finding
+from fixhunt.domain.result import ScanResult, Tool
 from fixhunt.errors import FixhuntError
 
 if TYPE_CHECKING:
+    from sqlalchemy import Engine
+
     from fixhunt.settings import Settings
 
 
 def record(result: ScanResult, directory: Path, settings: "Settings") -> None:
-    from fixhunt.store.database import open_database  # SQLAlchemy is slow to import
-    from fixhunt.store.scans import save_scan
+    from fixhunt.store.scans import save_scan  # SQLAlchemy is slow to import
+
+    _store("This scan", settings, lambda engine: save_scan(engine, result, source=str(directory)))
+
+
+def bank(tool: Tool, findings: Sequence[Finding], settings: "Settings") -> None:
+    from fixhunt.store.bank import deposit
+
+    _store("What was found", settings, lambda engine: deposit(engine, tool, findings))
+
+
+def _store(what: str, settings: "Settings", save: Callable[["Engine"], object]) -> None:
+    from fixhunt.store.database import open_database
 
     try:
         engine = open_database(settings)
         try:
-            save_scan(engine, result, source=str(directory))
+            save(engine)
         finally:
             engine.dispose()
     except FixhuntError as error:
-        warn(f"This scan was not stored. {error.cause} {error.remedy}")
+        warn(f"{what} was not stored. {error.cause} {error.remedy}")
 
 
 def save_patch(result: ScanResult, directory: Path, settings: "Settings", chosen: Path | None) -> Path | None:
@@ -31,6 +46,16 @@ def save_patch(result: ScanResult, directory: Path, settings: "Settings", chosen
     content = result.safe_patch.encode(errors="surrogateescape")
     if chosen and _written(chosen, content):
         return chosen.absolute()
+    return _save_at_home(content, directory, settings)
+
+
+def save_guilty_hunks(result: ScanResult, directory: Path, settings: "Settings") -> Path | None:
+    """The findings of a scan with --base as one patch, which can be reverted."""
+    patches = dict.fromkeys(finding.patch for finding in result.findings) if result.base else {}
+    return _save_at_home("".join(patches).encode(errors="surrogateescape"), directory, settings)
+
+
+def _save_at_home(content: bytes, directory: Path, settings: "Settings") -> Path | None:
     name = f"{directory.name[:40]}-{hashlib.sha256(content).hexdigest()[:10]}.patch"
     file = settings.home / "patches" / name
     return file if content and _written(file, content) else None
@@ -41,6 +66,6 @@ def _written(file: Path, content: bytes) -> bool:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         file.write_bytes(content)
     except OSError as error:
-        warn(f"The safe patch was not written to {file}: {error.strerror}.")
+        warn(f"A patch was not written to {file}: {error.strerror}.")
         return False
     return True

@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.spinner import Spinner
 
 from fixhunt.domain.finding import Finding
-from fixhunt.report.phrases import KINDS, counted
+from fixhunt.report.phrases import brief, counted
 from fixhunt.report.text import plain
 from fixhunt.scan.progress import Progress
 
@@ -41,9 +41,7 @@ class LoggedProgress(Progress):
             self._console.print(plain(text), soft_wrap=True)
 
     def found(self, finding: Finding) -> None:
-        place = "".join(f" at {site.file}:{site.line}" for site in finding.sites[:1])
-        what = f"{finding.rule} {KINDS[finding.kind]}{place}"
-        self._console.print(plain(f"{'found':<8} ", "bold red") + plain(what), soft_wrap=True)
+        self._console.print(plain(f"{'found':<8} ", "bold red") + plain(brief(finding)), soft_wrap=True)
 
 
 class LiveProgress(LoggedProgress):

@@ -1,18 +1,20 @@
 """What `scan` and `apply` share: from flags to a result that is kept and shown."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from fixhunt.cli.interrupts import interruptible
-from fixhunt.cli.keeping import record, save_patch
-from fixhunt.cli.output import print_json, stderr, stdout
+from fixhunt.cli.keeping import record, save_guilty_hunks, save_patch
+from fixhunt.cli.output import print_json, stderr, stdout, warn
 from fixhunt.cli.progress import show_progress
+from fixhunt.cli.sarif_file import failure_logged, write_sarif
 from fixhunt.cli.status import Status
-from fixhunt.domain.result import Conclusion, ScanResult
+from fixhunt.domain.result import Conclusion, Problem, ScanResult
+from fixhunt.errors import FixhuntError
 from fixhunt.report.document import Document, scan_document
 from fixhunt.report.terminal import Step, print_scan
 from fixhunt.report.text import problem_block
@@ -30,9 +32,11 @@ class Scanned:
     options: ScanOptions
     result: ScanResult
     patch_file: Path | None
+    guilty_hunks_file: Path | None
 
     def document(self) -> Document:
-        return scan_document(self.result) | {"patch_file": str(self.patch_file) if self.patch_file else None}
+        files = {"patch_file": self.patch_file, "guilty_hunks_file": self.guilty_hunks_file}
+        return scan_document(self.result) | {key: str(file) if file else None for key, file in files.items()}
 
     def status(self, *, exit_zero: bool) -> Status:
         if self.result.conclusion is Conclusion.UNDECIDED:
@@ -43,12 +47,17 @@ class Scanned:
 def scan_options(*, no_net: bool, host_net: bool, no_minimize: bool, **same_name: Any) -> ScanOptions:
     if no_net and host_net:
         raise click.UsageError("--no-net and --host-net contradict each other.")
+    given = [f"--{name}" for name in ("rules", "exclude", "limit") if same_name[name] is not None]
+    if same_name["base"] and given:
+        raise click.UsageError(f"--base tries hunks, which have no rules: leave out {' and '.join(given)}.")
     network = Network.OFF if no_net else Network.HOST if host_net else None
     return ScanOptions(network=network, minimize=not no_minimize, **same_name)
 
 
-def run_scan(options: ScanOptions, patch_file: Path | None) -> Scanned:
-    with interruptible(), show_progress(stderr()) as progress:
+def run_scan(options: ScanOptions, patch_file: Path | None, sarif_file: Path | None) -> Scanned:
+    if patch_file and sarif_file and patch_file.resolve() == sarif_file.resolve():
+        raise click.UsageError("--patch and --sarif name the same file.")
+    with interruptible(), failure_logged(sarif_file, options.directory), show_progress(stderr()) as progress:
         # Imported here so that --help and bad usage don't wait for the engine.
         from fixhunt.scan.pipeline import scan
         from fixhunt.settings import load_settings
@@ -56,7 +65,19 @@ def run_scan(options: ScanOptions, patch_file: Path | None) -> Scanned:
         settings = load_settings()
         result = scan(options, settings, progress)
         record(result, options.directory, settings)
-        return Scanned(options, result, save_patch(result, options.directory, settings, patch_file))
+        saved = save_patch(result, options.directory, settings, patch_file)
+        result = _with_sarif(result, sarif_file, options.directory) if sarif_file else result
+        return Scanned(options, result, saved, save_guilty_hunks(result, options.directory, settings))
+
+
+def _with_sarif(result: ScanResult, file: Path, directory: Path) -> ScanResult:
+    """A log that can't be written must neither pass unseen nor cost the result."""
+    try:
+        write_sarif(file, result, directory)
+    except FixhuntError as error:
+        warn(error.cause)
+        return replace(result, problem=result.problem or Problem(error.cause))
+    return result
 
 
 def show(scanned: Scanned, steps: Sequence[Step], document: Document, *, as_json: bool) -> None:

@@ -4,6 +4,8 @@ from fixhunt.domain.finding import Finding
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Conclusion, Problem, RuleResult, ScanResult, Tool
 from fixhunt.domain.site import Site
+from fixhunt.report.phrases import coverage_line
+from fixhunt.report.remedies import accept_lines
 
 SCHEMA = 1
 
@@ -16,15 +18,23 @@ def scan_document(result: ScanResult) -> Document:
         "schema": SCHEMA,
         "tool": tool_document(result.tool) if result.tool else None,
         "conclusion": result.conclusion,
+        "base": result.base,
         "command": result.command,
         "setup": result.setup,
         "runs": result.runs,
         "seconds": round(result.seconds, 3),
         "rules": [_rule(rule) for rule in result.rules],
         "findings": [_finding(finding) for finding in result.findings],
+        "accepted": [_finding(finding) for finding in result.accepted],
+        "accept_lines": "".join(f"{line}\n" for line in accept_lines(result)),
         "safe_patch": result.safe_patch,
+        "safe_sites": [
+            _site(safe.site) | {"coverage": safe.coverage, "in_test": safe.in_test}
+            for safe in result.safe_sites
+        ],
         "coverage": result.coverage,
-        "set_aside": [{"test": aside.test, "reason": aside.reason} for aside in result.set_aside],
+        "coverage_line": coverage_line(result),
+        "set_aside": set_aside_documents(result),
         "notes": result.notes,
         "problem": _problem(result.problem) if result.problem else None,
     }
@@ -35,6 +45,10 @@ def scan_document(result: ScanResult) -> Document:
 
 def tool_document(tool: Tool) -> Document:
     return {"id": tool.id, "version": tool.version}
+
+
+def set_aside_documents(result: ScanResult) -> list[Document]:
+    return [{"test": aside.test, "reason": aside.reason} for aside in result.set_aside]
 
 
 def problem_keys(problem: Problem) -> Document:
@@ -57,6 +71,7 @@ def _rule(rule: RuleResult) -> Document:
 
 
 def _finding(finding: Finding) -> Document:
+    switch = finding.off_switch
     return {
         "rule": finding.rule,
         "kind": finding.kind,
@@ -66,8 +81,9 @@ def _finding(finding: Finding) -> Document:
         "minimal": finding.minimal,
         "confirmed": finding.confirmed,
         "tests": finding.tests,
-        "before": _observation(finding.before) if finding.before else None,
-        "after": _observation(finding.after) if finding.after else None,
+        "before": observation_document(finding.before) if finding.before else None,
+        "after": observation_document(finding.after) if finding.after else None,
+        "off_switch": {"file": switch.file, "text": switch.text} if switch else None,
         "grade": None,
         "upstream": None,
     }
@@ -85,7 +101,7 @@ def _site(site: Site) -> Document:
     }
 
 
-def _observation(observation: Observation) -> Document:
+def observation_document(observation: Observation) -> Document:
     return {
         "exit": observation.exit,
         "stdout": observation.stdout,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fixhunt.report.text import LINE_LENGTH, clipped, output_lines
 
 # What test runners and interpreters put on the lines that say what went wrong.
-_COMPLAINT = re.compile(r"^(E\s|>\s|not ok\b|FAIL|ERROR)|\w*(Error|Exception)\b|\berror:")
+_COMPLAINT = re.compile(r"^(E\s|>\s|not ok\b|FAIL|ERROR)|(Error|Exception)\b|\berror:")
 
 
 def telling_lines(output: str, other: str, limit: int) -> list[str]:

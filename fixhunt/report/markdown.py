@@ -17,6 +17,7 @@ from fixhunt.github.checks import (
 from fixhunt.report import phrases
 from fixhunt.report.excerpt import telling_lines
 from fixhunt.report.markdown_text import printable, render
+from fixhunt.report.remedies import accept_lines, off_switches
 from fixhunt.report.text import DETAIL_LINES, bounded, clipped, output_lines
 
 OUTPUT_LINES = 10
@@ -77,8 +78,9 @@ def _summary(result: ScanResult, whole_repository: bool) -> str:
             room=room,
             whole_repository=whole_repository,
             detail=_excerpt(detail, room.detail_lines),
-            coverage=phrases.coverage_line(result),
-            kinds=phrases.KINDS,
+            phrases=phrases,
+            switches=off_switches(result.findings),
+            accept=accept_lines(result),
             diff=_diff,
             runs=_runs,
         )
@@ -102,15 +104,7 @@ def _annotation(finding: Finding, site: Site) -> Annotation:
     about = f" ({clipped(site.message)})" if site.message else ""
     lines = [f"The {site.rule} fix here{about} is labelled {label}, and {phrases.KINDS[finding.kind]}."]
     lines.append(clipped(finding.effect))
-    lines += [f"  {clipped(test)}" for test in finding.tests[:NAMED_TESTS]]
-    if len(finding.tests) > NAMED_TESTS:
-        lines.append(f"  and {len(finding.tests) - NAMED_TESTS:,} more")
-    if not finding.minimal:
-        lines.append(
-            f"The search stopped at {phrases.counted(len(finding.sites), 'site')}: this one may be innocent."
-        )
-    elif len(finding.sites) > 1:
-        lines.append(f"It takes {len(finding.sites):,} fixes together.")
+    lines += phrases.evidence(finding, NAMED_TESTS)
     return Annotation(
         path=printable(site.file),
         start_line=max(site.line, 1),

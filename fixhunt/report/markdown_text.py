@@ -72,4 +72,4 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(code=code, cell=cell, block=block, counted=counted)
+_templates.filters.update(code=code, cell=cell, block=block, counted=counted, printable=printable)

@@ -39,6 +39,10 @@ class Page:
         """Never wrapped, so that it can be copied."""
         self.console.print(plain(indent(text, INDENT * 2), "cyan"), soft_wrap=True)
 
+    def snippet(self, text: str) -> None:
+        """Neither wrapped nor indented, so that it can be pasted into a file."""
+        self.console.print(plain(text.rstrip("\n"), "cyan"), soft_wrap=True)
+
     def _print(self, text: Text, first_margin: Text, margin: Text) -> None:
         """A terminal gets it wrapped inside the margin; a pipe gets it whole, for grep."""
         width = max(self.console.width - margin.cell_len, 10)

@@ -1,7 +1,13 @@
 """The sentences that every kind of report shares. They are plain text, for the renderer to escape."""
 
-from fixhunt.domain.finding import Kind
-from fixhunt.domain.result import Conclusion, Coverage, ScanResult
+from collections import Counter
+
+from fixhunt.domain.finding import Finding, Kind
+from fixhunt.domain.result import Conclusion, Coverage, RuleResult, ScanResult, Verdict
+from fixhunt.report.text import clipped
+
+NAMED_FILES = 5
+ACCEPTED = "Listed under `accept` in .github/fixhunt.yml."
 
 KINDS = {
     Kind.TOOL_CRASH: "crashes the linter",
@@ -27,12 +33,23 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{ending}"
 
 
+def site_noun(result: ScanResult) -> str:
+    return "hunk" if result.base else "fix"
+
+
+def short_base(result: ScanResult) -> str:
+    return (result.base or "")[:12]
+
+
 def headline(result: ScanResult) -> str:
     """One short line with no full stop, fit for a title."""
-    fixes = counted(sum(rule.sites for rule in result.rules), "fix")
+    fixes = counted(sum(rule.sites for rule in result.rules), site_noun(result))
+    accepted = f", beside {len(result.accepted):,} accepted" if result.accepted else ""
     match result.conclusion:
         case Conclusion.FINDING:
-            return f"{counted(len(result.findings), 'finding')} among {fixes}"
+            return f"{counted(len(result.findings), 'finding')} among {fixes}{accepted}"
+        case Conclusion.NO_DIFFERENCE if accepted:
+            return f"No new finding among {fixes}{accepted}"
         case Conclusion.NO_DIFFERENCE:
             # The claim is about the published patch, which may leave fixes out.
             kept = len(result.safe_sites)
@@ -40,7 +57,7 @@ def headline(result: ScanResult) -> str:
                 return f"No difference from {kept:,} of {fixes}"
             return f"No difference from {fixes}"
         case Conclusion.NO_FIXES:
-            return "No fixes to test"
+            return f"No changes since {short_base(result)}" if result.base else "No fixes to test"
         case Conclusion.UNDECIDED:
             return "Could not decide"
 
@@ -53,4 +70,57 @@ def coverage_line(result: ScanResult) -> str:
         for label, (one, several) in _COVERAGE.items()
         if counts[label]
     ]
-    return f"{counted(len(result.safe_sites), 'fix')}: {', '.join(parts)}" if parts else ""
+    return f"{counted(len(result.safe_sites), site_noun(result))}: {', '.join(parts)}" if parts else ""
+
+
+def safe_patch_account(result: ScanResult) -> list[str]:
+    """What the tests' silence about the safe patch is worth, in up to two statements."""
+    if not (coverage := coverage_line(result)):
+        return []
+    patch = f"The safe patch, which applies to {short_base(result)}," if result.base else "The safe patch"
+    return [f"{patch} has {coverage}.", *filter(None, [_in_test_code(result)])]
+
+
+def _in_test_code(result: ScanResult) -> str:
+    files = Counter(safe.site.file for safe in result.safe_sites if safe.in_test)
+    if not files:
+        return ""
+    named = [f"{clipped(file)} ({count:,})" for file, count in files.most_common(NAMED_FILES)]
+    if len(files) > NAMED_FILES:
+        named.append(f"and {counted(len(files) - NAMED_FILES, 'more file')}")
+    return (
+        f"{files.total():,} of them {'is' if files.total() == 1 else 'are'} in test code, "
+        f"where a weakened assertion passes silently: {', '.join(named)}."
+    )
+
+
+def evidence(finding: Finding, named_tests: int) -> list[str]:
+    """The tests that changed, and how far the finding was reduced, for a message that stands at one site."""
+    lines = [f"  {clipped(test)}" for test in finding.tests[:named_tests]]
+    if len(finding.tests) > named_tests:
+        lines.append(f"  and {len(finding.tests) - named_tests:,} more")
+    if not finding.minimal:
+        lines.append(
+            f"The search stopped at {counted(len(finding.sites), 'site')}: this one may be innocent."
+        )
+    elif len(finding.sites) > 1:
+        lines.append(f"It takes {len(finding.sites):,} fixes together.")
+    return lines
+
+
+def brief(finding: Finding) -> str:
+    """Such as "F401 changes behavior at shop/cart.py:3"."""
+    place = "".join(f" at {site.file}:{site.line}" for site in finding.sites[:1])
+    others = f" and {counted(len(finding.sites) - 1, 'more site')}" if finding.sites[1:] else ""
+    return f"{finding.rule} {KINDS[finding.kind]}{place}{others}"
+
+
+def verdict_words(rule: RuleResult, result: ScanResult) -> str:
+    """A rule whose every finding is known reads "accepted"."""
+
+    def named_by(findings: tuple[Finding, ...]) -> bool:
+        return any(rule.rule in (f.rule, *(site.rule for site in f.sites)) for f in findings)
+
+    if rule.verdict is Verdict.FINDING and named_by(result.accepted) and not named_by(result.findings):
+        return "accepted"
+    return rule.verdict.replace("-", " ")

@@ -7,12 +7,14 @@ from rich.console import Console
 
 from fixhunt.domain.result import Conclusion, ScanResult
 from fixhunt.report.page import Page
-from fixhunt.report.phrases import counted, coverage_line, headline
+from fixhunt.report.phrases import brief, counted, headline, safe_patch_account, short_base
+from fixhunt.report.remedies import accept_lines, off_switches
 from fixhunt.report.terminal_finding import print_finding
 from fixhunt.report.terminal_rules import print_rules
 from fixhunt.report.text import clipped, plain, problem_block
 
 SET_ASIDE = 8
+ACCEPTED = 8
 
 _HEADLINE_STYLES = {
     Conclusion.FINDING: "bold red",
@@ -32,9 +34,14 @@ class Step:
 
 def print_scan(console: Console, result: ScanResult, steps: Sequence[Step] = ()) -> None:
     page = Page(console)
-    print_rules(page, result.rules)
+    if not result.base:  # hunks have no rules to tell apart
+        print_rules(page, result)
     for number, finding in enumerate(result.findings, start=1):
-        print_finding(page, finding, number)
+        print_finding(page, finding, number, hunks=bool(result.base))
+    _print_remedies(page, result)
+    if result.accepted:
+        page.heading(counted(len(result.accepted), "accepted finding"))
+        page.lines([plain(brief(finding)) for finding in result.accepted], ACCEPTED)
     if result.set_aside:
         page.heading(f"{counted(len(result.set_aside), 'test')} set aside")
         tests = [plain(clipped(aside.test)) + plain(f"  {aside.reason}", "dim") for aside in result.set_aside]
@@ -52,8 +59,19 @@ def print_scan(console: Console, result: ScanResult, steps: Sequence[Step] = ())
             page.command(step.command)
 
 
+def _print_remedies(page: Page, result: ScanResult) -> None:
+    for rule, switch in off_switches(result.findings):
+        page.heading(f"To turn off the fix of {rule}, add to {switch.file}:")
+        page.snippet(switch.text)
+    if lines := accept_lines(result):
+        page.heading("To keep a known finding from failing every scan, add it to .github/fixhunt.yml:")
+        page.snippet("\n".join(lines))
+
+
 def _print_verdict(page: Page, result: ScanResult) -> None:
     facts = [f"{result.tool.id} {result.tool.version}"] if result.tool else []
+    if result.base and result.rules:
+        facts.append(f"since {short_base(result)}")
     if result.runs:
         facts += [counted(result.runs, "run"), f"{result.seconds:.1f} s"]
     verdict = plain(headline(result), _HEADLINE_STYLES[result.conclusion])
@@ -61,5 +79,5 @@ def _print_verdict(page: Page, result: ScanResult) -> None:
     page.line(verdict + plain(f"  ({', '.join(facts)})" if facts else "", "dim"), margin="")
     if result.problem:
         page.line(problem_block(result.problem))
-    if coverage := coverage_line(result):
-        page.line(plain(f"The safe patch has {coverage}."))
+    for statement in safe_patch_account(result):
+        page.line(plain(statement))

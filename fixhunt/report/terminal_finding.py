@@ -22,22 +22,37 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
 _FILE_HEADER = re.compile(r"^(?:diff --git .*\n)?(?:index .*\n)?--- .*\n\+\+\+ (.*)\n(?=@@ )", re.MULTILINE)
 
 
-def print_finding(page: Page, finding: Finding, number: int) -> None:
-    title = plain(f"Finding {number}: {finding.rule} {KINDS[finding.kind]}", "bold red")
+def print_finding(page: Page, finding: Finding, number: int, *, hunks: bool) -> None:
+    """`hunks` is True if the sites are changes since a base commit, which no linter has labelled."""
+    title = plain(
+        f"Finding {number}: {'a hunk' if hunks else finding.rule} {KINDS[finding.kind]}", "bold red"
+    )
     page.gap()
     page.line(title, margin="")
     page.line(plain(finding.effect))
-    page.lines([_site(site, finding.rule) for site in finding.sites], SITES)
+    page.lines([_hunk(site) if hunks else _site(site, finding.rule) for site in finding.sites], SITES)
     page.line(_standing(finding))
-    if finding.patch:
-        page.gap()
-        page.lines(_diff(finding.patch), DIFF_LINES)
+    print_diff(page, finding.patch)
     if finding.tests:
         page.gap()
         page.line(plain("Tests that changed", "bold"))
         page.lines([plain(clipped(test)) for test in finding.tests], TESTS, INDENT * 2)
-    _print_run(page, "Before", finding.before, finding.after)
-    _print_run(page, "After", finding.after, finding.before)
+    print_runs(page, finding.before, finding.after)
+
+
+def print_diff(page: Page, patch: str) -> None:
+    if patch:
+        page.gap()
+        page.lines(_diff(patch), DIFF_LINES)
+
+
+def print_runs(page: Page, before: Observation | None, after: Observation | None) -> None:
+    _print_run(page, "Before", before, after)
+    _print_run(page, "After", after, before)
+
+
+def _hunk(site: Site) -> Text:
+    return plain(f"{site.file}:{site.line}", "cyan") + plain(" (as numbered at the base commit)", "dim")
 
 
 def _site(site: Site, rule: str) -> Text:

@@ -27,7 +27,7 @@ def run(monkeypatch, capsys):
 
 def options_for(*arguments):
     flags = scan.make_context("scan", list(arguments)).params
-    for name in ["patch_file", "exit_zero", "as_json"]:
+    for name in ["patch_file", "sarif_file", "exit_zero", "as_json"]:
         del flags[name]
     return scan_options(**flags)
 
@@ -55,6 +55,11 @@ def test_rules_as_people_type_them():
     assert (options.rules, options.exclude) == (("F401", "UP006", "I001", "E713"), ())
 
 
+def test_base_and_fresh_reach_the_engine():
+    options = options_for("--base", "main", "--fresh")
+    assert (options.base, options.fresh) == ("main", True)
+
+
 def test_flags_that_change_their_name():
     assert options_for("--no-net").network is Network.OFF
     assert options_for("--host-net").network is Network.HOST
@@ -75,6 +80,13 @@ def test_flags_that_change_their_name():
         (["scan", "--timeout", "inf"], "--timeout"),
         (["scan", "--env", "TOKEN=hunter2"], "only the name"),
         (["apply", "--patch", "/no/such/safe.patch"], "/no/such is not a folder"),
+        (["scan", "--sarif", "/no/such/out.sarif"], "/no/such is not a folder"),
+        (["scan", "--sarif", ""], "names no file"),
+        (["scan", "--sarif", "out", "--patch", "./out"], "the same file"),
+        (["apply", "--base", "main"], "already applied"),
+        (["scan", "--base", " "], "empty"),
+        (["scan", "--base", "main", "--rules", "F401"], "leave out --rules"),
+        (["scan", "--base", "main", "--exclude", "F401", "--limit", "1"], "--exclude and --limit"),
     ],
 )
 def test_bad_usage_is_one_json_object_and_exit_2(run, arguments, cause):

@@ -36,6 +36,7 @@ def test_the_documented_keys():
         "confirmed": True,
         "tests": [TEST],
         "before": {"exit": 0, "stdout": ".\n1 passed\n", "stderr": "", "timed_out": False},
+        "off_switch": None,
         "grade": None,
         "upstream": None,
     }
