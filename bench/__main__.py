@@ -1,4 +1,4 @@
-"""Runs the benchmarks on each project and prints a Markdown table."""
+"""Runs the benchmarks, on real projects and on generated ones, and prints a Markdown table."""
 
 import os
 import platform
@@ -10,25 +10,39 @@ import click
 import platformdirs
 
 from bench.answers import check_answers
+from bench.culprits import measure_culprits, measure_real_culprits
 from bench.ecosystems import ECOSYSTEMS
+from bench.flaky import measure_flaky
 from bench.measure import Measure
 from bench.memory import measure_memory
 from bench.projects import DEFAULT_LIST, Project, load_projects
+from bench.scale import measure_scale
 from bench.speed import measure_help, measure_speed
 from bench.subject import Subject, prepare
 from fixhunt.errors import FixhuntError
 
-BENCHMARKS: dict[str, Callable[[Subject], Iterator[Measure]]] = {
+ON_REAL: dict[str, Callable[[Subject], Iterator[Measure]]] = {
     "answers": check_answers,
+    "culprits": measure_real_culprits,
     "speed": measure_speed,
     "memory": measure_memory,
 }
+# Each takes --quick.
+ON_GENERATED: dict[str, Callable[[bool], Iterator[Measure]]] = {
+    "culprits": measure_culprits,
+    "scale": measure_scale,
+    "flaky": measure_flaky,
+}
+BENCHMARKS = list(ON_REAL | ON_GENERATED)
 
 
 @click.command()
 @click.argument("file", default=DEFAULT_LIST, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--project", "names", metavar="NAME", multiple=True, help="Only this project. Repeatable.")
-@click.option("--only", type=click.Choice(list(BENCHMARKS)), multiple=True, help="Only this benchmark.")
+@click.option("--only", type=click.Choice(BENCHMARKS), multiple=True, help="Only this benchmark.")
+@click.option(
+    "--quick", is_flag=True, help="The smallest sizes, and the first project: a trial, not figures."
+)
 @click.option(
     "--work",
     # Outside the checkout, whose pyproject.toml the projects' test runners would find.
@@ -36,15 +50,24 @@ BENCHMARKS: dict[str, Callable[[Subject], Iterator[Measure]]] = {
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     help="Where the projects are kept between runs.",
 )
-def main(file: Path, names: Sequence[str], only: Sequence[str], work: Path) -> None:
+def main(file: Path, names: Sequence[str], only: Sequence[str], quick: bool, work: Path) -> None:
     """Measure fixhunt on the projects listed in FILE. Exits with 1 if a target is missed."""
-    projects = _chosen(file, names)
+    projects = _chosen(file, names)[: 1 if quick and not names else None]
+    chosen = only or BENCHMARKS
+    if names and not ON_REAL.keys() & chosen:
+        raise click.UsageError(
+            f"--project does not go with {', '.join(chosen)}, whose projects are generated."
+        )
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print("| project | measure | value | target | met |\n|---|---|---|---|---|")
-    met = [_print_row("", measure_help())] if not only or "speed" in only else []
-    for project in projects:
-        label = f"{project.name} {project.version}"
-        met += [_print_row(label, measure) for measure in _measures(project, only or list(BENCHMARKS), work)]
+    met = [_print_row("", measure_help())] if "speed" in chosen else []
+    on_real = [name for name in chosen if name in ON_REAL]
+    for project in projects if on_real else ():
+        label = f"{project.name} {project.version}, {project.tool}"
+        met += _print_rows(label, _measures(project, on_real, work))
+    for name in chosen:
+        if name in ON_GENERATED and not names:
+            met += _print_rows(f"generated: {name}", ON_GENERATED[name](quick))
     sys.exit(1 if False in met else 0)
 
 
@@ -62,13 +85,18 @@ def _chosen(file: Path, names: Sequence[str]) -> list[Project]:
 
 
 def _measures(project: Project, benchmarks: Sequence[str], work: Path) -> Iterator[Measure]:
+    subject = prepare(project, work)
+    for name in benchmarks:
+        yield from ON_REAL[name](subject)
+
+
+def _print_rows(label: str, measures: Iterator[Measure]) -> Iterator[bool | None]:
     try:
-        subject = prepare(project, work)
-        for name in benchmarks:
-            yield from BENCHMARKS[name](subject)
+        for measure in measures:
+            yield _print_row(label, measure)
     except FixhuntError as error:
         click.echo(error.detail, err=True)
-        yield Measure("stopped", error.cause, met=False)
+        yield _print_row(label, Measure("stopped", error.cause, met=False))
 
 
 def _print_row(label: str, measure: Measure) -> bool | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.measure import Measure
-from bench.projects import Breaking, Place
+from bench.projects import Breaking, Place, Project
 from bench.subject import Report, Subject
 
 CLEAN_RUNS = 4
@@ -40,6 +40,14 @@ def compare_findings(report: Report, breaking: tuple[Breaking, ...]) -> Iterator
         yield Measure(
             rule, value, "as listed" if found == wanted else _listed(wanted), found == wanted and confirmed
         )
+
+
+def misjudged(report: Report, project: Project) -> tuple[list[str], list[str]]:
+    """The sites that were blamed but are not listed, and those that are listed but were not confirmed."""
+    listed = {site for answer in project.breaking or () for site in answer.sites}
+    blamed = {site for finding in report.findings for site in finding.sites}
+    confirmed = {site for finding in report.findings if finding.confirmed for site in finding.sites}
+    return sorted(map(str, blamed - listed)), sorted(map(str, listed - confirmed))
 
 
 def _listed(places: frozenset[Place]) -> str:

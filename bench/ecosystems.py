@@ -1,6 +1,9 @@
 """What differs between package ecosystems: getting a project, and reading its suite's results."""
 
+import hashlib
+import json
 import os
+import re
 import subprocess
 import sys
 import venv
@@ -60,12 +63,65 @@ class PyPI:
         }
 
 
-ECOSYSTEMS: dict[str, Ecosystem] = {"pypi": PyPI()}
+class Npm:
+    def download(self, project: Project, folder: Path) -> Path:
+        _fetch("npm", "pack", "--pack-destination", str(folder), f"{project.name}@{project.version}")
+        archive = next(folder.glob("*.tgz"))
+        if hashlib.sha256(archive.read_bytes()).hexdigest() != project.sha256:
+            raise FixhuntError(f"{archive.name} does not have the listed SHA-256.")
+        return archive
+
+    def install(self, project: Project, source: Path) -> None:
+        if project.deps:
+            # Away from package.json, or npm would add every development dependency.
+            apart = source.parent / "deps"
+            _fetch("npm", "install", "--ignore-scripts", "--no-audit", "--prefix", str(apart), *project.deps)
+            (apart / "node_modules").rename(source / "node_modules")
+
+    def environ(self, source: Path) -> dict[str, str]:
+        return dict(os.environ)
+
+    def outcomes(self, project: Project, source: Path, environ: Mapping[str, str]) -> dict[str, str]:
+        return _printed_outcomes(r"^(ok|not ok) ", project, source, environ)
+
+
+class CppOnPyPI(PyPI):
+    """A C++ project whose source comes in a source distribution."""
+
+    def install(self, project: Project, source: Path) -> None:
+        entries = [
+            {"directory": str(source), "file": file.name, "arguments": ["c++", "-c", file.name]}
+            for file in sorted(source.glob("*.cpp"))
+        ]
+        (source / "compile_commands.json").write_text(json.dumps(entries))
+
+    def environ(self, source: Path) -> dict[str, str]:
+        return dict(os.environ)
+
+    def outcomes(self, project: Project, source: Path, environ: Mapping[str, str]) -> dict[str, str]:
+        return _printed_outcomes(r"^\[(pass|fail)\]", project, source, environ)
+
+
+ECOSYSTEMS: dict[str, Ecosystem] = {"pypi": PyPI(), "npm": Npm(), "pypi-cpp": CppOnPyPI()}
+
+
+def _printed_outcomes(
+    pattern: str, project: Project, source: Path, environ: Mapping[str, str]
+) -> dict[str, str]:
+    """For a suite that prints a line for each assertion, always in the same order."""
+    done = subprocess.run(project.run, shell=True, cwd=source, env=environ, capture_output=True)
+    outcomes = re.findall(pattern, done.stdout.decode(errors="replace"), re.MULTILINE)
+    return {str(number): outcome for number, outcome in enumerate(outcomes)}
 
 
 def _pip(*arguments: str) -> None:
-    done = subprocess.run(
-        [sys.executable, "-m", "pip", "--quiet", *arguments], capture_output=True, text=True
-    )
+    _fetch(sys.executable, "-m", "pip", "--quiet", *arguments)
+
+
+def _fetch(*command: str) -> None:
+    try:
+        done = subprocess.run(command, capture_output=True, text=True)
+    except FileNotFoundError as error:
+        raise FixhuntError(f"{command[0]} is not installed.") from error
     if done.returncode:
-        raise FixhuntError(f"pip {' '.join(arguments)} failed.", detail=done.stderr)
+        raise FixhuntError(f"{' '.join(command)} failed.", detail=done.stderr)

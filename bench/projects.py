@@ -27,10 +27,12 @@ class Project(BaseModel, frozen=True):
     name: str
     version: str
     sha256: str
+    subfolder: str = ""  # where the project lies in the archive, below its top folder
     deps: tuple[str, ...] = ()
     run: str
     tool: str
     tool_version: str
+    rules: tuple[str, ...] | None = None
     # The answers hold for a scan with --isolated and --unsafe.
     rules_with_fixes: dict[str, int] | None = None
     clean_rules: tuple[str, ...] | None = None

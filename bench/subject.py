@@ -21,6 +21,7 @@ FIXHUNT = str(Path(sys.executable).with_name("fixhunt"))
 
 class ReportedRule(BaseModel):
     rule: str
+    sites: int
     verdict: str
 
 
@@ -28,6 +29,7 @@ class ReportedFinding(BaseModel):
     rule: str
     sites: list[Place]
     confirmed: bool
+    patch: str = ""
 
 
 class Report(BaseModel):
@@ -51,9 +53,13 @@ class Subject:
     def environ(self) -> dict[str, str]:
         return self.ecosystem.environ(self.source) | {"FIXHUNT_HOME": str(self.source.parent / "home")}
 
+    @property
+    def all_rules(self) -> tuple[str, ...]:
+        return tuple(self.project.rules or self.project.rules_with_fixes or ["ALL"])
+
     @cached_property
     def full_scan(self) -> Report:
-        return self.scan(self.project.rules_with_fixes or ["ALL"])
+        return self.scan(self.all_rules)
 
     @property
     def clean_rules(self) -> tuple[str, ...]:
@@ -72,10 +78,13 @@ class Subject:
         command, started = self.scan_command(rules, *flags), time.perf_counter()
         done = subprocess.run(command, env=self.environ, capture_output=True, text=True)
         seconds = time.perf_counter() - started
-        report = Report.model_validate_json(done.stdout)
+        return self.read_report(done.stdout).model_copy(update={"wall_seconds": seconds})
+
+    def read_report(self, output: str) -> Report:
+        report = Report.model_validate_json(output) if output else Report(error="It printed nothing.")
         if report.error:
             raise FixhuntError(f"The scan of {self.project.name} could not decide.", detail=report.error)
-        return report.model_copy(update={"wall_seconds": seconds})
+        return report
 
 
 def prepare(project: Project, work: Path) -> Subject:
@@ -87,7 +96,7 @@ def prepare(project: Project, work: Path) -> Subject:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         shutil.unpack_archive(ecosystem.download(project, folder), folder / "unpacked", filter="data")
-        next((folder / "unpacked").iterdir()).rename(folder / "source")
+        (next((folder / "unpacked").iterdir()) / project.subfolder).rename(folder / "source")
         ecosystem.install(project, folder / "source")
         (folder / "ready").touch()
     return Subject(project, ecosystem, folder / "source")
