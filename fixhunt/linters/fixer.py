@@ -41,6 +41,7 @@ class Fixer:
             for file, source in self._sources.items()
             for fix in fixes_in(file, source, self._report.diagnostics[file])
         ]
+        self.reports_anything = any(self._report.diagnostics.values())
         self.unreadable = {file: errors[0] for file, errors in self._report.errors.items()}
         self.spanning = self._report.spanning  # by rule: fixes left out for editing several files
 

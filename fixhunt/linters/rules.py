@@ -1,7 +1,7 @@
 """A release's rules, and which of them a scan asks for."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Literal
@@ -41,6 +41,9 @@ class Selection:
     def _named(self) -> frozenset[str] | None:
         return None if self.rules is None else frozenset(rule.id for rule in self.rules)
 
+    def in_preview(self) -> "Selection":
+        return replace(self, rules=tuple(replace(rule, stable=False) for rule in self.rules or ()))
+
     def includes(self, rule: str) -> bool:
         return rule not in self.excluded and all(
             ids is None or rule in ids for ids in (self._named, self.kept)
@@ -66,6 +69,16 @@ def choose_rules(
         # Like the linters, a group stands for its stable rules; only a rule's own name turns on a preview.
         chosen |= dict.fromkeys(r for r in matching if r.stable or name.casefold() in _own_names(r))
     return Selection(tuple(chosen), excluded, ALL in map(str.upper, names), isolated, unsafe, runtime=runtime)
+
+
+def one_rule(catalog: Sequence[Rule], name: str, release: str) -> Rule:
+    first, *others = _named(catalog, name, release)
+    if others:
+        listed = ", ".join(rule.id for rule in [first, *others[:4]])
+        raise FixhuntError(
+            f"{name} stands for {len(others) + 1} rules of {release}.", f"Name one, as in {listed}."
+        )
+    return first
 
 
 def _named(catalog: Sequence[Rule], name: str, release: str) -> list[Rule]:

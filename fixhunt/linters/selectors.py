@@ -8,6 +8,8 @@ import jmespath
 from jmespath.functions import Functions, signature
 
 _STRING: Any = {"types": ["string"]}
+_OBJECT: Any = {"types": ["object"]}
+_ARRAY: Any = {"types": ["array"]}
 
 
 class _Functions(Functions):
@@ -18,6 +20,11 @@ class _Functions(Functions):
     @signature(_STRING, _STRING, _STRING)
     def _func_sub(self, text: str, pattern: str, replacement: str) -> str:
         return re.sub(pattern, replacement, text)
+
+    @signature(_OBJECT, _ARRAY)
+    def _func_spread(self, shared: dict[str, Any], items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """JMESPath has no way for an item to see its parent."""
+        return [shared | item for item in items]
 
 
 _OPTIONS = jmespath.Options(custom_functions=_Functions())

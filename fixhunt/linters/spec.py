@@ -92,10 +92,10 @@ class ToolSpec(Part):
     off: list[OffSwitch] = Field([], description="The first that fits is used, or else the last.")
 
     def runtime_name(self, runtime: str, release: str) -> str:
-        """The nearest target that this release knows, or "" if it has no such thing."""
+        """The nearest target that this release knows, or the version itself if it has no words for them."""
         known = [target for target in self.runtimes if target.covers(release)]
         reached = [target for target in known if numbers(target.version) <= numbers(runtime)]
-        return (reached or known[:1])[-1].name if known else ""
+        return (reached or known[:1])[-1].name if known else runtime
 
     def off_switch(self, rule: str, project: Project) -> tuple[str, str] | None:
         """A file, relative to the scanned folder, and the lines that turn this rule's fix off there."""

@@ -21,13 +21,18 @@ function biome(job, words) {
   return done;
 }
 
-function noConfiguration() {
-  return `--config-path=${path.dirname(scratchFile("biome.json", "{}"))}`;
+/** It lies in the project, because rules that follow imports only see what is below it. */
+function noConfiguration(job) {
+  const file = path.resolve("fixhunt-isolated.json");
+  const files = job.major > 1 ? { includes: ["**", ...(job.major > 2 || job.minor >= 3 ? ["!!**/biome.json", "!!**/biome.jsonc"] : [])] } : {};
+  fs.writeFileSync(file, JSON.stringify({ files }));
+  process.on("exit", () => fs.rmSync(file));
+  return `--config-path=${file}`;
 }
 
 function lintWith(job, flags) {
   const only = job.rules.map((rule) => `--only=${rule}`);
-  const configuration = job.isolated ? [noConfiguration()] : [];
+  const configuration = job.isolated ? [noConfiguration(job)] : [];
   return biome(job, ["lint", "--colors=off", "--no-errors-on-unmatched", ...configuration, ...only, ...flags, ...job.files]);
 }
 

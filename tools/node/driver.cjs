@@ -19,6 +19,7 @@ async function drive(actions) {
     minor,
     isolated: rest.includes("--isolated"),
     unsafe: rest.includes("--unsafe"),
+    runtime: rest.includes("--runtime"),
     quick: rest.includes("--quick"),
     rules: rest.filter((word) => word.startsWith("--rule=")).map((word) => word.slice("--rule=".length)),
     files: rest.filter((word) => !word.startsWith("--")),

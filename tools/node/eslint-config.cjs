@@ -87,7 +87,8 @@ class Configuration {
 
   /** Pairs of ESLint's options and the files to lint with them. */
   async batches() {
-    return this.kind ? this.#configured() : this.#unconfigured();
+    // An isolated scan does what `--parser-options sourceType:commonjs` does, after which rules still see a module.
+    return this.kind ? this.#configured() : this.#unconfigured(this.job.runtime || !this.job.isolated);
   }
 
   async #configured() {
@@ -101,7 +102,7 @@ class Configuration {
     return [...groups].map(([rules, files]) => [{ overrideConfig: { rules: turnedOn(JSON.parse(rules)) } }, files]);
   }
 
-  #unconfigured() {
+  #unconfigured(exact) {
     const rules = turnedOn(this.job.rules.length ? this.job.rules.filter((rule) => this.builtin.has(rule)) : this.recommended);
     const names = "no-undef" in rules ? [...Object.getOwnPropertyNames(globalThis), "__dirname", "__filename", "require", "module", "exports"] : [];
     const globals = Object.fromEntries(names.map((name) => [name, "readonly"]));
@@ -112,7 +113,8 @@ class Configuration {
       const [type, jsx, typed] = JSON.parse(key);
       const options = { allowInlineConfig: !this.job.isolated };
       if (this.flat) {
-        const languageOptions = { sourceType: type, globals, parserOptions: { ecmaFeatures: { jsx } }, ...(typed && { parser: require(parser) }) };
+        const parserOptions = { sourceType: type, ecmaFeatures: { jsx } };
+        const languageOptions = { globals, parserOptions, ...(exact && { sourceType: type }), ...(typed && { parser: require(parser) }) };
         const overrideConfig = { files: ["**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}"], languageOptions, rules };
         return [{ ...options, overrideConfigFile: true, overrideConfig }, group];
       }

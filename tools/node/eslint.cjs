@@ -16,7 +16,12 @@ async function results(job, more = {}) {
       throw inRule ? new Crash(error.stack) : error;
     }
   }
-  return found.flat();
+  const all = found.flat();
+  if (!job.isolated || job.runtime) return all;
+  // What is no module may still be a script, as when it has a `with` or returns at the top.
+  const unparsed = new Set(all.filter((result) => result.output === undefined && result.fatalErrorCount).map(({ filePath }) => filePath));
+  const scripts = unparsed.size ? await results({ ...job, runtime: true, files: [...unparsed] }, more) : [];
+  return [...all.filter(({ filePath }) => !unparsed.has(filePath)), ...scripts];
 }
 
 async function lint(job) {

@@ -102,23 +102,25 @@ async function addEdits(job, options, records) {
 }
 
 async function lint(job) {
-  const rules = new Map(job.quick ? [] : catalog(job).map((rule) => [rule.id, rule]));
+  let rules;
+  const known = (id) => (rules ??= new Map(catalog(job).map((rule) => [rule.id, rule]))).get(id);
   const config = job.rules.length && !job.isolated ? configuration(job) : {};
   // A rule that the repository enables is not named again, so that it keeps its options.
   const on = new Set(enabledIn(config));
   const added = job.rules.filter((rule) => !on.has(rule));
-  const typeAware = added.some((rule) => rules.get(rule)?.typed);
+  const typeAware = added.some((rule) => rule.startsWith("typescript/") && known(rule)?.typed);
   const records = report(job, [...flagsFor(job, added), ...(typeAware ? ["--type-aware"] : [])])
     .filter(({ filename }) => SOURCE.test(filename))
     .map(({ filename, code, message, severity, labels }) => {
       const [rule, spans] = [idOf(code), labels.map(({ span }) => span)];
       const { offset = 0, length = 0 } = spans[0] ?? {};
-      const fixable = rule && !job.quick && rules.get(rule)?.fix !== "none" && (!job.rules.length || job.rules.includes(rule));
+      const fixable = rule && !job.quick && known(rule)?.fix !== "none" && (!job.rules.length || job.rules.includes(rule));
       const syntax = !rule && severity === "error" && !/^Unused /.test(message);
       return { file: filename, rule, message, start: offset, end: offset + length, spans, syntax_error: syntax, diff: fixable ? "near" : null };
     });
   const fixable = records.filter((record) => record.diff);
-  if (fixable.length && /--lsp\b/.test(run(job.program, ["--help"]).stdout)) {
+  // Earlier releases have no server that answers on request, and their edits are learned from --fix.
+  if (job.major > 1 || (job.major === 1 && job.minor >= 40)) {
     for (const [apart, group] of groupBy(fixable, ({ rule }) => job.isolated || added.includes(rule))) {
       const configPath = apart && configFor([...new Set(group.map(({ rule }) => rule))], config);
       await addEdits(job, apart ? { configPath, disableNestedConfig: true, typeAware } : {}, group);
