@@ -14,6 +14,7 @@ from fixhunt.linters.diagnostics import Diagnostic, fixes_in
 from fixhunt.linters.fixer import MIN_PASSES
 from fixhunt.linters.linter import LinterCrashError, Rewritten
 from fixhunt.linters.rules import Rule, Selection
+from fixhunt.trial.normalize import without_positions
 from fixhunt.trial.patch import make_patch
 from fixhunt.trial.reference import differing_lines
 
@@ -36,7 +37,7 @@ def behavior(run: Observation) -> tuple[int | None, str, str]:
     return (
         (None, "", "")
         if run.exit is None
-        else (run.exit, run.stdout, error_raised(run.stderr) if run.exit else "")
+        else (run.exit, without_positions(run.stdout), error_raised(run.stderr) if run.exit else "")
     )
 
 
@@ -46,6 +47,10 @@ def examine(
     before = _baseline(lab, file, source, timeout)
     selection = lab.selection([rule], unsafe=unsafe)
     rewritten, diagnostics = _fix(lab, selection, file, source)
+    if rewritten.text == source and not rewritten.trouble and diagnostics and rule.stable:
+        # A stable rule's fix may be in preview still.
+        selection = selection.in_preview()
+        rewritten, diagnostics = _fix(lab, selection, file, source)
     if rewritten.text == source and not rewritten.trouble:
         return Examined(before=before)
     fixed, after = rewritten.text, None
@@ -70,7 +75,9 @@ def examine(
     if not harm:
         return Examined(True, patch, before, after)
     sites = [site for fix in fixes_in(file, source, diagnostics) for site in fix.sites]
-    reproducer = Reproducer(file, *(text.decode(errors="replace") for text in (source, fixed)), lab.runtime)
+    reproducer = Reproducer(
+        file, source.decode(errors="replace"), fixed.decode(errors="replace"), lab.runtime
+    )
     finding = Finding(
         rule.id,
         harm[0],

@@ -13,7 +13,8 @@ _ERRORS = [
 ]
 # The runtime's own wording quotes the source, or guesses from the names around.
 _QUOTED = re.compile(
-    r"(?<=TypeError: ).*(?= is not (?:a function|a constructor|(?:async )?iterable))|\. Did you (?:mean|forget)\b.*"
+    r"(?<=TypeError: ).*(?= is not (?:a function|a constructor|(?:async )?iterable))"
+    r"|\. Did you (?:mean|forget)\b.*"
 )
 
 

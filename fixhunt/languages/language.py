@@ -11,6 +11,7 @@ from fixhunt.project import Project
 Read = Callable[[str], bytes | None]
 
 NO_TEST = ""  # stands for code that ran outside any test, or under a runner that doesn't say
+OUTSIDE_RUNNER = "<outside the test runner>"  # stands for another step of the command
 
 
 @dataclass(frozen=True, slots=True)

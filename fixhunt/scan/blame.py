@@ -7,23 +7,22 @@ from itertools import combinations
 from math import log2
 
 from fixhunt.domain.fix import Apply, Changes, Fix
+from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Reach
 from fixhunt.scan.culprit import Culprit
 from fixhunt.scan.reach import reached_by, runs_outside_tests
+from fixhunt.scan.repeats import Repeated, repeat
+from fixhunt.scan.suspects import Suspects, narrow
 from fixhunt.trial.patch import apply_patch, make_patch
 from fixhunt.trial.reduce import minimize
 from fixhunt.trial.reference import GENERAL_SIGNS, HANG, Reference, Signs
 from fixhunt.trial.trials import OutOfBudgetError, Trials
 
-# Rounds of one run with the patch and one without. A test that flips like a coin survives one round in four.
-SCREENING_ROUNDS = 3
-FLAKY_SUITE_ROUNDS = 6
-STEADY_SUITE_ROUNDS = 2
-
-MAX_SELECTED_TESTS = 100
-# Running only some tests takes two runs to validate, which a short search of a quick suite never wins back.
-_FEW_SUSPECTS, _QUICK_SECONDS = 5, 2.0
+# Runs that check a difference. A test that flips like a coin gets past each with even odds.
+SCREENING_CHECKS, FLAKY_SUITE_CHECKS, STEADY_SUITE_CHECKS = 5, 12, 4
+INTERMITTENT_TRIES = 5  # for each step of a search, when the difference does not show every time
+_MAX_PAIRED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,148 +39,117 @@ class Blame:
         suspects = [fix for fix in fixes if fix.file == file]
         guilty = minimize(suspects, lambda subset: file in self.apply(subset).faults)
         fixed = self.apply(guilty)
-        patch = make_patch(fixed.changes, self.trials.workspace.read)
-        return Culprit(
-            tuple(guilty),
-            patch,
-            True,
-            self._via_git(patch, fixed.changes) == fixed.changes,
-            fixed.faults[file],
-        )
+        culprit = self._with_patch(Culprit(tuple(guilty), "", minimal=True, fault=fixed.faults[file]))
+        return replace(culprit, confirmed=self._via_git(culprit) == fixed.changes)
 
     def for_signs(self, fixes: Sequence[Fix], signs: Signs) -> Culprit | None:
         """None when the signs were a flaky test's, which is then set aside."""
-        known = self._culprit(fixes, signs, None, minimal=len(fixes) == 1)
-        runs_at_start = self.trials.runs
+        best = [self._culprit(fixes, signs, None, self._run(fixes))]  # for when the budget runs out
         try:
-            if self.reference.flaky and not (signs := self._screen(fixes, signs)):
+            # Until a suite has shown itself flaky, it is searched at once, as if it weren't.
+            if not self.reference.is_doubted(signs) and (
+                culprit := self._search(fixes, Repeated(signs), best)
+            ):
+                return culprit
+            screened = repeat(
+                self.trials, self.reference, self.apply(fixes).changes, signs, None, SCREENING_CHECKS, 1
+            )
+            self.reference.set_aside(screened.chance, self._run(fixes))
+            if not screened.signs:
                 return None
-            suspects, only = self._narrow(fixes, signs)
-
-            def differs(groups: Sequence[Sequence[Fix]]) -> bool:
-                nonlocal known
-                subset = [fix for group in groups for fix in group]
-                if self.apply(subset).faults or not (seen := self._signs(subset, only) & (signs | {HANG})):
-                    return False
-                if not self.independent and self._errors(subset, only) - self._errors(fixes, None):
-                    return False  # it fails for want of another hunk, not as the whole does
-                if len(subset) < len(known.fixes):
-                    known = self._culprit(subset, seen, only, minimal=len(subset) == 1)
-                return True
-
-            guilty = [fix for group in minimize(self._groups(suspects), differs) for fix in group]
-            if not self.independent:
-                guilty = _smallest_part(guilty, lambda part: differs([part]))
-            seen = self._signs(guilty, only) & (signs | {HANG})
-            known = self._culprit(guilty, seen, only, minimal=len(guilty) == 1 or not self.by_rule)
-            rounds = self._rounds(known, len(fixes), self.trials.runs - runs_at_start)
-            if confirmed := self.confirm(known, only, rounds):
-                return confirmed
-            flaky = len(self.reference.flaky)
-            if not seen and self._screen(fixes, signs) and len(self.reference.flaky) == flaky:
-                raise FixhuntError(
-                    "A difference came and went during the search.", "Make the tests deterministic."
-                )
-            return None
+            if (culprit := self._search(fixes, screened, best)) or screened.signs & self.reference.flaky:
+                return culprit
         except OutOfBudgetError:
-            return self._with_patch(known)
+            return self._with_patch(best[0])
+        cause = f"A difference came and went during the search: {', '.join(sorted(screened.signs)[:3])}."
+        raise FixhuntError(cause, "Make that deterministic, or leave it out of the command.")
 
-    def confirm(self, culprit: Culprit, only: Signs | None, rounds: int) -> Culprit | None:
+    def confirm(self, culprit: Culprit, only: Signs | None, checks: int) -> Culprit | None:
         """Apply the patch as a user would, and see the difference again."""
         culprit = self._with_patch(culprit)
-        changes = self._via_git(culprit.patch, self.apply(culprit.fixes).changes)
-        signs = self._steady(changes, culprit.signs, only, rounds)
-        return replace(culprit, signs=signs, confirmed=True, repeats=rounds) if signs else None
-
-    def _rounds(self, culprit: Culprit, suspects: int, spent: int) -> int:
-        if culprit.signs <= GENERAL_SIGNS:
-            return 0
-        if self.reference.flaky:
-            return FLAKY_SUITE_ROUNDS
-        plausible = any(
-            reached_by(self.reach, fix, culprit.signs) or runs_outside_tests(self.reach, fix)
-            for fix in culprit.fixes
+        again = repeat(self.trials, self.reference, self._via_git(culprit), culprit.signs, only, checks, 2)
+        if not again.signs:
+            return None
+        return replace(
+            culprit, signs=again.signs, confirmed=True, checks=checks, intermittent=again.intermittent
         )
-        # A search is allowed 2·log2(n) + 3 runs, two of them for the confirmation and for the rest.
-        spare = int(2 * log2(suspects) + 1 - spent) // 2
-        return max(min(spare, STEADY_SUITE_ROUNDS), 0) if plausible else STEADY_SUITE_ROUNDS
 
-    def _steady(self, changes: Changes, signs: Signs, only: Signs | None, rounds: int) -> Signs:
-        """The signs that show in every further run with the changes, and in none without."""
-        for round_ in range(rounds + 1):
-            if not signs:
-                break
-            patched = self.trials.start(changes, only, repeat=round_ + 1)
-            plain = self.trials.start({}, only, repeat=round_ + 1).result() if round_ else None
-            seen = self.reference.signs(patched.result(), only)
-            if plain:
-                self.reference.set_aside(self.reference.signs(plain, only), plain)
-            # A run that was stopped says nothing about any one test.
-            if HANG in signs or HANG not in seen:
-                self.reference.set_aside(signs - seen, patched.result())
-            signs -= self.reference.flaky
-        return signs
+    def _search(self, fixes: Sequence[Fix], wanted: Repeated, best: list[Culprit]) -> Culprit | None:
+        runs_at_start, tries = self.trials.runs, INTERMITTENT_TRIES if wanted.intermittent else 1
 
-    def _screen(self, fixes: Sequence[Fix], signs: Signs) -> Signs:
-        """Weed out flaky tests before they can mislead a search."""
-        if signs <= GENERAL_SIGNS and HANG in signs:
-            return signs
-        return self._steady(self.apply(fixes).changes, signs, None, SCREENING_ROUNDS)
+        def shown_by(subset: Sequence[Fix], only: Signs | None) -> Culprit | None:
+            for number in range(0 if self.apply(subset).faults else tries):
+                run = self._run(subset, only, number)
+                seen = self.reference.signs(run, only) & (wanted.signs | {HANG})
+                # A hunk that fails for want of another does not fail as the whole does.
+                if seen and (self.independent or _errors(run) <= _errors(self._run(fixes))):
+                    culprit = self._culprit(subset, seen, only, run)
+                    best[0] = min(best[0], culprit, key=lambda each: len(each.fixes))
+                    return culprit
+            return None
 
-    def _narrow(self, fixes: Sequence[Fix], signs: Signs) -> tuple[list[Fix], Signs | None]:
-        """The fixes to search, likeliest first, and the tests to search with (None for all)."""
-        tests = signs - GENERAL_SIGNS
-        likely = [fix for fix in fixes if reached_by(self.reach, fix, tests)]
-        rank = dict.fromkeys(likely, 0)
-        # Then what runs on import or can't be seen running, and last what only other tests run.
-        ordered = sorted(fixes, key=lambda fix: rank.get(fix, 1 if self._unattributed(fix) else 2))
-        short = len(fixes) == 1 or (
-            len(fixes) <= _FEW_SUSPECTS and self.reference.observation.seconds < _QUICK_SECONDS
+        suspects = Suspects(list(fixes))
+        if not self.by_rule:
+            suspects = narrow(
+                fixes, wanted.signs, self.reach, self.reference, self.trials, lambda *a: bool(shown_by(*a))
+            )
+        guilty = self._reduce(suspects.fixes, lambda subset: bool(shown_by(subset, suspects.only)))
+        if not (culprit := shown_by(guilty, suspects.only)):
+            return None
+        best[0] = culprit = replace(culprit, minimal=culprit.minimal or not self.by_rule)
+        # A search may take 2·log2(n) + 3 runs, of which one confirms, and one tries whatever is left.
+        spare = int(2 * log2(len(fixes))) + 2 - (len(fixes) > 1) - (self.trials.runs - runs_at_start)
+        return self.confirm(
+            culprit, suspects.only, self._checks(culprit, max(spare, 0 if suspects.only else 1))
         )
-        if not tests or short:
-            return ordered, None
-        only = tests if len(tests) <= MAX_SELECTED_TESTS else None
-        if only and self.reference.signs(self.trials.start({}, only).result(), only):
-            only = None  # they end otherwise by themselves
-        if self.by_rule or not likely or 2 * len(likely) > len(fixes):
-            likely = []
-        for suspects in filter(None, [likely, ordered]):
-            if not self.apply(suspects).faults and self._signs(suspects, only) & signs:
-                return suspects, only
-        return ordered, None
 
-    def _unattributed(self, fix: Fix) -> bool:
-        return not self.reach.tests.get(fix) or runs_outside_tests(self.reach, fix)
-
-    def _groups(self, fixes: Sequence[Fix]) -> list[list[Fix]]:
+    def _reduce(self, fixes: Sequence[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:
         groups: dict[object, list[Fix]] = {}
         for fix in fixes:
             groups.setdefault(fix.rules[0] if self.by_rule else fix, []).append(fix)
-        return list(groups.values())
+        kept = minimize(list(groups.values()), lambda some: differs([fix for group in some for fix in group]))
+        guilty = [fix for group in kept for fix in group]
+        return guilty if self.independent else _without_innocent_pairs(guilty, differs)
 
-    def _signs(self, fixes: Sequence[Fix], only: Signs | None) -> Signs:
-        changes = self.apply(fixes).changes
-        return self.reference.signs(self.trials.start(changes, only).result(), only)
+    def _checks(self, culprit: Culprit, spare: int) -> int:
+        if HANG in culprit.signs:
+            return 0
+        if self.reference.is_doubted(culprit.signs):
+            return FLAKY_SUITE_CHECKS
+        if culprit.signs <= GENERAL_SIGNS:
+            return min(spare, 1)
+        reach, tests = self.reach, culprit.signs
+        unmet = all(
+            reach.tests.get(fix) and not reached_by(reach, fix, tests) and not runs_outside_tests(reach, fix)
+            for fix in culprit.fixes
+        )
+        return STEADY_SUITE_CHECKS if unmet else min(spare, STEADY_SUITE_CHECKS)
 
-    def _errors(self, fixes: Sequence[Fix], only: Signs | None) -> set[str]:
-        run = self.trials.start(self.apply(fixes).changes, only).result()
-        return set(re.findall(r"\b[A-Z]\w*Error\b", run.stdout + run.stderr))
+    def _run(self, fixes: Sequence[Fix], only: Signs | None = None, number: int = 0) -> Observation:
+        return self.trials.start(self.apply(fixes).changes, only, number).result()
 
-    def _culprit(self, fixes: Sequence[Fix], signs: Signs, only: Signs | None, *, minimal: bool) -> Culprit:
-        before, after = (self.trials.start(c, only).result() for c in ({}, self.apply(fixes).changes))
-        return Culprit(tuple(fixes), "", minimal, signs=signs, before=before, after=after)
+    def _culprit(self, fixes: Sequence[Fix], signs: Signs, only: Signs | None, run: Observation) -> Culprit:
+        return Culprit(tuple(fixes), "", len(fixes) == 1, signs=signs, before=self._run([], only), after=run)
 
     def _with_patch(self, culprit: Culprit) -> Culprit:
         return replace(
             culprit, patch=make_patch(self.apply(culprit.fixes).changes, self.trials.workspace.read)
         )
 
-    def _via_git(self, patch: str, changes: Changes) -> Changes:
-        return apply_patch(patch, changes, self.trials.workspace.read) if patch else {}
+    def _via_git(self, culprit: Culprit) -> Changes:
+        return (
+            apply_patch(culprit.patch, self.apply(culprit.fixes).changes, self.trials.workspace.read)
+            if culprit.patch
+            else {}
+        )
 
 
-def _smallest_part(fixes: list[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:
+def _errors(run: Observation) -> set[str]:
+    return set(re.findall(r"\b[A-Z]\w*Error\b", run.stdout + run.stderr))
+
+
+def _without_innocent_pairs(fixes: list[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:
     """Two hunks that need each other can't be left out one at a time, though both may be innocent."""
-    pairs = combinations(fixes, 2) if 2 < len(fixes) <= _FEW_SUSPECTS else ()
+    pairs = combinations(fixes, 2) if 2 < len(fixes) <= _MAX_PAIRED else ()
     rests = ([fix for fix in fixes if fix not in pair] for pair in pairs)
-    return next((_smallest_part(rest, differs) for rest in rests if differs(rest)), fixes)
+    return next((_without_innocent_pairs(rest, differs) for rest in rests if differs(rest)), fixes)

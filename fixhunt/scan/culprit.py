@@ -1,5 +1,6 @@
 """What a search pins a difference on, and how that reads as findings."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ from fixhunt.domain.fix import Fix
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.languages.language import Language
 from fixhunt.trial.reference import EXIT, GENERAL_SIGNS, HANG, UNNAMED, Signs
+
+_COVERAGE_GATE = re.compile(r"(?i)required test coverage .* not reached|coverage (?:failure|.*threshold)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,12 +23,15 @@ class Culprit:
     signs: Signs = frozenset()
     before: Observation | None = None
     after: Observation | None = None
-    repeats: int = 0  # how often the difference was seen again
+    checks: int = 0  # further runs that bore it out
+    intermittent: bool = False
 
 
 def findings_of(culprit: Culprit, language: Language) -> Iterator[Finding]:
     """An edit that two rules propose is a finding of each. Fixes that do harm together are one finding."""
     kind, effect = culprit.fault or _describe(culprit, language)
+    if culprit.intermittent:
+        effect += " That happens in most runs with the fix, and in none without."
     tests = tuple(sorted(culprit.signs - GENERAL_SIGNS))
     shared = [rule for rule in culprit.fixes[0].rules if all(rule in fix.rules for fix in culprit.fixes)]
     sites = sorted(site for fix in culprit.fixes for site in fix.sites)
@@ -68,7 +74,10 @@ def _describe(culprit: Culprit, language: Language) -> tuple[Kind, str]:
     if tests:
         return Kind.CHANGES_BEHAVIOR, _changed_tests(tests, after)
     if EXIT in culprit.signs:
-        return Kind.CHANGES_BEHAVIOR, f"The exit status changes from {before.exit} to {after.exit}."
+        return (
+            Kind.CHANGES_BEHAVIOR,
+            f"The exit status changes from {before.exit} to {after.exit}.{_gate(after)}",
+        )
     return (
         Kind.CHANGES_BEHAVIOR,
         "Other tests run, or end otherwise." if UNNAMED in culprit.signs else "The output changes.",
@@ -85,3 +94,10 @@ def _changed_tests(tests: Signs, after: Observation) -> str:
     counts = {outcome: sum(after.outcomes.get(test) is outcome for test in tests) for outcome in verbs}
     parts = [f"{n} test{'s' * (n > 1)} {verbs[outcome][n > 1]}" for outcome, n in counts.items() if n]
     return f"{', and '.join(parts)}."
+
+
+def _gate(after: Observation) -> str:
+    """A command may check more than behavior."""
+    if _COVERAGE_GATE.search(after.stdout + after.stderr):
+        return " Coverage falls below the command's threshold."
+    return " If the command also lints, leave that step out of it." if after.exit == 0 else ""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from fixhunt.domain.fix import Fix
 from fixhunt.domain.result import Coverage, Problem
-from fixhunt.languages.language import Language
+from fixhunt.languages.language import OUTSIDE_RUNNER, Language
 from fixhunt.sandbox.command import Network
 from fixhunt.scan.baseline import remarks_on, start_baselines, take_reference
 from fixhunt.scan.blame import Blame
@@ -79,15 +79,24 @@ class Experiment:
         for remark in remarks_on(reference, trials):
             self.record.note(remark)
 
-        progress.stage(f"Running the tests with all {len(source.fixes):,} fixes")
+        progress.stage("Running the tests with every fix applied")
         proof.start()
         if not (everything.faults or self.options.each):
             trials.start(everything.changes)
         layout_only = same_syntax_tree(in_code, self.language, read)
         reach = proof.finish(reference)
+        unheard = set()
+        if (
+            any(OUTSIDE_RUNNER in tests for tests in reach.tests.values())
+            and not reference.compare_output_too()
+        ):
+            unheard.add(OUTSIDE_RUNNER)
+            self.record.note(
+                "The command runs project code besides its tests. What that prints was not compared."
+            )
 
         def labels(fixes: Sequence[Fix]) -> dict[Fix, Coverage]:
-            silent = {aside.test for aside in set_aside(reference)}
+            silent = unheard | {aside.test for aside in set_aside(reference)}
             return {fix: label(fix, layout_only, reach, silent) for fix in fixes}
 
         blame = Blame(source.apply, trials, reference, reach, not self.options.minimize, source.independent)
@@ -116,6 +125,13 @@ class Experiment:
         fixed, read = self.source.apply(published), self.workspace.read
         self.record.result = with_safe_patch(self.record.result, fixed, labels(published), read)
         self.record.update(rules=rule_results(fixes, findings, cleared, published, fixed.left_behind))
+        counts = self.record.result.coverage
+        if counts[Coverage.NOT_EXERCISED] and not (
+            counts[Coverage.EXERCISED] or counts[Coverage.UNKNOWN] or findings
+        ):
+            self.record.note(
+                "The command ran none of the changed code, so it says nothing about these fixes."
+            )
         for warning in self.language.too_new(self.workspace.project, fixed.changes, read):
             self.record.note(warning)
         if search.out_of_budget or not all(finding.confirmed for finding in findings):

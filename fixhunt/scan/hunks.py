@@ -12,7 +12,7 @@ from fixhunt.trial.patch import make_patch
 RULE = "hunk"
 
 _HEADER = re.compile(r"(?m)^(?:\+\+\+ b/(\d+)$\n)?@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-_IMPORT = re.compile(rb"\s*(?:import\b|from \S+ import\b|(?:const|let|var)\b.*\brequire\(|$)")
+_IMPORT = re.compile(rb"\s*(?:import\b|from \S+ import\b|(?:const|let|var)\b.*\brequire\(|#|//|$)")
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 

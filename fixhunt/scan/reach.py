@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.language import NO_TEST, Probe, Reach
+from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Probe, Reach
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.scan.baseline import output_tail
 from fixhunt.trial.reference import Reference
@@ -34,6 +34,7 @@ class Proof:
     def finish(self, reference: Reference) -> Reach:
         if self._probe and self._probing:
             probed = self._probing.result()
+            reference.doubt(probed.observation)
             reach = self._probe.read(probed.reports)
             for file, loaded in reach.stale.items():
                 raise FixhuntError(
@@ -76,4 +77,4 @@ def reached_by(reach: Reach, fix: Fix, tests: Collection[str]) -> bool:
 
 
 def runs_outside_tests(reach: Reach, fix: Fix) -> bool:
-    return NO_TEST in reach.tests.get(fix, ())
+    return reached_by(reach, fix, (NO_TEST, OUTSIDE_RUNNER))

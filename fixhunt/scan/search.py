@@ -7,7 +7,7 @@ from functools import partial
 
 from fixhunt.domain.fix import Fix
 from fixhunt.languages.language import Language
-from fixhunt.scan.blame import FLAKY_SUITE_ROUNDS, Blame
+from fixhunt.scan.blame import FLAKY_SUITE_CHECKS, Blame
 from fixhunt.scan.culprit import Culprit, findings_of
 from fixhunt.scan.progress import Progress
 from fixhunt.trial.reference import GENERAL_SIGNS
@@ -58,7 +58,7 @@ class Search:
                 for file in fixed.faults:
                     self._add(blame.for_fault(remaining, file))
             elif signs := blame.reference.signs(blame.trials.start(fixed.changes).result()):
-                self._progress.stage(f"Searching {len(remaining):,} fixes for the cause of a difference")
+                self._progress.stage("Searching for the cause of a difference")
                 if culprit := blame.for_signs(remaining, signs):
                     self._add(culprit)
             else:
@@ -84,8 +84,8 @@ class Search:
             return False
         retracted = False
         for culprit in list(self.culprits):
-            if culprit.signs - GENERAL_SIGNS and culprit.confirmed and culprit.repeats < FLAKY_SUITE_ROUNDS:
-                again = self._blame.confirm(culprit, None, FLAKY_SUITE_ROUNDS)
+            if culprit.signs - GENERAL_SIGNS and culprit.confirmed and culprit.checks < FLAKY_SUITE_CHECKS:
+                again = self._blame.confirm(culprit, None, FLAKY_SUITE_CHECKS)
                 index = self.culprits.index(culprit)
                 self.culprits[index : index + 1] = [again] if again else []
                 retracted |= again is None

@@ -54,6 +54,9 @@ def linters_fixes(linter: Linter, options: ScanOptions, workspace: Workspace, re
         unsafe=bool(options.unsafe),
     )
     fixer = Fixer(linter, selection, workspace.copy)
+    if not fixer.fixes and selection.rules and not selection.everything and fixer.reports_anything:
+        # A stable rule's fix may be in preview still, and naming a rule turns on what it needs.
+        fixer = Fixer(linter, selection.in_preview(), workspace.copy)
 
     def in_scope(file: str) -> bool:
         return options.only_files is None or file in options.only_files

@@ -13,14 +13,23 @@ _MASKS = [
         (r"(?<![\w.])/(?:private/)?(?:var/)?tmp/[^\s/'\":,)\]]+(?:/pytest-\d+)?", "<tmp>"),
         (r"\btmp[a-z0-9_]{8}\b", "<tmp>"),
         (r"\bat 0x[0-9a-fA-F]{6,}\b|\b0x(?:0000)?(?:[57]|ff|aa)[0-9a-fA-F]{10,11}\b", "<address>"),
-        (r'(File "[^"\n]+", line )\d+', r"\1N"),
-        (r"(?<=\w)(\.(?:pyi?|[cm]?[jt]sx?|rb|[ch](?:pp|c|xx)?))(?::\d+){1,2}\b", r"\1:N"),
-        (r"\b(node:[\w/]+|<anonymous>)(?::\d+){1,2}\b", r"\1:N"),
-        (rf"(?i)\b(in|took|after|time|duration|elapsed|runtime)(:? +){_NUMBER} ?{_UNIT}", r"\1\2<time>"),
-        (rf"(?i)\b(time|duration(?:_ms)?|elapsed)([\"']?[:= ] *){_NUMBER}(?:e-\d+)?", r"\1\2<time>"),
+        (rf"(?i)\b(took|time|elapsed)(:? +){_NUMBER} ?{_UNIT}", r"\1\2<time>"),
+        # A whole number of seconds is more often a setting than a measurement.
+        (rf"(?i)\b(in|after|duration|runtime)(:? +)(?:\d+[.,]\d+ ?{_UNIT}|\d+ ?[nµum]s\b)", r"\1\2<time>"),
+        (r"\bin \d+s\b", "in <time>"),
+        (r"(?i)\b(time|duration(?:_ms)?|elapsed)([\"']?[:= ] *)\d+\.\d+(?:e-\d+)?", r"\1\2<time>"),
         (rf"\({_NUMBER} ?{_UNIT}\)|(?<=<time>) \(\d+:\d\d:\d\d\)", "(<time>)"),
         (rf"(?<![\d.])\d+\.\d{{2,}} ?{_UNIT}", "<time>"),
         (r"(?m)^([=_-])\1{3,} (.*<time>.*?) \1{3,}$", r"\2"),  # a banner's width follows its text
+    ]
+]
+_POSITIONS = [
+    (re.compile(pattern), mask)
+    for pattern, mask in [
+        (r'(File "[^"\n]+", line )\d+', r"\1N"),
+        (r"(?<=\w)(\.(?:pyi?|[cm]?[jt]sx?|rb|[ch](?:pp|c|xx)?))(?::\d+){1,2}\b", r"\1:N"),
+        (r"\b(node:[\w/]+|<anonymous>)(?::\d+){1,2}\b", r"\1:N"),
+        (r"\b(line|column):\d+", r"\1:N"),
     ]
 ]
 # Tracebacks and warnings quote the source, which a fix changes by definition.
@@ -44,7 +53,10 @@ def _mask_the_clock(text: str) -> str:
     return re.sub(rf"(?:{days})[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?", "<now>", text)
 
 
-def without_quoted_source(text: str) -> str:
+def without_positions(text: str) -> str:
+    """For comparing only: a reader needs the line numbers."""
+    for pattern, mask in _POSITIONS:
+        text = pattern.sub(mask, text)
     for pattern in _QUOTED_SOURCE:
         text = pattern.sub(r"\1", text)
     return text

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from fixhunt.errors import FixhuntError
+from fixhunt.sandbox.command import Network
 from fixhunt.trial.layer import HOME, OUTSIDE, PROJECT, Layer, read_layer
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.tree import remove
@@ -27,7 +28,8 @@ def prepare(workspace: Workspace, shell: Shell, setup: str, folder: Path) -> Non
             how = f"failed with exit status {done.exit}" if done.exit else done.limit_hit or "timed out"
             raise FixhuntError(
                 f"The set-up command {how}: {setup}",
-                "Name one that works with --setup, or with `setup` in .github/fixhunt.yml.",
+                "The network is off for set-up too. " * (shell.network is Network.OFF)
+                + "Name one that works with --setup, or with `setup` in .github/fixhunt.yml.",
                 (done.stdout + done.stderr)[-4000:].decode(errors="replace"),
             )
         _keep_what_was_written(copy, folder)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
-from fixhunt.trial.normalize import without_quoted_source
+from fixhunt.trial.normalize import without_positions
 
 # A sign is the id of a test whose outcome changed, or one of these.
 HANG, EXIT, OUTPUT = "<hang>", "<exit status>", "<output>"
@@ -26,7 +26,22 @@ class Reference:
         self.flaky: set[str] = set()
         # Failing tests explain an exit status, so it is compared only at an equal number of them.
         self._exits = {_failures(second): second.exit, _failures(first): first.exit}
+        self._same_output = _output(first) == _output(second)
+        self._compares_output = not self.per_test
+        self._doubts: Signs = frozenset()
         self.set_aside(self.signs(second), second)
+
+    def compare_output_too(self) -> bool:
+        """For a command with a step besides its tests. False if the tests make the output too unsteady."""
+        self._compares_output |= self._same_output and not self.flaky and not _failures(self.observation)
+        return self._compares_output
+
+    def doubt(self, probed: Observation) -> None:
+        """The probe has no fix in it. It proves nothing, but what it shows may well be flaky."""
+        self._doubts = self.signs(probed) - GENERAL_SIGNS
+
+    def is_doubted(self, signs: Signs) -> bool:
+        return bool(self.flaky or signs & self._doubts)
 
     def signs(self, run: Observation, only: Collection[str] | None = None) -> Signs:
         """`only` names the tests of a partial run, in which nothing else is comparable."""
@@ -42,6 +57,8 @@ class Reference:
                 signs.add(UNNAMED)
             if run.exit != self._exits.get(_failures(run), run.exit):
                 signs.add(EXIT)
+            if self._compares_output and run.outcomes == before.outcomes and _output(run) != _output(before):
+                signs.add(OUTPUT)
         return frozenset(signs - self.flaky)
 
     def set_aside(self, signs: Iterable[str], run: Observation) -> None:
@@ -73,7 +90,7 @@ def differing_lines(first: Observation, second: Observation, limit: int = 40) ->
 
 
 def _output(run: Observation) -> tuple[str, str]:
-    return without_quoted_source(run.stdout), without_quoted_source(run.stderr)
+    return without_positions(run.stdout), without_positions(run.stderr)
 
 
 def _failures(run: Observation) -> int:

@@ -20,8 +20,8 @@ def shop(imports, first, second, third):
 
 
 def test_the_hunk_that_changes_a_result_is_named_and_the_rest_applies_to_the_base(tmp_path):
-    commit(write(tmp_path, {**shop("pass", "1", "2", "3"), "test_shop.py": TESTS, "old.txt": "old\n"}))
-    write(tmp_path, {**shop("pass", "(1)", "22", "1 + 2"), "docs/new é.md": "new\n", "logo.bin": b"\0"})
+    commit(write(tmp_path, {**shop("# none", "1", "2", "3"), "test_shop.py": TESTS, "old.txt": "old\n"}))
+    write(tmp_path, {**shop("# none", "(1)", "22", "1 + 2"), "docs/new é.md": "new\n", "logo.bin": b"\0"})
     (tmp_path / "old.txt").unlink()
     commit(tmp_path)
     before = contents(tmp_path)
@@ -40,15 +40,19 @@ def test_the_hunk_that_changes_a_result_is_named_and_the_rest_applies_to_the_bas
     ]
     git(tmp_path, "checkout", "-q", "HEAD~1")
     apply_with_git(tmp_path, result.safe_patch)
-    assert (tmp_path / "shop.py").read_text() == shop("pass", "(1)", "2", "1 + 2")["shop.py"]
+    assert (tmp_path / "shop.py").read_text() == shop("# none", "(1)", "2", "1 + 2")["shop.py"]
     assert ((tmp_path / "old.txt").exists(), (tmp_path / "docs/new é.md").read_text()) == (False, "new\n")
 
 
 @pytest.mark.parametrize(
     ("old", "new", "line"),
     [
-        (shop("import math", "math.ceil(1)", "2", "3"), shop("pass", "1", "2", "4"), 16),
-        (shop("pass", "1", "2", "3"), shop("import math", "math.ceil(1)", "math.ceil(3)", "math.ceil(3)"), 11),
+        (shop("import math", "math.ceil(1)", "2", "3"), shop("# none", "1", "2", "4"), 16),
+        (
+            shop("# none", "1", "2", "3"),
+            shop("import math", "math.ceil(1)", "math.ceil(3)", "math.ceil(3)"),
+            11,
+        ),
         (
             shop("import math", "math.ceil(1)", "2", "3"),
             shop("import operator", "1", "operator.pos(2)", "4"),

@@ -101,3 +101,57 @@ def test_a_test_whose_id_changes_is_listed_and_still_heard(tmp_path):
 def test_a_file_that_no_test_loads_is_not_exercised(tmp_path):
     result = scan_folder(write(project(tmp_path), {"unused.py": "import os\n"}), UNITTEST, "F401")
     assert (result.conclusion, result.coverage[Coverage.NOT_EXERCISED]) == (Conclusion.NO_DIFFERENCE, 1)
+
+
+GUILTY = {"a.py": "import json\n"}
+KNOWN_FAILURE = "def test_0_broken():\n    assert False\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pytest.param(
+            {
+                "test_a.py": f"import a, pytest\n{KNOWN_FAILURE}@pytest.mark.parametrize('p', ['/tmp/a', '/tmp/b'])\n"
+                "def test_p(p):\n    assert p == '/tmp/b' or a.json\n"
+            },
+            id="ids that are alike once masked",
+        ),
+        pytest.param(
+            {
+                "pytest.ini": "[pytest]\naddopts = -x\n",
+                "test_a.py": f"import a\ndef test_0(): pass\n{KNOWN_FAILURE}def test_late():\n    a.json\n",
+            },
+            id="a suite that stops at its first failure",
+        ),
+        pytest.param(
+            {
+                "test_a.py": "import a\ndef test_0(): pass\ndef test_s(subtests):\n    for n in ('no', 'json'):\n"
+                "        with subtests.test(n):\n            getattr(a, n)\n"
+            },
+            id="a subtest that fails already",
+        ),
+    ],
+)
+def test_a_known_failure_hides_no_new_one(tmp_path, files):
+    assert blamed(scan_folder(write(tmp_path, GUILTY | files), PYTEST, "F401")) == [("F401", [("a.py", 1)])]
+
+
+ONE_TEST = "import unittest\nclass T(unittest.TestCase):\n    def test_fine(self): pass\n"
+
+
+def test_what_a_step_besides_the_tests_prints_is_compared_or_said_not_to_be(tmp_path):
+    write(tmp_path, GUILTY | {"test_a.py": ONE_TEST, "smoke.py": "import a\nprint(hasattr(a, 'json'))\n"})
+    command = f"{UNITTEST}; python smoke.py"
+    assert [finding.effect for finding in scan_folder(tmp_path, command, "F401").findings] == [
+        "The output changes."
+    ]
+    write(tmp_path, {"test_a.py": f"{ONE_TEST}    def test_broken(self): self.fail()\n"})
+    result = scan_folder(tmp_path, command, "F401")
+    assert (result.coverage[Coverage.EXERCISED], "was not compared" in result.notes[0]) == (0, True)
+
+
+def test_an_id_that_holds_a_line_number_may_move(tmp_path):
+    moving = "import sys\nsetattr(T, f'test line:{sys._getframe().f_lineno}', lambda self: None)\n"
+    result = scan_folder(write(tmp_path, {"test_a.py": f"import os\n{ONE_TEST}{moving}"}), UNITTEST, "F401")
+    assert result.conclusion is Conclusion.NO_DIFFERENCE

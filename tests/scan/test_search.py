@@ -69,7 +69,7 @@ def test_an_edit_that_two_rules_propose_is_reported_under_each(tmp_path):
     write(tmp_path, {"main.py": 'def f():\n    """Hi"""\nprint(f.__doc__)\n'})
     result = scan_folder(tmp_path, RUN, "D400,D415", unsafe=True)
     assert blamed(result) == [("D400", [("main.py", 2)]), ("D415", [("main.py", 2)])]
-    assert result.runs == 5
+    assert result.runs == 6
 
 
 def test_a_follow_up_fix_is_blamed_on_its_parent(tmp_path):

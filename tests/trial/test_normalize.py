@@ -1,10 +1,10 @@
 import pytest
 
-from fixhunt.trial.normalize import normalize, without_quoted_source
+from fixhunt.trial.normalize import normalize, without_positions
 
 
 def seen(text):
-    return without_quoted_source(normalize(text.encode(), "/tmp/work/project"))
+    return without_positions(normalize(text.encode(), "/tmp/work/project"))
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,8 @@ def test_noise_is_masked(one, other):
     [
         ("0x1f", "0x20"),
         ("total 1.50", "total 1.51"),
+        ("duration: 90", "duration: 0"),
+        ("retry after 30 seconds", "retry after 1 seconds"),
         ("wait 5s", "wait 6s"),
         ("1999-01-02 10:00:00", "1999-01-02 11:00:00"),
         ("/tmp/work/project/a.txt", "/tmp/work/project/b.txt"),

@@ -21,32 +21,55 @@ _REQUIREMENTS = (
     "requirements/test*.txt",
 )
 _DEV_REQUIREMENTS = ("*requirements*dev*.txt", "*dev*requirements*.txt", "requirements/dev*.txt")
+_UV_CHOICE = (
+    r"--(?:extra|group|only-group|no-group|package|python)[ =][\w.-]+|--(?!with|module|script)[a-z-]+"
+)
 _HAS_PACKAGES = "import sys, importlib.metadata as m; [m.version(name) for name in sys.argv[1:]]"
 
 
 def detect(situation: Situation) -> Recipe:
     project, run = situation.project, situation.run
-    if run and (situation.setup is not None or (situation.own and not _needs_its_manager(project, run))):
+    if run and situation.setup is not None:
+        return Recipe()
+    if run and (uv_run := re.search(rf"\buv run((?: +(?:{_UV_CHOICE}))*)", run)):
+        # Runs may not change their environment, so set-up lets uv bring a private copy of it up to date.
+        wants_more = re.search("extra|group|package|dev|python", uv_run[1])
+        return Recipe(
+            setup=f"uv run{uv_run[1]} true" if wants_more or not _ready_venv(situation, False) else None
+        )
+    uses_poetry = bool(run and re.search(r"\bpoetry run\b", run))
+    if run and situation.own and (not uses_poetry or situation.succeeds("poetry env info --path")):
         return Recipe()
     if not run and not project.find(*_TEST_FILES):
         return Recipe()
     with_pytest = "pytest" in run if run else _uses_pytest(project)
     arguments = "-m pytest" if with_pytest else _unittest_arguments(project)
+    source = "PYTHONPATH=src " if project.find("src/*/*.py", "src/*.py") else ""
     if situation.setup is not None:
-        return Recipe(f"python3 {arguments}", programs=".venv/bin")
-    if not (run and _needs_its_manager(project, run)):
-        packages = shlex.join(_packages(project) + ["pytest"] * with_pytest)
-        venv = project.find(".venv/pyvenv.cfg", "venv/pyvenv.cfg", upwards=True) if situation.own else None
-        programs = os.path.relpath(venv.parent / "bin", project.directory) if venv else None
-        python = shlex.quote(f"{programs}/python") if programs else "python3"
-        if situation.succeeds(f"{python} -c {shlex.quote(_HAS_PACKAGES)} {packages}"):
-            source = "PYTHONPATH=src " if project.find("src/*/*.py", "src/*.py") else ""
-            return Recipe(f"{source}{python} {arguments}", programs=programs)
-    return Recipe(f"python {arguments}", _setup(project, with_pytest), _programs(project))
+        return Recipe(f"{source}python3 {arguments}", programs=".venv/bin")
+    if programs := _ready_venv(situation, with_pytest):
+        return Recipe(f"{source}{shlex.quote(programs)}/python {arguments}", programs=programs)
+    # A lock file wins over whatever a global interpreter has, but not over an activated environment.
+    locked = project.find("uv.lock", "poetry.lock", upwards=True)
+    is_usable = not locked or situation.succeeds('test -n "$VIRTUAL_ENV$CONDA_PREFIX"')
+    if is_usable and not uses_poetry and _has_packages(situation, "python3", with_pytest):
+        return Recipe(f"{source}python3 {arguments}")
+    return Recipe(
+        f"{source}python {arguments}", _setup(project, with_pytest, uses_poetry), _programs(project)
+    )
 
 
-def _needs_its_manager(project: Project, run: str) -> bool:
-    return bool(re.search(r"\b(uv|poetry) run\b", run)) and not project.find(".venv", upwards=True)
+def _ready_venv(situation: Situation, with_pytest: bool) -> str | None:
+    """The programs of the checkout's own environment, if it has what the tests need."""
+    project = situation.project
+    venv = project.find(".venv/pyvenv.cfg", "venv/pyvenv.cfg", upwards=True) if situation.own else None
+    programs = os.path.relpath(venv.parent / "bin", project.directory) if venv else None
+    return programs if programs and _has_packages(situation, f"{programs}/python", with_pytest) else None
+
+
+def _has_packages(situation: Situation, python: str, with_pytest: bool) -> bool:
+    packages = _packages(situation.project) + ["pytest"] * with_pytest
+    return situation.succeeds(shlex.join([python, "-c", _HAS_PACKAGES, *packages]))
 
 
 def _uses_pytest(project: Project) -> bool:
@@ -99,10 +122,10 @@ def _packages(project: Project) -> list[str]:
     lines = [*(_table(manifest, "project").get("dependencies") or ())]
     lines += [name for name in _table(manifest, "tool", "poetry", "dependencies") if name != "python"]
     for path in (("project", "optional-dependencies"), ("dependency-groups",)):
-        if (group := _test_group(manifest, *path)) and group != "dev":
-            lines += _table(manifest, *path)[group]
+        if group := _test_group(manifest, *path):
+            lines += _for_tests(_table(manifest, *path)[group], group)
     for file in _requirement_files(project):
-        lines += [] if "dev" in file else [line.split(" #")[0] for line in project.text(file).splitlines()]
+        lines += _for_tests([line.split(" #")[0] for line in project.text(file).splitlines()], file)
     if re.search(r"install_requires\s*=\s*(?!\[\s*\])", project.text("setup.py") + project.text("setup.cfg")):
         lines.append(project.directory.name)  # only its being installed shows that these are
     names = []
@@ -113,12 +136,18 @@ def _packages(project: Project) -> list[str]:
     return names
 
 
+def _for_tests(requirements: object, source: str) -> list[str]:
+    """Of the tools for development, the tests surely need only the runner's plugins."""
+    lines = [str(line) for line in requirements] if isinstance(requirements, list) else []
+    return [line for line in lines if "dev" not in source or line.lower().startswith("pytest")]
+
+
 def _programs(project: Project) -> str:
     lock = project.find("uv.lock", upwards=True)
     return os.path.relpath((lock.parent if lock else project.directory) / ".venv/bin", project.directory)
 
 
-def _setup(project: Project, with_pytest: bool) -> str:
+def _setup(project: Project, with_pytest: bool, runs_poetry: bool) -> str:
     manifest = _manifest(project)
     extra, group = (
         _test_group(manifest, "project", "optional-dependencies"),
@@ -130,6 +159,7 @@ def _setup(project: Project, with_pytest: bool) -> str:
             install = "uv sync --frozen" + f" --extra {extra}" * bool(extra) + wanted
         else:
             install = "uv venv --clear && . .venv/bin/activate && uv tool run poetry install --all-extras"
+            install += " && uv tool install poetry" * runs_poetry
         lacks_pytest = with_pytest and 'name = "pytest"' not in project.text(lock)
         return install + " && uv pip install pytest" * lacks_pytest
     packages = [f"-r {shlex.quote(file)}" for file in _requirement_files(project)]

@@ -25,10 +25,13 @@ def stale_files(
         # A namespace package has no __init__.py, so any folder above that isn't a package may be the root.
         for root in (folder for folder in module_path.parents if str(folder / "__init__.py") not in known):
             parts = module_path.relative_to(root).parts
-            for path, size in by_name.get(".".join(parts), ()) if parts and parts[0] not in _GENERIC else ():
-                if _is_import_root(root, known) or (
-                    size > 0 and size == len(read(file) or b"") and not _is_vendored(root)
-                ):
+            if not parts or parts[0] in _GENERIC:
+                continue
+            in_package = str(root / parts[0] / "__init__.py") in known
+            for path, size in by_name.get(".".join(parts), ()):
+                # Elsewhere, a lone script may share its name with a library by chance.
+                alike = in_package or 0 < size == len(read(file) or b"")
+                if _is_import_root(root, known) or (alike and not _is_vendored(root)):
                     stale[file] = path
     return stale
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from fixhunt.domain.fix import Changes, Edit, Fix, splice
 from fixhunt.languages import HOOKS
-from fixhunt.languages.language import NO_TEST, Reach, Read
+from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Reach, Read
 from fixhunt.languages.python.marks import Mark, marks_for
 from fixhunt.languages.python.modules import stale_files
 from fixhunt.languages.python.syntax import Spans, parse
@@ -48,14 +48,15 @@ class PythonProbe:
         tests: dict[int, set[str]] = {}
         foreign: set[tuple[str, str, int]] = set()
         for name, report in reports.items():
-            test = NO_TEST
-            for line in report.splitlines() if name.startswith("marks-") else ():
+            lines = report.splitlines() if name.startswith("marks-") else []
+            test = no_test = OUTSIDE_RUNNER if b"null" in lines else NO_TEST
+            for line in lines:
                 with suppress(ValueError, TypeError):  # a killed process leaves half a line
                     match int(line) if line.isdigit() else json.loads(line):
                         case int(number):
                             tests.setdefault(number, set()).add(test)
                         case str(current):
-                            test = current
+                            test = current or no_test
                         case [str(module), str(path), int(size)]:
                             foreign.add((module, path, size))
         reached = {}

@@ -18,10 +18,9 @@ def read(documents: bytes) -> Iterator[tuple[str, Outcome]]:
             continue
         for suite in root.iter() if root.tag in ("testsuite", "testsuites") else ():
             for case in suite.iterfind("testcase"):
-                yield (
-                    _node_id(case) if suite.get("name") == "pytest" or _is_python(case) else _id(case),
-                    _outcome(case),
-                )
+                test = _node_id(case) if suite.get("name") == "pytest" or _is_python(case) else _id(case)
+                # Each failing subtest counts, so that one which fails already hides no other.
+                yield from [(test, _outcome(case))] * max(len(case.findall("failure")), 1)
 
 
 def _outcome(case: Element) -> Outcome:

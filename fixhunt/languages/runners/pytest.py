@@ -11,6 +11,7 @@ def arm(invocation: Invocation, only: frozenset[str] | None) -> Invocation:
         return invocation
     # The older family names each test's file.
     options = [f"--junitxml={invocation.exchange / JUNIT_PIPE}", "-o", "junit_family=xunit1"]
+    options.append("--maxfail=0")  # or a test that fails already would hide those after it
     names = {re.split(r"[\[ ]", test, maxsplit=1)[0].rpartition("::")[2] for test in only or ()}
     if names and all(re.fullmatch(r"[\w./-]+", name) for name in names):
         options += ["-k", " or ".join(sorted(names))]

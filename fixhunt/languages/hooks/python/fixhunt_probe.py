@@ -41,7 +41,11 @@ def mark(number: int, loading: bool = False) -> None:
         record(str(number), key[1])
 
 
-def record_foreign_modules() -> None:
+def record_at_exit() -> None:
+    if not (
+        "_pytest" in sys.modules or b"PYTEST_CURRENT_TEST" in variables or b"FIXHUNT_UNITTEST" in variables
+    ):
+        record("null")
     library = os.path.dirname(os.__file__)
     for name, module in list(sys.modules.items()):
         try:
@@ -53,4 +57,4 @@ def record_foreign_modules() -> None:
 
 
 vars(builtins)["_fixhunt_"] = mark
-atexit.register(record_foreign_modules)
+atexit.register(record_at_exit)

@@ -1,5 +1,6 @@
 """Makes unittest's runner report each test's outcome, and run only the tests asked for."""
 
+import os
 import sys
 from builtins import open  # noqa: UP029  (held here because tests mock it)
 from json import dumps, loads
@@ -24,6 +25,7 @@ def hook(runner: Any, exchange: str, only: str) -> None:
             file.write(dumps([test.id(), outcome]) + "\n")
 
     def run_chosen(self: object, suite: object, *arguments: object, **named: object) -> Any:
+        os.environ["FIXHUNT_UNITTEST"] = "1"  # tells the probe, in subprocesses too, that tests are running
         if chosen:
             keep(suite, chosen)
         return run(self, suite, *arguments, **named)
