@@ -1,22 +1,23 @@
 """JavaScript and TypeScript."""
 
 import re
-from collections.abc import Collection, Sequence
 
-from fixhunt.domain.fix import Changes, Fix
-from fixhunt.languages.language import Read, Recipe, Situation
-from fixhunt.project import Project
+from fixhunt.languages.javascript.detect import detect
+from fixhunt.languages.javascript.probe import JavaScriptProbe
+from fixhunt.languages.javascript.runtime import too_new
+from fixhunt.languages.javascript.syntax import same_syntax_tree
 
 
 class JavaScript:
     build_error = re.compile(
         r"(?m)^\s*(?:# )?SyntaxError\b(?!.*\bJSON\b)|\berror TS\d+:|\bCannot find (?:module|package) '"
-        r"|\bERR_(?:MODULE_NOT_FOUND|REQUIRE_ESM)\b|\bTransform failed\b|\bFailed to (?:parse source|resolve import)\b"
+        r"|\bERR_(?:MODULE_NOT_FOUND|REQUIRE_ESM)\b|\bTransform failed\b"
+        r"|\bFailed to (?:parse source|resolve import)\b"
         r"|\bis not defined in ES module scope"
     )
     no_tests = re.compile(
-        r"(?m)^(?:Error: )?No test(?:s| files) found|^1\.\.0\s*$|^[#ℹ] tests 0$|^\s*0 passing|Error: no test specified"
-        r"|\bMissing script: |^Could not find '"
+        r"(?m)^(?:Error: )?No test(?:s| files) found|^1\.\.0\s*$|^[#\u2139] tests 0$|^\s*0 passing"
+        r"|Error: no test specified|\bMissing script: |^Could not find '"
     )
     dependency_files = (
         "package.json",
@@ -32,15 +33,7 @@ class JavaScript:
         "patches/*.patch",
     )
     runtime_command = "node --version"
-
-    def detect(self, situation: Situation) -> Recipe:
-        return Recipe()
-
-    def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> None:
-        return None
-
-    def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
-        return set()
-
-    def too_new(self, project: Project, changes: Changes, read: Read) -> list[str]:
-        return []
+    detect = staticmethod(detect)
+    probe = JavaScriptProbe
+    same_syntax_tree = staticmethod(same_syntax_tree)
+    too_new = staticmethod(too_new)

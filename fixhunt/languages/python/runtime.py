@@ -56,6 +56,7 @@ _FEATURES = [
     *_BY_HINT,
     *_NAMES.values(),
 ]
+_PYTHON_REQUIRES = re.compile(r"""(?m)^[^#\n]*python_requires\W*?=[\s('"]*([^'"\n]*)""")
 _CLASSES = re.compile(
     r"list|dict|set|frozenset|tuple|type|re\.(?:Pattern|Match)|contextlib\.Abstract\w+"
     r"|collections\.(?:abc\.\w+|deque|defaultdict|OrderedDict|Counter|ChainMap)"
@@ -81,7 +82,7 @@ def _oldest_declared(project: Project) -> tuple[Version, str] | None:
             poetry = manifest.get("tool", {}).get("poetry", {}).get("dependencies", {}).get("python")
             ranges += [(manifest.get("project", {}).get("requires-python") or poetry, "pyproject.toml")]
         for name in ("setup.cfg", "setup.py"):
-            ranges += [(r, name) for r in re.findall(r"(?m)^[^#\n]*python_requires\W*?=\s*(.*)", texts[name])]
+            ranges += [(allowed, name) for allowed in _PYTHON_REQUIRES.findall(texts[name])]
         for allowed, name in ranges:
             floors = re.findall(r"(?:^|(?<![!<])[>=~^]|\|)[ '\"(]*([23])(?:\.(\d+))?", str(allowed or ""))
             if floors:

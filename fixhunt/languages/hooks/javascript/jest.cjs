@@ -1,0 +1,35 @@
+// Reports Jest's results as its core returns them, which leaves the project's reporters alone.
+"use strict";
+const { existsSync } = require("fs");
+const report = require("./report.cjs");
+
+function record(file) {
+  let explained = false;
+  for (const { ancestorTitles, title, status } of file.testResults) {
+    explained = explained || status === "failed";
+    const outcome = status === "passed" || status === "failed" ? status : "skipped";
+    report.outcome(report.id(file.testFilePath, [...ancestorTitles, title].join(" ")), outcome);
+  }
+  if (file.testExecError && !explained) report.outcome(report.id(file.testFilePath), "failed");
+}
+
+function narrowed(argv) {
+  const files = report.wantedFiles.filter((file) => existsSync(file));
+  if (!files.length) return argv;
+  return { ...argv, _: files, runTestsByPath: true, passWithNoTests: true, coverage: false };
+}
+
+module.exports = (core) => {
+  const { runCLI } = core.exports;
+  if (!runCLI) return;
+  core.exports = {
+    __esModule: true,
+    ...core.exports,
+    async runCLI(argv, ...rest) {
+      report.enter();
+      const run = await runCLI(narrowed(argv), ...rest);
+      run.results.testResults.forEach(record);
+      return run;
+    },
+  };
+};

@@ -1,0 +1,38 @@
+// What the runners' hooks share: ids, the wanted tests, and writing to the exchange folder.
+"use strict";
+// Taken now, since tests replace such things with mocks.
+const { openSync, writeSync } = require("fs");
+const { join, relative, resolve } = require("path");
+const { fileURLToPath } = require("url");
+const { stringify } = JSON;
+
+const exchange = process.env.FIXHUNT_EXCHANGE;
+// The first Node process settles what paths are relative to, so a workspace's ids name their package.
+const top = process.env.FIXHUNT_TOP || process.cwd();
+process.env.FIXHUNT_TOP = top;
+const descriptors = new Map();
+
+function append(name, value) {
+  try {
+    if (!descriptors.has(name)) descriptors.set(name, openSync(join(exchange, name), "a"));
+    writeSync(descriptors.get(name), `${stringify(value)}\n`);
+  } catch (error) {
+    // A process that gave up its rights can't report, and must go on as it would have.
+  }
+}
+
+const pathOf = (file) => (file.startsWith("file:") ? fileURLToPath(file) : file);
+const wanted = JSON.parse(process.env.FIXHUNT_ONLY || "[]").map((id) => id.replace(/ #\d+$/, ""));
+
+module.exports = {
+  append,
+  exchange,
+  pathOf,
+  top,
+  wanted,
+  wantedFiles: [...new Set(wanted.map((id) => resolve(top, id.split("::")[0])))],
+  current: "", // the test that is running in this process
+  id: (file, name) => [file && relative(top, pathOf(file)), name].filter(Boolean).join("::"),
+  outcome: (id, outcome) => append("outcomes.jsonl", [id, outcome]),
+  enter: () => void (process.env.FIXHUNT_INSIDE_RUNNER = "1"),
+};

@@ -1,0 +1,87 @@
+"""Finding what a patch uses that the oldest Node.js that the project supports lacks."""
+
+import re
+
+from fixhunt.domain.fix import Changes
+from fixhunt.languages.javascript.manifest import Manifest
+from fixhunt.languages.javascript.syntax import grammar_for
+from fixhunt.languages.language import Read
+from fixhunt.languages.runtimes import Feature, Version, newly_used, warning
+from fixhunt.project import Project
+
+# Each feature, with the type of the node in which its hint must end.
+_SYNTAX = {
+    Feature("`let` or `const`", (4,), rb"\b(?:let|const)\b"): "let const",
+    Feature("an arrow function", (4,), rb"=>"): "=>",
+    Feature("a template literal", (4,), rb"`"): "`",
+    Feature("spread or rest syntax", (6,), rb"\.\.\."): "...",
+    Feature("destructuring", (6,), rb"\b(?:var|let|const)\s*[\[{]"): "[ {",
+    Feature("the `u` flag of a regular expression", (6,), rb"/[a-z]*u"): "regex_flags",
+    Feature("the `**` operator", (7,), rb"\*\*"): "** **=",
+    Feature("`async`", (7, 6), rb"\basync\b"): "async",
+    Feature("object spread", (8, 3), rb"\{\s*\.\.\."): "...",
+    Feature("`catch` without a binding", (10,), rb"\bcatch\s*\{"): "{",
+    Feature("a numeric separator", (12, 5), rb"\b\d\w*_"): "number",
+    Feature("optional chaining", (14,), rb"\?\."): "?. optional_chain",
+    Feature("the `??` operator", (14,), rb"\?\?"): "??",
+    Feature("logical assignment", (15,), rb"(?:\?\?|&&|\|\|)="): "??= &&= ||=",
+    Feature("the `v` flag of a regular expression", (20,), rb"/[a-z]*v"): "regex_flags",
+}
+_METHODS = {
+    (4,): "Object.assign Number.parseInt Number.parseFloat .startsWith .endsWith",
+    (6,): ".includes",
+    (7,): "Object.entries Object.values",
+    (10,): ".trimStart .trimEnd",
+    (11,): ".flat .flatMap",
+    (12,): "Object.fromEntries .matchAll",
+    (15,): ".replaceAll",
+    (16, 6): ".at",
+    (16, 9): "Object.hasOwn",
+    (18,): ".findLast .findLastIndex",
+    (20,): ".toSorted .toReversed .toSpliced",
+    (21,): "Object.groupBy",
+}
+_LIBRARY = {
+    **{
+        Feature(f"`{name}()`", since, re.escape(name).encode() + rb"(?=\()"): "property_identifier"
+        for since, names in _METHODS.items()
+        for name in names.split()
+    },
+    Feature("`globalThis`", (12,), rb"\bglobalThis\b"): "identifier",
+    Feature("`structuredClone()`", (17,), rb"\bstructuredClone\b"): "identifier",
+    Feature("a `node:` import", (12, 20), rb"""\b(?:from|import)[ (]*['"]node:"""): "string_fragment",
+    Feature("`require()` of a `node:` name", (14, 18), rb"""\brequire\(['"]node:"""): "string_fragment",
+    Feature(
+        "`import.meta.dirname` or `.filename`", (20, 11), rb"import\.meta\.(?:dir|file)name"
+    ): "property_identifier",
+}
+
+
+def too_new(project: Project, changes: Changes, read: Read) -> list[str]:
+    ranges = (Manifest.parse(project.text(f / "package.json")).node_range for f in project.folders)
+    if not (oldest := _oldest(next(filter(None, ranges), ""))):
+        return []
+    features = [feature for feature in _SYNTAX | _LIBRARY if feature.since > oldest]
+    found = newly_used(features, _used_in, {f: text for f, text in changes.items() if grammar_for(f)}, read)
+    return [warning(feature, file, "Node.js", oldest, "package.json") for feature, file in found.items()]
+
+
+def _oldest(allowed: str) -> Version | None:
+    floors = [re.match(r"[\s>=^~v]*(\d{1,4})(?:\.(\d{1,4}))?", choice) for choice in allowed.split("||")]
+    return min((int(floor[1]), int(floor[2] or 0)) for floor in floors if floor) if all(floors) else None
+
+
+def _used_in(file: str, source: bytes) -> set[str]:
+    grammar = grammar_for(file)
+    if not (root := grammar and grammar.parse(source)):
+        return set()
+    # A compiler rewrites the syntax of TypeScript and JSX for its target, but supplies no missing method.
+    features = _LIBRARY | (_SYNTAX if file.endswith("js") else {})
+    return {
+        feature.name
+        for feature, kinds in features.items()
+        if any(
+            (node := root.descendant_for_byte_range(use.end() - 1, use.end())) and node.type in kinds.split()
+            for use in re.finditer(feature.hint, source)
+        )
+    }

@@ -1,0 +1,17 @@
+"""Making RSpec and Minitest report each test."""
+
+import shlex
+
+from fixhunt.languages.runners.invocation import Invocation
+
+
+def arm(invocation: Invocation, only: frozenset[str] | None) -> Invocation:
+    hooks = invocation.hooks / "ruby"
+    return (
+        invocation.prepending("SPEC_OPTS", shlex.join(["--require", str(hooks / "fixhunt_rspec.rb")]))
+        .prepending("RUBYLIB", str(hooks), ":")
+        .setting(
+            FIXHUNT_EXCHANGE=str(invocation.exchange),
+            FIXHUNT_ONLY_LINES="\n".join(sorted(only or ())).replace("\0", ""),
+        )
+    )
