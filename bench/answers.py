@@ -16,6 +16,8 @@ CLEAN_RUNS = 4
 def check_answers(subject: Subject) -> Iterator[Measure]:
     full = subject.full_scan
     yield Measure("all rules", f"{len(full.findings)} findings, {full.runs} runs, {full.wall_seconds:.1f} s")
+    if subject.project.rules_with_fixes:
+        yield compare_sites(full, subject.project.rules_with_fixes)
     if subject.project.breaking is not None:
         yield from compare_findings(full, subject.project.breaking)
     clean = subject.scan(subject.clean_rules)
@@ -28,6 +30,13 @@ def check_answers(subject: Subject) -> Iterator[Measure]:
     before = _outcomes(subject, patch=None)
     for name, report in [("all rules", full), ("clean set", clean)]:
         yield _check_patch(subject, f"safe patch, {name}", report.safe_patch, before)
+
+
+def compare_sites(report: Report, listed: Mapping[str, int]) -> Measure:
+    """A rule whose fixes were never tried would pass for harmless."""
+    found = {rule.rule: rule.sites for rule in report.rules}
+    differing = [f"{rule} {found.get(rule, 0)} of {n}" for rule, n in listed.items() if found.get(rule) != n]
+    return Measure("sites of each rule", ", ".join(differing) or "as listed", "as listed", not differing)
 
 
 def compare_findings(report: Report, breaking: tuple[Breaking, ...]) -> Iterator[Measure]:
