@@ -42,8 +42,9 @@ function firstFixes(actions) {
   const fixes = [];
   let first = null;
   for (const { title, edit } of actions) {
-    if (/^Disable \S+ for this whole file$/.test(title)) {
-      fixes.push(first);
+    const last = /^Disable (?:\S+\/)?(\S+) for this whole file$/.exec(title);
+    if (last) {
+      fixes.push({ name: last[1], edits: first });
       first = null;
     } else if (!/^Disable \S+ for this line$/.test(title)) first ??= Object.values(edit.changes)[0];
   }
@@ -64,13 +65,14 @@ async function inFile(server, file) {
   const span = ({ start, end }) => ({ start: at(start), end: at(end) });
   // A further place of a diagnostic is listed as a hint of its own, which has no actions.
   const diagnostics = items.filter((item) => item.code && item.severity < 3);
-  if (diagnostics.length !== fixes.length) return [];
+  const paired = diagnostics.length === fixes.length && fixes.every(({ name }, index) => diagnostics[index].code.endsWith(`(${name})`));
+  if (!paired) return [];
   return diagnostics.map((item, index) => ({
     file,
     code: item.code,
     message: item.message,
     ...span(item.range),
-    edits: fixes[index]?.map((edit) => ({ ...span(edit.range), text: edit.newText })),
+    edits: fixes[index].edits?.map((edit) => ({ ...span(edit.range), text: edit.newText })),
   }));
 }
 
