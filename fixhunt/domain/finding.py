@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from fixhunt.domain.evidence import Grade, UpstreamMatch
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.site import Site
 
@@ -16,6 +17,12 @@ class Kind(StrEnum):
     CHANGES_BEHAVIOR = "fix-changes-behavior"
     NOT_FIXPOINT = "fix-not-fixpoint"
     INTRODUCES_DIAGNOSTIC = "fix-introduces-diagnostic"
+
+
+class Standing(StrEnum):
+    NEW = "new"
+    STILL_THERE = "still-there"
+    FIXED = "fixed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +41,11 @@ class Reproducer:
     program: str
     fixed_program: str
     runtime: str
+    commands: tuple[str, ...] = ()  # show it without fixhunt
+    cause: str = ""  # the hazard that a hunt exposed it with
+    programs: int = 1  # how many of the hunt's programs had that cause
+    apart: str | None = None  # why it is no sign of a faulty fix
+    standing: Standing | None = None  # beside another release
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,3 +62,5 @@ class Finding:
     after: Observation | None = None
     off_switch: OffSwitch | None = None
     reproducer: Reproducer | None = None  # None in a scan, whose evidence is the project
+    grade: Grade | None = None
+    upstream: tuple[UpstreamMatch, ...] | None = None  # None when nothing was searched

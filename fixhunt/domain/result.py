@@ -7,6 +7,7 @@ from enum import StrEnum
 from fixhunt.domain.finding import Finding
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.site import Site
+from fixhunt.domain.spend import Spend
 
 
 class Verdict(StrEnum):
@@ -89,6 +90,7 @@ class ScanResult:
     scanned_digests: Mapping[str, str] = field(default_factory=dict)  # SHA-256 of each file in `safe_patch`
     set_aside: tuple[SetAside, ...] = ()
     notes: tuple[str, ...] = ()  # sentences that every report shows
+    spend: Spend = field(default_factory=Spend)
     problem: Problem | None = None
 
     @property

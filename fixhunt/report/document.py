@@ -1,9 +1,12 @@
 """A scan's result as the JSON document that scripts read."""
 
+from dataclasses import asdict
+
 from fixhunt.domain.finding import Finding
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Conclusion, Problem, RuleResult, ScanResult, Tool
 from fixhunt.domain.site import Site
+from fixhunt.domain.spend import Spend
 from fixhunt.report.phrases import coverage_line
 from fixhunt.report.remedies import accept_lines
 
@@ -36,6 +39,7 @@ def scan_document(result: ScanResult) -> Document:
         "coverage_line": coverage_line(result),
         "set_aside": set_aside_documents(result),
         "notes": result.notes,
+        "spend": spend_document(result.spend),
         "problem": _problem(result.problem) if result.problem else None,
     }
     if result.problem and result.conclusion is Conclusion.UNDECIDED:
@@ -84,9 +88,19 @@ def _finding(finding: Finding) -> Document:
         "before": observation_document(finding.before) if finding.before else None,
         "after": observation_document(finding.after) if finding.after else None,
         "off_switch": {"file": switch.file, "text": switch.text} if switch else None,
-        "grade": None,
-        "upstream": None,
+    } | evidence_keys(finding)
+
+
+def evidence_keys(finding: Finding) -> Document:
+    return {
+        "grade": asdict(finding.grade) | {"advisory": True} if finding.grade else None,
+        "upstream": None if finding.upstream is None else [asdict(match) for match in finding.upstream],
     }
+
+
+def spend_document(spend: Spend) -> Document:
+    roles = {role.value: asdict(usage) for role, usage in spend.by_role.items()}
+    return asdict(spend.total) | {"sandbox_runs": spend.sandbox_runs, "roles": roles}
 
 
 def _site(site: Site) -> Document:

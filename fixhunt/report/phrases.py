@@ -2,8 +2,10 @@
 
 from collections import Counter
 
+from fixhunt.domain.evidence import UpstreamMatch
 from fixhunt.domain.finding import Finding, Kind
 from fixhunt.domain.result import Conclusion, Coverage, RuleResult, ScanResult, Verdict
+from fixhunt.domain.spend import Spend
 from fixhunt.report.text import clipped
 
 NAMED_FILES = 5
@@ -124,3 +126,22 @@ def verdict_words(rule: RuleResult, result: ScanResult) -> str:
     if rule.verdict is Verdict.FINDING and named_by(result.accepted) and not named_by(result.findings):
         return "accepted"
     return rule.verdict.replace("-", " ")
+
+
+def match_state(match: UpstreamMatch) -> str:
+    return f"{match.state}; advisory: said to be fixed in {match.fixed_in}" if match.fixed_in else match.state
+
+
+def spend_line(spend: Spend) -> str:
+    """Empty if no model was asked."""
+    total = spend.total
+    if not (total.calls or total.cached):
+        return ""
+    facts = [counted(total.calls, "call"), counted(total.input_tokens + total.output_tokens, "token")]
+    if total.unpriced < total.calls:
+        facts.append(f"${total.dollars:,.4f}")
+    if total.unpriced:
+        facts.append(f"the price of {counted(total.unpriced, 'call')} unknown")
+    if total.cached:
+        facts.append(f"{counted(total.cached, 'answer')} from the cache")
+    return f"Model: {', '.join(facts)}."

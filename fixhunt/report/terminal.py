@@ -7,7 +7,7 @@ from rich.console import Console
 
 from fixhunt.domain.result import Conclusion, ScanResult
 from fixhunt.report.page import Page
-from fixhunt.report.phrases import brief, counted, headline, safe_patch_account, short_base
+from fixhunt.report.phrases import brief, counted, headline, safe_patch_account, short_base, spend_line
 from fixhunt.report.remedies import accept_lines, off_switches
 from fixhunt.report.terminal_finding import print_finding
 from fixhunt.report.terminal_rules import print_rules
@@ -79,5 +79,5 @@ def _print_verdict(page: Page, result: ScanResult) -> None:
     page.line(verdict + plain(f"  ({', '.join(facts)})" if facts else "", "dim"), margin="")
     if result.problem:
         page.line(problem_block(result.problem))
-    for statement in safe_patch_account(result):
+    for statement in filter(None, [*safe_patch_account(result), spend_line(result.spend)]):
         page.line(plain(statement))

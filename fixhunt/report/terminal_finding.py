@@ -10,6 +10,7 @@ from fixhunt.domain.site import Site
 from fixhunt.report.excerpt import telling_lines
 from fixhunt.report.page import INDENT, Page
 from fixhunt.report.phrases import KINDS
+from fixhunt.report.terminal_evidence import print_evidence
 from fixhunt.report.text import clipped, plain
 
 SITES = 6
@@ -38,6 +39,7 @@ def print_finding(page: Page, finding: Finding, number: int, *, hunks: bool) -> 
         page.line(plain("Tests that changed", "bold"))
         page.lines([plain(clipped(test)) for test in finding.tests], TESTS, INDENT * 2)
     print_runs(page, finding.before, finding.after)
+    print_evidence(page, finding)
 
 
 def print_diff(page: Page, patch: str) -> None:
