@@ -7,6 +7,7 @@ from fixhunt.languages.registry import language_named
 from fixhunt.project import Project
 from tests.projects import write
 
+PROXY = "YARN_HTTP_PROXY=$http_proxy YARN_HTTPS_PROXY=$https_proxy"
 QUIET = "--no-audit --no-fund"
 
 
@@ -61,7 +62,10 @@ def test_the_part_of_a_script_that_runs_tests(tmp_path, scripts, run):
         ({"node_modules/a/index.js": ""}, Recipe("npm test")),
         ({"pnpm-lock.yaml": "lockfileVersion: '9.0'"}, Recipe("pnpm test", "pnpm install --frozen-lockfile")),
         ({"yarn.lock": "# v1"}, Recipe("yarn test", "yarn install --frozen-lockfile")),
-        ({"yarn.lock": "__metadata:\r\n  version: 8"}, Recipe("yarn test", "yarn install --immutable")),
+        (
+            {"yarn.lock": "__metadata:\r\n  version: 8"},
+            Recipe("yarn test", f"{PROXY} yarn install --immutable"),
+        ),
     ],
 )
 def test_package_managers(tmp_path, files, recipe):

@@ -19,6 +19,7 @@ _TEST_FILES = (
     "__tests__/*.*[jt]s",
     "src/**/*.test.*[jt]s",
 )
+_NO_TEST = re.compile(r"node_modules|bench|fixture")
 _MAX_TEST_FILES = 200
 
 
@@ -94,6 +95,9 @@ def _needs_a_build(project: Project, manifest: Manifest) -> bool:
 
 def _tests(project: Project) -> list[str]:
     files = (
-        file for pattern in _TEST_FILES for file in project.glob(pattern) if "node_modules" not in file.parts
+        file
+        for pattern in _TEST_FILES
+        for file in project.glob(pattern)
+        if not _NO_TEST.search(str(file.relative_to(project.directory)))
     )
     return [project.text(file) for file in islice(files, _MAX_TEST_FILES)]

@@ -19,6 +19,8 @@ _LOCKS = {
     "npm-shrinkwrap.json": "npm",
 }
 _PNPM_BY_LOCK = {"5": "7", "6": "8"}
+# Since release 2, Yarn ignores the usual variables, and the sandbox's proxy is the only way out.
+_BERRY_PROXY = "YARN_HTTP_PROXY=$http_proxy YARN_HTTPS_PROXY=$https_proxy "
 _QUIET = "--no-audit --no-fund"
 
 
@@ -70,7 +72,7 @@ class Manager:
             command = f"npm {'ci' if self.locked else 'install --no-package-lock'} {_QUIET}"
         else:
             frozen = " --immutable" if self.is_berry else " --frozen-lockfile"
-            command = f"{self.name} install{frozen * self.locked}"
+            command = f"{_BERRY_PROXY * self.is_berry}{self.name} install{frozen * self.locked}"
         return (
             f"cd {shlex.quote(os.path.relpath(self.folder, directory))} && " * (self.folder != directory)
             + command
