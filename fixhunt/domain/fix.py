@@ -50,9 +50,25 @@ class Fixed:
     left_behind: Mapping[str, int] = field(default_factory=dict)  # by rule
 
 
+@dataclass(frozen=True, slots=True)
+class FollowUps:
+    """Which of the fixes that only appear once others are applied come along with them."""
+
+    rules: frozenset[str] | None = None  # None for every rule of the scan
+    barred: frozenset[tuple[str, str]] = frozenset()  # a file and a rule
+
+    def within(self, file: str) -> "FollowUps":
+        return FollowUps(self.rules, frozenset(pair for pair in self.barred if pair[0] == file))
+
+    def allow(self, file: str, rule: str) -> bool:
+        return (self.rules is None or rule in self.rules) and (file, rule) not in self.barred
+
+
+ALL_FOLLOW_UPS, NO_FOLLOW_UPS = FollowUps(), FollowUps(frozenset())
+
+
 class Apply(Protocol):
-    def __call__(self, fixes: Iterable[Fix], rules: frozenset[str] | None = None) -> Fixed:
-        """Follow-up fixes come from `rules`, or from every rule of the scan."""
+    def __call__(self, fixes: Iterable[Fix], follow_ups: FollowUps = ALL_FOLLOW_UPS) -> Fixed: ...
 
 
 def splice(source: bytes, edits: Iterable[Edit]) -> bytes:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from fixhunt.domain.finding import Kind
 from fixhunt.domain.fix import Edit, splice
@@ -22,13 +22,14 @@ class Draft:
         source: bytes,
         diagnostics: Sequence[Diagnostic],
         wanted: Collection[Edits],
-        rules: Collection[str] | None,
+        follows_up: Callable[[str], bool],
         max_passes: int,
     ) -> None:
-        """Follow-up fixes come from `rules`, or from any rule if that is None."""
+        """`follows_up` tells whether a rule's fixes that only appear later are applied too."""
         self.text = source
         self.fault: tuple[Kind, str] | None = None
-        self._rules = rules
+        self.passes = 0
+        self._follows_up = follows_up
         self._passes_left = max_passes
         self._max_size = MAX_GROWTH * (len(source) + 4096)
         self._seen = {source}
@@ -38,7 +39,9 @@ class Draft:
         self._chosen = Counter(d.rule for d in diagnostics if d.edits in wanted)
         self._others = Counter(d.rule for d in diagnostics) - self._chosen
         self._remaining: Counter[str] = Counter()
-        contested = {d.rule for d in diagnostics if d.edits and d.edits not in wanted}
+        contested = {
+            d.rule for d in diagnostics if d.edits and not (d.edits in wanted and follows_up(d.rule))
+        }
         self._tracked = {
             Tracked(d.rule, d.message, d.start, d.end, source[d.start : d.end], d.edits in wanted): d.edits
             for d in diagnostics
@@ -67,6 +70,7 @@ class Draft:
             self._batch_limit = len(self._batch) // 2
 
     def accept(self, proposal: bytes, diagnostics: Sequence[Diagnostic]) -> None:
+        self.passes += 1
         applied = set(self._batch)
         pending = [site for site, edits in self._tracked.items() if edits not in applied]
         tracked = shift(pending, self.text, self._edits)
@@ -77,7 +81,7 @@ class Draft:
         open_fixes = [
             d
             for d in diagnostics
-            if d.edits and d.edits not in left_out and (self._rules is None or d.rule in self._rules)
+            if d.edits and d.edits not in left_out and (d in known or self._follows_up(d.rule))
         ]
         self._queue = list(dict.fromkeys(d.edits for d in open_fixes))
         self._remaining = Counter(d.rule for d in diagnostics)

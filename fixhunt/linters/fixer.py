@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 from fixhunt.domain.finding import Kind
-from fixhunt.domain.fix import Changes, Fix, Fixed
+from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Fix, Fixed, FollowUps
 from fixhunt.linters.diagnostics import fixes_in
 from fixhunt.linters.draft import Draft
 from fixhunt.linters.linter import Linter, Place, Report
@@ -15,8 +16,15 @@ from fixhunt.linters.rules import Selection
 # Linters with a low limit stop in the middle of honest work, which is no cycle.
 MIN_PASSES = 25
 
-_Key = tuple[str, frozenset[Fix], frozenset[str] | None]
-_Settled = tuple[bytes, tuple[Kind, str] | None, Counter[str]]
+_Key = tuple[str, frozenset[Fix], FollowUps]
+
+
+@dataclass(frozen=True, slots=True)
+class _Settled:
+    text: bytes
+    fault: tuple[Kind, str] | None
+    left_behind: Counter[str]
+    passes: int
 
 
 class Fixer:
@@ -49,22 +57,26 @@ class Fixer:
         """A fixer for these rules alone, follow-ups included."""
         return Fixer(self._linter, replace(self._selection, kept=frozenset(rules)), self._copy)
 
-    def apply(self, fixes: Iterable[Fix], rules: frozenset[str] | None = None) -> Fixed:
-        """Follow-up fixes come from `rules`, or from every selected rule."""
+    def apply(self, fixes: Iterable[Fix], follow_ups: FollowUps = ALL_FOLLOW_UPS) -> Fixed:
         by_file: dict[str, set[Fix]] = {}
         for fix in fixes:
             by_file.setdefault(fix.file, set()).add(fix)
-        keys = {file: (file, frozenset(by_file[file]), rules) for file in sorted(by_file)}
+        keys = {file: self._key(file, frozenset(by_file[file]), follow_ups) for file in sorted(by_file)}
         self._settle([key for key in keys.values() if key not in self._settled])
         settled = {file: self._settled[key] for file, key in keys.items()}
         left_behind: Counter[str] = Counter()
-        for _, _, left in settled.values():
-            left_behind.update(left)
+        for each in settled.values():
+            left_behind.update(each.left_behind)
         return Fixed(
-            {file: text for file, (text, _, _) in settled.items() if text != self._sources[file]},
-            {file: fault for file, (_, fault, _) in settled.items() if fault},
+            {file: each.text for file, each in settled.items() if each.text != self._sources[file]},
+            {file: each.fault for file, each in settled.items() if each.fault},
             left_behind,
         )
+
+    def _key(self, file: str, fixes: frozenset[Fix], follow_ups: FollowUps) -> _Key:
+        """A file that settled in one pass had no follow-ups, so limiting them changes nothing."""
+        known = self._settled.get((file, fixes, ALL_FOLLOW_UPS))
+        return file, fixes, ALL_FOLLOW_UPS if known and known.passes == 1 else follow_ups.within(file)
 
     def _settle(self, keys: list[_Key]) -> None:
         passes = max(self._linter.spec.max_passes, MIN_PASSES)
@@ -74,10 +86,10 @@ class Fixer:
                 self._sources[file],
                 self._report.diagnostics[file],
                 {fix.edits for fix in fixes},
-                rules,
+                partial(follow_ups.allow, file),
                 passes,
             )
-            for file, fixes, rules in keys
+            for file, fixes, follow_ups in keys
         }
         while proposals := {file: draft.propose() for file, draft in drafts.items() if not draft.done}:
             for file, report, error in self._relint(proposals):
@@ -87,7 +99,7 @@ class Fixer:
                     drafts[file].reject(proposals[file], error, kind)
         for key in keys:
             draft = drafts[key[0]]
-            self._settled[key] = draft.text, draft.fault, draft.left_behind
+            self._settled[key] = _Settled(draft.text, draft.fault, draft.left_behind, draft.passes)
 
     def _relint(self, proposals: dict[str, bytes]) -> Iterator[tuple[str, Report, str | None]]:
         """Each file, a report that covers it, and the error that its proposal causes."""

@@ -44,6 +44,10 @@ class Linter(Caller):
         add_unreported_fixes(self, place, selection, report)
         return report
 
+    def remarks(self, place: Place, selection: Selection, files: Sequence[str]) -> Report:
+        """Like `lint`, without the fixes that take extra work to learn."""
+        return self._lint(place, selection, files, quick=True)
+
     def fix(self, place: Place, selection: Selection, files: Sequence[str]) -> dict[str, Rewritten]:
         """What the linter's own --fix makes of each file. The copy is left rewritten."""
         return rewrite(self, place, selection, files)

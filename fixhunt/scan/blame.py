@@ -39,7 +39,9 @@ class Blame:
         suspects = [fix for fix in fixes if fix.file == file]
         guilty = minimize(suspects, lambda subset: file in self.apply(subset).faults)
         fixed = self.apply(guilty)
-        culprit = self._with_patch(Culprit(tuple(guilty), "", minimal=True, fault=fixed.faults[file]))
+        culprit = self._with_patch(
+            Culprit(tuple(guilty), fixed.changes, minimal=True, fault=fixed.faults[file])
+        )
         return replace(culprit, confirmed=self._via_git(culprit) == fixed.changes)
 
     def for_signs(self, fixes: Sequence[Fix], signs: Signs) -> Culprit | None:
@@ -99,6 +101,8 @@ class Blame:
         best[0] = culprit = replace(culprit, minimal=culprit.minimal or not self.by_rule)
         # A search may take 2·log2(n) + 3 runs, of which one confirms, and one tries whatever is left.
         spare = int(2 * log2(len(fixes))) + 2 - (len(fixes) > 1) - (self.trials.runs - runs_at_start)
+        if 2 * len(suspects.fixes) <= len(fixes):
+            spare = min(spare, 2)  # that coverage led straight to it is evidence too
         return self.confirm(
             culprit, suspects.only, self._checks(culprit, max(spare, 0 if suspects.only else 1))
         )
@@ -129,18 +133,21 @@ class Blame:
         return self.trials.start(self.apply(fixes).changes, only, number).result()
 
     def _culprit(self, fixes: Sequence[Fix], signs: Signs, only: Signs | None, run: Observation) -> Culprit:
-        return Culprit(tuple(fixes), "", len(fixes) == 1, signs=signs, before=self._run([], only), after=run)
+        return Culprit(
+            tuple(fixes),
+            self.apply(fixes).changes,
+            len(fixes) == 1,
+            signs=signs,
+            before=self._run([], only),
+            after=run,
+        )
 
     def _with_patch(self, culprit: Culprit) -> Culprit:
-        return replace(
-            culprit, patch=make_patch(self.apply(culprit.fixes).changes, self.trials.workspace.read)
-        )
+        return replace(culprit, patch=make_patch(culprit.changes, self.trials.workspace.read))
 
     def _via_git(self, culprit: Culprit) -> Changes:
         return (
-            apply_patch(culprit.patch, self.apply(culprit.fixes).changes, self.trials.workspace.read)
-            if culprit.patch
-            else {}
+            apply_patch(culprit.patch, culprit.changes, self.trials.workspace.read) if culprit.patch else {}
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fixhunt.domain.finding import Finding, Kind
-from fixhunt.domain.fix import Fix
+from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.languages.language import Language
 from fixhunt.trial.reference import EXIT, GENERAL_SIGNS, HANG, UNNAMED, Signs
@@ -16,8 +16,9 @@ _COVERAGE_GATE = re.compile(r"(?i)required test coverage .* not reached|coverage
 @dataclass(frozen=True, slots=True)
 class Culprit:
     fixes: tuple[Fix, ...]
-    patch: str
+    changes: Changes
     minimal: bool
+    patch: str = ""
     confirmed: bool = False
     fault: tuple[Kind, str] | None = None  # seen without a run, in which case the rest is empty
     signs: Signs = frozenset()

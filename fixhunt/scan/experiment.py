@@ -122,7 +122,7 @@ class Experiment:
             self.record.update(
                 findings=tuple(findings), rules=rule_results(fixes, findings), set_aside=set_aside(reference)
             )
-        fixed, read = self.source.apply(published), self.workspace.read
+        fixed, read = search.apply(published), self.workspace.read
         self.record.result = with_safe_patch(self.record.result, fixed, labels(published), read)
         self.record.update(rules=rule_results(fixes, findings, cleared, published, fixed.left_behind))
         counts = self.record.result.coverage

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from fixhunt.domain.fix import Changes, Edit, Fix, Fixed, splice
+from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Edit, Fix, Fixed, FollowUps, splice
 from fixhunt.domain.site import Site
 from fixhunt.languages.language import Read
 from fixhunt.trial.patch import make_patch
@@ -26,7 +26,7 @@ class Hunks:
         for fix in self.fixes:
             self._by_file.setdefault(fix.file, []).append(fix)
 
-    def apply(self, fixes: Iterable[Fix], rules: frozenset[str] | None = None) -> Fixed:
+    def apply(self, fixes: Iterable[Fix], follow_ups: FollowUps = ALL_FOLLOW_UPS) -> Fixed:
         chosen = set(fixes)
         changes: dict[str, bytes | None] = {}
         for file in sorted({fix.file for fix in chosen}):

@@ -1,11 +1,11 @@
 """Group testing: try the fixes together, take out what is to blame, and repeat until the rest is clean."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from fixhunt.domain.fix import Fix
+from fixhunt.domain.fix import NO_FOLLOW_UPS, Fix, Fixed, FollowUps
 from fixhunt.languages.language import Language
 from fixhunt.scan.blame import FLAKY_SUITE_CHECKS, Blame
 from fixhunt.scan.culprit import Culprit, findings_of
@@ -24,35 +24,49 @@ class Search:
         self._language = language
         self._progress = progress
 
+    def apply(self, fixes: Sequence[Fix]) -> Fixed:
+        return self._together().apply(fixes)
+
     def try_each_rule(self, fixes: Sequence[Fix]) -> None:
         """Finds the harm that another rule's fix would hide."""
         rules = sorted({rule for fix in fixes for rule in fix.rules})
-        plans = {
-            rule: (
-                replace(self._blame, apply=partial(self._blame.apply, rules=frozenset({rule}))),
-                [f for f in fixes if rule in f.rules],
-            )
-            for rule in rules
-        }
+        own = {rule: [fix for fix in fixes if rule in fix.rules] for rule in rules}
+        alone = {rule: partial(self._with, FollowUps(frozenset({rule}))) for rule in rules}
         with suppress(OutOfBudgetError):
-            for blame, own in plans.values():
-                if not (fixed := blame.apply(own)).faults:
-                    blame.trials.start(fixed.changes)
-        for rule, (blame, own) in plans.items():
+            for rule in rules:
+                if not (fixed := alone[rule]().apply(own[rule])).faults:
+                    self._blame.trials.start(fixed.changes)
+        for rule in rules:
             self._progress.stage(f"Trying {rule} by itself")
-            self._sift(blame, own)
+            self._sift(alone[rule], own[rule])
 
     def try_together(self, fixes: Sequence[Fix]) -> list[Fix]:
         """The fixes that make no difference, after a full run of exactly those."""
         with suppress(OutOfBudgetError), self._blame.trials.holding_back_one_run():
-            safe = self._sift(self._blame, fixes)
+            safe = self._sift(self._together, fixes, stop_at_a_culprit=True)
+            if self.culprits:
+                # A follow-up can hide the harm of another fix. Once a search is on, that is worth a run.
+                if any(culprit.signs for culprit in self.culprits):
+                    self._sift(partial(self._with, NO_FOLLOW_UPS), fixes)
+                safe = self._sift(self._together, fixes)
             while self._retract_accidents():
-                safe = self._sift(self._blame, fixes)
+                safe = self._sift(self._together, fixes)
             return safe
         return self._salvage(fixes)
 
-    def _sift(self, blame: Blame, fixes: Sequence[Fix]) -> list[Fix]:
-        while remaining := self._unblamed(fixes):
+    def _with(self, follow_ups: FollowUps) -> Blame:
+        return replace(self._blame, apply=partial(self._blame.apply, follow_ups=follow_ups))
+
+    def _together(self) -> Blame:
+        """Where a rule did harm, it makes no further fixes."""
+        sites = (site for culprit in self.culprits for fix in culprit.fixes for site in fix.sites)
+        return self._with(FollowUps(barred=frozenset((site.file, site.rule) for site in sites)))
+
+    def _sift(
+        self, blaming: Callable[[], Blame], fixes: Sequence[Fix], *, stop_at_a_culprit: bool = False
+    ) -> list[Fix]:
+        while (remaining := self._unblamed(fixes)) and not (stop_at_a_culprit and self.culprits):
+            blame = blaming()
             fixed = blame.apply(remaining)
             if fixed.faults:
                 for file in fixed.faults:
@@ -97,7 +111,7 @@ class Search:
         doubted = {rule for culprit in settled for fix in culprit.fixes for rule in fix.rules}
         remaining = self._unblamed(fixes)
         innocent = [fix for fix in remaining if doubted.isdisjoint(fix.rules)]
-        fixed, trials = self._blame.apply(innocent), self._blame.trials
+        fixed, trials = self.apply(innocent), self._blame.trials
         with suppress(OutOfBudgetError):
             if not (fixed.faults or self._blame.reference.signs(trials.start(fixed.changes).result())):
                 self.out_of_budget |= len(innocent) < len(remaining)

@@ -63,6 +63,8 @@ def linters_fixes(linter: Linter, options: ScanOptions, workspace: Workspace, re
 
     if unreadable := [f"{file} ({why})" for file, why in fixer.unreadable.items() if in_scope(file)]:
         record.note(f"{linter.spec.id} could not read or parse {_some(unreadable)}.")
+    if fixer.spanning:
+        record.note(f"Not tried, since each edits several files: some fixes of {_some(fixer.spanning)}.")
     files = {fix.file for fix in fixer.fixes if in_scope(fix.file)}
     if left_out := generated_or_vendored(files, workspace):
         record.note(f"Left out, since .gitattributes marks them as generated or vendored: {_some(left_out)}.")

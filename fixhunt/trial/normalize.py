@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
-_UNIT = r"(?:[nµum]s|s|secs?|seconds?|milliseconds?)\b"
+_UNIT = r"(?:[nµum]s|s|secs?|seconds?|(?:milli|micro|nano)-?seconds?)\b"
 _MASKS = [
     (re.compile(pattern), mask)
     for pattern, mask in [

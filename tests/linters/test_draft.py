@@ -6,7 +6,7 @@ from fixhunt.linters.draft import Draft
 
 def settle(source, lint):
     diagnostics = lint(source)
-    draft = Draft(source, diagnostics, {d.edits for d in diagnostics}, None, max_passes=10)
+    draft = Draft(source, diagnostics, {d.edits for d in diagnostics}, lambda rule: True, max_passes=10)
     while not draft.done:
         proposal = draft.propose()
         draft.accept(proposal, lint(proposal))

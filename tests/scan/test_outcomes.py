@@ -112,7 +112,8 @@ KNOWN_FAILURE = "def test_0_broken():\n    assert False\n"
     [
         pytest.param(
             {
-                "test_a.py": f"import a, pytest\n{KNOWN_FAILURE}@pytest.mark.parametrize('p', ['/tmp/a', '/tmp/b'])\n"
+                "test_a.py": f"import a, pytest\n{KNOWN_FAILURE}"
+                "@pytest.mark.parametrize('p', ['/tmp/a', '/tmp/b'])\n"
                 "def test_p(p):\n    assert p == '/tmp/b' or a.json\n"
             },
             id="ids that are alike once masked",
@@ -126,7 +127,8 @@ KNOWN_FAILURE = "def test_0_broken():\n    assert False\n"
         ),
         pytest.param(
             {
-                "test_a.py": "import a\ndef test_0(): pass\ndef test_s(subtests):\n    for n in ('no', 'json'):\n"
+                "test_a.py": "import a\ndef test_0(): pass\ndef test_s(subtests):\n"
+                "    for n in ('no', 'json'):\n"
                 "        with subtests.test(n):\n            getattr(a, n)\n"
             },
             id="a subtest that fails already",

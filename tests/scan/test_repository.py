@@ -23,7 +23,8 @@ def test_an_accepted_finding_fails_nothing_and_stays_out_of_the_patch(tmp_path, 
 
 
 def test_generated_and_vendored_files_are_left_out_and_named(tmp_path):
-    marks = b"*_pb2.py linguist-generated=true\r\nvendor/** linguist-vendored\r\nvendor/ours.py -linguist-vendored\r\n"
+    marks = b"*_pb2.py linguist-generated=true\r\nvendor/** linguist-vendored\r\n"
+    marks += b"vendor/ours.py -linguist-vendored\r\n"
     files = dict.fromkeys(["main.py", "é_pb2.py", "vendor/theirs.py", "vendor/ours.py"], "import os\n")
     result = scan_folder(write(tmp_path, {**files, ".gitattributes": marks}), "python main.py", "F401")
     assert [safe.site.file for safe in result.safe_sites] == ["main.py", "vendor/ours.py"]

@@ -124,3 +124,18 @@ def test_no_minimize_stops_at_the_rule(tmp_path):
     assert blamed(result) == [("T201", [("printers.py", 2), ("printers.py", 4), ("printers.py", 6)])]
     assert not result.findings[0].minimal
     assert verdicts(result) == {"T201": Verdict.FINDING, "F401": Verdict.NO_DIFFERENCE}
+
+
+def test_once_a_search_is_on_harm_that_a_follow_up_hides_is_found_too(tmp_path):
+    # useRegexLiterals makes a second literal, which then gets the same flag as the first.
+    program = "console.log(/a/.flags === new RegExp('a').flags);\n"
+    program += "const b = { c: 1 };\ndelete b.c;\nconsole.log(b);\n"
+    rules = "useRegexLiterals,useUnicodeRegex,noDelete"
+    result = scan_folder(
+        write(tmp_path, {"a.js": program}), "node a.js", rules, tool="biome", isolated=True, unsafe=True
+    )
+    assert blamed(result) == [
+        ("performance/noDelete", [("a.js", 3)]),
+        ("style/useUnicodeRegex", [("a.js", 1)]),
+    ]
+    assert "+console.log(/a/.flags === /a/.flags);" in result.safe_patch
