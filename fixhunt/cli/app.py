@@ -27,6 +27,7 @@ class LazyCommand:
 COMMANDS = {
     "scan": LazyCommand("fixhunt.cli.scan:scan", "Find the linter fixes that change what your tests do."),
     "apply": LazyCommand("fixhunt.cli.apply:apply", "Scan, then write the fixes that made no difference."),
+    "check": LazyCommand("fixhunt.cli.check:check", "Run one program before and after one rule's fix."),
     "tools": LazyCommand("fixhunt.cli.tools:tools", "List the linters that fixhunt can drive."),
     "catalog": LazyCommand("fixhunt.cli.catalog:catalog", "List a linter's rules and how it labels fixes."),
     "doctor": LazyCommand("fixhunt.cli.doctor:doctor", "Show what is installed, configured and missing."),

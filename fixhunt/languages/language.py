@@ -41,6 +41,16 @@ class Reach:
     stale: Mapping[str, str] = field(default_factory=dict)  # a file with fixes, and what was loaded instead
 
 
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """`before` goes in at `start` and `after` at `end`. In `before`, %s stands for what reports."""
+
+    start: int
+    before: bytes
+    end: int = 0
+    after: bytes = b""
+
+
 class Probe(Protocol):
     @property
     def changes(self) -> Changes: ...

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
+from functools import cache, partial
 
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
@@ -9,6 +11,7 @@ from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Probe, Reach
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.scan.baseline import output_tail
+from fixhunt.trial.normalize import steady_id
 from fixhunt.trial.reference import Reference
 from fixhunt.trial.trials import Probed, Trials
 
@@ -35,7 +38,7 @@ class Proof:
         if self._probe and self._probing:
             probed = self._probing.result()
             reference.doubt(probed.observation)
-            reach = self._probe.read(probed.reports)
+            reach = self._with_steady_ids(self._probe.read(probed.reports))
             for file, loaded in reach.stale.items():
                 raise FixhuntError(
                     f"The command loads {loaded} instead of the project's {file}, so it sees no fix there.",
@@ -57,6 +60,12 @@ class Proof:
                 output_tail(reference.observation),
             )
         return Reach(loaded=True)
+
+    def _with_steady_ids(self, reach: Reach) -> Reach:
+        steady = cache(partial(steady_id, project=str(self._trials.workspace.mount_at)))
+        return replace(
+            reach, tests={fix: frozenset(map(steady, tests)) for fix, tests in reach.tests.items()}
+        )
 
     def _broken_files(self) -> Changes:
         files = {fix.file for fix in self._fixes}

@@ -47,6 +47,10 @@ def normalize(output: bytes, project: str) -> str:
     return _mask_the_clock(text)
 
 
+def steady_id(test: str, project: str) -> str:
+    return without_positions(normalize(test.encode(errors="replace"), project))
+
+
 def _mask_the_clock(text: str) -> str:
     """Only a moment near now is the clock's; any other date is the program's own result."""
     days = "|".join(f"{datetime.now(UTC) + timedelta(days=shift):%Y-%m-%d}" for shift in (-1, 0, 1))

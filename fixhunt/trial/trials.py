@@ -12,7 +12,7 @@ from fixhunt.domain.observation import Observation
 from fixhunt.languages.runners import JUNIT_PIPE, Invocation, arm_runners, read_outcomes
 from fixhunt.trial.exchange import gathering, written_reports
 from fixhunt.trial.layer import PROJECT
-from fixhunt.trial.normalize import normalize, without_positions
+from fixhunt.trial.normalize import normalize, steady_id
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.workspace import EXCHANGE, Workspace
 
@@ -108,9 +108,7 @@ class Trials:
         stdout, stderr = (normalize(stream[:kept], root) for stream in (done.stdout, done.stderr))
         if done.limit_hit:
             stderr += f"\n[stopped: it {done.limit_hit}]\n"
-        outcomes = read_outcomes(
-            reports, stdout, lambda test: without_positions(normalize(test.encode(errors="replace"), root))
-        )
+        outcomes = read_outcomes(reports, stdout, lambda test: steady_id(test, root))
         return Probed(Observation(done.exit, stdout, stderr, done.timed_out, done.seconds, outcomes), reports)
 
 

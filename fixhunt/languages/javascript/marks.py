@@ -1,26 +1,16 @@
 """Where to put a mark, so that it runs exactly when the code that a fix changes does."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from fixhunt.domain.fix import Fix
 from fixhunt.languages.javascript.syntax import BLOCKS, code_in, is_directive
+from fixhunt.languages.language import Mark
 from fixhunt.languages.trees import text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
-
-
-@dataclass(frozen=True, slots=True)
-class Mark:
-    """`before` goes in at `start` and `after` at `end`. In `before`, %s stands for what reports."""
-
-    start: int
-    before: bytes
-    end: int = 0
-    after: bytes = b""
 
 
 _FUNCTIONS = (

@@ -12,9 +12,9 @@ from functools import cache
 
 from fixhunt.domain.fix import Edit, Fix, splice
 from fixhunt.languages.javascript.copies import Packages, Script
-from fixhunt.languages.javascript.marks import Mark, Marker
+from fixhunt.languages.javascript.marks import Marker
 from fixhunt.languages.javascript.syntax import grammar_for
-from fixhunt.languages.language import NO_TEST, Reach, Read
+from fixhunt.languages.language import NO_TEST, Mark, Reach, Read
 from fixhunt.languages.runners import read_hook_outcomes
 
 # It is ES5, passes any type checker, needs nothing in scope, and does nothing where the hook is missing.

@@ -6,18 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fixhunt.domain.fix import Fix
+from fixhunt.languages.language import Mark
 from fixhunt.languages.python.syntax import Spans
-
-
-@dataclass(frozen=True, slots=True)
-class Mark:
-    """`before` goes in at `start` and `after` at `end`. In `before`, %s stands for the call that reports."""
-
-    start: int
-    before: bytes
-    end: int = 0
-    after: bytes = b""
-
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 

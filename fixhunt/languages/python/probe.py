@@ -12,8 +12,8 @@ from contextlib import suppress
 
 from fixhunt.domain.fix import Changes, Edit, Fix, splice
 from fixhunt.languages import HOOKS
-from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Reach, Read
-from fixhunt.languages.python.marks import Mark, marks_for
+from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Mark, Reach, Read
+from fixhunt.languages.python.marks import marks_for
 from fixhunt.languages.python.modules import stale_files
 from fixhunt.languages.python.syntax import Spans, parse
 
