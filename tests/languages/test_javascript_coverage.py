@@ -3,6 +3,7 @@ from textwrap import dedent
 
 import pytest
 
+from fixhunt.languages.language import OUTSIDE_RUNNER
 from tests.languages.running import probe, trials_in
 from tests.projects import write
 
@@ -104,3 +105,26 @@ def test_what_cannot_be_marked_is_unknown(tmp_path):
         assert probe(trials, r"site[12]")[1] == {"site1": None, "site2": None}
     with trials_in(tmp_path, "node karma.conf.js") as trials:
         assert not probe(trials, r"site\d")[0].loaded
+
+
+@pytest.mark.parametrize(
+    ("runner", "imports"),
+    [
+        ("node --test", "const {test} = require('node:test');"),
+        ("node_modules/.bin/jest", ""),
+        ("node_modules/.bin/mocha", "const test = it;"),
+        ("node_modules/.bin/vitest run --globals", ""),
+    ],
+)
+def test_a_step_besides_the_tests_is_told_apart(tmp_path, runner, imports):
+    files = {
+        "package.json": '{"name": "sums"}',
+        "index.js": "exports.tested = () => 'site1'; exports.shown = () => 'site2'",
+        "a.test.js": f"{imports} const sums = require('./index'); 'site3'.length;"
+        "test('a', () => { sums.tested() })",
+        "smoke.js": "console.log(require('./index').shown())",
+    }
+    with trials_in(write(tmp_path, files), f"{runner} a.test.js && node smoke.js", with_runners=True) as run:
+        reached = probe(run, r"site\d")[1]
+    assert all(reached.values())
+    assert [site for site, tests in reached.items() if OUTSIDE_RUNNER in tests] == ["site2"]

@@ -14,7 +14,7 @@ from fixhunt.domain.fix import Edit, Fix, splice
 from fixhunt.languages.javascript.copies import Packages, Script
 from fixhunt.languages.javascript.marks import Marker
 from fixhunt.languages.javascript.syntax import grammar_for
-from fixhunt.languages.language import NO_TEST, Mark, Reach, Read
+from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Mark, Reach, Read
 from fixhunt.languages.runners import read_hook_outcomes
 
 # It is ES5, passes any type checker, needs nothing in scope, and does nothing where the hook is missing.
@@ -43,6 +43,8 @@ class JavaScriptProbe:
         assertions: dict[str, list[str]] = {}
         for test in read_hook_outcomes(reports):
             assertions.setdefault(test.partition(_ASSERTION)[0], []).append(test)
+        if assertions:  # with no runner that we know, any process may be the one that tests
+            assertions[OUTSIDE_RUNNER] = [OUTSIDE_RUNNER]
 
         @cache
         def ids(names: frozenset[str]) -> frozenset[str]:
@@ -93,14 +95,15 @@ def _read_marks(reports: Mapping[str, bytes]) -> tuple[dict[int, set[str]], set[
     tests: dict[int, set[str]] = {}
     scripts = set()
     for report in (reports[name] for name in reports if name.startswith("marks-")):
-        test = NO_TEST
-        for line in report.splitlines():
+        lines = report.splitlines()
+        test = no_test = NO_TEST if b"true" in lines else OUTSIDE_RUNNER
+        for line in lines:
             with suppress(ValueError, RecursionError):  # a killed process leaves half a line
                 match int(line) if line.isdigit() else json.loads(line):
                     case [str(package), str(path), bool(installed), bool(fresh)]:
                         scripts.add(Script(package, path, installed, fresh))
                     case str(current):
-                        test = current
-                    case int(number):
+                        test = current or no_test
+                    case int(number) if number is not True:
                         tests.setdefault(number, set()).add(test)
     return tests, scripts

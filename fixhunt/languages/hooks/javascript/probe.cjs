@@ -3,11 +3,10 @@
 const { existsSync, readFileSync, statSync } = require("fs");
 const { dirname, join, relative } = require("path");
 const vm = require("vm");
-const { threadId } = require("worker_threads");
 const report = require("./report.cjs");
 const vitest = require("./vitest.cjs");
 
-const REPORT = `marks-${process.pid}-${threadId}`;
+const REPORT = report.MARKS;
 const JEST = Symbol.for("$$jest-matchers-object");
 // The pipe is made after the copy's files and before the command starts.
 const pipe = statSync(join(report.exchange, "junit.xml"));
@@ -68,6 +67,7 @@ function recordScript({ params: { url } }) {
   }
 }
 
+if (process.env.FIXHUNT_INSIDE_RUNNER) report.enter();
 offerTo(globalThis);
 const { createContext } = vm;
 vm.createContext = function () {

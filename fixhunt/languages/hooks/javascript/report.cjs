@@ -4,6 +4,7 @@
 const { openSync, writeSync } = require("fs");
 const { join, relative, resolve } = require("path");
 const { fileURLToPath } = require("url");
+const { threadId } = require("worker_threads");
 const { stringify } = JSON;
 
 const exchange = process.env.FIXHUNT_EXCHANGE;
@@ -24,8 +25,20 @@ function append(name, value) {
 const pathOf = (file) => (file.startsWith("file:") ? fileURLToPath(file) : file);
 const wanted = JSON.parse(process.env.FIXHUNT_ONLY || "[]").map((id) => id.replace(/ #\d+$/, ""));
 
+const MARKS = `marks-${process.pid}-${threadId}`;
+let entered = false;
+
+// This process is a test runner's, unlike that of another step of the command.
+function enter() {
+  process.env.FIXHUNT_INSIDE_RUNNER = "1";
+  if (!entered && process.env.FIXHUNT_MARKS) append(MARKS, true);
+  entered = true;
+}
+
 module.exports = {
+  MARKS,
   append,
+  enter,
   exchange,
   pathOf,
   top,
@@ -34,5 +47,4 @@ module.exports = {
   current: "", // the test that is running in this process
   id: (file, name) => [file && relative(top, pathOf(file)), name].filter(Boolean).join("::"),
   outcome: (id, outcome) => append("outcomes.jsonl", [id, outcome]),
-  enter: () => void (process.env.FIXHUNT_INSIDE_RUNNER = "1"),
 };
