@@ -146,3 +146,5 @@ def test_ctest_and_googletest():
         "3/3 Test #3: off ..............***Not Run (Disabled)   <time>\n"
     )
     assert printed(ctest + google) == {"adds up": "passed", "crashes": "failed", "off": "skipped"}
+    aborted = "1/1 Test #1: it asserts ......Subprocess aborted***Exception:   <time>\n"
+    assert printed(aborted) == {"it asserts": "failed"}

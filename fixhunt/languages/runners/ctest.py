@@ -5,7 +5,10 @@ from collections.abc import Iterator
 
 from fixhunt.domain.observation import Outcome
 
-_CTEST = re.compile(r"(?m)^ *\d+/\d+ Test +#\d+: (.{1,1000}?) \.*(?: {3}(Passed)|\*{3}(Skipped|.*Disabled)?)")
+_CTEST = re.compile(
+    r"(?m)^ *\d+/\d+ Test +#\d+: (.{1,1000}?) "
+    r"(?:\.* {3}(Passed)|(?:\.+[A-Z][\w -]{1,40}|\.*)\*{3}(Skipped|.*Disabled)?)"
+)
 # The summary repeats the failed and skipped tests, but without a time.
 _GOOGLETEST = re.compile(r"(?m)\[ +(OK|FAILED|SKIPPED) +\] ([\w/]+\.[\w/]+)(?:, where .*)? \(.*\)$")
 _OUTCOMES = {"OK": Outcome.PASSED, "FAILED": Outcome.FAILED, "SKIPPED": Outcome.SKIPPED}
