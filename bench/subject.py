@@ -72,7 +72,7 @@ class Subject:
         project = self.project
         linter = ["--tool", project.tool, "--tool-version", project.tool_version, "--isolated", "--unsafe"]
         scope = ["--dir", str(self.source), "--run", project.run, "--rules", ",".join(rules)]
-        return [FIXHUNT, "scan", "--json", *linter, *scope, *flags]
+        return [FIXHUNT, "scan", "--json", "--no-judge", "--no-upstream", *linter, *scope, *flags]
 
     def scan(self, rules: Iterable[str], *flags: str) -> Report:
         command, started = self.scan_command(rules, *flags), time.perf_counter()

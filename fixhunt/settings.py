@@ -27,6 +27,18 @@ VARIABLES = {
     "GITHUB_WEBHOOK_SECRET": "github.webhook_secret",
     "GITHUB_API_URL": "github.api_url",
     "GITHUB_SERVER_URL": "github.server_url",
+    "GITHUB_TOKEN": "github.token",
+    "FIXHUNT_MODEL": "llm.model",
+    "FIXHUNT_MODEL_FAST": "llm.fast",
+    "FIXHUNT_MODEL_GEN": "llm.gen",
+    "FIXHUNT_MODEL_MID": "llm.mid",
+    "FIXHUNT_MODEL_JUDGE": "llm.judge",
+    "FIXHUNT_MODEL_API_BASE": "llm.api_base",
+    "FIXHUNT_MODEL_API_KEY": "llm.api_key",
+    "FIXHUNT_MODEL_TIMEOUT": "llm.timeout",
+    "FIXHUNT_MODEL_MAX_TOKENS": "llm.max_tokens",
+    "FIXHUNT_MODEL_BUDGET_DOLLARS": "llm.budget_dollars",
+    "FIXHUNT_MODEL_BUDGET_CALLS": "llm.budget_calls",
 }
 
 
@@ -64,8 +76,29 @@ class GitHubSettings(_Section):
     app_id: str | None = None
     private_key: Secret | None = None
     webhook_secret: Secret | None = None
+    token: Secret | None = None
     api_url: BaseUrl = "https://api.github.com"
     server_url: BaseUrl = "https://github.com"
+
+
+class ModelSettings(_Section):
+    model_config = ConfigDict(str_strip_whitespace=True, allow_inf_nan=False)
+
+    model: str | None = None
+    fast: str | None = None
+    gen: str | None = None
+    mid: str | None = None
+    judge: str | None = None
+    api_base: BaseUrl | None = None
+    api_key: Secret | None = None
+    timeout: float = Field(default=120, gt=0, le=86_400)
+    max_tokens: int = Field(default=8192, gt=0)
+    budget_dollars: float = Field(default=5, ge=0)
+    budget_calls: int = Field(default=2000, ge=0)
+
+    def name(self, role: str) -> str | None:
+        """The role's own model, else the one for every role."""
+        return getattr(self, role) or self.model or None
 
 
 class Settings(_Section):
@@ -77,6 +110,7 @@ class Settings(_Section):
     database_url: Secret | None = None
     redis_url: Secret | None = None
     github: GitHubSettings = GitHubSettings()
+    llm: ModelSettings = ModelSettings()
 
 
 def settings_file(*, working_directory: bool) -> Path:

@@ -7,12 +7,15 @@ from rq.timeouts import JobTimeoutException
 
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.errors import FixhuntError
+from fixhunt.evidence.annotator import Annotator
 from fixhunt.github.checkout import check_out
 from fixhunt.github.checks import CheckRun
 from fixhunt.github.repository import MAX_LISTED_FILES, Repository, open_repository
+from fixhunt.llm.models import Models
 from fixhunt.sandbox import sandbox_problem
 from fixhunt.scan.options import ScanOptions, ServiceScan
 from fixhunt.scan.pipeline import scan
+from fixhunt.store.books import Books
 from fixhunt.store.scans import save_scan
 from jobs import queues, tasks
 from jobs.conclude import STOPPED, conclude
@@ -27,6 +30,7 @@ _TIMED_OUT = Problem(
     f"The scan was stopped at its limit of {queues.SCAN.seconds // 60} minutes.",
     f"Scan fewer rules with `--rules`, or name a quicker `run` command in `{CONFIG_FILE}`.",
 )
+_NO_TIME = "The scan was stopped before its findings were graded and searched for upstream."
 _UNLISTED = f"GitHub lists only {MAX_LISTED_FILES:,} of a pull request's files, so every file was scanned."
 
 log = logging.getLogger(__name__)
@@ -85,7 +89,19 @@ def _scan(service: Service, repository: Repository, task: Task) -> ScanResult:
         ),
     )
     check_out(repository, request.number, task.head_sha, options.directory)
-    result = scan(options, service.settings)
+    result = _with_evidence(service, task, scan(options, service.settings))
     if options.only_files is None and not command.everywhere:
         return replace(result, notes=(*result.notes, _UNLISTED))
     return result
+
+
+def _with_evidence(service: Service, task: Task, result: ScanResult) -> ScanResult:
+    settings, books = service.settings, Books(lambda: service.database, f"task {task.id}")
+    annotator = Annotator(
+        Models(settings.llm, books, books), settings.github, books, judge=True, upstream=True
+    )
+    try:
+        books.enter_runs(result.runs)
+        return annotator.scanned(result)
+    except (JobTimeoutException, KeyboardInterrupt):
+        return replace(result, notes=(*result.notes, _NO_TIME))  # advice must not cost the verdict

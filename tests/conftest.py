@@ -1,6 +1,7 @@
 """Keeps every test apart from the developer's own settings and data."""
 
 import os
+import socket
 import sys
 from pathlib import Path
 
@@ -15,14 +16,23 @@ hypothesis.settings.register_profile("quick", derandomize=True, max_examples=50,
 hypothesis.settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session")
+def dead_url():
+    """On loopback, at a port that is ours and refuses every connection."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
 @pytest.fixture(scope="session", autouse=True)
-def _shared_environment(tmp_path_factory):
+def _shared_environment(tmp_path_factory, dead_url):
     """Set for the whole session, so that fixtures of a wider scope than one test are kept apart too."""
     empty_settings = tmp_path_factory.mktemp("settings") / "fixhunt.toml"
     empty_settings.touch()
     with pytest.MonkeyPatch.context() as patch:
         for name in [*VARIABLES, "NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "COLUMNS"]:
             patch.delenv(name, raising=False)
+        patch.setenv("GITHUB_API_URL", dead_url)
         patch.setenv("FIXHUNT_CONFIG", str(empty_settings))
         patch.setenv("FIXHUNT_HOME", str(tmp_path_factory.mktemp("fixhunt-home")))
         patch.setenv("FIXHUNT_CACHE", str(CHECKOUT / ".cache" / "fixhunt"))

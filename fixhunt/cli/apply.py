@@ -25,7 +25,12 @@ LISTED_FILES = 10
 @click.command(epilog=EPILOG)
 @scan_flags
 def apply(
-    patch_file: Path | None, sarif_file: Path | None, exit_zero: bool, as_json: bool, **flags: Any
+    patch_file: Path | None,
+    sarif_file: Path | None,
+    evidence_folder: Path | None,
+    exit_zero: bool,
+    as_json: bool,
+    **flags: Any,
 ) -> None:
     """Scan, then write the fixes that made no difference into the project.
 
@@ -35,7 +40,7 @@ def apply(
         raise click.UsageError(
             "With --base the fixes are already applied, so there is nothing to write. Use `scan --base`."
         )
-    scanned = run_scan(scan_options(**flags), patch_file, sarif_file)
+    scanned = run_scan(scan_options(**flags), patch_file, sarif_file, evidence_folder)
     steps = next_steps(scanned, applied=True)
     try:
         written = _write(scanned)

@@ -8,6 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from fixhunt.cli.tools import tool_entry
+from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.specs import load_specs
 from fixhunt.sandbox import caps, sandbox_problem
@@ -38,6 +39,7 @@ def examine(directory: Path) -> dict[str, list[Check]]:
     return machine | {
         "Settings": [_settings_file(), _cache(settings), _database(settings)],
         "Linters": _linters(directory, settings),
+        "Models": _models(settings),
         "The GitHub App": _app(),
     }
 
@@ -91,6 +93,19 @@ def _linters(directory: Path, settings: Settings) -> list[Check]:
     except FixhuntError as error:
         return [_broken("tool specs", error)]
     return [Check(entry["id"], State.OK, f"{entry['version']} ({entry['origin']})") for entry in entries]
+
+
+def _models(settings: Settings) -> list[Check]:
+    """Asks none of them, since that would cost money."""
+    llm = settings.llm
+    named = [Check(f"{role} model", State.OK, name) for role in Role if (name := llm.name(role))]
+    if not named:
+        detail = "None is set; findings get no grade, and a hunt writes its own programs."
+        return [
+            Check("model", State.MISSING, detail, "To use one, set FIXHUNT_MODEL to a LiteLLM model name.")
+        ]
+    budget = f"${llm.budget_dollars:g} and {llm.budget_calls:,} calls for each job"
+    return [*named, Check("model budget", State.OK, budget)]
 
 
 def _app() -> list[Check]:

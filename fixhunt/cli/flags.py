@@ -63,6 +63,14 @@ def _writable(_context: click.Context, _flag: click.Parameter, file: Path | None
     return file
 
 
+def _fillable(_context: click.Context, _flag: click.Parameter, folder: Path | None) -> Path | None:
+    if folder is not None:
+        nearest = next(path for path in [folder, *folder.absolute().parents] if os.path.lexists(path))
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise click.BadParameter(f"{nearest} is not a folder that you can write to.")
+    return folder
+
+
 def _together(*flags: Callable[[Any], Any]) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         for flag in reversed(flags):
@@ -117,6 +125,19 @@ tool_flags = _together(
     ),
 )
 
+evidence_flags = _together(
+    click.option("--no-judge", is_flag=True, help="Don't have a model grade the findings."),
+    click.option("--no-upstream", is_flag=True, help="Don't search the linter's issue tracker."),
+    click.option(
+        "--evidence",
+        "evidence_folder",
+        metavar="DIR",
+        type=click.Path(file_okay=False, readable=False, path_type=Path),
+        callback=_fillable,
+        help="Write a Markdown evidence sheet for each finding into this folder.",
+    ),
+)
+
 scan_flags = _together(
     dir_flag,
     tool_flags,
@@ -163,10 +184,7 @@ scan_flags = _together(
     click.option("--no-net", is_flag=True, help="Turn the sandbox's network off."),
     click.option("--host-net", is_flag=True, help="Share this machine's network, as for a local database."),
     no_sandbox_flag,
-    click.option("--no-judge", is_flag=True, expose_value=False, help="No effect: a scan asks no model."),
-    click.option(
-        "--no-upstream", is_flag=True, expose_value=False, help="No effect: a scan searches no tracker."
-    ),
+    evidence_flags,
     click.option(
         "--patch",
         "patch_file",

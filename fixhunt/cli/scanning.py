@@ -12,6 +12,7 @@ from fixhunt.cli.keeping import record, save_guilty_hunks, save_patch
 from fixhunt.cli.output import print_json, stderr, stdout, warn
 from fixhunt.cli.progress import show_progress
 from fixhunt.cli.sarif_file import failure_logged, write_sarif
+from fixhunt.cli.sheets import write_sheets
 from fixhunt.cli.status import Status
 from fixhunt.domain.result import Conclusion, Problem, ScanResult
 from fixhunt.errors import FixhuntError
@@ -33,10 +34,12 @@ class Scanned:
     result: ScanResult
     patch_file: Path | None
     guilty_hunks_file: Path | None
+    sheets: tuple[Path, ...] = ()
 
     def document(self) -> Document:
         files = {"patch_file": self.patch_file, "guilty_hunks_file": self.guilty_hunks_file}
-        return scan_document(self.result) | {key: str(file) if file else None for key, file in files.items()}
+        paths = {key: str(file) if file else None for key, file in files.items()}
+        return scan_document(self.result) | paths | {"evidence_files": [str(sheet) for sheet in self.sheets]}
 
     def status(self, *, exit_zero: bool) -> Status:
         if self.result.conclusion is Conclusion.UNDECIDED:
@@ -44,30 +47,39 @@ class Scanned:
         return Status.FINDING if self.result.findings and not exit_zero else Status.NOTHING_FOUND
 
 
-def scan_options(*, no_net: bool, host_net: bool, no_minimize: bool, **same_name: Any) -> ScanOptions:
+def scan_options(
+    *, no_net: bool, host_net: bool, no_minimize: bool, no_judge: bool, no_upstream: bool, **same_name: Any
+) -> ScanOptions:
     if no_net and host_net:
         raise click.UsageError("--no-net and --host-net contradict each other.")
     given = [f"--{name}" for name in ("rules", "exclude", "limit") if same_name[name] is not None]
     if same_name["base"] and given:
         raise click.UsageError(f"--base tries hunks, which have no rules: leave out {' and '.join(given)}.")
     network = Network.OFF if no_net else Network.HOST if host_net else None
-    return ScanOptions(network=network, minimize=not no_minimize, **same_name)
+    return ScanOptions(
+        network=network, minimize=not no_minimize, judge=not no_judge, upstream=not no_upstream, **same_name
+    )
 
 
-def run_scan(options: ScanOptions, patch_file: Path | None, sarif_file: Path | None) -> Scanned:
+def run_scan(
+    options: ScanOptions, patch_file: Path | None, sarif_file: Path | None, evidence_folder: Path | None
+) -> Scanned:
     if patch_file and sarif_file and patch_file.resolve() == sarif_file.resolve():
         raise click.UsageError("--patch and --sarif name the same file.")
     with interruptible(), failure_logged(sarif_file, options.directory), show_progress(stderr()) as progress:
         # Imported here so that --help and bad usage don't wait for the engine.
+        from fixhunt.cli.scan_evidence import with_evidence
         from fixhunt.scan.pipeline import scan
         from fixhunt.settings import load_settings
 
         settings = load_settings()
-        result = scan(options, settings, progress)
+        result = with_evidence(scan(options, settings, progress), options, settings, progress)
         record(result, options.directory, settings)
         saved = save_patch(result, options.directory, settings, patch_file)
         result = _with_sarif(result, sarif_file, options.directory) if sarif_file else result
-        return Scanned(options, result, saved, save_guilty_hunks(result, options.directory, settings))
+        guilty_hunks = save_guilty_hunks(result, options.directory, settings)
+    sheets = write_sheets(evidence_folder, result.tool, result.findings, result)
+    return Scanned(options, result, saved, guilty_hunks, tuple(sheets))
 
 
 def _with_sarif(result: ScanResult, file: Path, directory: Path) -> ScanResult:

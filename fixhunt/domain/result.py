@@ -90,6 +90,9 @@ class ScanResult:
     scanned_digests: Mapping[str, str] = field(default_factory=dict)  # SHA-256 of each file in `safe_patch`
     set_aside: tuple[SetAside, ...] = ()
     notes: tuple[str, ...] = ()  # sentences that every report shows
+    tracker: str | None = None  # the linter's repository on GitHub
+    runtime: str = ""  # looked up only if there are findings
+    docs: Mapping[str, str] = field(default_factory=dict)  # of the rules with findings, if there is a judge
     spend: Spend = field(default_factory=Spend)
     problem: Problem | None = None
 

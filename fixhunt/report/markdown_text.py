@@ -1,6 +1,7 @@
 """Fills the Markdown templates. Every value is escaped, unless a filter has made it safe as code."""
 
 import re
+from urllib.parse import quote
 
 import jinja2
 
@@ -54,6 +55,10 @@ def cell(text: str) -> str:
     return _Markdown(code(text).replace("|", "\\|"))
 
 
+def link(url: str) -> str:
+    return _Markdown(f"<{quote(url, safe=':/', errors='replace')}>")
+
+
 def block(text: str, language: str = "text") -> str:
     """A fenced block that holds `text` unchanged. It must stand at the start of a line."""
     fence = _delimiter(text, 3)
@@ -72,4 +77,4 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(code=code, cell=cell, block=block, counted=counted, printable=printable)
+_templates.filters.update(code=code, cell=cell, block=block, link=link, counted=counted, printable=printable)

@@ -15,9 +15,7 @@ def print_evidence(page: Page, finding: Finding) -> None:
         page.gap()
     if grade := finding.grade:
         page.line(plain("Grade  ", "bold") + plain(grade.label) + plain("  (advisory, from a model)", "dim"))
-        quoted = (
-            f"The rule's documentation: “{grade.quote}”" if grade.quote else "It quoted no documentation."
-        )
+        quoted = f"From the rule's docs: “{grade.quote}”" if grade.quote else "It quoted no documentation."
         page.line(plain(quoted, "dim"), INDENT * 2)
     if finding.upstream:
         page.line(plain("Upstream  ", "bold") + plain("names this rule, perhaps for another fault", "dim"))

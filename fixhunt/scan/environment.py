@@ -68,6 +68,15 @@ class Environment:
     def shell(self) -> Shell:
         return Shell(self.options.network or Network.OUTBOUND, self.recipe.programs)
 
+    @property
+    def runtime(self) -> str:
+        """Such as "Python 3.11.7": the one that comes first on the command's PATH. Empty if none answers."""
+        command = self.language.runtime_command
+        with self.workspace.copy({}) as copy:
+            done = Shell(Network.OFF, self.recipe.programs).run(copy, command, timeout=_QUESTION_SECONDS)
+        line = done.stdout.decode(errors="replace").strip().partition("\n")[0] if done.exit == 0 else ""
+        return f"{command.split()[0]} {line}" if re.match(r"v?\d", line) else line
+
     @cached_property
     def prepared(self) -> Path | None:
         """Runs set-up, or takes its result from the cache. Gives the folder that holds it."""

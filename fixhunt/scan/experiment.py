@@ -39,7 +39,8 @@ class Experiment:
     source: Source
     record: Record
 
-    def run(self, shell: Shell, command: str) -> None:
+    def run(self, shell: Shell, command: str, afterwards: Callable[[], None]) -> None:
+        """`afterwards` is the last to have the sandbox, which this closes."""
         options = self.options
         # Runs on the host's network would fight over its ports and databases.
         side_by_side = 1 if shell.network is Network.HOST else min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)
@@ -54,9 +55,11 @@ class Experiment:
             on_run=lambda runs: self.record.progress.ran(runs, options.budget),
         )
         try:
-            self._search(*self._first_four_runs(trials))
-        except OutOfBudgetError:
-            self._note_budget()
+            try:
+                self._search(*self._first_four_runs(trials))
+            except OutOfBudgetError:
+                self._note_budget()
+            afterwards()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             self.workspace.sandbox.close()

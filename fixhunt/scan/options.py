@@ -29,6 +29,8 @@ class ScanOptions:
     each: bool = False
     minimize: bool = True
     exercised_only: bool = False
+    judge: bool = True
+    upstream: bool = True
     budget: int = DEFAULT_BUDGET
     jobs: int | None = None
     env: tuple[str, ...] = ()  # names of variables to pass in

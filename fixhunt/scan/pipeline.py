@@ -1,9 +1,11 @@
 """A scan from its options to its result."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from fixhunt.domain.result import Problem, ScanResult
+from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.registry import language_named
 from fixhunt.linters.linter import Linter
@@ -51,8 +53,10 @@ def _scan(asked: ScanOptions, settings: Settings, record: Record) -> None:
             environment = Environment(
                 asked, options, settings, language_named(spec.language), workspace, record
             )
-            source = linters_fixes(_open_linter(spec, environment), options, workspace, record)
+            linter = _open_linter(spec, environment)
+            source = linters_fixes(linter, options, workspace, record)
         else:
+            linter = None
             base = rewind_to(options.base or "", workspace)
             record.update(base=base.commit)
             record.progress.chose("base", base.commit[:12], f"where the checkout parted from {options.base}")
@@ -60,8 +64,21 @@ def _scan(asked: ScanOptions, settings: Settings, record: Record) -> None:
             environment = Environment(asked, options, settings, language, workspace, record)
             source = applied_fixes(base, extensions, workspace, record)
         if source.fixes:
-            _try_fixes(source, environment)
+            _try_fixes(source, linter, environment)
             record.result = with_accepted(record.result, config.accept)
+
+
+def _look_up_evidence(linter: Linter | None, environment: Environment) -> None:
+    """What can only be asked in the sandbox. A finding stands without it."""
+    record = environment.record
+    if not record.result.findings:
+        return
+    with suppress(FixhuntError, OSError):
+        record.update(runtime=environment.runtime)
+        if linter and environment.options.judge and environment.settings.llm.name(Role.JUDGE):
+            with environment.workspace.copy({}) as copy:
+                docs = linter.docs(copy, sorted({finding.rule for finding in record.result.findings}))
+            record.update(docs={rule: found.text for rule, found in docs.items()})
 
 
 def _open_linter(spec: ToolSpec, environment: Environment) -> Linter:
@@ -78,12 +95,12 @@ def _open_linter(spec: ToolSpec, environment: Environment) -> Linter:
         if release
         else open_linter(spec, options, project, environment.settings, record.progress)
     )
-    record.update(tool=linter.tool)
+    record.update(tool=linter.tool, tracker=spec.repository)
     record.progress.chose("linter", str(linter), linter.release.origin)
     return linter
 
 
-def _try_fixes(source: Source, environment: Environment) -> None:
+def _try_fixes(source: Source, linter: Linter | None, environment: Environment) -> None:
     workspace, record = environment.workspace, environment.record
     record.update(rules=rule_results(source.fixes))
     command = environment.command
@@ -95,5 +112,5 @@ def _try_fixes(source: Source, environment: Environment) -> None:
                 "Let set-up only install dependencies, or have the linter ignore generated files.",
             )
     Experiment(environment.options, environment.language, workspace, source, record).run(
-        environment.shell, command
+        environment.shell, command, lambda: _look_up_evidence(linter, environment)
     )

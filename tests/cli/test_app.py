@@ -27,7 +27,7 @@ def run(monkeypatch, capsys):
 
 def options_for(*arguments):
     flags = scan.make_context("scan", list(arguments)).params
-    for name in ["patch_file", "sarif_file", "exit_zero", "as_json"]:
+    for name in ["patch_file", "sarif_file", "evidence_folder", "exit_zero", "as_json"]:
         del flags[name]
     return scan_options(**flags)
 
@@ -47,7 +47,7 @@ def test_version(run):
 
 
 def test_flags_not_given_are_left_for_the_project_to_fill(tmp_path):
-    assert options_for("--dir", str(tmp_path), "--no-judge", "--no-upstream") == ScanOptions(tmp_path)
+    assert options_for("--dir", str(tmp_path)) == ScanOptions(tmp_path)
 
 
 def test_rules_as_people_type_them():

@@ -17,6 +17,7 @@ from werkzeug.serving import make_server
 from tests.standin.git_http import git_http
 from tests.standin.repository import Repository
 from tests.standin.rest import PREFIX, api
+from tests.standin.search import Tracker, search
 
 
 @functools.cache
@@ -40,6 +41,7 @@ class GitHub:
         self.webhook_secret = secrets.token_hex(16)
         self.repositories = {}
         self.tokens = {}  # each with the ids of the repositories that it opens
+        self.tracker = Tracker()
         self.requests = []
         self.violations = []
         self.failures = {}  # by part of "METHOD path": statuses to answer with first
@@ -110,6 +112,7 @@ class GitHub:
         application.before_request(self._inspect)
         application.register_blueprint(api)
         application.register_blueprint(git_http)
+        application.register_blueprint(search)
         application.register_error_handler(
             HTTPException, lambda error: ({"message": error.description}, error.code)
         )

@@ -1,0 +1,37 @@
+"""Follows a scan in a terminal with the judge and the upstream search, and enters it in the ledger."""
+
+from contextlib import closing
+from dataclasses import replace
+
+from fixhunt.domain.result import ScanResult
+from fixhunt.domain.spend import Spend
+from fixhunt.scan.options import ScanOptions
+from fixhunt.scan.progress import Progress
+from fixhunt.settings import Settings
+from fixhunt.store.books import Books, unique_job
+from fixhunt.store.database import open_database
+
+_INTERRUPTED = "The scan was interrupted before its findings were graded and searched for upstream."
+
+
+def with_evidence(
+    result: ScanResult, options: ScanOptions, settings: Settings, progress: Progress
+) -> ScanResult:
+    result = replace(result, spend=Spend(sandbox_runs=result.runs))
+    with closing(Books(lambda: open_database(settings), unique_job(f"scan {options.directory}"))) as books:
+        books.enter_runs(result.runs)
+        if not (result.tool and result.findings and (options.judge or options.upstream)):
+            return result
+        # Imported here so that a scan without findings doesn't wait for them.
+        from fixhunt.evidence.annotator import Annotator
+        from fixhunt.llm.models import Models
+
+        progress.stage("Gathering evidence")
+        models = Models(settings.llm, books, books)
+        try:
+            annotator = Annotator(
+                models, settings.github, books, judge=options.judge, upstream=options.upstream
+            )
+            return annotator.scanned(result)
+        except KeyboardInterrupt:
+            return replace(result, notes=(*result.notes, _INTERRUPTED))  # advice must not cost the verdict

@@ -1,0 +1,174 @@
+"""Asks a role's model a question, and gives an answer that fits a schema or none at all."""
+
+import json
+import threading
+import time
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from datetime import timedelta
+
+from fixhunt.domain.spend import Role, Spend, Usage
+from fixhunt.llm import provider
+from fixhunt.llm.answers import Answer, MalformedAnswerError, read_answer
+from fixhunt.llm.books import Cache, Ledger
+from fixhunt.llm.budget import Budget
+from fixhunt.llm.prompting import render_prompt
+from fixhunt.llm.provider import Message, Reply, RequestError
+from fixhunt.settings import ModelSettings
+
+ATTEMPTS = 3  # for a malformed answer
+RETRY_PAUSES = (0.5, 2.0)  # for a busy server
+FAILURES_IN_A_ROW = 5
+CACHED_FOR = timedelta(days=30)
+
+_ECHOED_CHARACTERS = 2000
+_TIMED_OUT = 408
+
+
+class _HaltedError(Exception):
+    """No request may be sent. The notes say why, if that needs saying."""
+
+
+class Models:
+    """One for each job, since it holds the job's budget. Thread-safe."""
+
+    def __init__(self, settings: ModelSettings, cache: Cache, ledger: Ledger) -> None:
+        self._settings = settings
+        self._cache = cache
+        self._budget = Budget(settings, ledger)
+        self._stopped = threading.Event()
+        self._lock = threading.Lock()
+        self._notes: dict[tuple[str, str], str] = {}  # the latest on each topic and model
+        self._reached: set[str] = set()
+        self._failures: Counter[tuple[Role, str]] = Counter()
+        self._given_up: set[tuple[Role, str]] = set()
+
+    @property
+    def spend(self) -> Spend:
+        return self._budget.spend
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Why answers are missing, as sentences for a report."""
+        with self._lock:
+            return tuple(self._notes.values())
+
+    def has(self, role: Role) -> bool:
+        return self._settings.name(role) is not None
+
+    def stop(self) -> None:
+        """Makes every `ask` return at once, for a job that is interrupted."""
+        self._stopped.set()
+
+    def ask(self, role: Role, prompt: str, schema: type[Answer]) -> Answer | None:
+        """Never raises. None without a model, without budget, or without a usable answer."""
+        if (model := self._settings.name(role)) is None:
+            return None
+        system = render_prompt("fixhunt.llm", "system", schema=json.dumps(schema.model_json_schema()))
+        messages = [Message("system", system), Message("user", prompt)]
+        question = json.dumps(["model", self._settings.api_base, model, messages])
+        if (known := self._cache.get(question)) is not None:
+            with suppress(MalformedAnswerError):
+                answer = read_answer(known, schema)
+                self._budget.charge(role, model, Usage(cached=1))
+                return answer
+        try:
+            text, answer = self._converse(role, model, messages, schema)
+        except _HaltedError:
+            return None
+        except MalformedAnswerError:
+            self._failed(role, model, "its answer did not have the form asked for", hopeless=False)
+            return None
+        except RequestError as error:
+            hopeless = model not in self._reached and not error.about_the_prompt
+            self._failed(role, model, str(error), hopeless=hopeless)
+            return None
+        with self._lock:
+            del self._failures[role, model]
+        self._cache.put(question, text, CACHED_FOR)
+        return answer
+
+    def _converse(
+        self, role: Role, model: str, opening: list[Message], schema: type[Answer]
+    ) -> tuple[str, Answer]:
+        messages = opening
+        for _ in range(ATTEMPTS - 1):
+            text = self._request(role, model, messages)
+            try:
+                return text, read_answer(text, schema)
+            except MalformedAnswerError as fault:
+                again = Message("user", render_prompt("fixhunt.llm", "again", fault=fault))
+                messages = [*opening, Message("assistant", text[-_ECHOED_CHARACTERS:] or "…"), again]
+        text = self._request(role, model, messages)
+        return text, read_answer(text, schema)
+
+    def _request(self, role: Role, model: str, messages: Sequence[Message]) -> str:
+        for pause in RETRY_PAUSES:
+            try:
+                return self._request_once(role, model, messages)
+            except RequestError as error:
+                if not error.transient:
+                    raise
+                self._stopped.wait(pause)
+        return self._request_once(role, model, messages)
+
+    def _request_once(self, role: Role, model: str, messages: Sequence[Message]) -> str:
+        if self._stopped.is_set() or (role, model) in self._given_up:
+            raise _HaltedError
+        if limit := self._budget.begin_call():
+            self._note(
+                "budget", "", f"The model budget is spent ({limit}); the rest went on without a model."
+            )
+            raise _HaltedError
+        usage = Usage(calls=1, unpriced=1)  # a request that is abandoned may still be billed
+        try:
+            text, usage = self._in_time(model, messages)
+        except RequestError as error:
+            usage = usage if error.status == _TIMED_OUT else Usage(calls=1)
+            raise
+        finally:
+            self._budget.charge(role, model, usage)
+        self._reached.add(model)
+        if usage.unpriced:
+            self._note(
+                "price", model, f"The price of {model} is unknown: only the budget in calls limits it."
+            )
+        return text
+
+    def _in_time(self, model: str, messages: Sequence[Message]) -> Reply:
+        """A client's time-out is per read, which a server that drips its answer never reaches."""
+        reply: Future[Reply] = Future()
+
+        def request() -> None:
+            try:
+                reply.set_result(provider.complete(self._settings, model, messages))
+            except RequestError as error:
+                reply.set_exception(error)
+
+        provider.load()
+        deadline = time.monotonic() + self._settings.timeout
+        threading.Thread(target=request, daemon=True).start()
+        while not wait([reply], timeout=0.1).done:
+            if self._stopped.is_set():
+                raise _HaltedError
+            if time.monotonic() > deadline:
+                raise RequestError(f"no answer came in {self._settings.timeout:g} s", _TIMED_OUT)
+        return reply.result()
+
+    def _failed(self, role: Role, model: str, reason: str, *, hopeless: bool) -> None:
+        with self._lock:
+            self._failures[role, model] += 1
+            if hopeless:
+                self._given_up |= {(any_role, model) for any_role in Role}
+            elif self._failures[role, model] >= FAILURES_IN_A_ROW:
+                self._given_up.add((role, model))
+            outcome = (
+                "failed, and was not asked again" if (role, model) in self._given_up else "failed at times"
+            )
+            self._notes["failure", model] = f"The model {model} {outcome}: {reason}."
+
+    def _note(self, topic: str, model: str, sentence: str) -> None:
+        with self._lock:
+            self._notes[topic, model] = sentence

@@ -1,0 +1,32 @@
+"""Every test that really calls LiteLLM is in this folder, so that few processes pay for its import."""
+
+import pytest
+
+from fixhunt.cli.assistance import assistance
+from fixhunt.settings import load_settings
+from tests.standin.fixtures import github  # noqa: F401
+from tests.standin.model import ModelServer
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr("fixhunt.llm.models.RETRY_PAUSES", (0, 0))
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with ModelServer() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server
+
+
+@pytest.fixture
+def job(server, monkeypatch):
+    """Starts a job, with FIXHUNT_MODEL_* variables named by their endings."""
+
+    def start(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(
+                "FIXHUNT_MODEL" if name == "model" else f"FIXHUNT_MODEL_{name.upper()}", str(value)
+            )
+        return assistance(load_settings(), judge=True, upstream=False, job="test")
+
+    return start
