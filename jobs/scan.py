@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 
 from rq.timeouts import JobTimeoutException
 
@@ -16,6 +17,7 @@ from fixhunt.sandbox import sandbox_problem
 from fixhunt.scan.options import ScanOptions, ServiceScan
 from fixhunt.scan.pipeline import scan
 from fixhunt.store.books import Books
+from fixhunt.store.known import faulty_rules
 from fixhunt.store.scans import save_scan
 from jobs import queues, tasks
 from jobs.conclude import STOPPED, conclude
@@ -89,6 +91,7 @@ def _scan(service: Service, repository: Repository, task: Task) -> ScanResult:
         ),
     )
     check_out(repository, request.number, task.head_sha, options.directory)
+    options = replace(options, faulty_rules=partial(faulty_rules, service.settings))
     result = _with_evidence(service, task, scan(options, service.settings))
     if options.only_files is None and not command.everywhere:
         return replace(result, notes=(*result.notes, _UNLISTED))

@@ -14,7 +14,7 @@ from fixhunt.scan.options import DEFAULT_BUDGET
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _COUNT = click.IntRange(min=1)
-_OUTPUT_FILE = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
 _A_WEEK = 7 * 24 * 3600
 
 
@@ -24,7 +24,7 @@ def _rule_list(
     return tuple(dict.fromkeys(re.findall(r"[^,\s]+", ",".join(lists)))) if lists else None
 
 
-def _some_rules(
+def some_rules(
     context: click.Context, flag: click.Parameter, lists: tuple[str, ...]
 ) -> tuple[str, ...] | None:
     if (rules := _rule_list(context, flag, lists)) == ():
@@ -51,7 +51,7 @@ def _variables(_context: click.Context, _flag: click.Parameter, names: tuple[str
     return tuple(dict.fromkeys(names))
 
 
-def _writable(_context: click.Context, _flag: click.Parameter, file: Path | None) -> Path | None:
+def writable(_context: click.Context, _flag: click.Parameter, file: Path | None) -> Path | None:
     """Checked now, since it is written only after a scan that may take an hour."""
     if file is None:
         return None
@@ -71,7 +71,7 @@ def _fillable(_context: click.Context, _flag: click.Parameter, folder: Path | No
     return folder
 
 
-def _together(*flags: Callable[[Any], Any]) -> Callable[[Function], Function]:
+def together(*flags: Callable[[Any], Any]) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         for flag in reversed(flags):
             function = flag(function)
@@ -114,7 +114,7 @@ tool_file_flag = click.option(
     help="A linter spec of your own.",
 )
 
-tool_flags = _together(
+tool_flags = together(
     click.option("--tool", metavar="ID", callback=_not_blank, help="The linter; `fixhunt tools` lists them."),
     tool_file_flag,
     click.option(
@@ -125,7 +125,7 @@ tool_flags = _together(
     ),
 )
 
-evidence_flags = _together(
+evidence_flags = together(
     click.option("--no-judge", is_flag=True, help="Don't have a model grade the findings."),
     click.option("--no-upstream", is_flag=True, help="Don't search the linter's issue tracker."),
     click.option(
@@ -138,7 +138,7 @@ evidence_flags = _together(
     ),
 )
 
-scan_flags = _together(
+scan_flags = together(
     dir_flag,
     tool_flags,
     click.option("--run", metavar="CMD", callback=_not_blank, help="The shell command that runs the tests."),
@@ -154,7 +154,7 @@ scan_flags = _together(
         "--rules",
         metavar="A,B",
         multiple=True,
-        callback=_some_rules,
+        callback=some_rules,
         help="Try these rules, not the enabled ones. ALL is every stable rule with a fix.",
     ),
     click.option(
@@ -189,16 +189,16 @@ scan_flags = _together(
         "--patch",
         "patch_file",
         metavar="FILE",
-        type=_OUTPUT_FILE,
-        callback=_writable,
+        type=OUTPUT_FILE,
+        callback=writable,
         help="Write the safe patch here, not under FIXHUNT_HOME.",
     ),
     click.option(
         "--sarif",
         "sarif_file",
         metavar="FILE",
-        type=_OUTPUT_FILE,
-        callback=_writable,
+        type=OUTPUT_FILE,
+        callback=writable,
         help="Also write the result here as SARIF 2.1.0, for code scanning.",
     ),
     exit_zero_flag,

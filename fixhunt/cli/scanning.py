@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -71,9 +72,11 @@ def run_scan(
         from fixhunt.cli.scan_evidence import with_evidence
         from fixhunt.scan.pipeline import scan
         from fixhunt.settings import load_settings
+        from fixhunt.store.known import faulty_rules
 
         settings = load_settings()
-        result = with_evidence(scan(options, settings, progress), options, settings, progress)
+        informed = replace(options, faulty_rules=partial(faulty_rules, settings))
+        result = with_evidence(scan(informed, settings, progress), options, settings, progress)
         record(result, options.directory, settings)
         saved = save_patch(result, options.directory, settings, patch_file)
         result = _with_sarif(result, sarif_file, options.directory) if sarif_file else result

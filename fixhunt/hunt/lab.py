@@ -1,9 +1,10 @@
 """A linter and its language's runtime in an empty workspace, where programs are tried."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -14,8 +15,8 @@ from fixhunt.errors import FixhuntError
 from fixhunt.linters.arguments import expand
 from fixhunt.linters.install import install
 from fixhunt.linters.linter import Linter
-from fixhunt.linters.release import choose_release
-from fixhunt.linters.rules import Rule, Selection, choose_rules
+from fixhunt.linters.release import choose_release, own_build
+from fixhunt.linters.rules import Rule, Selection, one_rule
 from fixhunt.linters.spec import Program, ToolSpec
 from fixhunt.linters.specs import load_spec, load_specs, spec_named
 from fixhunt.linters.template import Argument
@@ -29,6 +30,7 @@ from fixhunt.trial.workspace import Copy, Workspace
 RUN_SECONDS = 10.0
 BUILD_SECONDS = 120.0
 OUTPUT_LIMIT = 1024 * 1024
+_SHARED_MEMORY = Path("/dev/shm")
 ENV = {"NO_COLOR": "1", "PYTHONHASHSEED": "0"}
 
 
@@ -37,6 +39,7 @@ class ToolChoice:
     tool: str | None = None
     tool_file: Path | None = None
     tool_version: str | None = None
+    tool_path: Path | None = None  # a build of one's own
     no_sandbox: bool = False
 
 
@@ -57,6 +60,7 @@ class Lab:
     linter: Linter
     program: Program
     workspace: Workspace
+    located: Mapping[str, str]  # the path of a program that PATH finds only through a slow shim
 
     @cached_property
     def catalog(self) -> list[Rule]:
@@ -75,13 +79,12 @@ class Lab:
             )
         return f"{name} {line}" if re.match(r"v?\d", line) else line
 
+    @property
+    def has_preview(self) -> bool:
+        return '"preview"' in self.linter.spec.lint.model_dump_json()
+
     def rule_named(self, name: str) -> Rule:
-        rules = choose_rules(self.catalog, [name], (), release=str(self.linter)).rules or ()
-        if len(rules) != 1:
-            raise FixhuntError(
-                f"{name} stands for {len(rules)} rules.", "Name one; `fixhunt catalog` lists them."
-            )
-        return rules[0]
+        return one_rule(self.catalog, name, str(self.linter))
 
     def selection(self, rules: Sequence[Rule], *, unsafe: bool) -> Selection:
         version = re.search(r"\d+\.\d+", self.runtime)
@@ -101,12 +104,24 @@ class Lab:
             }
         return [Attempt(Stage.RUN, self._run(file, files, timeout)) for _ in range(times)]
 
-    def commands(self, file: str) -> list[str]:
-        """How a person would build and run the program."""
-        templates = filter(None, [self.program.build, self.program.run])
-        return [
-            shlex.join(expand(each, {"file": file, "output": f"./{_output(file)}"})) for each in templates
-        ]
+    def interpreter(self, script: str) -> list[str]:
+        """The command that runs a script as programs are run."""
+        return self._direct(expand(self.program.run, {"file": script, "output": ""}))
+
+    def commands(self, file: str, selection: Selection) -> tuple[str, ...]:
+        """How a person would run the program, fix it, and run it again."""
+        names = {"file": file, "output": f"./{_output(file)}"}
+        run = [shlex.join(expand(each, names)) for each in (self.program.build, self.program.run) if each]
+        variables = {
+            **self.linter.variables(selection),
+            "files": [file],
+            "version": self.linter.release.version,
+        }
+        fix = shlex.join(expand(self.linter.spec.reproduce, variables))
+        return (*run, fix, *run) if fix else ()
+
+    def _direct(self, argv: list[str]) -> list[str]:
+        return [self.located.get(argv[0], argv[0]), *argv[1:]]
 
     def _run(self, file: str, files: Mapping[str, bytes | None], timeout: float) -> Observation:
         with self.workspace.copy(files) as copy:
@@ -116,7 +131,7 @@ class Lab:
 
     def _observe(self, copy: Copy, command: Sequence[Argument], file: str, timeout: float) -> Observation:
         argv = expand(command, {"file": f"./{file}", "output": f"./{_output(file)}"})
-        done = copy.run(argv, timeout=timeout, env=ENV, output_limit=OUTPUT_LIMIT)
+        done = copy.run(self._direct(argv), timeout=timeout, env=ENV, output_limit=OUTPUT_LIMIT)
         stdout, stderr = (normalize(stream, str(copy.cwd)) for stream in (done.stdout, done.stderr))
         return Observation(done.exit, stdout, stderr, done.timed_out, done.seconds)
 
@@ -149,7 +164,29 @@ def open_lab(spec: ToolSpec, choice: ToolChoice, settings: Settings) -> Iterator
     if not choice.no_sandbox and (problem := sandbox_problem()):
         remedy = f"{problem.remedy} Or pass --no-sandbox to run programs with all of your own access."
         raise FixhuntError(problem.cause, remedy, problem.detail)
-    with opened(None, settings, unconfined=choice.no_sandbox) as workspace:
-        release = choose_release(spec, workspace.project, settings, choice.tool_version)
+    with opened(None, settings, unconfined=choice.no_sandbox, scratch_in=_memory_folder()) as workspace:
+        release = (
+            own_build(spec, choice.tool_path)
+            if choice.tool_path
+            else choose_release(spec, workspace.project, settings, choice.tool_version)
+        )
         install(spec, release)
-        yield Lab(Linter(spec, release), spec.program, workspace)
+        yield Lab(Linter(spec, release), spec.program, workspace, _locate(spec.program, workspace))
+
+
+def _memory_folder() -> Path | None:
+    """A hunt writes and removes small files by the hundred thousand, which a disk makes slow."""
+    with suppress(OSError, AttributeError):
+        status = os.statvfs(_SHARED_MEMORY)
+        roomy = status.f_bavail * status.f_frsize > 1 << 30 and not status.f_flag & os.ST_NOEXEC
+        if roomy and "TMPDIR" not in os.environ and os.access(_SHARED_MEMORY, os.W_OK):
+            return _SHARED_MEMORY
+    return None
+
+
+def _locate(program: Program, workspace: Workspace) -> dict[str, str]:
+    if not program.locate:
+        return {}
+    with workspace.copy({}) as copy:
+        done = copy.run(argv := expand(program.locate, {}), timeout=BUILD_SECONDS)
+    return {argv[0]: path} if done.exit == 0 and (path := os.fsdecode(done.stdout).strip()) else {}

@@ -47,7 +47,7 @@ def examine(
     before = _baseline(lab, file, source, timeout)
     selection = lab.selection([rule], unsafe=unsafe)
     rewritten, diagnostics = _fix(lab, selection, file, source)
-    if rewritten.text == source and not rewritten.trouble and diagnostics and rule.stable:
+    if rewritten.text == source and not rewritten.trouble and diagnostics and rule.stable and lab.has_preview:
         # A stable rule's fix may be in preview still.
         selection = selection.in_preview()
         rewritten, diagnostics = _fix(lab, selection, file, source)
@@ -76,7 +76,11 @@ def examine(
         return Examined(True, patch, before, after)
     sites = [site for fix in fixes_in(file, source, diagnostics) for site in fix.sites]
     reproducer = Reproducer(
-        file, source.decode(errors="replace"), fixed.decode(errors="replace"), lab.runtime
+        file,
+        source.decode(errors="replace"),
+        fixed.decode(errors="replace"),
+        lab.runtime,
+        lab.commands(file, selection),
     )
     finding = Finding(
         rule.id,

@@ -69,7 +69,11 @@ class Caller:
             expand(call.command, variables),
             timeout=timeout,
             env={name: fill(value, variables) for name, value in self.spec.env.items()},
-            mounts=[Mount(folder, folder) for folder in (self.release.cached, self.spec.helpers) if folder],
+            mounts=[
+                Mount(folder, folder)
+                for folder in (self.release.cached, self.release.home, self.spec.helpers)
+                if folder
+            ],
             output_limit=OUTPUT_LIMIT,
         )
         stderr = done.stderr.decode(errors="replace")

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fixhunt.errors import FixhuntError
@@ -27,6 +27,7 @@ class Release:
     origin: str
     program: Path  # relative to the scanned folder when the project holds it
     cached: Path | None = None  # its folder in the cache, which may not be filled yet
+    home: Path | None = None  # what the sandbox must show of a build that lies elsewhere
 
 
 def find_release(spec: ToolSpec, directory: Path, settings: Settings) -> Release | None:
@@ -120,10 +121,25 @@ def _on_path(spec: ToolSpec, project: Project) -> Release | None:
     found = shutil.which(spec.release.program)
     if not found or (program := Path(found).absolute()).resolve().is_relative_to(project.root):
         return None
+    return _as_it_says(spec, program, "found on PATH")
+
+
+def own_build(spec: ToolSpec, program: Path) -> Release:
+    if not (release := _as_it_says(spec, program := program.resolve(), "your own build")):
+        raise FixhuntError(
+            f"{program} does not print a version of {spec.id}.", "Name the built program itself."
+        )
+    with program.open("rb") as file:
+        is_script = file.read(2) == b"#!"
+    # A script needs the checkout around it.
+    return replace(release, home=Project.at(program.parent).root if is_script else program)
+
+
+def _as_it_says(spec: ToolSpec, program: Path, origin: str) -> Release | None:
     command = [str(program), *spec.release.version_arguments]
     try:
         output = subprocess.run(command, capture_output=True, text=True, timeout=30, cwd="/")
     except (OSError, subprocess.TimeoutExpired):
         return None
     match = spec.release.version_pattern.search(output.stdout)
-    return match and Release(match[1], "found on PATH", program)
+    return match and Release(match[1], origin, program)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from fixhunt.linters.arguments import fill
-from fixhunt.linters.calls import RELEASE_VARIABLES, Catalog, Enabled, Lint, Query, RealFix, Regex
+from fixhunt.linters.calls import RELEASE_VARIABLES, VARIABLES, Catalog, Enabled, Lint, Query, RealFix, Regex
 from fixhunt.linters.template import Argument, Part, Span, Version, knowing, numbers
 from fixhunt.project import Project
 
@@ -48,6 +48,9 @@ class Program(Part):
     syntax: ProgramCommand | None = Field(None, description="Fails if {file} does not parse.")
     build: ProgramCommand | None = Field(None, description="Compiles {file} into {output}.")
     run: ProgramCommand
+    locate: ProgramCommand | None = Field(
+        None, description="Prints the runtime's path, behind any slow shim."
+    )
     version: ProgramCommand = Field(description="Prints the version of the runtime or compiler.")
 
 
@@ -88,6 +91,9 @@ class ToolSpec(Part):
     max_passes: int = Field(10, ge=1, description="How often the linter's own --fix repeats.")
     correctness: list[str] = Field([], description="Rules that find errors, such as an undefined name.")
     program: Program | None = None
+    reproduce: Annotated[list[Argument], knowing(*VARIABLES)] = Field(
+        [], description="How a person applies one rule's fix without fixhunt, for a bug report."
+    )
     runtimes: list[Runtime] = Field([], description="The runtimes that the linter can target, oldest first.")
     off: list[OffSwitch] = Field([], description="The first that fits is used, or else the last.")
 

@@ -1,7 +1,7 @@
 """Pinning one difference on the fewest fixes, and making sure that it is no accident."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from math import log2
@@ -33,6 +33,7 @@ class Blame:
     reach: Reach
     by_rule: bool  # stop at whole rules
     independent: bool  # False for hunks, some of which make no sense without others
+    faulty_rules: Callable[[], Collection[str]]
 
     def for_fault(self, fixes: Sequence[Fix], file: str) -> Culprit:
         """The file doesn't parse, or never settles. That takes no run."""
@@ -93,7 +94,13 @@ class Blame:
         suspects = Suspects(list(fixes))
         if not self.by_rule:
             suspects = narrow(
-                fixes, wanted.signs, self.reach, self.reference, self.trials, lambda *a: bool(shown_by(*a))
+                fixes,
+                self.faulty_rules(),
+                wanted.signs,
+                self.reach,
+                self.reference,
+                self.trials,
+                lambda *a: bool(shown_by(*a)),
             )
         guilty = self._reduce(suspects.fixes, lambda subset: bool(shown_by(subset, suspects.only)))
         if not (culprit := shown_by(guilty, suspects.only)):

@@ -102,7 +102,15 @@ class Experiment:
             silent = unheard | {aside.test for aside in set_aside(reference)}
             return {fix: label(fix, layout_only, reach, silent) for fix in fixes}
 
-        blame = Blame(source.apply, trials, reference, reach, not self.options.minimize, source.independent)
+        blame = Blame(
+            source.apply,
+            trials,
+            reference,
+            reach,
+            not self.options.minimize,
+            source.independent,
+            source.faulty_rules,
+        )
         return Search(blame, self.language, progress), reference, labels
 
     def _search(self, search: Search, reference: Reference, labels: _Labels) -> None:

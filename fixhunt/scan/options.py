@@ -1,5 +1,6 @@
 """What to scan, and how."""
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,7 @@ class ScanOptions:
     no_sandbox: bool = False
     fresh: bool = False  # run set-up even if its result is cached
     only_files: frozenset[str] | None = None
+    faulty_rules: Callable[[str], Collection[str]] | None = None  # by linter; a search suspects them first
     service: "ServiceScan | None" = None
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache
 
 from fixhunt.domain.finding import OffSwitch
 from fixhunt.domain.fix import Apply, Fix
@@ -27,6 +28,7 @@ class Source:
     apply: Apply
     is_code: Callable[[str], bool] = lambda file: True  # existing, and in the scan's language
     independent: bool = True  # any subset of the fixes makes sense by itself
+    faulty_rules: Callable[[], Collection[str]] = tuple
     off_switch: Callable[[str], OffSwitch | None] = lambda rule: None
 
     def __post_init__(self) -> None:
@@ -77,7 +79,12 @@ def linters_fixes(linter: Linter, options: ScanOptions, workspace: Workspace, re
         found = linter.spec.off_switch(rule, workspace.project)
         return found and OffSwitch(*found)
 
-    return Source([fix for fix in fixer.fixes if fix.file in files], fixer.apply, off_switch=off_switch)
+    return Source(
+        [fix for fix in fixer.fixes if fix.file in files],
+        fixer.apply,
+        off_switch=off_switch,
+        faulty_rules=cache(lambda: options.faulty_rules(linter.spec.id) if options.faulty_rules else ()),
+    )
 
 
 def applied_fixes(base: Base, extensions: tuple[str, ...], workspace: Workspace, record: Record) -> Source:

@@ -1,6 +1,6 @@
 """Where a search for one difference starts: which fixes, in what order, and with which tests."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from fixhunt.domain.fix import Fix
@@ -12,6 +12,7 @@ from fixhunt.trial.trials import Trials
 MAX_SELECTED_TESTS = 100
 # Running only some tests takes two runs to validate, which a short search of a quick suite never wins back.
 _FEW_FIXES, _QUICK_SECONDS = 5, 2.0
+_MANY_FIXES = 32  # a search of this many can spare the run that a wrong guess costs
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,7 @@ class Suspects:
 
 def narrow(
     fixes: Sequence[Fix],
+    faulty_rules: Collection[str],
     signs: Signs,
     reach: Reach,
     reference: Reference,
@@ -36,15 +38,17 @@ def narrow(
             return 0
         return 1 if not reach.tests.get(fix) or runs_outside_tests(reach, fix) else 2
 
-    ordered = sorted(fixes, key=rank)
+    known = [fix for fix in fixes if any(rule in faulty_rules for rule in fix.rules)]
+    is_known = set(known).__contains__
+    ordered = sorted(fixes, key=lambda fix: (rank(fix), not is_known(fix)))
     quick = reference.observation.seconds < _QUICK_SECONDS
-    if not tests or len(fixes) <= (_FEW_FIXES if quick else 1):
+    if len(fixes) <= (_FEW_FIXES if quick else 1):
         return Suspects(ordered)
-    only = tests if len(tests) <= MAX_SELECTED_TESTS else None
+    only = tests if 0 < len(tests) <= MAX_SELECTED_TESTS else None
     if only and reference.signs(trials.start({}, only).result(), only):
         only = None  # they end otherwise by themselves
     likely = [fix for fix in ordered if rank(fix) == 0]
-    for suspects in [likely, ordered] if 0 < 2 * len(likely) <= len(fixes) else [ordered]:
-        if differs(suspects, only):
-            return Suspects(suspects, only)
-    return Suspects(ordered)
+    for few, share in [(likely, 2), (known if len(fixes) >= _MANY_FIXES else [], 4)]:
+        if 0 < share * len(few) <= len(fixes) and differs(few, only):
+            return Suspects(few, only)
+    return Suspects(ordered, only if only and differs(ordered, only) else None)

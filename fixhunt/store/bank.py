@@ -28,5 +28,17 @@ def deposit(engine: Engine, tool: Tool, findings: Iterable[Finding]) -> None:
         raise database_error(engine, error) from error
 
 
+def banked(engine: Engine, tool: str) -> list[tuple[str, Finding]]:
+    """Each with its release."""
+    try:
+        with Session(engine) as session:
+            rows = session.scalars(
+                select(FindingRow).filter_by(scan_id=None, tool=tool).order_by(FindingRow.id)
+            )
+            return [(row.release or "", FINDING.validate_python(row.evidence)) for row in rows]
+    except SQLAlchemyError as error:
+        raise database_error(engine, error) from error
+
+
 def _program(finding: Finding) -> str | None:
     return finding.reproducer.program if finding.reproducer else None

@@ -24,8 +24,8 @@ from sqlalchemy.orm import DeclarativeBase
 
 from fixhunt.errors import FixhuntError
 from fixhunt.settings import Settings
+from fixhunt.store import FILE_NAME
 
-FILE_NAME = "fixhunt.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
 LOCK_WAIT_SECONDS = 30
 

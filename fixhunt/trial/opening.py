@@ -23,12 +23,13 @@ def opened(
     service: bool = False,
     unconfined: bool = False,
     pass_env: Sequence[str] = (),
+    scratch_in: Path | None = None,
 ) -> Iterator[Workspace]:
     """With no project, the workspace is an empty folder."""
     own = project.root if project and not service else None
     private = [settings.home, settings.cache, settings_file(working_directory=service)]
     with ExitStack() as stack:
-        scratch = Path(tempfile.mkdtemp(prefix="fixhunt-")).resolve()
+        scratch = Path(tempfile.mkdtemp(prefix="fixhunt-", dir=scratch_in)).resolve()
         stack.callback(remove, scratch)
         sandbox = open_sandbox(
             project=own,

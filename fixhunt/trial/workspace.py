@@ -46,6 +46,7 @@ class Workspace:
         self._prefix = f"{Path(PROJECT, project.subfolder)}/"
         self._idle: list[Mirror] = []
         self._numbers = count()
+        self.runs = 0  # of any program
         # Without mounts, what set-up installs only works at the path where it ran: one copy serves all.
         self._turn: AbstractContextManager[object] = nullcontext() if sandbox.isolated else threading.Lock()
 
@@ -165,6 +166,7 @@ class Copy:
         output_limit: int = 32 * 1024 * 1024,
         network: Network = Network.OFF,
     ) -> Completed:
+        self.workspace.runs += 1
         sandbox, env = self.workspace.sandbox, dict(env or {})
         if not sandbox.isolated:
             env = {name: self.relocate(value) for name, value in {**sandbox.environ, **env}.items()}

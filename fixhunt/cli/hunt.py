@@ -1,0 +1,32 @@
+"""`fixhunt hunt`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fixhunt.cli.hunting import hunt_flags, keep_and_show, rounds_flag, run_hunt, status
+from fixhunt.settings import load_settings
+
+EFFORT = 4  # one rule can have the time that a sweep gives to several
+
+
+@click.command()
+@click.option("--rule", metavar="R", required=True, help="The rule, as the linter's command line takes it.")
+@rounds_flag(1)
+@hunt_flags
+def hunt(
+    rule: str,
+    no_judge: bool,
+    no_upstream: bool,
+    evidence_folder: Path | None,
+    exit_zero: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Generate programs that expose a rule's faulty fix. Needs no model."""
+    settings, flags = load_settings(), flags | {"rules": (rule.strip(),), "effort": EFFORT}
+    result = run_hunt(settings, flags, no_judge=no_judge, no_upstream=no_upstream, resumable=False)
+    keep_and_show(result, settings, evidence_folder, as_json=as_json)
+    sys.exit(status(result, failed=bool(result.findings) and not exit_zero))

@@ -1,0 +1,35 @@
+"""`fixhunt risk`."""
+
+import sys
+from typing import Any
+
+import click
+
+from fixhunt.cli.flags import dir_flag, exit_zero_flag, json_flag, no_sandbox_flag, tool_flags
+from fixhunt.cli.interrupts import interruptible
+from fixhunt.cli.output import print_json, stdout
+from fixhunt.cli.status import Status
+from fixhunt.report.risk import Risk, print_risk, risk_document
+from fixhunt.scan.enabled import enabled_rules
+from fixhunt.scan.options import ScanOptions
+from fixhunt.settings import load_settings
+from fixhunt.store.known import known_findings
+
+
+@click.command()
+@dir_flag
+@tool_flags
+@no_sandbox_flag
+@exit_zero_flag
+@json_flag
+def risk(exit_zero: bool, as_json: bool, **flags: Any) -> None:
+    """List the rules that this project enables, and whose fix is known to go wrong. Runs no tests."""
+    settings = load_settings()
+    with interruptible():
+        tool, enabled = enabled_rules(ScanOptions(**flags), settings)
+        result = Risk(tool, frozenset(enabled), known_findings(settings, tool.id))
+    if as_json:
+        print_json(risk_document(result))
+    else:
+        print_risk(stdout(), result)
+    sys.exit(Status.FINDING if result.rules and not exit_zero else Status.NOTHING_FOUND)

@@ -1,0 +1,57 @@
+"""`fixhunt sweep`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fixhunt.cli.flags import OUTPUT_FILE, some_rules, writable
+from fixhunt.cli.hunting import hunt_flags, keep_and_show, rounds_flag, run_hunt, status
+from fixhunt.domain.finding import Finding, Standing
+from fixhunt.domain.hunt import HuntResult
+from fixhunt.settings import Settings, load_settings
+from fixhunt.store.known import faulty_rules
+from fixhunt.store.shipped import sweep_text
+
+
+@click.command()
+@click.option("--rules", metavar="A,B", multiple=True, callback=some_rules, help="Only these rules.")
+@click.option("--limit", metavar="K", type=click.IntRange(min=1), help="Only the first K rules.")
+@rounds_flag(2)
+@click.option(
+    "--fail-on-new", is_flag=True, help="Exit with 1 only for what --against, or else the bank, lacks."
+)
+@click.option(
+    "--export",
+    metavar="FILE",
+    type=OUTPUT_FILE,
+    callback=writable,
+    help="Write the findings as a file of the bank.",
+)
+@hunt_flags
+def sweep(
+    fail_on_new: bool,
+    export: Path | None,
+    no_judge: bool,
+    no_upstream: bool,
+    evidence_folder: Path | None,
+    exit_zero: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Hunt every rule that has a safe fix. After an interruption, the same command goes on."""
+    settings = load_settings()
+    result = run_hunt(settings, flags, no_judge=no_judge, no_upstream=no_upstream, resumable=True)
+    failing = _new(result, settings) if fail_on_new else result.findings
+    keep_and_show(result, settings, evidence_folder, as_json=as_json)
+    if export and result.tool and not result.problem:
+        export.write_text(sweep_text(result.tool, result), encoding="utf-8")
+    sys.exit(status(result, failed=bool(failing) and not exit_zero))
+
+
+def _new(result: HuntResult, settings: Settings) -> list[Finding]:
+    if result.against:
+        return [f for f in result.findings if f.reproducer and f.reproducer.standing is Standing.NEW]
+    known = faulty_rules(settings, result.tool.id) if result.tool else set()
+    return [finding for finding in result.findings if finding.rule not in known]

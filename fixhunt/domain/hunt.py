@@ -1,0 +1,53 @@
+"""What a hunt learned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from fixhunt.domain.finding import Finding
+from fixhunt.domain.result import Problem, Tool
+from fixhunt.domain.spend import Spend
+
+ONLY_UNSAFE = "its examples get only unsafe fixes"
+
+
+@dataclass(frozen=True, slots=True)
+class RuleHunt:
+    rule: str
+    programs: int = 0
+    fixed: int = 0  # programs that ran, and in which the fix applied
+    shown: tuple[Finding, ...] = ()  # one for each root cause, those that are listed apart included
+    remark: str = ""  # why `fixed` is 0
+
+
+@dataclass(frozen=True, slots=True)
+class HuntResult:
+    tool: Tool | None = None
+    runtime: str = ""
+    seed: int = 0
+    seconds: float = 0.0
+    rules: tuple[RuleHunt, ...] = ()
+    against: Tool | None = None
+    notes: tuple[str, ...] = ()
+    spend: Spend = field(default_factory=Spend)
+    problem: Problem | None = None
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for rule in self.rules for finding in rule.shown if not _is_apart(finding)]
+
+    @property
+    def apart(self) -> list[Finding]:
+        """Differences that are no sign of a faulty fix."""
+        return [finding for rule in self.rules for finding in rule.shown if _is_apart(finding)]
+
+    def with_findings(self, findings: Sequence[Finding]) -> "HuntResult":
+        """The same findings in the same order, with more said about them."""
+        fresh = iter(findings)
+        rules = (
+            replace(r, shown=tuple(f if _is_apart(f) else next(fresh) for f in r.shown)) for r in self.rules
+        )
+        return replace(self, rules=tuple(rules))
+
+
+def _is_apart(finding: Finding) -> bool:
+    return bool(finding.reproducer and finding.reproducer.apart)

@@ -1,0 +1,26 @@
+"""Generating Python programs."""
+
+import re
+
+from fixhunt.hunt.dialects.python.batch import run_all
+from fixhunt.hunt.dialects.python.mutate import mutants
+from fixhunt.hunt.dialects.python.reductions import reductions
+from fixhunt.hunt.dialects.python.runnable import runnable
+
+
+class Python:
+    extension = ".py"
+    fences = ("python", "py", "pyi", "pycon", "")
+    batch = 300
+    introspection = re.compile(
+        r"=\s*(?:![rsa])?(?::[^{}]*)?\}|__(?:doc|annotations|code|qualname|slots|all|dict)__\W*(?:\)|$)"
+        r"|\b(?:inspect|locals|globals|vars|dir|get_type_hints)\b",
+        re.MULTILINE,
+    )
+    runnable = staticmethod(runnable)
+    mutants = staticmethod(mutants)
+    reductions = staticmethod(reductions)
+    run_all = staticmethod(run_all)
+
+
+DIALECT = Python()

@@ -1,0 +1,100 @@
+"""A hunt or a sweep, from its options to its result."""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+
+from fixhunt.domain.finding import Finding
+from fixhunt.domain.hunt import HuntResult, RuleHunt
+from fixhunt.domain.result import Problem, Tool
+from fixhunt.domain.spend import Spend
+from fixhunt.errors import FixhuntError
+from fixhunt.hunt import examples
+from fixhunt.hunt.against import compared
+from fixhunt.hunt.dialects import dialect_of
+from fixhunt.hunt.lab import Lab, chosen_spec, open_lab
+from fixhunt.hunt.options import HuntOptions, Journal, Writer
+from fixhunt.hunt.rule import Hunter
+from fixhunt.linters.rules import Rule, RuleDocs, choose_rules
+from fixhunt.settings import Settings
+
+# Adds a grade and upstream matches to findings.
+Annotate = Callable[[Tool, str | None, Mapping[str, RuleDocs], Sequence[Finding]], Sequence[Finding]]
+
+
+def hunt(
+    options: HuntOptions,
+    settings: Settings,
+    journal: Journal | None = None,
+    writer: Writer | None = None,
+    annotate: Annotate | None = None,
+) -> HuntResult:
+    """Never raises FixhuntError: it becomes the result's `problem`, beside whatever was learned."""
+    started, result, journal = time.monotonic(), HuntResult(seed=options.seed), journal or Journal()
+    try:
+        spec = chosen_spec(options.choice, settings)
+        dialect = dialect_of(spec.language)
+        given = examples.given(options.examples, spec.program.extensions if spec.program else [])
+        with open_lab(spec, options.choice, settings) as lab:
+            result = replace(result, tool=lab.linter.tool, runtime=lab.runtime)
+            rules = _rules(lab, options)
+            ids = [rule.id for rule in rules]
+            done = {hunted.rule: hunted for hunted in journal.begin(lab.linter.tool, ids)}
+            with lab.workspace.copy({}) as copy:
+                docs = lab.linter.docs(copy, ids)
+            seeds = examples.by_rule(lab, dialect, rules, docs, given)
+            waiting = [rule for rule in rules if rule.id not in done]
+            for hunted in _hunt_each(Hunter(lab, dialect, options, writer), waiting, seeds, docs):
+                journal.finished(done.setdefault(hunted.rule, hunted))
+            result = replace(
+                result, rules=tuple(done[rule] for rule in ids), spend=Spend(sandbox_runs=lab.workspace.runs)
+            )
+            if options.against:
+                result = compared(result, lab, options, settings)
+        if annotate:
+            result = result.with_findings(annotate(lab.linter.tool, spec.repository, docs, result.findings))
+    except OSError as error:
+        result = replace(result, problem=Problem(f"The hunt could not go on: {error}"))
+    except FixhuntError as error:
+        result = replace(result, problem=Problem(error.cause, error.remedy, error.detail))
+    return replace(result, seconds=time.monotonic() - started)
+
+
+def _rules(lab: Lab, options: HuntOptions) -> list[Rule]:
+    if options.rules:
+        named = choose_rules(lab.catalog, options.rules, (), release=str(lab.linter)).rules or ()
+        if not (rules := [rule for rule in named if rule.fix != "none"]):
+            raise FixhuntError(f"{', '.join(options.rules)} has no fix in {lab.linter}.")
+    else:
+        with lab.workspace.copy({}) as copy:
+            catalog = lab.linter.catalog(copy, isolated=True)
+        rules = [rule for rule in catalog if rule.fix != "none" and (options.unsafe or rule.fix != "unsafe")]
+    return rules[: options.limit]
+
+
+def _hunt_each(
+    hunter: Hunter,
+    rules: Sequence[Rule],
+    seeds: Mapping[str, Sequence[examples.Example]],
+    docs: Mapping[str, RuleDocs],
+) -> Iterator[RuleHunt]:
+    def hunt_one(rule: Rule) -> RuleHunt:
+        try:
+            return hunter.hunt(rule, seeds[rule.id], docs.get(rule.id))
+        except FixhuntError as error:
+            if len(seeds) == 1:
+                raise
+            return RuleHunt(rule.id, remark=error.cause)  # one rule's trouble need not end a sweep
+
+    pool = ThreadPoolExecutor(hunter.options.jobs or os.cpu_count())
+    try:
+        yield from (
+            future.result() for future in as_completed([pool.submit(hunt_one, rule) for rule in rules])
+        )
+    except BaseException:
+        hunter.lab.workspace.sandbox.close()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,131 @@
+"""The result of a hunt or a sweep, for a terminal and as JSON."""
+
+from rich.console import Console
+
+from fixhunt.domain.finding import Finding, Reproducer
+from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult
+from fixhunt.report.document import (
+    Document,
+    evidence_keys,
+    observation_document,
+    problem_keys,
+    spend_document,
+    tool_document,
+)
+from fixhunt.report.page import Page
+from fixhunt.report.phrases import KINDS, counted
+from fixhunt.report.terminal_evidence import print_evidence
+from fixhunt.report.terminal_finding import print_diff, print_runs
+from fixhunt.report.text import clipped, output_lines, plain, problem_block
+
+_PROGRAM_LINES = 25
+_LISTED_APART = 15
+
+
+def hunt_document(result: HuntResult) -> Document:
+    document: Document = {
+        "tool": tool_document(result.tool) if result.tool else None,
+        "against": tool_document(result.against) if result.against else None,
+        "runtime": result.runtime,
+        "seed": result.seed,
+        "seconds": round(result.seconds, 3),
+        "rules": [
+            {"rule": r.rule, "programs": r.programs, "fixed": r.fixed, "remark": r.remark}
+            for r in result.rules
+        ],
+        "findings": [_finding(f, f.reproducer) for f in result.findings if f.reproducer],
+        "apart": [
+            _finding(f, f.reproducer) | {"reason": f.reproducer.apart} for f in result.apart if f.reproducer
+        ],
+        "notes": result.notes,
+        "spend": spend_document(result.spend),
+    }
+    return document | problem_keys(result.problem) if result.problem else document
+
+
+def _finding(finding: Finding, reproducer: Reproducer) -> Document:
+    return {
+        "rule": finding.rule,
+        "kind": finding.kind,
+        "safe": _is_labelled_safe(finding),
+        "cause": reproducer.cause,
+        "programs": reproducer.programs,
+        "effect": finding.effect,
+        "program": reproducer.program,
+        "fixed_program": reproducer.fixed_program,
+        "patch": finding.patch,
+        "before": observation_document(finding.before) if finding.before else None,
+        "after": observation_document(finding.after) if finding.after else None,
+        "commands": reproducer.commands,
+        "standing": reproducer.standing,
+    } | evidence_keys(finding)
+
+
+def _is_labelled_safe(finding: Finding) -> bool:
+    return all(site.safe for site in finding.sites)
+
+
+def print_hunt(console: Console, result: HuntResult) -> None:
+    page = Page(console)
+    for finding in result.findings:
+        if finding.reproducer:
+            _print_finding(page, finding, finding.reproducer, result)
+    if result.apart:
+        page.heading("Listed apart: a difference, but no sign of a faulty fix")
+        page.lines(
+            [plain(f"{f.rule}: {f.reproducer.apart}") for f in result.apart if f.reproducer], _LISTED_APART
+        )
+    if result.tool and result.rules:
+        page.heading(_headline(result))
+        for line in _totals(result):
+            page.line(plain(line))
+    for note in result.notes:
+        page.line(plain(note, "yellow"))
+    if result.problem:
+        console.print(problem_block(result.problem), soft_wrap=True)
+
+
+def _print_finding(page: Page, finding: Finding, reproducer: Reproducer, result: HuntResult) -> None:
+    page.gap()
+    page.line(plain(f"{finding.rule} {KINDS[finding.kind]}: {reproducer.cause}", "bold red"), margin="")
+    facts = [
+        f"labelled {'safe' if _is_labelled_safe(finding) else 'unsafe'}",
+        counted(reproducer.programs, "program"),
+    ]
+    if reproducer.standing and result.against:
+        facts.append(f"{reproducer.standing.replace('-', ' ')}, beside {result.against.version}")
+    page.line(plain(clipped(finding.effect.partition("\n")[0])) + plain(f"  ({', '.join(facts)})", "dim"))
+    page.gap()
+    page.lines([plain(clipped(line)) for line in output_lines(reproducer.program)], _PROGRAM_LINES, "    ")
+    print_diff(page, finding.patch)
+    if finding.after:
+        print_runs(page, finding.before, finding.after)
+    print_evidence(page, finding)
+
+
+def _headline(result: HuntResult) -> str:
+    assert result.tool is not None
+    if rules := len({finding.rule for finding in result.findings}):
+        found = f"Faults in {counted(rules, 'rule')}, shown by {counted(len(result.findings), 'program')}"
+    else:
+        found = "No fault found" if any(rule.fixed for rule in result.rules) else "The fix never applied"
+    return f"{found}  ({result.tool.id} {result.tool.version}, {result.runtime}, {result.seconds:.0f} s)"
+
+
+def _totals(result: HuntResult) -> list[str]:
+    programs, fixed = (sum(getattr(rule, count) for rule in result.rules) for count in ("programs", "fixed"))
+    lines = [f"{counted(programs, 'program')} tried with seed {result.seed}; {fixed:,} ran and got a fix."]
+    unsafe = [rule.rule for rule in result.rules if rule.remark == ONLY_UNSAFE]
+    untried = [rule for rule in result.rules if not rule.fixed and rule.remark != ONLY_UNSAFE]
+    if unsafe:
+        lines.append(f"Only unsafe fixes were seen for {_named(unsafe)}; --unsafe adds them.")
+    if untried:
+        why = f" ({untried[0].remark})" if len(untried) == 1 else ""
+        lines.append(
+            f"Nothing is known of {_named([rule.rule for rule in untried])}{why}. --examples adds programs."
+        )
+    return lines
+
+
+def _named(rules: list[str]) -> str:
+    return ", ".join(rules) if len(rules) <= 3 else counted(len(rules), "rule")

@@ -1,0 +1,35 @@
+"""The part of the bank that comes with fixhunt: one file of sweep results for each linter."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from fixhunt.domain.finding import Finding
+from fixhunt.domain.hunt import HuntResult
+from fixhunt.domain.result import Tool
+
+FOLDER = Path(__file__).parent / "sweeps"
+
+
+@dataclass(frozen=True, slots=True)
+class Sweep:
+    tool: str
+    release: str
+    findings: tuple[Finding, ...]
+
+
+_SWEEP = TypeAdapter(Sweep)
+
+
+def shipped_sweep(tool: str) -> Sweep | None:
+    file = FOLDER / f"{tool}.json"
+    return _SWEEP.validate_json(file.read_bytes()) if file.is_file() else None
+
+
+def sweep_text(tool: Tool, result: HuntResult) -> str:
+    """Without timings, so that the same sweep gives the same file."""
+    untimed = {"findings": {"__all__": {"before": {"seconds"}, "after": {"seconds"}}}}
+    sweep = Sweep(tool.id, tool.version, tuple(result.findings))
+    return json.dumps(_SWEEP.dump_python(sweep, exclude=untimed, exclude_defaults=True), indent=1) + "\n"
