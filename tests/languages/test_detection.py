@@ -78,6 +78,25 @@ def test_a_missing_manager_is_fetched_only_to_install(tmp_path):
     assert detect(tmp_path, files, present=False, own=False).setup.endswith(" pnpm@9.1.0 && pnpm install")
 
 
+@pytest.mark.parametrize(
+    ("script", "run"),
+    [
+        ("next lint && npm run unit", "npm run unit"),
+        ("node node_modules/eslint/bin/eslint.js . && npm run unit", "npm run unit"),
+        ('concurrently -g "npm:lint" "npm:unit"', "npm run unit"),
+        ("concurrently -k npm:serve npm:unit", "npm test"),
+    ],
+)
+def test_a_linter_is_left_out_however_it_is_started(tmp_path, script, run):
+    scripts = {"test": script, "lint": "eslint .", "unit": "jest", "serve": "node ."}
+    assert detect(tmp_path, {"package.json": json.dumps({"scripts": scripts})}).run == run
+
+
+def test_yarn_1_workspaces_may_lack_tests(tmp_path):
+    files = {"package.json": '{"workspaces": ["a"]}', "yarn.lock": "# yarn lockfile v1"}
+    assert detect(tmp_path, files).run == "npm test --workspaces --if-present"
+
+
 def test_workspaces(tmp_path):
     files = {
         "package.json": '{"workspaces": ["a"]}',

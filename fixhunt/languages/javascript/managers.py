@@ -63,8 +63,9 @@ class Manager:
 
     @property
     def test_workspaces(self) -> str:
-        if self.name == "yarn":
-            return "yarn workspaces foreach -A run test" if self.is_berry else "yarn workspaces run test"
+        if self.is_berry:
+            return "yarn workspaces foreach -A run test"
+        # Yarn 1 would stop at the first package that has no tests, or a failing one.
         return "pnpm -r --no-bail test" if self.name == "pnpm" else "npm test --workspaces --if-present"
 
     def install(self, directory: Path) -> str:

@@ -22,7 +22,7 @@ _CHECKER = re.compile(
     rf"{_LAUNCHER}(?:eslint|biome|oxlint|oxfmt|prettier|xo|(?:semi|ts-)?standard|tslint|jshint|jscs|dprint|rome"
     r"|[\w-]*lint[\w-]*|editorconfig-checker|cspell|knip|attw|size-limit|bundlesize"
     r"|remark|evalmd|aud|depcheck"
-    r"|documentation lint|gts (?:check|lint)|npm(?:@\S+)? audit|audit"
+    r"|(?!npm|pnpm|yarn)[\w-]+ lint|node \S*/eslint(?:\.js)?|gts check|npm(?:@\S+)? audit|audit"
     r"|(?:nyc|c8|istanbul) check-coverage|codecov|coveralls)(?:@\S+)?(?:\s|$)"
 )
 _CHECKER_SCRIPT = re.compile(r"(?:^|[:_-])(?:\w*lint|format|fmt|prettier|style|audit)(?:$|[:_-])")
@@ -30,6 +30,7 @@ _CALL = re.compile(
     r"(?:npm|pnpm|yarn|node)(?: +(?:run-script|run|--run|-s|--silent))* +([\w:.-]+)(?: +(?:-s|--silent))?"
 )
 _CALL_MANY = re.compile(r"(?:run-[sp]|npm-run-all2?) +(.+)")
+_CONCURRENTLY = re.compile(r"""concurrently(?: +(?:-[\w-]+|["']?p?npm:[\w:.*-]+["']?))+""")
 _WATCH = re.compile(
     r" --watch(?:All)?(?:=true)?(?= |$)|(?<=vitest) (?:watch|dev|--ui)(?= |$)|(?<=mocha) -w(?= |$)"
 )
@@ -76,14 +77,15 @@ class _Expander:
     def _command(self, command: str) -> list[tuple[list[Step], bool]]:
         if (call := _CALL.fullmatch(command)) and call[1] in self._scripts:
             return [self.script(call[1])]
+        patterns = []
         if many := _CALL_MANY.fullmatch(command):
             patterns = [word.strip("'\"") for word in many[1].split()]
-            return [
-                self.script(name)
-                for pattern in patterns
-                for name in self._scripts
-                if fnmatchcase(name, pattern)
-            ]
+        elif _CONCURRENTLY.fullmatch(command):
+            patterns = re.findall(r"npm:([\w:.*-]+)", command)
+        names = [name for pattern in patterns for name in self._scripts if fnmatchcase(name, pattern)]
+        # Without a checker among them, concurrent scripts may be a server and its tests.
+        if many or any(_CHECKER_SCRIPT.search(name) for name in names):
+            return [self.script(name) for name in names]
         call = _CALL.match(command)
         if _CHECKER.match(command) or (call and _CHECKER_SCRIPT.search(call[1])):
             return [([], False)]
