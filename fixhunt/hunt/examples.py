@@ -76,8 +76,13 @@ def by_rule(
     others = [text for texts in documented.values() for text in texts] + stock(lab.linter.spec.language)
     origins = dict.fromkeys(others, Origin.STOCK) | dict.fromkeys(own, Origin.GIVEN)
     found = {rule: dict.fromkeys(texts, Origin.DOCS) for rule, texts in documented.items()}
-    for rule, text in _remarks(lab, dialect, lab.selection(rules, unsafe=False), list(origins)):
-        found[rule].setdefault(text, origins[text])
+    # A remark that a rule shares with its aliases comes under one name, so the silent ones are asked again.
+    silent = list(rules)
+    while silent and (remarks := _remarks(lab, dialect, lab.selection(silent, unsafe=False), list(origins))):
+        for rule, text in remarks:
+            found[rule].setdefault(text, origins[text])
+        heard = {rule for rule, _ in remarks}
+        silent = [rule for rule in silent if rule.id not in heard and not found[rule.id]]
     return {rule: [Example(text, origin) for text, origin in texts.items()] for rule, texts in found.items()}
 
 
