@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from itertools import takewhile
 
 import yaml
 
@@ -12,6 +13,32 @@ from fixhunt.domain.result import ScanResult
 def off_switches(findings: Iterable[Finding]) -> list[tuple[str, OffSwitch]]:
     """Each rule's switch once, however many findings the rule has."""
     return list(dict.fromkeys((found.rule, found.off_switch) for found in findings if found.off_switch))
+
+
+def joined_off_switches(findings: Iterable[Finding]) -> list[tuple[str, OffSwitch]]:
+    """One switch for each file, since a second table or key of one name would clash with the first."""
+    by_file: dict[str, dict[str, list[str]]] = {}
+    for rule, switch in off_switches(findings):
+        by_file.setdefault(switch.file, {})[rule] = switch.text.splitlines()
+    return [
+        (", ".join(texts), OffSwitch(file, _joined(file, [*texts.values()])))
+        for file, texts in by_file.items()
+    ]
+
+
+def _joined(file: str, texts: list[list[str]]) -> str:
+    """The lines with which all texts start and end, once, around each one's own."""
+    start = _shared_start(texts)
+    rests = [text[len(start) :] for text in texts]
+    end = _shared_start([rest[::-1] for rest in rests])[::-1]
+    own = ["\n".join(rest[: len(rest) - len(end)]) for rest in rests if rest]
+    if file.endswith((".json", ".jsonc", ".eslintrc")):
+        own[:-1] = [f"{entry.removesuffix(',')}," for entry in own[:-1]]
+    return "\n".join(start + own + end)
+
+
+def _shared_start(texts: list[list[str]]) -> list[str]:
+    return [lines[0] for lines in takewhile(lambda lines: len(set(lines)) == 1, zip(*texts, strict=False))]
 
 
 def accept_lines(result: ScanResult) -> list[str]:

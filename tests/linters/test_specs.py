@@ -72,7 +72,7 @@ def test_a_runtime_is_clamped_to_what_the_release_knows(runtime, release, name):
 @pytest.mark.parametrize(
     ("tool", "present", "file", "line"),
     [
-        ("ruff", "pyproject.toml", "pyproject.toml", '[tool.ruff.lint]\nextend-unfixable = ["a/b"]'),
+        ("ruff", "pyproject.toml", "pyproject.toml", '[tool.ruff.lint]\nextend-unfixable = [\n  "a/b",'),
         ("ruff", "setup.py", "ruff.toml", "[lint]"),
         ("eslint", "eslint.config.ts", "eslint.config.ts", '{ rules: { "a/b": "off" } },'),
         ("eslint", ".eslintrc.yml", ".eslintrc.yml", 'rules:\n  "a/b": "off"'),
