@@ -139,3 +139,15 @@ def test_clang_tidy_tidies_up_after_a_removed_initializer(tmp_path):
         fixer = bench.fixer("modernize-use-default-member-init")
         fixed = fixer.apply(fixer.fixes)
     assert (fixed.changes["a.cpp"].split(), fixed.faults) == (b"struct S { S() {} int n{1}; };".split(), {})
+
+
+def test_headers_are_found_without_a_compilation_database(tmp_path):
+    files = {
+        "Makefile": "CXXFLAGS=-Iapi -Wall\n",
+        "api/one.h": "inline int *one() { return 0; }\n",
+        "lib/deep/two.h": "inline int *two() { return 0; }\n",
+        "src/a.cpp": '#include <one.h>\n#include "deep/two.h"\n',
+    }
+    with linting("clang-tidy", tmp_path, files) as bench:
+        fixes = bench.fixer("modernize-use-nullptr").fixes
+    assert {fix.file for fix in fixes} == {"api/one.h", "lib/deep/two.h"}

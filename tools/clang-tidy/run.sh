@@ -75,11 +75,18 @@ if [ "$action" = fix ] && grep -qvE "$UNIT" "$scratch/sources"; then
   flags+=("--line-filter=[$filter]")
 fi
 
+# Without a database, headers are looked for where the makefile says, then wherever the project has any.
+guessed=(-I. -Iinclude -Isrc)
+[ -n "$database" ] || mapfile -t -O 3 guessed < <(
+  sed 's/#.*//' GNUmakefile makefile Makefile 2>/dev/null | grep -oE '(^|[ =])-I ?[[:alnum:]_./-]+' | sed -E 's/^[ =]?-I ?/-I/'
+  grep -vE "$UNIT" "$scratch/sources" | sed -E 's|/[^/]*$||; p; s|/[^/]*$||' | sort -u | sed 's/^/-iquote/'
+)
+
 tidy() {
   local number=$1 unit=$2 compiler=() status
   if [ -z "$database" ]; then
     case $unit in *.c) compiler=(-- -xc) ;; *) compiler=(-- -xc++ -std=c++17) ;; esac
-    compiler+=(-I. -Iinclude -Isrc)
+    compiler+=("${guessed[@]}")
   fi
   local output=--export-fixes=$scratch/$number.yaml
   [ "$action" = lint ] || output=--fix
@@ -96,7 +103,11 @@ tidy() {
 }
 
 # Two units must not rewrite one header at once.
-lanes=$([ "$action" = lint ] && getconf _NPROCESSORS_ONLN || echo 1)
+lanes=$(getconf _NPROCESSORS_ONLN)
+if [ "$action" = fix ]; then
+  ! grep -qvE "$UNIT" "$scratch/sources" || lanes=1
+  [ -z "$(each_line grep -lE '#\s*include\s*("|<.*\.|[^<[:space:]])' <"$scratch/units")" ] || lanes=1
+fi
 for ((lane = 0; lane < lanes; lane++)); do
   awk -v lanes="$lanes" -v lane="$lane" 'NR % lanes == lane { print NR, $0 }' "$scratch/units" |
     while read -r number unit; do tidy "$number" "$unit"; done &
