@@ -15,7 +15,7 @@ from fixhunt.hunt.screen import Screen, Screened
 from fixhunt.linters.rules import Rule, RuleDocs
 
 GENERATIONS_PER_ROUND = 2
-_PROGRAMS_PER_EXAMPLE = 12  # about how many it takes to make one run
+_MUTANTS_PER_EXAMPLE = 30  # fewer would leave most hazards untried on it
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Hunter:
         # A generator for each rule, so that neither the other rules nor the threads' order matters.
         rng = Random(f"{options.seed} {rule.id}")
         size = self.dialect.batch * options.effort
-        examples = _some(examples, max(size // _PROGRAMS_PER_EXAMPLE, 4), rng)
+        examples = _some(examples, max(size // _MUTANTS_PER_EXAMPLE, 4), rng)
         breeder = self._planted(rule, examples, rng)
         earlier: list[Tried] = []
         for _ in range(options.rounds):
@@ -70,7 +70,8 @@ class Hunter:
 
 def _some(examples: Sequence[Example], count: int, rng: Random) -> list[Example]:
     shuffled = rng.sample(examples, len(examples))
-    return sorted(shuffled, key=lambda example: example.origin.value)[:count]
+    # Of the stock, the short ones are the likeliest to be about this rule.
+    return sorted(shuffled, key=lambda example: (example.origin.value, len(example.text) // 100))[:count]
 
 
 def _result(screened: Screened | None) -> str:

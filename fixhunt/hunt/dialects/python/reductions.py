@@ -76,8 +76,11 @@ def _simpler_expressions(source: Source) -> Iterator[str]:
             if child in source.expressions and isinstance(child, ast.expr)
         ]
         simpler = [source.code(child) for child in children if child is not getattr(node, "func", None)]
+        if code.startswith("print(") and len(simpler) == 1:
+            continue  # a program reads better for printing its result
+        is_statement = isinstance(source.parents[node], ast.Expr)
         # A short value reads no better as another, and is often what makes the program make sense.
-        for text in simpler + (["0", "[1]", '"a"'] if len(code) > _SHORT else []):
+        for text in simpler + (["0", "[1]", '"a"'] if len(code) > _SHORT and not is_statement else []):
             yield source.replaced([node], text)
             yield source.replaced(twins, text)
         items = (

@@ -15,13 +15,15 @@ VARIANTS = 12
 def runnable(example: str, rng: Random) -> list[str]:
     if not (source := _parsed(example)):
         return []
-    programs = []
-    for number in range(VARIANTS):
+    # One that is complete runs as it is, and its own words read best in a report.
+    programs = [source.text] if "print(" in source.text and not free_names(source) else []
+    for number in range(2 if programs else VARIANTS):
         # Printing more shows more, but may take away the very shape that the rule looks for.
         shown = Source.of(_printing(source, everything=number % 2 == 0)) or source
         programs.append(_completed(shown, rng, PLAIN[number // 2 % 4]))
     # Some rules are about the file as a whole: its first line, its last, or that it does nothing.
-    return list(dict.fromkeys([*programs, source.text, with_prelude(source.text, stand_ins(source))]))
+    whole = with_prelude(source.text, stand_ins(source))
+    return list(dict.fromkeys([*programs, whole, whole.rstrip("\n"), f"{whole}\n"]))
 
 
 def _parsed(example: str) -> Source | None:
