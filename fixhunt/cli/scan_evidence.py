@@ -11,8 +11,6 @@ from fixhunt.settings import Settings
 from fixhunt.store.books import Books, unique_job
 from fixhunt.store.database import open_database
 
-_INTERRUPTED = "The scan was interrupted before its findings were graded and searched for upstream."
-
 
 def with_evidence(
     result: ScanResult, options: ScanOptions, settings: Settings, progress: Progress
@@ -28,10 +26,5 @@ def with_evidence(
 
         progress.stage("Gathering evidence")
         models = Models(settings.llm, books, books)
-        try:
-            annotator = Annotator(
-                models, settings.github, books, judge=options.judge, upstream=options.upstream
-            )
-            return annotator.scanned(result)
-        except KeyboardInterrupt:
-            return replace(result, notes=(*result.notes, _INTERRUPTED))  # advice must not cost the verdict
+        annotator = Annotator(models, settings.github, books, judge=options.judge, upstream=options.upstream)
+        return annotator.scanned(result)

@@ -76,9 +76,12 @@ def run_scan(
 
         settings = load_settings()
         informed = replace(options, faulty_rules=partial(faulty_rules, settings))
-        result = with_evidence(scan(informed, settings, progress), options, settings, progress)
-        record(result, options.directory, settings)
+        result = scan(informed, settings, progress)
         saved = save_patch(result, options.directory, settings, patch_file)
+        try:
+            result = with_evidence(result, options, settings, progress)
+        finally:  # also for a user who tires of waiting for the model
+            record(result, options.directory, settings)
         result = _with_sarif(result, sarif_file, options.directory) if sarif_file else result
         guilty_hunks = save_guilty_hunks(result, options.directory, settings)
     sheets = write_sheets(evidence_folder, result.tool, result.findings, result)

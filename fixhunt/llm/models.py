@@ -25,6 +25,7 @@ CACHED_FOR = timedelta(days=30)
 
 _ECHOED_CHARACTERS = 2000
 _TIMED_OUT = 408
+_TIME_OUT_STRIKES = 3  # each is a long wait, so two in a row are enough
 
 
 class _HaltedError(Exception):
@@ -79,11 +80,10 @@ class Models:
         except _HaltedError:
             return None
         except MalformedAnswerError:
-            self._failed(role, model, "its answer did not have the form asked for", hopeless=False)
+            self._failed(role, model, "its answer did not have the form asked for", 1)
             return None
         except RequestError as error:
-            hopeless = model not in self._reached and not error.about_the_prompt
-            self._failed(role, model, str(error), hopeless=hopeless)
+            self._failed(role, model, str(error), self._strikes(model, error))
             return None
         with self._lock:
             del self._failures[role, model]
@@ -157,13 +157,17 @@ class Models:
                 raise RequestError(f"no answer came in {self._settings.timeout:g} s", _TIMED_OUT)
         return reply.result()
 
-    def _failed(self, role: Role, model: str, reason: str, *, hopeless: bool) -> None:
+    def _strikes(self, model: str, error: RequestError) -> int:
+        if model not in self._reached and not error.server_is_up:
+            return FAILURES_IN_A_ROW
+        return _TIME_OUT_STRIKES if error.status == _TIMED_OUT else 1
+
+    def _failed(self, role: Role, model: str, reason: str, strikes: int) -> None:
         with self._lock:
-            self._failures[role, model] += 1
-            if hopeless:
-                self._given_up |= {(any_role, model) for any_role in Role}
-            elif self._failures[role, model] >= FAILURES_IN_A_ROW:
-                self._given_up.add((role, model))
+            self._failures[role, model] += strikes
+            if self._failures[role, model] >= FAILURES_IN_A_ROW:
+                # A model that is no judge may still write programs; one that never answered does neither.
+                self._given_up |= {(each, model) for each in ([role] if model in self._reached else Role)}
             outcome = (
                 "failed, and was not asked again" if (role, model) in self._given_up else "failed at times"
             )

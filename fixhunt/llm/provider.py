@@ -16,7 +16,7 @@ CONNECT_SECONDS = 5
 _REASON_LENGTH = 200
 _SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET|PASSWORD")
 _SHORTEST_SECRET = 8  # of the variables that merely look like one
-_LIBRARY_PREFIX = re.compile(r"^(?:[\w.]+Error: |\w+Exception - )+")
+_LIBRARY_PREFIX = re.compile(r"^(?:(?:litellm\.\w+|\w+Error|\w+Exception)(?::| -) )+")
 
 
 class Message(NamedTuple):
@@ -41,8 +41,9 @@ class RequestError(Exception):
         return self.status is not None and (self.status == 429 or self.status >= 500)
 
     @property
-    def about_the_prompt(self) -> bool:
-        return self.status in {400, 413, 422}
+    def server_is_up(self) -> bool:
+        """It refused this prompt, or this pace, and may well take another."""
+        return self.status in {400, 413, 422, 429}
 
 
 def load() -> None:

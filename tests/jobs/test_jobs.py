@@ -15,6 +15,7 @@ from jobs import answer, interruption, queues, tasks
 from jobs.conclude import conclude
 from jobs.recovery import recover
 from jobs.tasks import Delivery, State
+from tests.report.samples import GUILTY
 
 
 class QuietWorker(SimpleWorker):
@@ -119,6 +120,28 @@ def on_scan(monkeypatch):
     monkeypatch.setattr("jobs.scan.scan", lambda *_: [action() for action in actions] and ScanResult())
     actions.append(lambda: None)
     return actions
+
+
+def test_a_check_run_links_upstream_reports(github, hosted, service, comment, monkeypatch):
+    github.tracker.add(url := "https://github.com/astral-sh/ruff/issues/1", "RUF005 changes the type")
+    monkeypatch.setattr("jobs.scan.scan", lambda *_: replace(GUILTY, tracker="astral-sh/ruff"))
+    comment()
+    work(service)
+    [run] = hosted.check_runs
+    assert (run.conclusion, url in run.output["summary"]) == ("failure", True)
+    assert github.tracker.credentials == [None]
+
+
+def test_running_out_of_time_for_evidence_keeps_the_verdict(hosted, service, comment, monkeypatch):
+    def time_out(*_):
+        raise JobTimeoutException
+
+    monkeypatch.setattr("jobs.scan.scan", lambda *_: replace(GUILTY, tracker="astral-sh/ruff"))
+    monkeypatch.setattr("fixhunt.github.search.IssueSearch.find", time_out)
+    comment()
+    work(service)
+    [run] = hosted.check_runs
+    assert (run.conclusion, "stopped before" in run.output["summary"]) == ("failure", True)
 
 
 def test_a_comment_is_answered_once_github_is_back(github, hosted, service, comment, on_scan):

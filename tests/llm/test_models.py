@@ -135,8 +135,9 @@ def test_a_key_that_the_server_quotes_is_shown_nowhere(server, job, monkeypatch,
     assert (printed.out, KEY in lent.notes[0] + printed.err + caplog.text) == ("", False)
 
 
-def test_one_prompt_that_is_too_long_does_not_end_the_rest(server, job):
-    server.script = [Refusal(400, "Too many tokens."), {"count": 1}]
+@pytest.mark.parametrize("refusals", [[Refusal(400, "Too many tokens.")], [Refusal(429)] * 3])
+def test_one_refused_question_does_not_end_the_rest(server, job, refusals):
+    server.script = [*refusals, {"count": 1}]
     with job() as lent:
         assert [ask(lent, "One"), ask(lent, "Two")] == [None, 1]
 
