@@ -108,7 +108,8 @@ async function lint(job) {
   // A rule that the repository enables is not named again, so that it keeps its options.
   const on = new Set(enabledIn(config));
   const added = job.rules.filter((rule) => !on.has(rule));
-  const typeAware = added.some((rule) => rule.startsWith("typescript/") && known(rule)?.typed);
+  // An isolated lint has no project to take types from, so a quick one passes over the rules that need them.
+  const typeAware = !(job.isolated && job.quick) && added.some((rule) => rule.startsWith("typescript/") && known(rule)?.typed);
   const records = report(job, [...flagsFor(job, added), ...(typeAware ? ["--type-aware"] : [])])
     .filter(({ filename }) => SOURCE.test(filename))
     .map(({ filename, code, message, severity, labels }) => {

@@ -1,0 +1,21 @@
+"""Generating JavaScript programs."""
+
+import re
+
+from fixhunt.hunt.dialect import Dialect
+from fixhunt.hunt.dialects.javascript import harness, mutate, reduce, running
+
+
+class JavaScript:
+    extension = ".js"
+    fences = ("js", "javascript", "cjs", "mjs")
+    batch = 360
+    introspection = re.compile(r"\.(?:stack|callee|caller)\b|\bFunction\.prototype\.toString\b|\beval\(")
+
+    runnable = staticmethod(harness.runnable)
+    mutants = staticmethod(mutate.mutants)
+    reductions = staticmethod(reduce.reductions)
+    run_all = staticmethod(running.run_all)
+
+
+DIALECT: Dialect = JavaScript()

@@ -1,0 +1,149 @@
+"""A parsed program, the kinds of its nodes, and edits to its text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from fixhunt.languages.javascript.syntax import grammar_for
+from fixhunt.languages.trees import text_of
+
+CALLS = frozenset({"call_expression", "new_expression"})
+ACCESSES = frozenset({"member_expression", "subscript_expression"})
+DECLARATIONS = frozenset({"lexical_declaration", "variable_declaration"})
+LISTS = frozenset({"arguments", "array", "object", "formal_parameters", "array_pattern", "object_pattern"})
+FUNCTIONS = frozenset(
+    {"arrow_function", "method_definition"}
+    | {"function_expression", "function_declaration", "generator_function", "generator_function_declaration"}
+)
+LITERALS = frozenset(
+    {"number", "string", "template_string", "regex", "array", "object", "true", "false", "null", "undefined"}
+)
+_OTHER_VALUES = frozenset({"identifier", "this", "class", "arrow_function", "generator_function"})
+_NO_VALUES = ("name", "key", "parameter", "pattern", "alias", "source")
+_BINDERS = ("formal_parameters", "array_pattern", "rest_pattern", "import_clause", "namespace_import")
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    source: bytes
+    root: Node
+    nodes: list[Node]  # the named ones
+
+    def edited(self, edits: Iterable[Edit]) -> str:
+        return self.excerpt(0, len(self.source), edits)
+
+    def excerpt(self, start: int, end: int, edits: Iterable[Edit]) -> str:
+        """Of two edits that overlap, the first counts."""
+        parts = []
+        for edit in sorted(edits, key=lambda edit: edit[:2]):
+            if start <= edit.start and edit.end <= end:
+                parts += [self.source[start : edit.start].decode(), edit.text]
+                start = edit.end
+        return "".join(parts) + self.source[start:end].decode()
+
+
+def parse(program: str) -> Tree | None:
+    source = program.encode(errors="replace")
+    root = _root(source)
+    return Tree(source, root, list(below(root))) if root else None
+
+
+def parses(program: str) -> bool:
+    return _root(program.encode(errors="replace")) is not None
+
+
+def _root(source: bytes) -> Node | None:
+    grammar = grammar_for("program.js")
+    assert grammar is not None
+    return grammar.parse(source)
+
+
+def text(node: Node | None) -> str:
+    return text_of(node).decode() if node else ""
+
+
+def replace(node: Node, new: str) -> Edit:
+    return Edit(node.start_byte, node.end_byte, new)
+
+
+def before(node: Node, new: str) -> Edit:
+    return Edit(node.start_byte, node.start_byte, new)
+
+
+def after(node: Node, new: str) -> Edit:
+    return Edit(node.end_byte, node.end_byte, new)
+
+
+def inside(node: Node, new: str) -> Edit:
+    """Just after the opening bracket or quote."""
+    return Edit(node.start_byte + 1, node.start_byte + 1, new)
+
+
+def below(node: Node) -> Iterator[Node]:
+    """The node and its named descendants, in the order of the text."""
+    pending = [node]
+    while pending:
+        yield (current := pending.pop())
+        pending += reversed(current.named_children)
+
+
+def above(node: Node | None) -> Iterator[Node]:
+    """The node and its ancestors."""
+    while node:
+        yield node
+        node = node.parent
+
+
+def tokens(node: Node) -> list[Node]:
+    if not node.child_count or node.type in ("string", "template_string", "regex"):
+        return [node]
+    return [token for child in node.children for token in tokens(child)]
+
+
+def plays(node: Node, *fields: str) -> bool:
+    parent = node.parent
+    return parent is not None and any(parent.child_by_field_name(field) == node for field in fields)
+
+
+def parent_kind(node: Node) -> str:
+    return node.parent.type if node.parent else ""
+
+
+def is_statement(node: Node) -> bool:
+    if node.type == "statement_block":
+        return parent_kind(node) in ("program", "statement_block")
+    in_header = parent_kind(node) == "for_statement" and not plays(node, "body")
+    return node.type.endswith(("_statement", "_declaration")) and not in_header
+
+
+def is_value(node: Node) -> bool:
+    """An expression that another could stand in for."""
+    if not (node.type in LITERALS or node.type in _OTHER_VALUES or node.type.endswith("_expression")):
+        return False
+    parent = parent_kind(node)
+    if node.type == "parenthesized_expression" and parent.endswith("_statement"):
+        return parent in ("expression_statement", "return_statement", "throw_statement")
+    is_target = plays(node, "left") and parent != "binary_expression"
+    return not (is_target or parent in _BINDERS or plays(node, *_NO_VALUES))
+
+
+def binds(node: Node) -> bool:
+    """A name where it is declared."""
+    if node.type != "identifier":
+        return node.type == "shorthand_property_identifier_pattern"
+    parent = node.parent
+    if parent and parent.type == "for_in_statement":
+        return plays(node, "left") and parent.child_by_field_name("kind") is not None
+    return (
+        parent_kind(node) in (*_BINDERS, "pair_pattern")
+        or plays(node, "name", "parameter", "alias")
+        or (parent_kind(node) == "assignment_pattern" and plays(node, "left"))
+    )
