@@ -14,6 +14,7 @@ from fixhunt.errors import FixhuntError
 from fixhunt.sandbox import proxy
 from fixhunt.sandbox.availability import ISOLATION, can_forbid_user_namespaces
 from fixhunt.sandbox.command import Command, Completed, Network
+from fixhunt.sandbox.devices import private_devices
 from fixhunt.sandbox.etc import HOSTNAME
 from fixhunt.sandbox.indexes import Indexes
 from fixhunt.sandbox.layout import Layer, Layout, Scratch
@@ -108,7 +109,13 @@ class Bubblewrap:
             descriptors.append(file.fileno())
             return file.fileno()
 
-        options = [*self._options, *self._layout.arguments(layers, descriptor), "--chdir", command.cwd]
+        devices = stack.enter_context(private_devices())
+        options = [
+            *self._options,
+            *self._layout.arguments(layers, descriptor, devices),
+            "--chdir",
+            command.cwd,
+        ]
         if command.network is not Network.HOST:
             options.append("--unshare-net")
         network = {Network.OUTBOUND: proxy.VARIABLES, Network.HOST: host_proxy_variables()}

@@ -73,12 +73,16 @@ class Layout:
             _refuse_links_on_the_way(target, by_target, replaced)
         return sorted(by_target.values(), key=lambda layer: len(layer.target.parts))
 
-    def arguments(self, layers: Sequence[Layer], descriptor: Callable[[bytes], int]) -> Iterator[object]:
+    def arguments(
+        self, layers: Sequence[Layer], descriptor: Callable[[bytes], int], devices: Mapping[Path, Path]
+    ) -> Iterator[object]:
         yield from ("--proc", "/proc", "--dev", "/dev", "--dir", "/run")
+        for target, node in devices.items():
+            yield from ("--dev-bind", node, target)
         if os.getuid() == 0:
             # Root owns the kernel's settings, and needs no capability to read or write them.
             for path in filter(os.path.exists, (f"/proc/{name}" for name in _KERNEL_SECRETS)):
-                yield from ("--dev-bind", _NOTHING, path)
+                yield from ("--dev-bind", devices.get(_NOTHING, _NOTHING), path)
             yield from ("--remount-ro", "/proc")
         for target, content in self._files.items():
             yield from ("--perms", "0644", "--file", descriptor(content), target)
