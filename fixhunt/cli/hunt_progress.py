@@ -39,7 +39,7 @@ class ShownJournal(Journal):
         return done
 
     def finished(self, hunted: RuleHunt) -> None:
-        if self._checkpoint:
+        if self._checkpoint and not hunted.trouble:
             self._checkpoint.add(hunted)
         self._bar.advance(self._task)
         for finding in hunted.shown:

@@ -17,6 +17,7 @@ class RuleHunt:
     fixed: int = 0  # programs that ran, and in which the fix applied
     shown: tuple[Finding, ...] = ()  # one for each root cause, those that are listed apart included
     remark: str = ""  # why `fixed` is 0
+    trouble: Problem | None = None  # what kept it from being hunted
 
 
 @dataclass(frozen=True, slots=True)

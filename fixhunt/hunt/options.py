@@ -46,6 +46,9 @@ class Writer(Protocol):
     ) -> list[str]:
         """Up to `count` programs. Thread-safe, and gives none rather than failing."""
 
+    def stop(self) -> None:
+        """Give up on the answers that are awaited."""
+
 
 class Journal:
     """Hears of a hunt's progress, and may remember an interrupted one. Calls come from one thread."""

@@ -51,6 +51,7 @@ def hunt(
             result = replace(
                 result, rules=tuple(done[rule] for rule in ids), spend=Spend(sandbox_runs=lab.workspace.runs)
             )
+            result = replace(result, problem=_trouble(result.rules))
             if options.against:
                 result = compared(result, lab, options, settings)
         if annotate:
@@ -60,6 +61,14 @@ def hunt(
     except FixhuntError as error:
         result = replace(result, problem=Problem(error.cause, error.remedy, error.detail))
     return replace(result, seconds=time.monotonic() - started)
+
+
+def _trouble(rules: Sequence[RuleHunt]) -> Problem | None:
+    troubled = [(rule.rule, rule.trouble) for rule in rules if rule.trouble]
+    for rule, trouble in troubled:
+        others = f" and {len(troubled) - 1} more" if len(troubled) > 1 else ""
+        return replace(trouble, cause=f"Could not hunt {rule}{others}: {trouble.cause}")
+    return None
 
 
 def _rules(lab: Lab, options: HuntOptions) -> list[Rule]:
@@ -84,9 +93,10 @@ def _hunt_each(
         try:
             return hunter.hunt(rule, seeds[rule.id], docs.get(rule.id))
         except FixhuntError as error:
-            if len(seeds) == 1:
-                raise
-            return RuleHunt(rule.id, remark=error.cause)  # one rule's trouble need not end a sweep
+            # One rule's trouble need not end a sweep.
+            return RuleHunt(
+                rule.id, remark=error.cause, trouble=Problem(error.cause, error.remedy, error.detail)
+            )
 
     pool = ThreadPoolExecutor(hunter.options.jobs or os.cpu_count())
     try:
@@ -95,6 +105,8 @@ def _hunt_each(
         )
     except BaseException:
         hunter.lab.workspace.sandbox.close()
+        if hunter.writer:
+            hunter.writer.stop()
         raise
     finally:
         pool.shutdown(cancel_futures=True)

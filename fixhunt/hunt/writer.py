@@ -68,6 +68,9 @@ class ModelWriter:
             written += fresh[:wanted]
         return written
 
+    def stop(self) -> None:
+        self.models.stop()
+
 
 def _is_json(language: str, block: str) -> bool:
     return language.strip().lower() == "json" or block.lstrip("{ \n").startswith('"programs"')

@@ -13,7 +13,7 @@ from fixhunt.report.document import (
     tool_document,
 )
 from fixhunt.report.page import Page
-from fixhunt.report.phrases import KINDS, counted
+from fixhunt.report.phrases import KINDS, counted, spend_line
 from fixhunt.report.terminal_evidence import print_evidence
 from fixhunt.report.terminal_finding import print_diff, print_runs
 from fixhunt.report.text import clipped, output_lines, plain, problem_block
@@ -124,7 +124,7 @@ def _totals(result: HuntResult) -> list[str]:
         lines.append(
             f"Nothing is known of {_named([rule.rule for rule in untried])}{why}. --examples adds programs."
         )
-    return lines
+    return [*lines, *filter(None, [spend_line(result.spend)])]
 
 
 def _named(rules: list[str]) -> str:

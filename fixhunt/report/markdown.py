@@ -17,7 +17,7 @@ from fixhunt.github.checks import (
 from fixhunt.report import phrases
 from fixhunt.report.excerpt import telling_lines
 from fixhunt.report.markdown_text import printable, render
-from fixhunt.report.remedies import accept_lines, off_switches
+from fixhunt.report.remedies import accept_lines, joined_off_switches
 from fixhunt.report.text import DETAIL_LINES, bounded, clipped, output_lines
 
 OUTPUT_LINES = 10
@@ -79,7 +79,7 @@ def _summary(result: ScanResult, whole_repository: bool) -> str:
             whole_repository=whole_repository,
             detail=_excerpt(detail, room.detail_lines),
             phrases=phrases,
-            switches=off_switches(result.findings),
+            switches=joined_off_switches(result.findings),
             accept=accept_lines(result),
             diff=_diff,
             runs=_runs,

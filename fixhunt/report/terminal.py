@@ -8,7 +8,7 @@ from rich.console import Console
 from fixhunt.domain.result import Conclusion, ScanResult
 from fixhunt.report.page import Page
 from fixhunt.report.phrases import brief, counted, headline, safe_patch_account, short_base, spend_line
-from fixhunt.report.remedies import accept_lines, off_switches
+from fixhunt.report.remedies import accept_lines, joined_off_switches
 from fixhunt.report.terminal_finding import print_finding
 from fixhunt.report.terminal_rules import print_rules
 from fixhunt.report.text import clipped, plain, problem_block
@@ -60,7 +60,7 @@ def print_scan(console: Console, result: ScanResult, steps: Sequence[Step] = ())
 
 
 def _print_remedies(page: Page, result: ScanResult) -> None:
-    for rule, switch in off_switches(result.findings):
+    for rule, switch in joined_off_switches(result.findings):
         page.heading(f"To turn off the fix of {rule}, add to {switch.file}:")
         page.snippet(switch.text)
     if lines := accept_lines(result):

@@ -15,11 +15,10 @@ from fixhunt.scan.culprit import findings_of
 from fixhunt.scan.labels import label, same_syntax_tree
 from fixhunt.scan.options import ScanOptions
 from fixhunt.scan.outcome import rule_results, set_aside, with_safe_patch
-from fixhunt.scan.reach import Proof
+from fixhunt.scan.reach import Proof, runs_other_steps
 from fixhunt.scan.record import Record
 from fixhunt.scan.search import Search
 from fixhunt.scan.sources import Source
-from fixhunt.trial.reference import Reference
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.trials import OutOfBudgetError, Trials
 from fixhunt.trial.workspace import Workspace
@@ -66,7 +65,7 @@ class Experiment:
             pool.shutdown()
             self.record.update(runs=trials.runs)
 
-    def _first_four_runs(self, trials: Trials) -> tuple[Search, Reference, _Labels]:
+    def _first_four_runs(self, trials: Trials) -> tuple[Search, Blame, _Labels]:
         """Work that needs no run is done while one is under way."""
         source, progress, read = self.source, self.record.progress, self.workspace.read
         progress.stage("Running the tests twice on the unmodified project")
@@ -88,18 +87,12 @@ class Experiment:
             trials.start(everything.changes)
         layout_only = same_syntax_tree(in_code, self.language, read)
         reach = proof.finish(reference)
-        unheard = set()
-        if (
-            any(OUTSIDE_RUNNER in tests for tests in reach.tests.values())
-            and not reference.compare_output_too()
-        ):
-            unheard.add(OUTSIDE_RUNNER)
-            self.record.note(
-                "The command runs project code besides its tests. What that prints was not compared."
-            )
+        if runs_other_steps(reach):
+            reference.compare_output_too()
 
         def labels(fixes: Sequence[Fix]) -> dict[Fix, Coverage]:
-            silent = unheard | {aside.test for aside in set_aside(reference)}
+            silent = {aside.test for aside in set_aside(reference)}
+            silent |= set() if reference.compares_output else {OUTSIDE_RUNNER}
             return {fix: label(fix, layout_only, reach, silent) for fix in fixes}
 
         blame = Blame(
@@ -111,10 +104,10 @@ class Experiment:
             source.independent,
             source.faulty_rules,
         )
-        return Search(blame, self.language, progress), reference, labels
+        return Search(blame, self.language, progress), blame, labels
 
-    def _search(self, search: Search, reference: Reference, labels: _Labels) -> None:
-        fixes = self.source.fixes
+    def _search(self, search: Search, blame: Blame, labels: _Labels) -> None:
+        fixes, reference = self.source.fixes, blame.reference
         try:
             if self.options.each:
                 search.try_each_rule(fixes)
@@ -136,6 +129,10 @@ class Experiment:
         fixed, read = search.apply(published), self.workspace.read
         self.record.result = with_safe_patch(self.record.result, fixed, labels(published), read)
         self.record.update(rules=rule_results(fixes, findings, cleared, published, fixed.left_behind))
+        if runs_other_steps(blame.reach) and not reference.compares_output:
+            self.record.note(
+                "The command runs project code besides its tests. What that prints was not compared."
+            )
         counts = self.record.result.coverage
         if counts[Coverage.NOT_EXERCISED] and not (
             counts[Coverage.EXERCISED] or counts[Coverage.UNKNOWN] or findings

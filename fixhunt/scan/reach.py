@@ -87,3 +87,7 @@ def reached_by(reach: Reach, fix: Fix, tests: Collection[str]) -> bool:
 
 def runs_outside_tests(reach: Reach, fix: Fix) -> bool:
     return reached_by(reach, fix, (NO_TEST, OUTSIDE_RUNNER))
+
+
+def runs_other_steps(reach: Reach) -> bool:
+    return any(OUTSIDE_RUNNER in tests for tests in reach.tests.values())

@@ -38,6 +38,14 @@ _QUOTED_SOURCE = [
     re.compile(r"(?m)^(\S.*:N: \w*Warning: .*\n)  .*\n"),
     re.compile(r"(?m)^(\S.*:N\n).*\n[ \t]*\^+\n"),
 ]
+# Compilers' warnings and coverage tables describe the source, not what it does.
+_ABOUT_THE_SOURCE = [
+    re.compile(r"(?m)^\S+\.[ch](?:pp|c|xx)?:N: (?:warning|note): .*\n(?: +\d* \|.*\n)*"),
+    re.compile(r"(?m)^(?:In file included| +) from \S+:N[:,]\n|^\d+ warnings? generated\.\n"),
+    re.compile(r"(?m)^\S+\.[ch](?:pp|c|xx)?: (?:In|At) .*:\n"),
+    re.compile(r"(?m)^[-|]+\nFile +\| % Stmts .*\n(?:.*\|.*\n)+"),
+    re.compile(r"(?ms)^[^\n]{2}start of coverage report\n.*?end of coverage report\n"),
+]
 
 
 def normalize(output: bytes, project: str) -> str:
@@ -63,4 +71,6 @@ def without_positions(text: str) -> str:
         text = pattern.sub(mask, text)
     for pattern in _QUOTED_SOURCE:
         text = pattern.sub(r"\1", text)
+    for pattern in _ABOUT_THE_SOURCE:
+        text = pattern.sub("", text)
     return text

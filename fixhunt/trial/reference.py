@@ -27,14 +27,13 @@ class Reference:
         # Failing tests explain an exit status, so it is compared only at an equal number of them.
         self._exits = {_failures(second): second.exit, _failures(first): first.exit}
         self._same_output = _output(first) == _output(second)
-        self._compares_output = not self.per_test
+        self.compares_output = not self.per_test
         self._doubts: Signs = frozenset()
         self.set_aside(self.signs(second), second)
 
-    def compare_output_too(self) -> bool:
-        """For a command with a step besides its tests. False if the tests make the output too unsteady."""
-        self._compares_output |= self._same_output and not self.flaky and not _failures(self.observation)
-        return self._compares_output
+    def compare_output_too(self) -> None:
+        """For a command with a step besides its tests. It holds for as long as the output is steady."""
+        self.compares_output |= self._same_output and not self.flaky and not _failures(self.observation)
 
     def doubt(self, probed: Observation) -> None:
         """The probe has no fix in it. It proves nothing, but what it shows may well be flaky."""
@@ -57,13 +56,16 @@ class Reference:
                 signs.add(UNNAMED)
             if run.exit != self._exits.get(_failures(run), run.exit):
                 signs.add(EXIT)
-            if self._compares_output and run.outcomes == before.outcomes and _output(run) != _output(before):
+            if self.compares_output and run.outcomes == before.outcomes and _output(run) != _output(before):
                 signs.add(OUTPUT)
         return frozenset(signs - self.flaky)
 
     def set_aside(self, signs: Iterable[str], run: Observation) -> None:
         """These signs came and went with no change to the code. Only a test's can be done without."""
         self.flaky.update(signs)
+        if self.per_test and OUTPUT in self.flaky:
+            self.flaky.remove(OUTPUT)
+            self.compares_output = False
         if HANG in self.flaky:
             raise FixhuntError(
                 "The command sometimes hangs, whatever the fixes.", "Raise --timeout if it is only slow."

@@ -12,6 +12,12 @@ def seen(text):
     [
         ("===== 3 passed in 9.99s =====", "==== 3 passed in 10.01s ====="),
         ("Ran 2 tests in 0.001s", "Ran 2 tests in 1.5s"),
+        ("a.cpp:3:1: warning: unused\n    3 | int a = 0;\nok", "ok"),
+        (
+            "---|---\nFile | % Stmts | Lines\na.js | 50 | 3\nok",
+            "---|---\nFile | % Stmts | Lines\na.js | 60 | 2\nok",
+        ),
+        ("26.900 milli-seconds", "27.100 milli-seconds"),
         ("ok (3 ms)", "ok (12 ms)"),
         ("<A object at 0x7f3a2c0b1d90>", "<A object at 0x7f0000aa11c0>"),
         ("/tmp/pytest-of-me/pytest-1/a0/x", "/tmp/pytest-of-me/pytest-22/a0/x"),

@@ -13,6 +13,9 @@ from fixhunt.hunt.dialects.python.source import FUNCTIONS, Source, with_prelude
 from fixhunt.hunt.dialects.python.values import imports_for
 
 _TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
+_TYPE = re.compile(
+    r"(?:\w+\.)?[A-Z][a-z]\w*\[|\w+: (?:\w+\.)?TypeAlias\b"
+)  # a value in one of these is nonsense
 _WORD = re.compile(r"(?<![\w.\"'])[A-Za-z_]\w*")
 
 
@@ -151,6 +154,12 @@ class Focus:
         ):
             return False
         chain = [node, *self.source.ancestors(node)]
+        if any(
+            _TYPE.match(self.source.code(link))
+            for link in chain
+            if isinstance(link, ast.Subscript | ast.AnnAssign)
+        ):
+            return False
         return not any(
             c is getattr(p, "annotation", None) or c is getattr(p, "returns", None)
             for c, p in pairwise(chain)

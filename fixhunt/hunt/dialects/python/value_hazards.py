@@ -6,7 +6,8 @@ import re
 from fixhunt.hunt.dialects.python import values
 from fixhunt.hunt.dialects.python.focus import Focus
 
-_NOTE = 'def note(value):\n    print("evaluated", value)\n    return value'
+# It prints a label, not the value, whose type a fix may change with no harm done.
+_NOTE = "def note(label, value):\n    print(label)\n    return value"
 _OVERRIDES = {
     "__eq__": "lambda self, other: True\n    __hash__ = lambda self: 0",
     "__bool__": "lambda self: False",
@@ -85,15 +86,16 @@ def side_effects(focus: Focus) -> str:
     if rng.random() < 0.3:
         chosen = [leaf for leaf in focus.leaves if isinstance(leaf, ast.Name) or rng.random() < 0.5]
         return focus.needing(
-            source.edited((*source.span(e), f"note({source.code(e)})") for e in chosen), "", _NOTE
+            source.edited((*source.span(e), f"note({n}, {source.code(e)})") for n, e in enumerate(chosen)),
+            "",
+            _NOTE,
         )
     code = source.code(node := rng.choice(focus.operands))
     forms = [
-        f"note({code})",
-        f"note({code})",
-        f"[note({code})][0]",
+        f"note(1, {code})",
+        f"note(1, {code})",
+        f"[note(1, {code})][0]",
         f"(print(0) or {code})",
-        f"({code}).__class__(note({code}))",
     ]
     return focus.rewrite(node, rng.choice(forms), _NOTE)
 
