@@ -110,3 +110,9 @@ def test_a_hunt_finds_and_shrinks_a_faulty_fix():
     assert result.problem is None
     programs = {each.reproducer.cause: each.reproducer.program for each in result.findings}
     assert len(programs["semicolon insertion"].splitlines()) <= 3
+
+
+def test_modules_that_are_slow_to_load_work_in_every_program(lab):
+    names = ("assert", "crypto", "http", "readline", "stream", "zlib")
+    programs = [f"console.log(Object.keys(require('node:{name}')).length > 3)" for name in names] * 2
+    assert DIALECT.run_all(lab, programs) == [ok("true\n")] * len(programs)

@@ -109,4 +109,10 @@ class Host {
   }
 }
 
-module.exports = { Host, META };
+/** Node loads its parts on first use, and one that a time-out interrupts stays broken. */
+function preload(program) {
+  for (const [, name] of program.matchAll(/(?:require\(|from|import\(?)\s*["'`]([\w:/]+)/g)) if (isBuiltin(name)) require(name);
+  for (const [name] of program.matchAll(/\b\w+/g)) Reflect.get(globalThis, name);
+}
+
+module.exports = { Host, META, preload };

@@ -1,7 +1,7 @@
 // Runs each program of a JSON list as `node program.js` would, and writes a line of results for each.
 const fs = require("node:fs");
 const vm = require("node:vm");
-const { Host, META } = require("./host.cjs");
+const { Host, META, preload } = require("./host.cjs");
 const { Realm } = require("./realm.cjs");
 
 const CPU_MILLISECONDS = 30;
@@ -75,6 +75,7 @@ async function attempt(program, timeout) {
 /** A time-out counts by the clock, so on a busy machine it may strike a program that hardly ran. */
 async function run(program) {
   let result;
+  preload(program);
   for (const timeout of TIMEOUTS) {
     const before = process.cpuUsage();
     result = await attempt(program, timeout);
