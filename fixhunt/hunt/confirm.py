@@ -1,13 +1,15 @@
 """From many leads to a few findings: group by root cause, shrink, and put each before the oracles."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from fixhunt.domain.finding import Finding, Kind
 from fixhunt.hunt.breed import Lead
+from fixhunt.hunt.dialect import Dialect, Ending
 from fixhunt.hunt.oracles import UnfitProgramError, examine
-from fixhunt.hunt.screen import Screen
+from fixhunt.hunt.screen import Screen, Screened
 from fixhunt.hunt.shrink import shrink
 from fixhunt.linters.rules import Rule
 
@@ -17,12 +19,14 @@ HANG_SECONDS = 3.0
 IN_THE_EXAMPLE = "the unmutated example already shows it"
 INTROSPECTION = "seen only through introspection"
 
+# How a function, class or iterator prints: it names the code behind it.
+_PRINTED_CODE = re.compile(r"<[a-z_][^\n]*>|\[(?:Async|Generator)*Function[^\]\n]*\]")
+
 
 def confirmed(screen: Screen, rule: Rule, leads: Sequence[Lead]) -> Iterator[Finding]:
-    groups = _groups(leads)
-    shown = [
-        min(group, key=lambda lead: (not lead.screened.runs, len(lead.screened.program))) for group in groups
-    ]
+    # A program that fails anyway makes a poor report.
+    groups = _groups([lead for lead in leads if lead.screened.runs], screen.dialect)
+    shown = [min(group, key=lambda lead: len(lead.screened.program)) for group in groups]
     # An example reads best as its author wrote it.
     small = iter(shrink(screen, [lead.screened for lead in shown if not lead.expected]))
     programs = set()
@@ -33,25 +37,38 @@ def confirmed(screen: Screen, rule: Rule, leads: Sequence[Lead]) -> Iterator[Fin
         programs.add(screened.program)
         file, source = f"program{screen.dialect.extension}", screened.program.encode()
         with suppress(UnfitProgramError):
-            finding = examine(
+            seen = examine(
                 screen.lab, rule, file, source, unsafe=screen.selection.unsafe, timeout=HANG_SECONDS
-            ).finding
-            if finding and finding.reproducer:
-                looks_inward = finding.kind is Kind.CHANGES_BEHAVIOR and screen.dialect.introspection.search(
-                    screened.program
-                )
-                apart = IN_THE_EXAMPLE if lead.expected else INTROSPECTION if looks_inward else None
+            )
+            if (finding := seen.finding) and finding.reproducer:
+                apart = _why_apart(replace(lead, screened=screened), screen.dialect)
                 reproducer = replace(finding.reproducer, cause=lead.cause, programs=len(group), apart=apart)
                 yield replace(finding, minimal=not lead.expected, reproducer=reproducer)
 
 
-def _groups(leads: Sequence[Lead]) -> list[list[Lead]]:
+def _why_apart(lead: Lead, dialect: Dialect) -> str | None:
+    if lead.expected:
+        return IN_THE_EXAMPLE
+    found = lead.screened
+    looks_inward = dialect.introspection.search(found.program) or _only_prints_code_otherwise(found)
+    return INTROSPECTION if found.kind is Kind.CHANGES_BEHAVIOR and looks_inward else None
+
+
+def _only_prints_code_otherwise(found: Screened) -> bool:
+    before, after = (_PRINTED_CODE.sub("", seen.output) for seen in (found.before, found.after))
+    return found.after.ending is Ending.OK and before == after
+
+
+def _groups(leads: Sequence[Lead], dialect: Dialect) -> list[list[Lead]]:
     """The best-attested cause of each symptom first, so that the few that are kept differ most."""
-    by_cause: dict[tuple[bool, Kind | None, str], list[Lead]] = {}
+    by_cause: dict[tuple[Kind | None, str], list[Lead]] = {}
+    apart: dict[str, list[Lead]] = {}
     for lead in leads:
-        by_cause.setdefault((lead.expected, lead.screened.kind, lead.cause), []).append(lead)
+        if reason := _why_apart(lead, dialect):
+            apart.setdefault(reason, []).append(lead)
+        else:
+            by_cause.setdefault((lead.screened.kind, lead.cause), []).append(lead)
     groups = sorted(by_cause.values(), key=len, reverse=True)
     symptoms = [group[0].screened.symptom for group in groups]
     ranked = sorted(range(len(groups)), key=lambda index: symptoms[:index].count(symptoms[index]))
-    unexpected = [groups[index] for index in ranked if not groups[index][0].expected]
-    return unexpected[:MAX_GROUPS] + [group for group in groups if group[0].expected][:1]
+    return [*(groups[index] for index in ranked[:MAX_GROUPS]), *apart.values()]

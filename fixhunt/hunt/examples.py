@@ -41,7 +41,7 @@ def in_docs(docs: RuleDocs | None, dialect: Dialect) -> list[str]:
 def stock(language: str) -> list[str]:
     files = sorted((SEEDS / language).glob("*.txt"))
     parts = (part for file in files for part in _SEPARATOR.split(file.read_text(encoding="utf-8"))[1:])
-    return [part.strip("\n") + "\n" for part in parts if part.strip()]
+    return [part for part in parts if part.strip()]
 
 
 def given(folders: Sequence[Path], extensions: Sequence[str]) -> list[str]:

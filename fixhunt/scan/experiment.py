@@ -1,6 +1,7 @@
 """The runs of a scan, in order: two baselines, all fixes beside a probe, then the search."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -43,6 +44,8 @@ class Experiment:
         options = self.options
         # Runs on the host's network would fight over its ports and databases.
         side_by_side = 1 if shell.network is Network.HOST else min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)
+        # A run starts with hundreds of system calls, after each of which a busy thread would hold it up.
+        sys.setswitchinterval(min(sys.getswitchinterval(), 0.0002))
         pool = ThreadPoolExecutor(options.jobs or side_by_side)
         trials = Trials(
             self.workspace,

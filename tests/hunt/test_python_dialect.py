@@ -46,7 +46,7 @@ def test_a_batch_survives_whatever_one_program_does(lab):
         "class Shape(Base):\n    def area(self):\n        return Decimal(1)",
         "import missing.package\nmissing.package.call(1)",
         "await fetch(url)",
-        ">>> os.path.join(first, second)",
+        ">>> os.path.basename(name)",
     ],
 )
 def test_an_example_is_made_to_run_and_to_print(lab, example):

@@ -37,6 +37,8 @@ class Old(object):  # exercised
     value = dict(  # exercised
         x=1,
     )
+    def method(self) -> str:
+        return 'a'  # same_syntax_tree
 called()
 '''.lstrip()
 

@@ -49,9 +49,12 @@ def same_syntax_tree(file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]
     if (tree := parse(source)) is None:
         return set()
     spans = Spans(source)
-    # A top-level statement parses by itself, so each fix costs only the statements that it touches.
-    starts = [spans.start(statement) for statement in tree.body]
-    bounds = sorted({0, *(start for start in starts[1:] if not spans.indent(start)), len(source)})
+    # A statement of a module or a class parses by itself, so each fix costs only those that it touches.
+    bodies = [tree.body, *(node.body for node in tree.body if isinstance(node, ast.ClassDef))]
+    margins = {start: spans.indent(start) for body in bodies for start in map(spans.start, body[1:])}
+    bounds = sorted(
+        {0, len(source), *(s - len(margin) for s, margin in margins.items() if not margin.strip())}
+    )
     groups: dict[tuple[int, int, str], list[Fix]] = {}
     for fix in fixes:
         first = bounds[bisect_right(bounds, max(fix.edits[0].start - 1, 0)) - 1]
@@ -69,8 +72,9 @@ def same_syntax_tree(file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]
 
     def same(start: int, end: int, group: Sequence[Fix]) -> bool:
         edits = {Edit(e.start - start, e.end - start, e.text) for fix in group for e in fix.edits}
-        before = dump(source[start:end])
-        return before is not None and dump(splice(source[start:end], edits)) == before
+        opening = b"class _:\n" if start and source[start] in b" \t" else b""
+        before = dump(opening + source[start:end])
+        return before is not None and dump(opening + splice(source[start:end], edits)) == before
 
     found: set[Fix] = set()
     for (start, end, _), group in groups.items():

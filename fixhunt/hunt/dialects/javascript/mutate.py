@@ -38,7 +38,6 @@ HAZARDS: list[tuple[str, Callable[[Spot], list[Edit]], int]] = [
     ("side effects", effects.traced_order, 2),
     ("side effects", effects.changing_operand, 2),
     ("overridden method", effects.converted_object, 2),
-    ("overridden method", effects.own_method, 1),
     ("overridden method", effects.subclassed, 1),
     ("aliasing", effects.identity, 1),
     ("extra statement", effects.result_used, 1),

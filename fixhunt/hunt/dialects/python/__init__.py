@@ -14,7 +14,7 @@ class Python:
     batch = 300
     introspection = re.compile(
         r"=\s*(?:![rsa])?(?::[^{}]*)?\}|__(?:doc|annotations|code|qualname|slots|all|dict)__\W*(?:\)|$)"
-        r"|\b(?:inspect|locals|globals|vars|dir|get_type_hints)\b",
+        r"|\b(?:inspect|locals|globals|vars|dir|get_type_hints|Anything)\b",
         re.MULTILINE,
     )
     runnable = staticmethod(runnable)

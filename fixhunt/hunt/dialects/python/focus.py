@@ -132,9 +132,8 @@ class Focus:
     def rewrite(self, node: ast.expr, text: str, prelude: str = "") -> str:
         """Mostly in every identical expression at once, since many rules look for a repeated one."""
         code = self.source.code(node)
-        twins = (
-            [e for e in self.expressions if self.source.code(e) == code] if node in self.expressions else []
-        )
+        peers = next((each for each in (self.operands, self.expressions) if node in each), [])
+        twins = [peer for peer in peers if self.source.code(peer) == code]
         return self.needing(
             self.source.replaced(twins if twins and self.rng.random() < 0.7 else [node], text), text, prelude
         )
@@ -151,6 +150,12 @@ class Focus:
         if (
             isinstance(parent, ast.Attribute)
             and f"import {self.source.code(node).split('.')[0]}" in self.source.text
+        ):
+            return False
+        if (
+            isinstance(parent, ast.Call)
+            and parent.args[:1] == [node]
+            and self.source.code(parent.func).endswith("cast")
         ):
             return False
         chain = [node, *self.source.ancestors(node)]

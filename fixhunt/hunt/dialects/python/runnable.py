@@ -23,7 +23,7 @@ def runnable(example: str, rng: Random) -> list[str]:
         programs.append(_completed(shown, rng, PLAIN[number // 2 % 4]))
     # Some rules are about the file as a whole: its first line, its last, or that it does nothing.
     whole = with_prelude(source.text, stand_ins(source))
-    return list(dict.fromkeys([*programs, whole, whole.rstrip("\n"), f"{whole}\n"]))
+    return list(dict.fromkeys([*programs, whole, whole.rstrip("\n"), f"{whole}\n\n"]))
 
 
 def _parsed(example: str) -> Source | None:

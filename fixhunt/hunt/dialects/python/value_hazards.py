@@ -11,7 +11,6 @@ _NOTE = "def note(label, value):\n    print(label)\n    return value"
 _OVERRIDES = {
     "__eq__": "lambda self, other: True\n    __hash__ = lambda self: 0",
     "__bool__": "lambda self: False",
-    "__str__": 'lambda self: "str"',
     "__format__": 'lambda self, spec: "format"',
     "__iter__": "lambda self: iter([9])",
     "__contains__": "lambda self, item: True",
@@ -143,9 +142,7 @@ def operator(focus: Focus) -> str:
 
 def arguments(focus: Focus) -> str:
     source, rng = focus.source, focus.rng
-    node = rng.choice(
-        [e for e in focus.expressions if isinstance(e, ast.Call | ast.List | ast.Tuple | ast.Set)]
-    )
+    node = rng.choice([e for e in focus.operands if isinstance(e, ast.Call | ast.List | ast.Tuple | ast.Set)])
     if isinstance(node, ast.Call):
         items = [source.code(each) for each in node.args] + [
             f"{k.arg}={source.code(k.value)}" if k.arg else f"**{source.code(k.value)}" for k in node.keywords

@@ -1,7 +1,6 @@
 """Making evaluation visible: how often, in which order, on which object, and with what result."""
 
-from fixhunt.hunt.dialects.javascript import names
-from fixhunt.hunt.dialects.javascript.spot import NoPlaceError, Spot, is_printing
+from fixhunt.hunt.dialects.javascript.spot import Spot, is_printing
 from fixhunt.hunt.dialects.javascript.templates import fill, listed
 from fixhunt.hunt.dialects.javascript.tree import (
     LITERALS,
@@ -64,18 +63,6 @@ def converted_object(spot: Spot) -> list[Edit]:
         before(spot.statement(), f"const {name} = {value};\n"),
         *(replace(n, name) for n in spot.twins(operand)),
     ]
-
-
-def own_method(spot: Spot) -> list[Edit]:
-    """An object of the program's own, whose method shares only its name with a built-in one."""
-    callee = spot.near(
-        lambda node: node.type == "member_expression" and plays(node, "function") and not is_printing(node)
-    )
-    receiver, method, name = callee.children[0], text(callee.children[-1]), spot.fresh("own")
-    if receiver.type != "identifier" or names.GLOBAL.fullmatch(text(receiver)):
-        raise NoPlaceError
-    declaration = f'const {name} = {{ {method}: (...all) => ["own", all.length] }};'
-    return [spot.on_top(declaration), replace(receiver, name)]
 
 
 def subclassed(spot: Spot) -> list[Edit]:
