@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -25,12 +25,12 @@ from fixhunt.settings import Settings
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.normalize import normalize
 from fixhunt.trial.opening import opened
+from fixhunt.trial.tree import memory_folder
 from fixhunt.trial.workspace import Copy, Workspace
 
 RUN_SECONDS = 10.0
 BUILD_SECONDS = 120.0
 OUTPUT_LIMIT = 1024 * 1024
-_SHARED_MEMORY = Path("/dev/shm")
 ENV = {"NO_COLOR": "1", "PYTHONHASHSEED": "0"}
 
 
@@ -164,7 +164,7 @@ def open_lab(spec: ToolSpec, choice: ToolChoice, settings: Settings) -> Iterator
     if not choice.no_sandbox and (problem := sandbox_problem()):
         remedy = f"{problem.remedy} Or pass --no-sandbox to run programs with all of your own access."
         raise FixhuntError(problem.cause, remedy, problem.detail)
-    with opened(None, settings, unconfined=choice.no_sandbox, scratch_in=_memory_folder()) as workspace:
+    with opened(None, settings, unconfined=choice.no_sandbox, scratch_in=memory_folder()) as workspace:
         release = (
             own_build(spec, choice.tool_path)
             if choice.tool_path
@@ -172,16 +172,6 @@ def open_lab(spec: ToolSpec, choice: ToolChoice, settings: Settings) -> Iterator
         )
         install(spec, release)
         yield Lab(Linter(spec, release), spec.program, workspace, _locate(spec.program, workspace))
-
-
-def _memory_folder() -> Path | None:
-    """A hunt writes and removes small files by the hundred thousand, which a disk makes slow."""
-    with suppress(OSError, AttributeError):
-        status = os.statvfs(_SHARED_MEMORY)
-        roomy = status.f_bavail * status.f_frsize > 1 << 30 and not status.f_flag & os.ST_NOEXEC
-        if roomy and "TMPDIR" not in os.environ and os.access(_SHARED_MEMORY, os.W_OK):
-            return _SHARED_MEMORY
-    return None
 
 
 def _locate(program: Program, workspace: Workspace) -> dict[str, str]:

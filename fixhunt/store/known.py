@@ -1,5 +1,11 @@
 """Reading the bank: what ships with fixhunt, and what was found here."""
 
+import json
+import sqlite3
+from contextlib import closing
+
+from pydantic import TypeAdapter
+
 from fixhunt.domain.finding import Finding
 from fixhunt.errors import FixhuntError
 from fixhunt.settings import Settings
@@ -11,15 +17,7 @@ def known_findings(settings: Settings, tool: str) -> dict[str, list[Finding]]:
     """By release. A program that is in both counts once."""
     sweep = shipped_sweep(tool)
     entries = [(sweep.release, finding) for finding in sweep.findings] if sweep else []
-    if settings.database_url or (settings.home / FILE_NAME).exists():
-        from fixhunt.store.bank import banked  # SQLAlchemy is slow to import
-        from fixhunt.store.database import open_database
-
-        engine = open_database(settings)
-        try:
-            entries += banked(engine, tool)
-        finally:
-            engine.dispose()
+    entries += _found_here(settings, tool)
     distinct = {
         (release, f.rule, f.reproducer and f.reproducer.program): (release, f) for release, f in entries
     }
@@ -36,3 +34,26 @@ def faulty_rules(settings: Settings, tool: str) -> set[str]:
     except FixhuntError:
         return set()
     return {finding.rule for findings in known.values() for finding in findings}
+
+
+def _found_here(settings: Settings, tool: str) -> list[tuple[str, Finding]]:
+    if settings.database_url:
+        from fixhunt.store.bank import banked
+        from fixhunt.store.database import open_database
+
+        engine = open_database(settings)
+        try:
+            return banked(engine, tool)
+        finally:
+            engine.dispose()
+    if not (file := settings.home / FILE_NAME).exists():
+        return []
+    # Importing SQLAlchemy would take half of the second that `risk` has.
+    query = "SELECT release, evidence FROM findings WHERE scan_id IS NULL AND tool = ? ORDER BY id"
+    try:
+        with closing(sqlite3.connect(file)) as connection:
+            rows = connection.execute(query, [tool]).fetchall()
+    except sqlite3.Error as error:
+        raise FixhuntError(f"Cannot read the bank in {file}: {error}.", "Check FIXHUNT_HOME.") from error
+    adapter = TypeAdapter(Finding)
+    return [(release, adapter.validate_python(json.loads(evidence))) for release, evidence in rows]

@@ -8,6 +8,7 @@ from pathlib import Path
 from fixhunt.domain.fix import Changes
 from fixhunt.languages.language import Read
 from fixhunt.trial.git import run_git
+from fixhunt.trial.tree import memory_folder
 
 # With git's own header, `git apply` in a subfolder of a repository would skip every file in silence.
 _GIT_HEADER = re.compile(r"^(?:diff --git|index|new file mode|deleted file mode) [^\n]*\n", re.MULTILINE)
@@ -16,7 +17,7 @@ _GIT_HEADER = re.compile(r"^(?:diff --git|index|new file mode|deleted file mode)
 def make_patch(changes: Changes, read: Read, context: int = 3) -> str:
     if not changes:
         return ""
-    with tempfile.TemporaryDirectory(prefix="fixhunt-patch-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="fixhunt-patch-", dir=memory_folder()) as scratch:
         _write(Path(scratch, "a"), changes, read)
         _write(Path(scratch, "b"), changes, changes.get)
         options = ["--no-index", "--no-prefix", "--no-renames", "--text", f"--unified={context}"]
@@ -27,7 +28,7 @@ def make_patch(changes: Changes, read: Read, context: int = 3) -> str:
 def apply_patch(patch: str, files: Iterable[str], read: Read) -> Changes:
     """The files as `git apply` leaves them."""
     files = list(files)
-    with tempfile.TemporaryDirectory(prefix="fixhunt-patch-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="fixhunt-patch-", dir=memory_folder()) as scratch:
         folder = Path(scratch, "project")
         _write(folder, files, read)
         run_git(folder, "apply", "--whitespace=nowarn", stdin=patch.encode(errors="surrogateescape"))

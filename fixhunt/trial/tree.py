@@ -10,6 +10,8 @@ from pathlib import Path
 # What belongs at each relative path, parents first: the file or link to copy, or None for a folder.
 Listing = dict[str, Path | None]
 
+_SHARED_MEMORY = Path("/dev/shm")
+
 
 def walk(top: Path, enter: Callable[[str], bool] = lambda _: True) -> Iterator[tuple[str, os.stat_result]]:
     """Files, links and folders, parents first. `enter` is asked after a folder has been yielded."""
@@ -62,3 +64,13 @@ def remove(path: Path) -> None:
                 with suppress(OSError):
                     (path / inner).chmod(0o700)
         shutil.rmtree(path)
+
+
+def memory_folder() -> Path | None:
+    """A place for thousands of small, short-lived files, which a disk makes slow. None for the usual one."""
+    with suppress(OSError, AttributeError):
+        status = os.statvfs(_SHARED_MEMORY)
+        roomy = status.f_bavail * status.f_frsize > 1 << 30 and not status.f_flag & os.ST_NOEXEC
+        if roomy and "TMPDIR" not in os.environ and os.access(_SHARED_MEMORY, os.W_OK):
+            return _SHARED_MEMORY
+    return None

@@ -12,14 +12,16 @@ from fixhunt.domain.fix import Edit, Fix, splice
 
 # The most bytes parsed to tell one file's fixes apart. Past it they count as changing the tree.
 _PARSE_ALLOWANCE = 2_000_000
-_PUNCTUATION = re.compile(rb"[\W_]")
+_LAYOUT = re.compile(rb"[\s(),;\\]")
+
+# Parsing warns of a project's odd escapes. A lasting filter, since catching warnings is not thread-safe.
+warnings.filterwarnings("ignore", module="<unknown>")
 
 
 def parse(source: bytes) -> ast.Module | None:
     """None also for syntax that is newer than the Python running fixhunt."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source.decode("utf-8-sig"))
+        return ast.parse(source.decode("utf-8-sig"))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
@@ -46,7 +48,8 @@ class Spans:
 
 
 def same_syntax_tree(file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
-    if (tree := parse(source)) is None:
+    fixes = [fix for fix in fixes if _may_be_layout(fix, source)]
+    if not fixes or (tree := parse(source)) is None:
         return set()
     spans = Spans(source)
     # A statement of a module or a class parses by itself, so each fix costs only those that it touches.
@@ -78,20 +81,18 @@ def same_syntax_tree(file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]
 
     found: set[Fix] = set()
     for (start, end, _), group in groups.items():
-        group = [fix for fix in group if _may_be_layout(fix, source)]
-        if group:
-            found.update(group if same(start, end, group) else (f for f in group if same(start, end, [f])))
+        found.update(group if same(start, end, group) else (f for f in group if same(start, end, [f])))
     return found
 
 
 def _may_be_layout(fix: Fix, source: bytes) -> bool:
-    """Spares most parses: outside strings and comments, layout changes no letter or digit."""
+    """Spares most parses: outside strings and comments, layout changes only a few kinds of character."""
     old = b"".join(source[edit.start : edit.end] for edit in fix.edits)
     new = b"".join(edit.text for edit in fix.edits)
     line = source[source.rfind(b"\n", 0, fix.edits[0].start) + 1 : fix.edits[0].start]
     if any(mark in old + new + line for mark in b"#'\""):
         return True
-    return _PUNCTUATION.sub(b"", old.lower()) == _PUNCTUATION.sub(b"", new.lower())
+    return _LAYOUT.sub(b"", old.lower()) == _LAYOUT.sub(b"", new.lower())
 
 
 def _dump(text: bytes) -> str | None:

@@ -1,0 +1,83 @@
+import json
+import shutil
+import signal
+import subprocess
+
+from fixhunt.store.shipped import FOLDER
+from tests.cli.driving import fixhunt, fixhunt_json
+from tests.projects import write
+
+OLD = ["--tool", "ruff", "--tool-version", "0.9.0"]
+
+
+def test_what_check_finds_goes_into_the_bank_once_and_risk_lists_it_where_it_is_enabled(tmp_path):
+    write(tmp_path, {"a.py": "x = ''u'a'\n", "ruff.toml": 'lint.select = ["UP025", "W292"]\n'})
+    status, risk = fixhunt_json("risk", *OLD, "--dir", tmp_path)
+    assert (status, risk["rules"], "never have been swept" in risk["notes"][0]) == (0, [], True)
+    for _ in range(2):
+        status, checked = fixhunt_json("check", *OLD, "--rule", "UP025", "--file", tmp_path / "a.py")
+        assert (status, checked["outcome"]) == (1, "fix-breaks-syntax")
+    status, risk = fixhunt_json("risk", *OLD, "--dir", tmp_path)
+    assert (status, [(rule["rule"], rule["findings"]) for rule in risk["rules"]]) == (1, [("UP025", 1)])
+    write(tmp_path, {"ruff.toml": 'lint.select = ["W292"]\n'})
+    assert fixhunt("risk", *OLD, "--dir", tmp_path).returncode == 0
+
+
+def test_risk_knows_the_shipped_findings_on_the_first_day(tmp_path):
+    shipped = json.loads((FOLDER / "ruff.json").read_text())
+    write(tmp_path, {"a.py": "", "ruff.toml": 'lint.select = ["ALL"]\npreview = true\n'})
+    _, risk = fixhunt_json("risk", "--dir", tmp_path, "--tool-version", shipped["release"], "--no-sandbox")
+    assert {rule["rule"] for rule in risk["rules"]} == {finding["rule"] for finding in shipped["findings"]}
+
+
+def test_a_hunt_writes_a_sheet_whose_program_is_the_findings(tmp_path):
+    status, result = fixhunt_json("hunt", *OLD, "--rule", "UP025", "--no-upstream", "--evidence", tmp_path)
+    finding = result["findings"][0]
+    assert (status, finding["safe"], finding["grade"], finding["upstream"]) == (1, True, None, None)
+    assert any(
+        finding["program"] in sheet.read_text() and "ruff@0.9.0" in sheet.read_text()
+        for sheet in tmp_path.iterdir()
+    )
+
+
+def test_an_own_build_fails_only_on_what_is_new(tmp_path):
+    build = shutil.copy(shutil.which("ruff"), tmp_path / "my ruff")
+    sweep = [
+        "sweep",
+        "--tool",
+        "ruff",
+        "--tool-path",
+        build,
+        "--rules",
+        "FURB142",
+        "--rounds",
+        "1",
+        "--no-upstream",
+    ]
+    status, result = fixhunt_json(*sweep, "--against", "0.17.8", "--fail-on-new")
+    assert (status, {finding["standing"] for finding in result["findings"]}) == (0, {"still-there"})
+    assert fixhunt(*sweep, "--against", "0.2.1", "--fail-on-new").returncode == 1
+
+
+def test_an_interrupted_sweep_goes_on_where_it_stopped(fixhunt_home):
+    sweep = [
+        "sweep",
+        "--tool",
+        "ruff",
+        "--rules",
+        "FURB142,SIM300",
+        "--rounds",
+        "1",
+        "--jobs",
+        "1",
+        "--no-upstream",
+    ]
+    with subprocess.Popen(["fixhunt", *sweep], stderr=subprocess.PIPE, text=True) as first:
+        next(line for line in first.stderr if line.startswith("found"))
+        first.send_signal(signal.SIGINT)
+        first.stderr.read()
+    second = fixhunt(*sweep)
+    assert (first.returncode, second.returncode) == (130, 1)
+    assert "with 1 rule done" in second.stderr
+    assert "FURB142" in second.stdout
+    assert not list(fixhunt_home.glob("sweeps/*"))
