@@ -34,6 +34,7 @@ class Breeder:
     seeds: list[Parent] = field(default_factory=list)
     offspring: list[Parent] = field(default_factory=list)
     leads: list[Lead] = field(default_factory=list)
+    _documented: set[object] = field(default_factory=set)  # symptoms that the rule's own examples show
 
     def plant(self, examples: Sequence[Example], *, as_they_are: bool = False) -> None:
         """Make each example run, and keep it as a parent if the fix applies."""
@@ -67,7 +68,7 @@ class Breeder:
         for program, screened in self.screen(fresh).items():
             hazard, parent = mutants[program]
             if screened.kind and not (parent.differs_anyway and screened.kind is Kind.CHANGES_BEHAVIOR):
-                self.leads.append(Lead(screened, hazard))
+                self.leads.append(Lead(screened, hazard, expected=screened.symptom in self._documented))
             elif screened.runs:
                 self.offspring.append(Parent(screened, parent.differs_anyway))
 
@@ -80,6 +81,7 @@ class Breeder:
         ][:1]
         if changed and (example.origin is Origin.GIVEN or not harmless):
             self.leads.append(Lead(changed[0], AS_WRITTEN, expected=example.origin is not Origin.GIVEN))
+            self._documented |= {changed[0].symptom} if example.origin is Origin.DOCS else set()
         self.seeds += [Parent(each) for each in _distinct(harmless)]
         if not harmless:
             # It can still show broken syntax.

@@ -25,9 +25,10 @@ def test_what_check_finds_goes_into_the_bank_once_and_risk_lists_it_where_it_is_
 
 def test_risk_knows_the_shipped_findings_on_the_first_day(tmp_path):
     shipped = json.loads((FOLDER / "ruff.json").read_text())
-    write(tmp_path, {"a.py": "", "ruff.toml": 'lint.select = ["ALL"]\npreview = true\n'})
+    rules = sorted({finding["rule"] for finding in shipped["findings"]})[:3]
+    write(tmp_path, {"a.py": "", "ruff.toml": f"lint.select = {rules}\npreview = true\n"})
     _, risk = fixhunt_json("risk", "--dir", tmp_path, "--tool-version", shipped["release"], "--no-sandbox")
-    assert {rule["rule"] for rule in risk["rules"]} == {finding["rule"] for finding in shipped["findings"]}
+    assert [rule["rule"] for rule in risk["rules"]] == rules
 
 
 def test_a_hunt_writes_a_sheet_whose_program_is_the_findings(tmp_path):

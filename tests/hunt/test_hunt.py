@@ -38,7 +38,7 @@ def test_a_sound_fix_has_no_finding_and_an_unsafe_one_is_not_tried_unasked():
 def test_what_the_example_already_shows_is_listed_apart():
     result = hunted("T201", unsafe=True)
     assert [finding.reproducer.apart for finding in result.apart] == [IN_THE_EXAMPLE]
-    assert all(finding.kind != "fix-changes-behavior" for finding in result.findings)
+    assert all(finding.effect != "The output changes." for finding in result.findings)
 
 
 def test_what_only_introspection_sees_is_listed_apart(tmp_path):
