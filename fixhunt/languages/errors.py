@@ -12,14 +12,12 @@ _ERRORS = [
     ]
 ]
 # The runtime's own wording quotes the source, or guesses from the names around.
-_QUOTED = re.compile(
-    r"(?<=TypeError: ).*(?= is not (?:a function|a constructor|(?:async )?iterable))"
-    r"|\. Did you (?:mean|forget)\b.*"
-)
+_QUOTED = re.compile(r"(?<=TypeError: ).*(?= is not (?:a function|a constructor|(?:async )?iterable))")
+_GUESS = re.compile(r"\. Did you (?:mean|forget)\b.*")
 
 
 def error_raised(stderr: str) -> str:
     for pattern in _ERRORS:
         if errors := pattern.findall(stderr):
-            return _QUOTED.sub("", errors[-1]).strip()
+            return _GUESS.sub("", _QUOTED.sub("…", errors[-1])).strip()
     return ""
