@@ -31,6 +31,8 @@ from fixhunt.trial.workspace import Copy, Workspace
 RUN_SECONDS = 10.0
 BUILD_SECONDS = 120.0
 OUTPUT_LIMIT = 1024 * 1024
+# A traceback through the standard library would bring this machine's folders into a public report.
+_RUNTIME_FOLDER = re.compile(r'(?<=File ")/[^"\n]*?(?=/lib/python\d)')
 ENV = {"NO_COLOR": "1", "PYTHONHASHSEED": "0"}
 
 
@@ -133,6 +135,7 @@ class Lab:
         argv = expand(command, {"file": f"./{file}", "output": f"./{_output(file)}"})
         done = copy.run(self._direct(argv), timeout=timeout, env=ENV, output_limit=OUTPUT_LIMIT)
         stdout, stderr = (normalize(stream, str(copy.cwd)) for stream in (done.stdout, done.stderr))
+        stderr = _RUNTIME_FOLDER.sub("<runtime>", stderr)
         return Observation(done.exit, stdout, stderr, done.timed_out, done.seconds)
 
 

@@ -56,3 +56,8 @@ def test_another_error_with_the_same_exit_status_is_a_difference(tmp_path):
 )
 def test_what_cannot_be_checked(tmp_path, rule, program, cause):
     assert cause in checked(tmp_path, rule, program, timeout=1 if "while" in program else None).problem.cause
+
+
+def test_a_traceback_names_no_folder_of_this_machine(tmp_path):
+    result = checked(tmp_path, "F401", "import json, os\njson.loads('')\n")
+    assert 'File "<runtime>/lib/python3' in result.before.stderr
