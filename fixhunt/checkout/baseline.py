@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 
+from fixhunt.checkout.environment import Environment
+from fixhunt.checkout.options import Options
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Language
@@ -35,11 +37,18 @@ def take_baselines(trials: Trials) -> tuple[Observation, Observation]:
     return first, second
 
 
-def take_reference(trials: Trials, language: Language) -> Reference:
-    first, second = take_baselines(trials)
-    for run in (first, second):
-        require_a_real_run(run, language, trials)
-    return Reference(first, second)
+def working_baselines(trials: Trials, environment: Environment[Options]) -> tuple[Observation, Observation]:
+    """The baselines of the first recipe whose tests really run. The trials are left with its command."""
+    while True:
+        baselines = take_baselines(trials)
+        try:
+            for run in baselines:
+                require_a_real_run(run, environment.language, trials)
+            return baselines
+        except FixhuntError as failure:
+            environment.give_up_recipe(failure)
+        environment.prepared  # noqa: B018  (runs the next recipe's set-up)
+        trials.switch_to(environment.shell, environment.command)
 
 
 def timeout_after(baselines: Iterable[Observation]) -> float:

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Generic
@@ -23,7 +23,7 @@ from fixhunt.trial.workspace import Workspace
 _QUESTION_SECONDS = 60
 
 
-@dataclass(frozen=True)
+@dataclass
 class Environment(Generic[Options]):
     """Does each step on first use, so that a scan with nothing to try runs nothing."""
 
@@ -34,9 +34,28 @@ class Environment(Generic[Options]):
     workspace: Workspace
     progress: Progress
     on_recipe: Callable[[Recipe], None]
+    _failures: dict[Recipe, FixhuntError] = field(default_factory=dict)
 
     @cached_property
     def recipe(self) -> Recipe:
+        """The likeliest one that has not failed."""
+        return self._announced(next(self._recipes, Recipe(self.options.run, self.options.setup)))
+
+    def give_up_recipe(self, failure: FixhuntError) -> None:
+        """Move on to the next recipe. When none is left, the first one's failure is raised."""
+        self._failures[self.recipe] = failure
+        untried = next((recipe for recipe in self._recipes if recipe not in self._failures), None)
+        if not untried:
+            first_recipe, first_failure = next(iter(self._failures.items()))
+            self.on_recipe(first_recipe)
+            raise first_failure
+        self.progress.chose("retry", failure.cause, "trying another way")
+        self.recipe = self._announced(untried)
+        self.workspace.layer = self.workspace.snapshot
+        vars(self).pop("prepared", None)
+
+    @cached_property
+    def _recipes(self) -> Iterator[Recipe]:
         options = self.options
         situation = Situation(
             self.workspace.project,
@@ -45,12 +64,16 @@ class Environment(Generic[Options]):
             options.service is None,
             lambda command: self._ask(command).exit == 0,
         )
-        detected = self.language.detect(situation)
-        recipe = Recipe(options.run or detected.run, options.setup or detected.setup, detected.programs)
+        return (
+            replace(detected, run=options.run or detected.run, setup=options.setup or detected.setup)
+            for detected in self.language.recipes(situation)
+        )
+
+    def _announced(self, recipe: Recipe) -> Recipe:
         self.on_recipe(recipe)
         for what, value, given, configured in [
-            ("set-up", recipe.setup, self.asked.setup, options.setup),
-            ("tests", recipe.run, self.asked.run, options.run),
+            ("set-up", recipe.setup, self.asked.setup, self.options.setup),
+            ("tests", recipe.run, self.asked.run, self.options.run),
         ]:
             if value:
                 self.progress.chose(
@@ -83,6 +106,13 @@ class Environment(Generic[Options]):
     @cached_property
     def prepared(self) -> Path | None:
         """Runs set-up, or takes its result from the cache. Gives the folder that holds it."""
+        while True:
+            try:
+                return self._set_up()
+            except FixhuntError as failure:
+                self.give_up_recipe(failure)
+
+    def _set_up(self) -> Path | None:
         if not (setup := self.recipe.setup):
             return None
         self.progress.stage("Setting up")

@@ -1,7 +1,7 @@
 """C and C++."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
 from fixhunt.domain.fix import Changes, Fix
@@ -31,16 +31,17 @@ class Cpp:
     )
     runtime_command = "${CXX:-c++} --version"
 
-    def detect(self, situation: Situation) -> Recipe:
+    def recipes(self, situation: Situation) -> Iterator[Recipe]:
         project = situation.project
         if situation.run:
-            return Recipe()
+            yield Recipe()
         if project.find("CMakeLists.txt"):
-            return _with_cmake(situation)
+            yield _with_cmake(situation)
         makefile = project.find("GNUmakefile", "makefile", "Makefile")
         target = re.search(r"(?m)^(test|check|tests)\s*:(?!=)", project.text(makefile)) if makefile else None
-        # A makefile may not know which headers an object depends on, so it remakes everything.
-        return Recipe(f"make -B {target[1]}" if target else None)
+        if target:
+            # A makefile may not know which headers an object depends on, so it remakes everything.
+            yield Recipe(f"make -B {target[1]}")
 
     def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> None:
         return None

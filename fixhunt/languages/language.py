@@ -1,7 +1,7 @@
 """The protocol that each language sits behind."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -79,7 +79,8 @@ class Language(Protocol):
     def runtime_command(self) -> str:
         """A shell command that prints the runtime's version."""
 
-    def detect(self, situation: Situation) -> Recipe: ...
+    def recipes(self, situation: Situation) -> Iterator[Recipe]:
+        """The ways to set the project up and test it, likeliest first. Each is tried until one works."""
 
     def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> Probe | None:
         """None where the language can't tell which code a command runs."""

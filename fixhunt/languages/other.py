@@ -1,7 +1,7 @@
 """Any other language, for a scan of hunks: the command has to be given, and nothing is known of the code."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.languages.language import Read, Recipe, Situation
@@ -13,8 +13,8 @@ class Other:
     dependency_files = ("*.lock", "*.sum")
     runtime_command = "true"
 
-    def detect(self, situation: Situation) -> Recipe:
-        return Recipe()
+    def recipes(self, situation: Situation) -> Iterator[Recipe]:
+        yield Recipe()
 
     def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> None:
         return None

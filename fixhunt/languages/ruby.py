@@ -1,7 +1,7 @@
 """Ruby."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from fixhunt.domain.fix import Changes, Fix
@@ -29,14 +29,15 @@ class Ruby:
     dependency_files = ("Gemfile", "Gemfile.lock", "gems.rb", "gems.locked", "*.gemspec", ".ruby-version")
     runtime_command = "ruby --version"
 
-    def detect(self, situation: Situation) -> Recipe:
+    def recipes(self, situation: Situation) -> Iterator[Recipe]:
         project = situation.project
         run = _test_command(project)
         if not project.find("Gemfile", "gems.rb", upwards=True):
-            return Recipe(run)
+            yield Recipe(run)
+            return
         ready = situation.setup is not None or (situation.own and situation.succeeds("bundle check"))
         needed = not (situation.own and situation.run) or "bundle" in str(situation.run)
-        return Recipe(run and f"bundle exec {run}", _INSTALL if needed and not ready else None)
+        yield Recipe(run and f"bundle exec {run}", _INSTALL if needed and not ready else None)
 
     def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> None:
         return None

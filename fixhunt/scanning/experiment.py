@@ -10,9 +10,10 @@ from fixhunt.checkout.baseline import (
     BASELINE_TIMEOUT_SECONDS,
     remarks_on,
     start_baselines,
-    take_reference,
     timeout_after,
+    working_baselines,
 )
+from fixhunt.checkout.environment import Environment
 from fixhunt.checkout.record import Record
 from fixhunt.domain.fix import Fix
 from fixhunt.domain.result import Coverage, Problem, ScanResult
@@ -26,7 +27,7 @@ from fixhunt.scanning.outcome import rule_results, set_aside, with_safe_patch
 from fixhunt.scanning.reach import Proof, runs_other_steps
 from fixhunt.scanning.search import Search
 from fixhunt.scanning.sources import Source
-from fixhunt.trial.shell import Shell
+from fixhunt.trial.reference import Reference
 from fixhunt.trial.trials import OutOfBudgetError, Trials
 from fixhunt.trial.workspace import Workspace
 
@@ -44,9 +45,9 @@ class Experiment:
     source: Source
     record: Record[ScanResult]
 
-    def run(self, shell: Shell, command: str, afterwards: Callable[[], None]) -> None:
+    def run(self, environment: Environment[ScanOptions], afterwards: Callable[[], None]) -> None:
         """`afterwards` is the last to have the sandbox, which this closes."""
-        options = self.options
+        options, shell, command = self.options, environment.shell, environment.command
         # Runs on the host's network would fight over its ports and databases.
         side_by_side = 1 if shell.network is Network.HOST else min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)
         # A run starts with hundreds of system calls, after each of which a busy thread would hold it up.
@@ -63,7 +64,7 @@ class Experiment:
         )
         try:
             try:
-                self._search(*self._first_four_runs(trials))
+                self._search(*self._first_four_runs(trials, environment))
             except OutOfBudgetError:
                 self._note_budget()
             afterwards()
@@ -73,7 +74,9 @@ class Experiment:
             pool.shutdown()
             self.record.update(runs=trials.runs)
 
-    def _first_four_runs(self, trials: Trials) -> tuple[Search, Blame, _Labels]:
+    def _first_four_runs(
+        self, trials: Trials, environment: Environment[ScanOptions]
+    ) -> tuple[Search, Blame, _Labels]:
         """Work that needs no run is done while one is under way."""
         source, progress, read = self.source, self.record.progress, self.workspace.read
         progress.stage("Running the tests twice on the unmodified project")
@@ -83,7 +86,7 @@ class Experiment:
         proof = Proof(
             self.language.probe(self.workspace.files, read, in_code), in_code or source.fixes, trials
         )
-        reference = take_reference(trials, self.language)
+        reference = Reference(*working_baselines(trials, environment))
         if not self.options.timeout:
             trials.timeout = timeout_after(run.result() for run in start_baselines(trials))
         for remark in remarks_on(reference, trials):

@@ -114,7 +114,7 @@ def _try_fixes(
     workspace = environment.workspace
     by_file = Counter(site.file for fix in source.fixes for site in fix.sites)
     record.update(rules=rule_results(source.fixes), sites_by_file=dict(by_file))
-    command = environment.command
+    environment.command  # noqa: B018  (refuses before a set-up that would be for nothing)
     if environment.prepared:
         files = sorted({fix.file for fix in source.fixes})
         if rewritten := [file for file in files if workspace.rewritten_by_setup(file)]:
@@ -123,5 +123,5 @@ def _try_fixes(
                 "Let set-up only install dependencies, or have the linter ignore generated files.",
             )
     Experiment(environment.options, environment.language, workspace, source, record).run(
-        environment.shell, command, lambda: _look_up_evidence(linter, environment, record)
+        environment, lambda: _look_up_evidence(linter, environment, record)
     )

@@ -83,6 +83,11 @@ class Trials:
         self._spend()
         return self._pool.submit(self._run, changes, only, self.timeout, WATCHING)
 
+    def switch_to(self, shell: Shell, command: str) -> None:
+        """Go on with another command, of which nothing is known yet."""
+        self.shell, self.command = shell, command
+        self.forget()
+
     def forget(self) -> None:
         self._memo.clear()
 

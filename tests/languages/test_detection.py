@@ -14,7 +14,7 @@ QUIET = "--no-audit --no-fund"
 def detect(folder, files, language="javascript", *, own=True, present=True, below=""):
     write(folder, files)
     situation = Situation(Project(folder, folder / below), None, None, own, lambda _: present)
-    return language_named(language).detect(situation)
+    return next(language_named(language).recipes(situation))
 
 
 def package(scripts=None, **fields):

@@ -2,7 +2,7 @@
 
 import re
 
-from fixhunt.languages.javascript.detect import detect
+from fixhunt.languages.javascript.detect import recipes
 from fixhunt.languages.javascript.probe import JavaScriptProbe
 from fixhunt.languages.javascript.runtime import too_new
 from fixhunt.languages.javascript.syntax import same_syntax_tree
@@ -33,7 +33,7 @@ class JavaScript:
         "patches/*.patch",
     )
     runtime_command = "node --version"
-    detect = staticmethod(detect)
+    recipes = staticmethod(recipes)
     probe = JavaScriptProbe
     same_syntax_tree = staticmethod(same_syntax_tree)
     too_new = staticmethod(too_new)

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -21,6 +22,10 @@ _TEST_FILES = (
 )
 _NO_TEST = re.compile(r"node_modules|bench|fixture")
 _MAX_TEST_FILES = 200
+
+
+def recipes(situation: Situation) -> Iterator[Recipe]:
+    yield detect(situation)
 
 
 def detect(situation: Situation) -> Recipe:

@@ -2,7 +2,7 @@
 
 import re
 
-from fixhunt.languages.python.detect import detect
+from fixhunt.languages.python.detect import recipes
 from fixhunt.languages.python.probe import PythonProbe
 from fixhunt.languages.python.runtime import too_new
 from fixhunt.languages.python.syntax import same_syntax_tree
@@ -20,7 +20,7 @@ class Python:
         *("*requirements*.txt", "requirements/*.txt", "*constraints*.txt", ".python-version"),
     )
     runtime_command = "python3 -VV"
-    detect = staticmethod(detect)
+    recipes = staticmethod(recipes)
     probe = PythonProbe
     same_syntax_tree = staticmethod(same_syntax_tree)
     too_new = staticmethod(too_new)

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -25,6 +26,10 @@ _UV_CHOICE = (
     r"--(?:extra|group|only-group|no-group|package|python)[ =][\w.-]+|--(?!with|module|script)[a-z-]+"
 )
 _HAS_PACKAGES = "import sys, importlib.metadata as m; [m.version(name) for name in sys.argv[1:]]"
+
+
+def recipes(situation: Situation) -> Iterator[Recipe]:
+    yield detect(situation)
 
 
 def detect(situation: Situation) -> Recipe:
