@@ -20,6 +20,7 @@ OXLINT = ("a.js", 'f("😀é", {});\r\n', "1.0", "1")
         ("ruff", "UP018", ("a.py", 'f("😀é", {})\r\n', "int(1)", "1")),
         ("eslint", "dot-notation", SCRIPT),
         ("eslint@8.57.0", "dot-notation", SCRIPT),
+        ("eslint@7.32.0", "dot-notation", SCRIPT),
         ("biome", "complexity/useLiteralKeys", SCRIPT),
         ("biome@1.9.4", "complexity/useLiteralKeys", SCRIPT),
         ("oxlint", "unicorn/no-zero-fractions", OXLINT),

@@ -23,7 +23,7 @@ function turnedOn(rules) {
 
 function configurationKind(job) {
   if (job.isolated) return null;
-  if (nearest(FLAT)) return "flat";
+  if (job.major >= 8 && nearest(FLAT)) return "flat";
   const manifest = nearest(["package.json"]);
   if (!nearest(ESLINTRC) && !(manifest && readJson(manifest).eslintConfig)) return null;
   if (job.major < 10) return "eslintrc";
@@ -50,15 +50,40 @@ function typescriptParser() {
   return null;
 }
 
+/** Releases before 6 name the default parser too. */
+function hasOwnParser({ parser }) {
+  return Boolean(parser) && parser !== "espree";
+}
+
+/** Releases before 7 have no ESLint class. This is as much of one as the driver uses. */
+function overCLIEngine(CLIEngine) {
+  return class {
+    constructor({ overrideConfig: { env = {}, globals = {}, ...config } = {}, ...options } = {}) {
+      const envs = Object.keys(env).filter((name) => env[name]);
+      const engine = new CLIEngine({ ...options, ...config, envs, globals: Object.keys(globals) });
+      this.isPathIgnored = (file) => engine.isPathIgnored(file);
+      this.calculateConfigForFile = (file) => engine.getConfigForFile(file);
+      this.lintFiles = (files) => engine.executeOnFiles(files).results;
+    }
+  };
+}
+
+/** The newest edition of JavaScript that a release can parse. */
+function newestEdition({ major, minor }) {
+  if (major > 7) return "latest";
+  return major === 7 && minor >= 2 ? 2021 : { 7: 2020, 6: 2020, 5: 2019 }[major] ?? 2018;
+}
+
 class Configuration {
   constructor(job) {
     const own = createRequire(path.join(packageFolder(job.program, "eslint"), "package.json"));
-    const [api, more] = [own("eslint"), own("eslint/use-at-your-own-risk")];
+    const api = own("eslint");
+    const more = job.major >= 8 ? own("eslint/use-at-your-own-risk") : { builtinRules: new api.Linter().getRules() };
     this.job = job;
     this.builtin = more.builtinRules;
     this.kind = configurationKind(job);
     this.flat = this.kind ? this.kind === "flat" : job.major >= 9;
-    this.ESLint = (this.flat ? more.FlatESLint : more.LegacyESLint) ?? api.ESLint;
+    this.ESLint = (this.flat ? more.FlatESLint : more.LegacyESLint) ?? api.ESLint ?? overCLIEngine(api.CLIEngine);
   }
 
   get recommended() {
@@ -72,7 +97,7 @@ class Configuration {
     for (const file of names.flatMap(sources)) {
       if (await eslint.isPathIgnored(file)) continue;
       const config = await eslint.calculateConfigForFile(file);
-      if (config && (this.flat || config.parser || !TYPESCRIPT.test(file))) found.set(file, config);
+      if (config && (this.flat || hasOwnParser(config) || !TYPESCRIPT.test(file))) found.set(file, config);
     }
     return found;
   }
@@ -80,9 +105,10 @@ class Configuration {
   /** Each plugin's rules, by the prefix that they go by. */
   plugins(config) {
     if (this.flat) return new Map(Object.entries(config.plugins ?? {}).filter(([name]) => name !== "@"));
+    const prefixes = (config.plugins ?? []).map((name) => name.replace(/(?<=^|\/)eslint-plugin-|\/eslint-plugin$/, ""));
     const packageOf = (name) =>
       name.startsWith("@") ? name.replace(/^(@[^/]+)(?:\/(.+))?$/, (_, scope, rest) => `${scope}/eslint-plugin${rest ? `-${rest}` : ""}`) : `eslint-plugin-${name}`;
-    return new Map((config.plugins ?? []).map((name) => [name, fromProject(packageOf(name))]));
+    return new Map(prefixes.map((name) => [name, fromProject(packageOf(name))]));
   }
 
   /** Pairs of ESLint's options and the files to lint with them. */
@@ -118,8 +144,8 @@ class Configuration {
         const overrideConfig = { files: ["**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}"], languageOptions, rules };
         return [{ ...options, overrideConfigFile: true, overrideConfig }, group];
       }
-      const parserOptions = { ecmaVersion: "latest", sourceType: type === "module" ? type : "script", ecmaFeatures: { jsx } };
-      const env = { es2021: true, commonjs: type === "commonjs" };
+      const parserOptions = { ecmaVersion: newestEdition(this.job), sourceType: type === "module" ? type : "script", ecmaFeatures: { jsx } };
+      const env = { [this.job.major > 7 ? "es2021" : "es6"]: true, commonjs: type === "commonjs" };
       const overrideConfig = { env, globals, parserOptions, rules, ...(typed && { parser }) };
       return [{ ...options, useEslintrc: false, ignore: !this.job.isolated, overrideConfig }, group];
     });

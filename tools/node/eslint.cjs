@@ -3,6 +3,10 @@ const fs = require("node:fs");
 const { Crash, drive } = require("./driver.cjs");
 const { Configuration } = require("./eslint-config.cjs");
 
+function isUnparsed({ output, messages }) {
+  return output === undefined && messages.some(({ fatal }) => fatal);
+}
+
 async function results(job, more = {}) {
   const configuration = new Configuration(job);
   const named = new Set(job.rules);
@@ -19,7 +23,7 @@ async function results(job, more = {}) {
   const all = found.flat();
   if (!job.isolated || job.runtime) return all;
   // What is no module may still be a script, as when it has a `with` or returns at the top.
-  const unparsed = new Set(all.filter((result) => result.output === undefined && result.fatalErrorCount).map(({ filePath }) => filePath));
+  const unparsed = new Set(all.filter(isUnparsed).map(({ filePath }) => filePath));
   const scripts = unparsed.size ? await results({ ...job, runtime: true, files: [...unparsed] }, more) : [];
   return [...all.filter(({ filePath }) => !unparsed.has(filePath)), ...scripts];
 }
