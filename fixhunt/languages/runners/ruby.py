@@ -10,6 +10,7 @@ def arm(invocation: Invocation, only: frozenset[str] | None) -> Invocation:
     return (
         invocation.prepending("SPEC_OPTS", shlex.join(["--require", str(hooks / "fixhunt_rspec.rb")]))
         .prepending("RUBYLIB", str(hooks), ":")
+        .prepending("RUBYOPT", "-rfixhunt_minitest")
         .setting(
             FIXHUNT_EXCHANGE=str(invocation.exchange),
             FIXHUNT_ONLY_LINES="\n".join(sorted(only or ())).replace("\0", ""),

@@ -15,10 +15,23 @@ function record(file) {
   if (file.testExecError && !explained) report.outcome(report.id(file.testFilePath), "failed");
 }
 
+// Every test runs, whatever changed and whatever fails. Coverage is slow, and its thresholds judge the source.
+const EVERYTHING = {
+  all: true,
+  bail: 0,
+  changedFilesWithAncestor: false,
+  changedSince: undefined,
+  collectCoverage: false,
+  coverage: false,
+  lastCommit: false,
+  onlyChanged: false,
+  onlyFailures: false,
+};
+
 function narrowed(argv) {
   const files = report.wantedFiles.filter((file) => existsSync(file));
   if (!files.length) return argv;
-  return { ...argv, _: files, runTestsByPath: true, passWithNoTests: true, coverage: false };
+  return { ...argv, _: files, runTestsByPath: true, passWithNoTests: true };
 }
 
 module.exports = (core) => {
@@ -29,7 +42,7 @@ module.exports = (core) => {
     ...core.exports,
     async runCLI(argv, ...rest) {
       report.enter();
-      const run = await runCLI(narrowed(argv), ...rest);
+      const run = await runCLI(narrowed({ ...argv, ...EVERYTHING }), ...rest);
       run.results.testResults.forEach(record);
       return run;
     },

@@ -4,6 +4,12 @@ const report = require("./report.cjs");
 
 const idOf = (test) => report.id(test.file, test.fullTitle());
 
+function prepare(suite) {
+  suite.bail(false);
+  if (report.wanted.length) suite.tests = suite.tests.filter((test) => report.wanted.includes(idOf(test)));
+  suite.suites.forEach(prepare);
+}
+
 module.exports = ({ exports: exported }) => {
   const { prototype } = exported.Runner || exported;
   const { run } = prototype;
@@ -16,13 +22,7 @@ module.exports = ({ exports: exported }) => {
       this.on("fail", (test) => report.outcome(idOf(test), "failed"));
       this.on("fail", (test, error) => report.raised(idOf(test), error));
       this.on("pending", (test) => report.outcome(idOf(test), "skipped"));
-      if (report.wanted.length) {
-        const keep = (suite) => {
-          suite.tests = suite.tests.filter((test) => report.wanted.includes(idOf(test)));
-          suite.suites.forEach(keep);
-        };
-        keep(this.suite);
-      }
+      prepare(this.suite);
     }
     return run.apply(this, arguments);
   };

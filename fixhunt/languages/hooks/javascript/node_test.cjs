@@ -1,5 +1,7 @@
 // Reports node:test's tests in the process that runs them. A --test-reporter would displace the project's.
 "use strict";
+const { existsSync } = require("fs");
+const { resolve } = require("path");
 const { Readable } = require("stream");
 const { isMainThread } = require("worker_threads");
 const report = require("./report.cjs");
@@ -11,7 +13,14 @@ const seen = new Set();
 
 const idOf = (names) => report.id(file, names.join(" > "));
 
-function onEvent(event, { name, nesting, skip, todo, details = {} }) {
+// A program such as borp starts a process for each file, and those report for themselves.
+let startsFiles = false;
+
+function onEvent(event, { name, nesting, skip, todo, file: place, details = {} }) {
+  if (event === "test:enqueue" && !nesting && /\.[cm]?[jt]sx?$/.test(name) && !process.env.NODE_TEST_CONTEXT) {
+    startsFiles = startsFiles || (place ? report.pathOf(place) === resolve(name) : existsSync(name));
+  }
+  if (startsFiles) return;
   if (event === "test:dequeue") {
     report.enter();
     running.splice(nesting, Infinity, name);

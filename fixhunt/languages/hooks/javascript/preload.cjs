@@ -2,19 +2,21 @@
 "use strict";
 const { ChildProcess } = require("child_process");
 const Module = require("module");
+const { isMainThread } = require("worker_threads");
 
 const OPTION = `--require ${JSON.stringify(__filename)}`;
 const RUNNERS = [
   [/\/@jest\/core\/build\/(jest|index)\.js$/, require("./jest.cjs")],
   [/\/mocha\/lib\/runner\.c?js$/, require("./mocha.cjs")],
   [/\/tape\/lib\/test\.js$/, require("./tape.cjs")],
+  [/\/jasmine\/lib\/(jasmine|parallel_runner)\.js$/, require("./jasmine.cjs")],
 ];
 
-function watchForRunners() {
+function watchFor(modules) {
   const load = Module.prototype.load;
   Module.prototype.load = function (file) {
     const result = load.apply(this, arguments);
-    for (const [pattern, arm] of RUNNERS) if (pattern.test(file)) arm(this);
+    for (const [pattern, arm] of modules) if (pattern.test(file)) arm(this);
     return result;
   };
 }
@@ -37,11 +39,14 @@ function stayInNodeOptions() {
 
 if (process.env.FIXHUNT_EXCHANGE) {
   stayInNodeOptions();
-  if (process.env.FIXHUNT_MARKS) require("./probe.cjs");
+  if (process.env.FIXHUNT_MARKS) {
+    require("./probe.cjs");
+    watchFor([[/\/ava\/lib\/worker\/main\.cjs$/, require("./ava.cjs").nameTests]]);
+  }
   // A runner that a test starts is under test itself, and its failures may be intended.
   if (!process.env.FIXHUNT_INSIDE_RUNNER) {
-    watchForRunners();
-    require("./vitest.cjs").arm();
+    watchFor(RUNNERS);
+    if (isMainThread) require("./programs.cjs")();
     require("./node_test.cjs")();
   }
 }

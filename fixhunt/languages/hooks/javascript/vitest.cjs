@@ -4,7 +4,6 @@ const { readdirSync, readFileSync } = require("fs");
 const { join } = require("path");
 const report = require("./report.cjs");
 
-const PROGRAM = /\/(\.bin\/vitest|vitest\/vitest\.mjs)$/;
 const SETTING = /\breporters\s*:\s*(\[[^\]]*\]|["'`].*?["'`])/;
 const BUILT_IN = /["'`](default|basic|verbose|dot|tree|json|junit|tap|tap-flat|html)["'`]/g;
 
@@ -16,14 +15,15 @@ function configuredReporters() {
   return [...new Set(names.map((name) => name.slice(1, -1)))];
 }
 
-exports.arm = () => {
-  const { argv } = process;
-  if (!PROGRAM.test(argv[1]) || ["bench", "list", "init"].includes(argv[2])) return;
-  const own = argv.some((word) => /^--reporters?\b/.test(word)) ? [] : configuredReporters();
+exports.arm = (words) => {
+  if (["bench", "list", "init"].includes(words[0])) return words;
+  const own = words.some((word) => /^--reporters?\b/.test(word)) ? [] : configuredReporters();
   const options = [...own, join(__dirname, "vitest_reporter.mjs")].map((name) => `--reporter=${name}`);
-  argv.splice(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, ...options);
   const files = report.wantedFiles.filter((file) => file.startsWith(`${process.cwd()}/`));
-  if (!argv.includes("--")) argv.push(...files);
+  // Coverage is slow, and its thresholds would fail a fix that only adds a line.
+  const isValue = (word, index) => /^--coverage\.[^=]+$/.test(words[index - 1]) && !/^-|^run$/.test(word);
+  const uncovered = words.filter((word, index) => !/^--(?:no-)?coverage\b/.test(word) && !isValue(word, index));
+  return [...uncovered, "--no-coverage", ...options, ...files];
 };
 
 exports.idOf = (task) => {

@@ -17,6 +17,8 @@ export default class {
   onInit(vitest) {
     this.vitest = vitest;
     report.enter();
+    // Every test runs, whatever changed and whatever fails.
+    for (const { config } of [vitest, ...(vitest.projects || [])]) Object.assign(config, { bail: 0, changed: false });
   }
 
   // Vitest 3 calls both of these, and older and newer releases one each.

@@ -1,0 +1,57 @@
+// Edits the command lines of runners and their wrappers, so that they run every test and judge only the tests.
+// Choosing tests by what changed, stopping at a failure and a coverage gate would each distort a comparison.
+"use strict";
+const { realpathSync } = require("fs");
+
+/** The words without these flags. Those in `valued` may have their value in the next word. */
+function without(words, flags, valued = /^$/) {
+  const isValue = (index) => index > 0 && valued.test(words[index - 1]) && !words[index].startsWith("-");
+  return words.filter((word, index) => ![flags, valued].some((each) => each.test(word.split("=")[0])) && !isValue(index));
+}
+
+function turbo(words) {
+  if (/^(?:-|(?:prune|ls|query|gen|daemon|info|telemetry|bin|boundaries)$)/.test(words[0] || "-")) return words;
+  // A filter such as `...[origin/main]` picks the packages that changed.
+  const joined = words.join("\0").replace(/(^|\0)(--filter|-F)\0/g, "$1--filter=").split("\0");
+  const unfiltered = joined.filter((word) => !/^--filter=.*\[.*\]/.test(word));
+  return [...without(unfiltered, /^--(?:affected|continue|force|no-cache)$/, /^--(?:env-mode|cache|since)$/), "--continue"];
+}
+
+function nx([command = "", ...rest]) {
+  const kept = without(rest, /^--nx-?[bB]ail$/);
+  const [, affected, target] = /^(affected)(?::(.+))?$/.exec(command) || [];
+  if (!affected) return [command, ...kept].filter(Boolean);
+  const all = without(kept, /^--(?:uncommitted|untracked|all)$/, /^--(?:base|head|files)$/);
+  return ["run-many", ...(target ? [`--target=${target}`] : []), ...all, "--all"];
+}
+
+const GATE = /^--(?:check-coverage|100)$/;
+const ungated = (words) => words.filter((word) => !GATE.test(word.split("=")[0]));
+
+const PROGRAMS = [
+  [/\/ava\/(?:entrypoints\/)?cli\.m?js$/, (words) => require("./ava.cjs").arm(words)],
+  [/\/vitest\/vitest\.mjs$/, (words) => require("./vitest.cjs").arm(words)],
+  [/\/turbo\/bin\/turbo$/, turbo],
+  [/\/nx\/(?:dist\/)?bin\/nx\.js$/, nx],
+  [/\/lerna\/(?:dist\/)?cli\.js$/, (words) => without(words, /^--bail$/, /^--since$/)],
+  [/\/c8\/bin\/c8\.js$/, (words) => ["--check-coverage=false", "--100=false", ...ungated(words)]],
+  [/\/nyc\/bin\/nyc\.js$/, (words) => ["--check-coverage=false", ...ungated(words)]],
+  [/\/borp\/borp\.js$/, ungated],
+  [/\/tap\/bin\/run\.js$/, (words) => [...without(ungated(words), /^(?:--bail|-b|--changed)$/), "--no-bail", "--no-check-coverage"]],
+  [/\/tap\/dist\/esm\/run\.mjs$/, (words) => without(words, /^(?:--bail|-b|--changed|-n)$/)],
+  [/\/uvu\/bin\.js$/, (words) => without(words, /^(?:--bail|-b)$/)],
+];
+
+module.exports = () => {
+  const { argv } = process;
+  let program;
+  try {
+    program = realpathSync(argv[1]);
+  } catch (error) {
+    return; // there is no script, or its name lacks the extension
+  }
+  const [, edit] = PROGRAMS.find(([pattern]) => pattern.test(program)) || [];
+  if (!edit) return;
+  const own = argv.slice(2, argv.includes("--") ? argv.indexOf("--") : argv.length);
+  argv.splice(2, own.length, ...edit(own));
+};
