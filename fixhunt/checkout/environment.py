@@ -35,6 +35,7 @@ class Environment(Generic[Options]):
     progress: Progress
     on_recipe: Callable[[Recipe], None]
     _failures: dict[Recipe, FixhuntError] = field(default_factory=dict)
+    _failed_setups: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -63,6 +64,7 @@ class Environment(Generic[Options]):
             options.setup,
             options.service is None,
             lambda command: self._ask(command).exit == 0,
+            self._failed_setups,
         )
         return (
             replace(detected, run=options.run or detected.run, setup=options.setup or detected.setup)
@@ -110,6 +112,7 @@ class Environment(Generic[Options]):
             try:
                 return self._set_up()
             except FixhuntError as failure:
+                self._failed_setups[self.recipe.setup or ""] = failure.detail or ""
                 self.give_up_recipe(failure)
 
     def _set_up(self) -> Path | None:

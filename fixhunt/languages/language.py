@@ -30,6 +30,7 @@ class Situation:
     setup: str | None
     own: bool  # the user's own checkout, which is likely to be set up already
     succeeds: Callable[[str], bool]  # tries a shell command in a copy
+    failed_setups: Mapping[str, str] = field(default_factory=dict)  # and their output; grows as they fail
 
 
 @dataclass(frozen=True, slots=True)

@@ -94,6 +94,7 @@ def _open_linter(spec: ToolSpec, environment: Environment[ScanOptions], record: 
     release = None
     # Its configuration may import the project's packages, among which is then its own release.
     if spec.loads_packages and not options.isolated and (prepared := environment.prepared):
+        environment.workspace.programs = environment.recipe.programs  # such as the Node.js that it needs
         root = prepared / PROJECT
         release = (
             None if options.tool_version else installed_release(spec, Project(root, root / project.subfolder))

@@ -47,6 +47,7 @@ class Workspace:
         self._idle: list[Mirror] = []
         self._numbers = count()
         self.runs = 0  # of any program
+        self.programs: str | None = None  # a folder of the project that goes first on the linter's PATH
         # Without mounts, what set-up installs only works at the path where it ran: one copy serves all.
         self._turn: AbstractContextManager[object] = nullcontext() if sandbox.isolated else threading.Lock()
 
@@ -168,6 +169,8 @@ class Copy:
     ) -> Completed:
         self.workspace.runs += 1
         sandbox, env = self.workspace.sandbox, dict(env or {})
+        if self.workspace.programs:
+            env.setdefault("PATH", f"{self.cwd / self.workspace.programs}:{sandbox.environ.get('PATH', '')}")
         if not sandbox.isolated:
             env = {name: self.relocate(value) for name, value in {**sandbox.environ, **env}.items()}
             env["TMPDIR"] = str(self.inside(TMP))

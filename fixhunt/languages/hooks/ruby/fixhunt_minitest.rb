@@ -4,7 +4,7 @@
 module Fixhunt
   module MinitestRun
     def run(*)
-      return super if ENV["FIXHUNT_INSIDE_RUNNER"]
+      return super if ENV["FIXHUNT_INSIDE_RUNNER"] || !ENV["FIXHUNT_EXCHANGE"]
 
       ENV["FIXHUNT_INSIDE_RUNNER"] = "1"
       require_relative "fixhunt_report"
