@@ -9,6 +9,8 @@ from tests.projects import write
 
 PROXY = "YARN_HTTP_PROXY=$http_proxy YARN_HTTPS_PROXY=$https_proxy"
 QUIET = "--no-audit --no-fund"
+STRICT = f"{QUIET} --engine-strict"
+PNPM_STRICT = "--config.engine-strict=true"
 
 
 def detect(folder, files, language="javascript", *, own=True, present=True, below=""):
@@ -57,10 +59,13 @@ def test_the_part_of_a_script_that_runs_tests(tmp_path, scripts, run):
 @pytest.mark.parametrize(
     ("files", "recipe"),
     [
-        ({}, Recipe("npm test", f"npm install --no-package-lock {QUIET}")),
-        ({"package-lock.json": "{}"}, Recipe("npm test", f"npm ci {QUIET}")),
+        ({}, Recipe("npm test", f"npm install --no-package-lock {STRICT}")),
+        ({"package-lock.json": "{}"}, Recipe("npm test", f"npm ci {STRICT}")),
         ({"node_modules/a/index.js": ""}, Recipe("npm test")),
-        ({"pnpm-lock.yaml": "lockfileVersion: '9.0'"}, Recipe("pnpm test", "pnpm install --frozen-lockfile")),
+        (
+            {"pnpm-lock.yaml": "lockfileVersion: '9.0'"},
+            Recipe("pnpm test", f"pnpm install --frozen-lockfile {PNPM_STRICT}"),
+        ),
         ({"yarn.lock": "# v1"}, Recipe("yarn test", "yarn install --frozen-lockfile")),
         (
             {"yarn.lock": "__metadata:\r\n  version: 8"},
@@ -75,7 +80,9 @@ def test_package_managers(tmp_path, files, recipe):
 def test_a_missing_manager_is_fetched_only_to_install(tmp_path):
     files = package(packageManager="pnpm@9.1.0+sha512.abc") | {"node_modules/a/index.js": ""}
     assert detect(tmp_path, files, present=False) == Recipe("npm test")
-    assert detect(tmp_path, files, present=False, own=False).setup.endswith(" pnpm@9.1.0 && pnpm install")
+    assert detect(tmp_path, files, present=False, own=False).setup.endswith(
+        f" pnpm@9.1.0 && pnpm install {PNPM_STRICT}"
+    )
 
 
 @pytest.mark.parametrize(
@@ -104,7 +111,7 @@ def test_workspaces(tmp_path):
         "a/package.json": package()["package.json"],
     }
     assert detect(tmp_path, files).run == "npm test --workspaces --if-present"
-    assert detect(tmp_path, files, below="a") == Recipe("npm test", f"cd .. && npm ci {QUIET}")
+    assert detect(tmp_path, files, below="a") == Recipe("npm test", f"cd .. && npm ci {STRICT}")
 
 
 def test_tests_of_a_build_get_one(tmp_path):

@@ -11,13 +11,15 @@ from fixhunt.languages.javascript.syntax import same_syntax_tree
 class JavaScript:
     build_error = re.compile(
         r"(?m)^\s*(?:# )?SyntaxError\b(?!.*\bJSON\b)|\berror TS\d+:|\bCannot find (?:module|package) '"
-        r"|\bERR_(?:MODULE_NOT_FOUND|REQUIRE_ESM)\b|\bTransform failed\b"
+        r"|\bERR_(?:MODULE_NOT_FOUND|REQUIRE_ESM|UNKNOWN_BUILTIN_MODULE|UNKNOWN_FILE_EXTENSION)\b"
+        r"|\bTransform failed\b"
         r"|\bFailed to (?:parse source|resolve import)\b"
         r"|\bis not defined in ES module scope"
     )
     no_tests = re.compile(
         r"(?m)^(?:Error: )?No test(?:s| files) found|^1\.\.0\s*$|^[#\u2139] tests 0$|^\s*0 passing"
         r"|Error: no test specified|\bMissing script: |^Could not find '"
+        r"|Couldn.t find any files to test|^No specs found|\bERR_PNPM_NO_SCRIPT\b|\bnode: bad option: "
     )
     dependency_files = (
         "package.json",
@@ -28,6 +30,7 @@ class JavaScript:
         "pnpm-lock.yaml",
         "pnpm-workspace.yaml",
         "yarn.lock",
+        "bun.lock*",
         ".yarnrc*",
         ".npmrc",
         "patches/*.patch",

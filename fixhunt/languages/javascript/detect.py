@@ -1,52 +1,152 @@
 """Detecting how a JavaScript or TypeScript project is set up and tested."""
 
 import re
-import shlex
 from collections.abc import Iterator
-from itertools import islice
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fixhunt.languages.javascript.managers import OWN_FOLDER, Manager
+from fixhunt.languages.javascript.commands import Package
+from fixhunt.languages.javascript.managers import QUIET, Manager
 from fixhunt.languages.javascript.manifest import Manifest
-from fixhunt.languages.javascript.scripts import Step, steps_of_tests
-from fixhunt.languages.language import Recipe, Situation
-from fixhunt.project import Project
-
-_RUNNERS = {"vitest": "vitest run", "jest": "jest", "mocha": "mocha", "tape": "tape 'test/**/*.js'"}
-_TEST_FILES = (
-    "test*.*[jt]s",
-    "*.test.*[jt]s",
-    "test*/**/*.*[jt]s",
-    "__tests__/*.*[jt]s",
-    "src/**/*.test.*[jt]s",
+from fixhunt.languages.javascript.node_release import (
+    RECENT,
+    NodeRelease,
+    demanded_in,
+    node_packages,
+    oldest_accepted,
+    pinned_major,
 )
-_NO_TEST = re.compile(r"node_modules|bench|fixture")
-_MAX_TEST_FILES = 200
+from fixhunt.languages.language import Recipe, Situation
+
+# Where set-up puts a manager or a Node.js that the machine lacks. Scripts call them by name, from PATH.
+_OWN_FOLDER = ".cache/fixhunt-manager"
+_OLDER_FOLDER = ".cache/fixhunt-older-node"  # apart, so that the linter keeps the Node.js that it began with
+
+_WRONG_ENGINE = re.compile(r"error code EBAD(?:DEV)?ENGINE|UNSUPPORTED_ENGINE|The engine \"node\"")
+_FAILED_SCRIPT = re.compile(
+    r"(?i)ELIFECYCLE|command failed|(?:install|prepare) script|couldn't be built|IGNORED_BUILDS"
+)
+_MAX_COMMANDS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class _Plan:
+    """One way to set the project up."""
+
+    manager: Manager
+    installs: bool
+    fetches_manager: bool
+    node: int | None = None  # the release to fetch
+    may_fetch_node: bool = True
+    is_older: bool = False  # than the machine's
+    is_strict: bool = True  # about the lock file, peers and engines
+    runs_scripts: bool = True
+
+    def recipe(self, run: str | None, directory: Path) -> Recipe:
+        tools = node_packages(self.node) if self.node else []
+        tools += [self.manager.package] * self.fetches_manager
+        folder = _OLDER_FOLDER if self.is_older else _OWN_FOLDER
+        steps = []
+        if tools:
+            check = " --engine-strict" * (not self.node)
+            steps.append(f"npm install {QUIET}{check} --no-save --prefix {folder} {' '.join(tools)}")
+        if self.installs:
+            steps.append(self.manager.install(directory, strict=self.is_strict, scripts=self.runs_scripts))
+        return Recipe(run, " && ".join(steps) or None, f"{folder}/node_modules/.bin" if tools else None)
 
 
 def recipes(situation: Situation) -> Iterator[Recipe]:
-    yield detect(situation)
-
-
-def detect(situation: Situation) -> Recipe:
+    """First finds a set-up that works, then tries the test commands, and other releases of Node.js."""
     project = situation.project
-    if not (found := project.find("package.json", upwards=True)):
-        return Recipe(None if situation.run else _bare_runner(project, Manifest(), ""))
-    manifest, manager = Manifest.parse(project.text(found)), Manager.of(project, found.parent)
-    installs = situation.setup is None and _needs_packages(situation, manifest, manager, found.parent)
+    found = project.find("package.json", upwards=True)
+    folder = found.parent if found else project.directory
+    manifest = Manifest.parse(project.text(folder / "package.json"))
+    plan = _first_plan(situation, manifest, folder)
+    # The manager is settled only with the set-up, and spells the commands.
+    while True:
+        runs = _runs(situation, Package(project, folder, manifest, plan.manager))
+        recipe = plan.recipe(runs[0], project.directory)
+        yield recipe
+        if situation.setup in situation.failed_setups:
+            return
+        if recipe.setup not in situation.failed_setups:
+            break
+        mended = _mended(plan, situation.failed_setups[recipe.setup], situation, manifest)
+        if not mended:
+            return
+        plan = mended
+    # Another Node.js comes before the later commands, which may run only a part of the tests.
+    yield from (plan.recipe(run, project.directory) for run in runs[1:2])
+    if found and not situation.run and situation.setup is None:
+        for other in _with_other_nodes(plan, situation, manifest):
+            yield other.recipe(runs[0], project.directory)
+    yield from (plan.recipe(run, project.directory) for run in runs[2:])
+
+
+def _runs(situation: Situation, package: Package) -> list[str | None]:
+    if situation.run:
+        return [situation.run]
+    return [*dict.fromkeys(package.test_commands())][:_MAX_COMMANDS] or [None]
+
+
+def _first_plan(situation: Situation, manifest: Manifest, folder: Path) -> _Plan:
+    project = situation.project
+    if not project.find("package.json", upwards=True):
+        return _Plan(Manager("npm", "", folder, False), False, False)
+    manager = Manager.of(project, folder)
+    sets_up = situation.setup is None
+    installs = sets_up and _needs_packages(situation, manifest, manager, folder)
     present = manager.name == "npm" or situation.succeeds(manager.presence_check)
+    # Scripts that call the manager by name need it too, as do packages that lie in no node_modules.
+    is_called = not situation.run and any(f"{manager.name} " in line for line in manifest.scripts.values())
     plug_and_play = manager.is_berry and not (manager.folder / "node_modules").exists()
-    fetches = not present and situation.setup is None and (installs or plug_and_play)
+    fetches = not present and sets_up and (installs or plug_and_play or is_called)
     if not (present or fetches):
         manager = Manager("npm", "", manager.folder, False)  # it runs scripts in anyone's node_modules
-    setup = " && ".join([manager.fetch] * fetches + [manager.install(project.directory)] * installs)
-    run = situation.run or _test_command(project, manifest, manager, found.parent)
-    return Recipe(run, setup or None, f"{OWN_FOLDER}/node_modules/.bin" if fetches else None)
+    oldest = oldest_accepted(project, manifest) if sets_up else None
+    if not oldest or situation.succeeds(oldest.presence_check):
+        return _Plan(manager, installs, fetches)
+    is_pinned = oldest.major == pinned_major(project, manifest)
+    return _Plan(manager, installs, fetches, oldest.major if is_pinned else oldest.maintained_major)
+
+
+def _mended(plan: _Plan, output: str, situation: Situation, manifest: Manifest) -> _Plan | None:
+    """The next plan after one whose set-up failed with this output. None if nothing is left to try."""
+    if plan.node and node_packages(plan.node)[0].partition("@")[0] in output:
+        return replace(plan, node=None, may_fetch_node=False, is_older=False, is_strict=False)
+    demanded = demanded_in(output)
+    if demanded and plan.may_fetch_node and not plan.is_older:
+        has_it = plan.node >= demanded.major if plan.node else situation.succeeds(demanded.presence_check)
+        if not has_it:
+            return replace(plan, node=demanded.maintained_major)
+    if not plan.installs:
+        return None
+    if plan.runs_scripts and _FAILED_SCRIPT.search(output):
+        # Such as one that downloads a browser, or installs git hooks.
+        return replace(plan, runs_scripts=False)
+    if plan.is_strict:
+        return replace(plan, is_strict=False)
+    if _WRONG_ENGINE.search(output) and not plan.node:
+        return next((other for other in _with_other_nodes(plan, situation, manifest) if other.is_older), None)
+    if plan.manager.locked or plan.manager.name != "npm":
+        # The lock file may name a registry that is out of reach.
+        return replace(plan, manager=Manager("npm", "", plan.manager.folder, False))
+    return replace(plan, runs_scripts=False) if plan.runs_scripts else None
+
+
+def _with_other_nodes(plan: _Plan, situation: Situation, manifest: Manifest) -> Iterator[_Plan]:
+    if not plan.may_fetch_node:
+        return
+    pinned = pinned_major(situation.project, manifest)
+    if pinned and pinned >= 8 and situation.succeeds(NodeRelease(pinned + 1).presence_check):
+        yield replace(plan, node=pinned, is_older=True, is_strict=False)
+    elif (plan.node or 0) < RECENT and not situation.succeeds(NodeRelease(RECENT).presence_check):
+        yield replace(plan, node=RECENT)
 
 
 def _needs_packages(situation: Situation, manifest: Manifest, manager: Manager, package: Path) -> bool:
     if not (
-        manifest.dependencies or manifest.dev_dependencies or manifest.has_workspaces or manager.name != "npm"
+        manifest.dependencies or manifest.dev_dependencies or manifest.workspaces or manager.name != "npm"
     ):
         return manager.folder != package and not (manager.folder / "node_modules").exists()
     if not situation.own:
@@ -56,53 +156,3 @@ def _needs_packages(situation: Situation, manifest: Manifest, manager: Manager, 
         if any(folder.glob("node_modules/[!.]*")) or (folder / ".pnp.cjs").exists():
             return False
     return bool(manifest.dependencies) or not re.match(r"node\s", situation.run or "")
-
-
-def _test_command(project: Project, manifest: Manifest, manager: Manager, package: Path) -> str | None:
-    if not (steps := steps_of_tests(manifest.scripts)):
-        is_top = package == manager.folder
-        if is_top and (manifest.has_workspaces or project.text(package / "pnpm-workspace.yaml")):
-            return manager.test_workspaces
-        return _bare_runner(project, manifest, "yarn" if manager.is_berry else "npx --no-install")
-    if _needs_a_build(project, manifest):
-        steps = [Step("build", True), *(step for step in steps if step != Step("build", True))]
-    return " && ".join(_spelled(step, manager) for step in steps)
-
-
-def _spelled(step: Step, manager: Manager) -> str:
-    if step.is_script:
-        return f"{manager.name} {'test' if step.text == 'test' else f'run {shlex.quote(step.text)}'}"
-    if re.fullmatch(r"cd \S+|export .*", step.text):
-        return step.text
-    return f"{'yarn exec' if manager.is_berry else 'npm exec -c'} {shlex.quote(step.text)}"
-
-
-def _bare_runner(project: Project, manifest: Manifest, launcher: str) -> str | None:
-    if runner := next((_RUNNERS[name] for name in _RUNNERS if name in manifest.dev_dependencies), None):
-        return f"{launcher} {runner}"
-    return "node --test" if any("node:test" in text for text in _tests(project)) else None
-
-
-def _needs_a_build(project: Project, manifest: Manifest) -> bool:
-    """The tests import what a build makes of the sources, and their script doesn't build."""
-    scripts = manifest.scripts
-    line = f"{scripts.get('pretest', '')} {scripts.get('test', '')}"
-    if (
-        "build" not in scripts
-        or not project.find("src", "source")
-        or re.search(r"build|compile|\btsc\b(?! --noEmit)", line)
-    ):
-        return False
-    built = rf"(?:\.\.?/)+(?:dist|lib|build|out)\b|(?:\.\./?|{re.escape(manifest.name)})['\"]"
-    output = rf"(?:from |require\(|import\()['\"](?:{built})"
-    return any(re.search(output, text) for text in _tests(project))
-
-
-def _tests(project: Project) -> list[str]:
-    files = (
-        file
-        for pattern in _TEST_FILES
-        for file in project.glob(pattern)
-        if not _NO_TEST.search(str(file.relative_to(project.directory)))
-    )
-    return [project.text(file) for file in islice(files, _MAX_TEST_FILES)]

@@ -34,12 +34,12 @@ exports.arm = (words) => {
 };
 
 // Called in a worker of an instrumented run. A file's tests run at once, so each carries its own name.
-exports.nameTests = (main) => {
+exports.nameTests = (state) => {
   const { AsyncLocalStorage } = require("async_hooks");
-  const { file } = main.require("./options.cjs").get();
+  const options = state.require("./options.cjs");
   const running = new AsyncLocalStorage();
   Object.defineProperty(report, "current", { get: () => running.getStore() || "", set() {} });
-  const named = (title, body) => (...given) => running.run(report.id(file, title.trim()), body, ...given);
+  const named = (title, body) => (...given) => running.run(report.id(options.get().file, title.trim()), body, ...given);
   const naming = (declare) =>
     new Proxy(declare, {
       get: (_, key) => (["serial", "failing", "only"].includes(key) ? naming(declare[key]) : declare[key]),
@@ -48,5 +48,7 @@ exports.nameTests = (main) => {
         return Reflect.apply(declare, self, plain ? [title, named(title, body), ...rest] : arguments[2]);
       },
     });
-  main.exports = naming(main.exports);
+  let chain;
+  const set = (declare) => (chain = naming(declare));
+  Object.defineProperty(state.exports.refs, "runnerChain", { get: () => chain, set });
 };

@@ -41,7 +41,7 @@ if (process.env.FIXHUNT_EXCHANGE) {
   stayInNodeOptions();
   if (process.env.FIXHUNT_MARKS) {
     require("./probe.cjs");
-    watchFor([[/\/ava\/lib\/worker\/main\.cjs$/, require("./ava.cjs").nameTests]]);
+    watchFor([[/\/ava\/lib\/worker\/state\.cjs$/, require("./ava.cjs").nameTests]]);
   }
   // A runner that a test starts is under test itself, and its failures may be intended.
   if (!process.env.FIXHUNT_INSIDE_RUNNER) {
