@@ -21,8 +21,10 @@ _TEST_SCRIPTS = (
     "test:node",
     "test:ci",
 )
-_LAUNCHER = r"(?:\w+=\S* +|cross-env +|npx +(?:-\S+ +)*|bunx +|(?:pnpm|yarn|bun) +(?:run +|exec +|dlx +)?"
+_LAUNCHER = (
+    r"(?:\w+=\S* +|cross-env +|npx +(?:-\S+ +)*|bunx +|(?:pnpm|yarn|bun) +(?:run +|exec +|dlx +)?"
     r"|\S*/\.bin/)*"
+)
 # These judge the source's text, its types, its size or its dependencies, and not what it does.
 _CHECKER = re.compile(
     rf"{_LAUNCHER}(?:eslint|biome|oxlint|oxfmt|prettier|xo|(?:semi|ts-)?standard|tslint|jshint|jscs|dprint|rome"
