@@ -1,14 +1,16 @@
 """The two runs of the unmodified project, and the reasons to stop after them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from dataclasses import replace
 
 from fixhunt.checkout.environment import Environment
 from fixhunt.checkout.options import Options
+from fixhunt.checkout.remedies import lacks_a_package, remedy_for
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.language import Language
+from fixhunt.languages.language import Failure, Language, Recipe
 from fixhunt.sandbox.command import Network
 from fixhunt.trial.reference import Reference
 from fixhunt.trial.trials import Trials
@@ -16,8 +18,16 @@ from fixhunt.trial.trials import Trials
 BASELINE_TIMEOUT_SECONDS = 1800
 
 _NOT_STARTED = (126, 127)
+_LACKS_A_PROGRAM = re.compile(r"(?m): (?:command )?not found$|could not find python interpreter")
+_TESTS_IN_A_FILE = 10  # a file that can't be loaded counts as one failure, and hides about this many tests
 _REMEDY = "Check the command with --run, and install what it needs with --setup."
+_NO_TESTS = (
+    "Name a command that finds the tests with --run. If there are none, name one that runs the program:"
+    " its output is then compared."
+)
 STOPPED_EARLY = re.compile(r"stopping after \d+ failures")
+# tox takes an environment that it can't write to for one without an interpreter.
+_COULD_NOT_WRITE = re.compile(r"(?i)read-only file system|not write-able|could not find python interpreter")
 _REFUSED = re.compile(
     r"(?i)connection refused|ECONNREFUSED|could not connect to|can't connect to|failed to connect"
 )
@@ -37,18 +47,66 @@ def take_baselines(trials: Trials) -> tuple[Observation, Observation]:
     return first, second
 
 
-def working_baselines(trials: Trials, environment: Environment[Options]) -> tuple[Observation, Observation]:
-    """The baselines of the first recipe whose tests really run. The trials are left with its command."""
+def working_baselines(
+    trials: Trials,
+    environment: Environment[Options],
+    require: Callable[[Observation, Language, Trials], None] | None = None,
+) -> tuple[Observation, Observation]:
+    """The baselines of the first recipe whose tests really run. The trials are left with its command.
+
+    A recipe that runs only a sliver of the tests is kept in reserve, in case no later one passes more.
+    `require` raises an error for a run that is of no use at all.
+    """
+    reserve: dict[Recipe, int] = {}
     while True:
         baselines = take_baselines(trials)
+        run = baselines[0]
         try:
             for run in baselines:
-                require_a_real_run(run, environment.language, trials)
-            return baselines
-        except FixhuntError as failure:
-            environment.give_up_recipe(failure)
-        environment.prepared  # noqa: B018  (runs the next recipe's set-up)
-        trials.switch_to(environment.shell, environment.command)
+                (require or require_a_real_run)(run, environment.language, trials)
+        except FixhuntError as unusable:
+            error = unusable
+        else:
+            reserve[environment.recipe] = _passed(run)
+            if not (doubt := _doubt(run, environment.language)):
+                break
+            error = FixhuntError(f"On the unmodified project, the command {doubt}.")
+        try:
+            if run.exit is None:  # another try would take as long
+                raise error
+            environment.give_up_recipe(error, Failure(run.stdout + run.stderr, False, _passed(run)))
+            _follow(trials, environment)
+        except FixhuntError:
+            if not reserve:
+                raise
+            break
+    # Of equals, the last: it is the one without a doubt, if any is.
+    best = max(reversed(reserve), key=reserve.__getitem__)
+    if best != environment.recipe:
+        environment.use(best)
+        _follow(trials, environment)
+    environment.on_recipe(best)
+    return take_baselines(trials)
+
+
+def _follow(trials: Trials, environment: Environment[Options]) -> None:
+    environment.prepared  # noqa: B018  (runs the recipe's set-up)
+    trials.switch_to(replace(environment.shell, network=trials.shell.network), environment.command)
+
+
+def _passed(run: Observation) -> int:
+    return sum(outcome is Outcome.PASSED for outcome in run.outcomes.values())
+
+
+def _doubt(run: Observation, language: Language) -> str | None:
+    """Why another recipe might do much better."""
+    output = run.stdout + run.stderr
+    if run.exit and not run.outcomes and not language.no_tests.search(output):
+        return f"failed with exit status {run.exit} and named no test"
+    failed = sum(outcome is Outcome.FAILED for outcome in run.outcomes.values())
+    if failed * _TESTS_IN_A_FILE > _passed(run) and lacks_a_package(output):
+        return "lacks a package for many of its tests"
+    return None
 
 
 def timeout_after(baselines: Iterable[Observation]) -> float:
@@ -78,11 +136,12 @@ def output_tail(run: Observation) -> str:
 
 
 def _tried_to_write(run: Observation) -> bool:
-    return run.exit != 0 and "read-only file system" in (run.stdout + run.stderr).lower()
+    return run.exit != 0 and bool(_COULD_NOT_WRITE.search(run.stdout + run.stderr))
 
 
 def require_a_real_run(run: Observation, language: Language, trials: Trials) -> None:
-    remedy = _network_hint(run, trials) or _REMEDY
+    output = run.stdout + run.stderr
+    remedy = None
     if run.timed_out:
         cause, remedy = f"did not end within {trials.timeout:g} s", "Raise --timeout, or run fewer tests."
     elif run.exit is None:
@@ -91,10 +150,13 @@ def require_a_real_run(run: Observation, language: Language, trials: Trials) -> 
         return
     elif run.outcomes:
         cause = "passed no test"
-    elif language.no_tests.search(run.stdout + run.stderr):
-        cause = "ran no test"
-    elif run.exit in _NOT_STARTED or (run.exit and language.build_error.search(run.stdout + run.stderr)):
+    elif language.no_tests.search(output):
+        cause, remedy = "ran no test", remedy_for(output) or _NO_TESTS
+    elif run.exit in _NOT_STARTED or (
+        run.exit and (language.build_error.search(output) or _LACKS_A_PROGRAM.search(output))
+    ):
         cause = f"failed with exit status {run.exit} before running anything"
     else:
         return
+    remedy = remedy or _network_hint(run, trials) or remedy_for(output) or _REMEDY
     raise FixhuntError(f"On the unmodified project, the command {cause}.", remedy, output_tail(run))

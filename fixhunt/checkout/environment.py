@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -11,15 +12,17 @@ from typing import Generic
 from fixhunt.checkout.config import FILE
 from fixhunt.checkout.options import Options
 from fixhunt.checkout.progress import Progress
+from fixhunt.checkout.remedies import remedy_for
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.language import Language, Recipe, Situation
+from fixhunt.languages.language import Failure, Language, Recipe, Situation
 from fixhunt.sandbox.command import Completed, Network
 from fixhunt.settings import Settings
 from fixhunt.trial.environments import cached_environment
-from fixhunt.trial.prepare import prepare, use_prepared
+from fixhunt.trial.prepare import SetupError, prepare, use_prepared
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.workspace import Workspace
 
+MAX_RECIPES = 6
 _QUESTION_SECONDS = 60
 
 
@@ -34,7 +37,9 @@ class Environment(Generic[Options]):
     workspace: Workspace
     progress: Progress
     on_recipe: Callable[[Recipe], None]
-    _failures: dict[Recipe, FixhuntError] = field(default_factory=dict)
+    _errors: dict[Recipe, FixhuntError] = field(default_factory=dict)
+    _failures: list[Failure] = field(default_factory=list)
+    _folders: dict[str, Path] = field(default_factory=dict)  # what each set-up command made
     _failed_setups: dict[str, str] = field(default_factory=dict)
 
     @cached_property
@@ -42,18 +47,38 @@ class Environment(Generic[Options]):
         """The likeliest one that has not failed."""
         return self._announced(next(self._recipes, Recipe(self.options.run, self.options.setup)))
 
-    def give_up_recipe(self, failure: FixhuntError) -> None:
-        """Move on to the next recipe. When none is left, the first one's failure is raised."""
-        self._failures[self.recipe] = failure
-        untried = next((recipe for recipe in self._recipes if recipe not in self._failures), None)
-        if not untried:
-            first_recipe, first_failure = next(iter(self._failures.items()))
-            self.on_recipe(first_recipe)
-            raise first_failure
-        self.progress.chose("retry", failure.cause, "trying another way")
-        self.recipe = self._announced(untried)
+    def give_up_recipe(self, error: FixhuntError, failure: Failure) -> None:
+        """Move on to the next recipe, or raise the most telling error when none is left."""
+        self._errors[self.recipe] = error
+        self._failures.append(failure)
+        untried = (r for r in self._recipes if r not in self._errors and r.setup not in self._failed_setups)
+        recipe = next(untried, None) if len(self._errors) < MAX_RECIPES else None
+        if not recipe:
+            raise self._last_word()
+        self.progress.chose("retry", error.cause.partition(": ")[0], "trying another way")
+        self.use(recipe)
+
+    def use(self, recipe: Recipe) -> None:
+        self.recipe = self._announced(recipe)
         self.workspace.layer = self.workspace.snapshot
         vars(self).pop("prepared", None)
+
+    def _last_word(self) -> FixhuntError:
+        """A failed set-up explains what followed. Otherwise, the obstacle that no recipe got past does."""
+        last = self._errors[self.recipe]
+        recipe, error = min(
+            self._errors.items(),
+            key=lambda pair: (not isinstance(pair[1], SetupError), pair[1].remedy != last.remedy),
+        )
+        self.on_recipe(recipe)
+        if len(self._errors) == 1:
+            return error
+        tried = [
+            f"{number}. {_both_commands(each)}\n   {its_error.cause.partition(': ')[0]}"
+            for number, (each, its_error) in enumerate(self._errors.items(), 1)
+        ]
+        detail = "\n".join([error.detail.rstrip(), "", "What was tried:", *tried]).lstrip()
+        return FixhuntError(error.cause, error.remedy, detail)
 
     @cached_property
     def _recipes(self) -> Iterator[Recipe]:
@@ -65,6 +90,7 @@ class Environment(Generic[Options]):
             options.service is None,
             lambda command: self._ask(command).exit == 0,
             self._failed_setups,
+            self._failures,
         )
         return (
             replace(detected, run=options.run or detected.run, setup=options.setup or detected.setup)
@@ -111,25 +137,34 @@ class Environment(Generic[Options]):
         while True:
             try:
                 return self._set_up()
-            except FixhuntError as failure:
-                self._failed_setups[self.recipe.setup or ""] = failure.detail or ""
-                self.give_up_recipe(failure)
+            except SetupError as error:
+                if error.was_stopped:  # another try would take as long
+                    raise
+                if self.shell.network is not Network.OFF:
+                    error.remedy = remedy_for(error.detail) or error.remedy
+                self._failed_setups[self.recipe.setup or ""] = error.detail
+                self.give_up_recipe(error, Failure(error.detail, in_setup=True))
 
     def _set_up(self) -> Path | None:
         if not (setup := self.recipe.setup):
             return None
+        if setup not in self._folders:
+            self._folders[setup] = self._folder_made_by(setup)
+        use_prepared(self.workspace, self._folders[setup])
+        return self._folders[setup]
+
+    def _folder_made_by(self, setup: str) -> Path:
         self.progress.stage("Setting up")
         make = partial(prepare, self.workspace, self.shell, setup)
-        if self.workspace.sandbox.isolated:
-            folder, reused = cached_environment(
-                self.settings.cache, self._cache_key(setup), self.workspace, make, fresh=self.options.fresh
-            )
-            if reused:
-                self.progress.chose("set-up", "reused from the cache", "--fresh runs it again")
-        else:
+        if not self.workspace.sandbox.isolated:
             # It holds paths of this scan's copy, which no later scan has.
-            make(folder := self.workspace.scratch / "prepared")
-        use_prepared(self.workspace, folder)
+            make(folder := self.workspace.scratch / f"prepared-{len(self._folders)}")
+            return folder
+        folder, reused = cached_environment(
+            self.settings.cache, self._cache_key(setup), self.workspace, make, fresh=self.options.fresh
+        )
+        if reused:
+            self.progress.chose("set-up", "reused from the cache", "--fresh runs it again")
         return folder
 
     def _cache_key(self, setup: str) -> list[object]:
@@ -155,6 +190,11 @@ class Environment(Generic[Options]):
     def _ask(self, command: str) -> Completed:
         with self.workspace.copy({}) as copy:
             return Shell(Network.OFF).run(copy, command, timeout=_QUESTION_SECONDS)
+
+
+def _both_commands(recipe: Recipe) -> str:
+    setup = [textwrap.shorten(recipe.setup, 200)] if recipe.setup else []
+    return "; then ".join([*setup, recipe.run or ""])
 
 
 def _digest(text: str) -> str:

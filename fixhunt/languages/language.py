@@ -22,6 +22,15 @@ class Recipe:
 
 
 @dataclass(frozen=True, slots=True)
+class Failure:
+    """How a recipe went wrong."""
+
+    output: str
+    in_setup: bool  # or else in the tests
+    passed: int = 0  # tests that did, though too few
+
+
+@dataclass(frozen=True, slots=True)
 class Situation:
     """What detection goes by."""
 
@@ -31,6 +40,7 @@ class Situation:
     own: bool  # the user's own checkout, which is likely to be set up already
     succeeds: Callable[[str], bool]  # tries a shell command in a copy
     failed_setups: Mapping[str, str] = field(default_factory=dict)  # and their output; grows as they fail
+    failures: Sequence[Failure] = ()  # of the recipes so far, so that the next can answer the last
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
-from fixhunt.checkout.baseline import BASELINE_TIMEOUT_SECONDS
+from fixhunt.checkout.baseline import BASELINE_TIMEOUT_SECONDS, working_baselines
 from fixhunt.checkout.choices import language_of, with_config
 from fixhunt.checkout.config import parse_config, project_config
 from fixhunt.checkout.environment import Environment
@@ -29,7 +29,7 @@ from fixhunt.repair.options import RepairOptions
 from fixhunt.repair.reported import Reported
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.steps import Steps
-from fixhunt.repair.suite import Suite
+from fixhunt.repair.suite import Suite, require_a_footing
 from fixhunt.sandbox import sandbox_problem
 from fixhunt.sandbox.command import Network
 from fixhunt.settings import Settings
@@ -96,14 +96,15 @@ def _repair(
         suspects = [place.file] if place else sorted(sources.files)
         language = language_named(event.language) if event.language else language_of(suspects, settings)[0]
         environment = Environment(asked, options, settings, language, workspace, progress, record.commands)
-        command = environment.command
+        environment.command  # noqa: B018  (refuses before a set-up that would be for nothing)
         lint = _open_lint(environment, suspects)
         # An error's message can steer the model, whose code must then have nowhere to send the source.
         network = asked.network or (Network.OUTBOUND if config.network else Network.OFF)
         with _trials(environment, network, record) as trials:
             progress.stage("Running the tests on the unmodified project")
+            working_baselines(trials, environment, require_a_footing)
             suite = Suite(trials, language, options.timeout)
-            dialogue = Dialogue(models, reported, command, settings.llm.max_retries + 1, progress)
+            dialogue = Dialogue(models, reported, trials.command, settings.llm.max_retries + 1, progress)
             Steps(sources, suite, lint, dialogue, record).take()
 
 

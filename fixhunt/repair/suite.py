@@ -25,7 +25,7 @@ class Suite:
         self.trials = trials
         self.baselines = list(take_baselines(trials))
         for run in self.baselines:
-            _require_a_footing(run, language, trials)
+            require_a_footing(run, language, trials)
         trials.timeout = timeout or timeout_after(self.baselines)
         first, second = (run.outcomes.keys() for run in self.baselines)
         self.tests = frozenset(first & second)  # those with a steady id
@@ -88,7 +88,7 @@ def _fails(run: Observation) -> bool:
     return Outcome.FAILED in run.outcomes.values()
 
 
-def _require_a_footing(run: Observation, language: Language, trials: Trials) -> None:
+def require_a_footing(run: Observation, language: Language, trials: Trials) -> None:
     output = run.stdout + run.stderr
     if (
         run.exit is not None

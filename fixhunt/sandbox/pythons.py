@@ -28,6 +28,19 @@ def _may_hold_environments(folder: Path) -> bool:
     return folder.name not in (".git", "node_modules") and not folder.is_symlink()
 
 
+def managed_programs() -> list[Path]:
+    """The `bin` folder of each Python 3 of pyenv, asdf and mise, newest first. Their shims offer only one."""
+    shelves = [
+        Path(os.environ.get("PYENV_ROOT") or "~/.pyenv", "versions"),
+        Path(os.environ.get("ASDF_DATA_DIR") or "~/.asdf", "installs/python"),
+        Path(os.environ.get("MISE_DATA_DIR") or "~/.local/share/mise", "installs/python"),
+    ]
+    found = [entry for shelf in shelves for entry in entries(absolute(os.path.expanduser(shelf)))]
+    releases = [entry for entry in found if re.fullmatch(r"3\.\d+\.\d+", entry.name)]
+    releases.sort(key=lambda entry: [int(part) for part in entry.name.split(".")], reverse=True)
+    return [release / "bin" for release in releases]
+
+
 def base_interpreters(environment: Path) -> Iterator[Path]:
     yield environment / "bin/python"
     # A virtualenv made with --copies has no link to follow, and still needs the standard library.

@@ -20,17 +20,24 @@ _DROPPED = (
 )
 
 
+class SetupError(FixhuntError):
+    def __init__(self, cause: str, remedy: str, detail: str, *, was_stopped: bool) -> None:
+        super().__init__(cause, remedy, detail)
+        self.was_stopped = was_stopped  # at a time-out or another limit
+
+
 def prepare(workspace: Workspace, shell: Shell, setup: str, folder: Path) -> None:
     """Leave in `folder` whatever the command created or changed."""
     with workspace.copy({}, _writable(workspace)) as copy:
         done = shell.run(copy, setup, timeout=TIMEOUT_SECONDS, installing=True)
         if done.exit != 0:
             how = f"failed with exit status {done.exit}" if done.exit else done.limit_hit or "timed out"
-            raise FixhuntError(
+            raise SetupError(
                 f"The set-up command {how}: {setup}",
                 "The network is off for set-up too. " * (shell.network is Network.OFF)
                 + "Name one that works with --setup, or with `setup` in .github/fixhunt.yml.",
                 (done.stdout + done.stderr)[-4000:].decode(errors="replace"),
+                was_stopped=done.exit is None,
             )
         _keep_what_was_written(copy, folder)
 

@@ -9,6 +9,7 @@ from uv import find_uv_bin
 
 from fixhunt.languages import HOOKS
 from fixhunt.sandbox.command import Completed, Mount, Network
+from fixhunt.sandbox.pythons import managed_programs
 from fixhunt.trial.workspace import Copy
 
 _HOOKS = Path("/run/fixhunt-hooks")
@@ -34,6 +35,9 @@ class Shell:
         environ = _DEFAULTS | dict(sandbox.environ)
         # The uv that fixhunt brings comes last: detected set-ups need one, and the user's own wins.
         path = [environ.get("PATH", ""), str(_PROGRAMS if sandbox.isolated else Path(find_uv_bin()).parent)]
+        path += map(
+            str, managed_programs()
+        )  # so that uv, tox and nox find the release that a project asks for
         if self.programs:
             path.insert(0, str(copy.cwd / self.programs))
             environ.pop("VIRTUAL_ENV", None)

@@ -1,7 +1,7 @@
 import pytest
 
 from fixhunt.languages.language import Recipe, Situation
-from fixhunt.languages.python.detect import detect
+from fixhunt.languages.python.detect import recipes
 from fixhunt.languages.python.modules import stale_files
 from fixhunt.project import Project
 from tests.projects import blamed, scan_folder, write
@@ -29,7 +29,7 @@ def test_detection(tmp_path, files, run, installed, recipe):
     def succeeds(command):
         return installed and "VIRTUAL_ENV" not in command
 
-    assert detect(Situation(Project.at(write(tmp_path, files)), run, None, True, succeeds)) == recipe
+    assert next(recipes(Situation(Project.at(write(tmp_path, files)), run, None, True, succeeds))) == recipe
 
 
 def test_with_no_flags_what_the_tests_need_is_installed_in_the_sandbox(tmp_path):

@@ -18,6 +18,7 @@ class Python:
     dependency_files = (
         *("pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "uv.toml", "poetry.lock", "Pipfile*"),
         *("*requirements*.txt", "requirements/*.txt", "*constraints*.txt", ".python-version"),
+        *("pdm.lock", "tox.ini", "tox.toml"),
     )
     runtime_command = "python3 -VV"
     recipes = staticmethod(recipes)

@@ -1,177 +1,284 @@
-"""Detecting how a Python project is set up and tested."""
+"""Finding out how a Python project is set up and tested, as a person would.
+
+The first guess is what the project has written down. Each later one answers the last failure: a missing
+package is installed, a set-up that fails gives way to a more forgiving one, and a command that runs no test
+to the next command.
+"""
 
 import os
 import re
 import shlex
-import tomllib
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from functools import cached_property
 
-from packaging.requirements import InvalidRequirement, Requirement
-
-from fixhunt.languages.language import Recipe, Situation
-from fixhunt.project import Project
-
-_TEST_GROUPS = ("test", "tests", "testing", "dev")
-_TEST_FILES = ("test*.py", "*_test.py", "test*/**/*.py", "*/test*/*.py", "*/test*.py", "src/*/test*/*.py")
-_REQUIREMENTS = (
-    "requirements.txt",
-    "*requirements*test*.txt",
-    "*test*requirements*.txt",
-    "requirements/test*.txt",
+from fixhunt.languages.language import Failure, Recipe, Situation
+from fixhunt.languages.python import setups
+from fixhunt.languages.python.commands import Command, candidates, command_of, pytest_settings, texts_of_tests
+from fixhunt.languages.python.manifest import Manifest, name_of
+from fixhunt.languages.python.needs import (
+    Needs,
+    everything,
+    folder_of,
+    installed_by,
+    needs_of,
+    packages_for,
+    plugins_for,
 )
-_DEV_REQUIREMENTS = ("*requirements*dev*.txt", "*dev*requirements*.txt", "requirements/dev*.txt")
+from fixhunt.languages.python.setups import Interpreter, Setup
+from fixhunt.languages.python.tasks import tasks
+from fixhunt.languages.workflows import Step
+
 _UV_CHOICE = (
     r"--(?:extra|group|only-group|no-group|package|python)[ =][\w.-]+|--(?!with|module|script)[a-z-]+"
 )
 _HAS_PACKAGES = "import sys, importlib.metadata as m; [m.version(name) for name in sys.argv[1:]]"
+_TASK_RUNNER = re.compile(r"(\S*/|python3? -m )?(tox|nox|hatch)\b([\w ,.=:-]*)")
+_MISSING_MODULE = re.compile(r"No module named '?(\w+)")
+_LACKS_SOMETHING = re.compile(
+    r"No module named|No package metadata|DistributionNotFound|: (?:command )?not found"
+    r"|unrecognized arguments|fixture '\w+' not found|suitable plugin|make.*: No such file"
+)
+_WRONG_PYTHON = re.compile(
+    r"SyntaxError|cannot import name|has no attribute|Failed to build|No module named '(?:imp|cgi|asyncore)'"
+)
 
 
 def recipes(situation: Situation) -> Iterator[Recipe]:
-    yield detect(situation)
+    if situation.run and situation.setup is not None:
+        return iter([Recipe()])
+    search = _Search(situation)
+    return search.for_given_command(situation.run) if situation.run else search.for_any_command()
 
 
-def detect(situation: Situation) -> Recipe:
-    project, run = situation.project, situation.run
-    if run and situation.setup is not None:
-        return Recipe()
-    if run and (uv_run := re.search(rf"\buv run((?: +(?:{_UV_CHOICE}))*)", run)):
-        # Runs may not change their environment, so set-up lets uv bring a private copy of it up to date.
-        wants_more = re.search("extra|group|package|dev|python", uv_run[1])
-        return Recipe(
-            setup=f"uv run{uv_run[1]} true" if wants_more or not _ready_venv(situation, False) else None
-        )
-    uses_poetry = bool(run and re.search(r"\bpoetry run\b", run))
-    if run and situation.own and (not uses_poetry or situation.succeeds("poetry env info --path")):
-        return Recipe()
-    if not run and not project.find(*_TEST_FILES):
-        return Recipe()
-    with_pytest = "pytest" in run if run else _uses_pytest(project)
-    arguments = "-m pytest" if with_pytest else _unittest_arguments(project)
-    source = "PYTHONPATH=src " if project.find("src/*/*.py", "src/*.py") else ""
-    if situation.setup is not None:
-        return Recipe(f"{source}python3 {arguments}", programs=".venv/bin")
-    if programs := _ready_venv(situation, with_pytest):
-        return Recipe(f"{source}{shlex.quote(programs)}/python {arguments}", programs=programs)
-    # A lock file wins over whatever a global interpreter has, but not over an activated environment.
-    locked = project.find("uv.lock", "poetry.lock", upwards=True)
-    is_usable = not locked or situation.succeeds('test -n "$VIRTUAL_ENV$CONDA_PREFIX"')
-    if is_usable and not uses_poetry and _has_packages(situation, "python3", with_pytest):
-        return Recipe(f"{source}python3 {arguments}")
-    return Recipe(
-        f"{source}python {arguments}", _setup(project, with_pytest, uses_poetry), _programs(project)
-    )
+class _Search:
+    def __init__(self, situation: Situation) -> None:
+        self.situation = situation
+        self.project = situation.project
+        self.manifest = Manifest(situation.project)
+        self.added: list[str] = []  # packages that failures showed to be missing
+
+    def for_any_command(self) -> Iterator[Recipe]:
+        commands = list(self.commands)
+        if not commands:
+            yield Recipe()
+            return
+        given = self.situation.setup is not None
+        ways = iter([Setup(None, python="python3")]) if given else self._setups()
+        setup, command = next(ways), commands.pop(0)
+        folders: list[str] = []
+        while True:
+            yield Recipe(command.line(setup.python), setup.command, setup.programs)
+            failure = self._last_failure
+            if better := self._mended(setup, failure):
+                setup = better
+            elif not failure.in_setup and (folder := self._unseen_folder(failure, folders)):
+                folders.append(folder)
+                command, *commands = [each.importing_from(folder) for each in (command, *commands)]
+            elif (_blames_setup(setup, failure) or not commands) and (other := next(ways, None)):
+                setup = other
+            elif commands and not failure.in_setup and not failure.passed:
+                command = commands.pop(0)
+                if command.uses_pytest and setup.command and not self._has_pytest:
+                    setup = setup.adding(self._new(["pytest"]))
+            else:
+                return
+
+    def for_given_command(self, run: str) -> Iterator[Recipe]:
+        """The user's own checkout is tried as it is first, since that costs nothing."""
+        situation = self.situation
+        if uv_run := re.search(rf"\buv run((?: +(?:{_UV_CHOICE}))*)", run):
+            # Runs may not change their environment, so set-up lets uv bring a private copy of it up to date.
+            wants_more = re.search("extra|group|package|dev|python", uv_run[1])
+            yield Recipe(setup=f"uv run{uv_run[1]} true" if wants_more or not self._ready_venv else None)
+        elif task_runner := _TASK_RUNNER.fullmatch(run):
+            yield self._for_task_runner(*task_runner.groups(""))
+            return
+        elif situation.own and ("poetry run" not in run or situation.succeeds("poetry env info --path")):
+            yield Recipe()
+        if situation.failures and not self._could_supply(self._last_failure):
+            return
+        for way in self._setups():
+            setup: Setup | None = way
+            while setup:
+                yield Recipe(None, setup.command, setup.programs)
+                setup = self._mended(setup, self._last_failure)
+            if not self._could_supply(self._last_failure):
+                return
+
+    def _could_supply(self, failure: Failure) -> bool:
+        """Whether the failure is for want of something, and the project has something to install."""
+        if not (failure.in_setup or _LACKS_SOMETHING.search(failure.output)):
+            return False
+        lacking = re.findall(r"No module named '?(\w+)|(\w+): (?:command )?not found", failure.output)
+        lacks_runner = any(module in self._runners or name in self._runners for module, name in lacking)
+        declared = set(everything(self.manifest).listed(self.manifest) + self.needs.packages)
+        return bool(lacks_runner or self.manifest.is_package or declared - set(self._runners))
+
+    def _for_task_runner(self, prefix: str, tool: str, arguments: str) -> Recipe:
+        """They make their own environments. tox keeps its, so it can make them once for all runs."""
+        program, steps = prefix + tool, []
+        is_here = self.situation.succeeds(f"{program} --version")
+        if not is_here:
+            steps.append(f"uv venv --clear .venv && uv pip install --python .venv {tool}")
+        if tool == "tox":
+            # An environment that can't be made is for the run to report.
+            steps.append(f"({program}{arguments.partition(' -- ')[0]} --notest || true)")
+        return Recipe(None, " && ".join(steps) or None, None if is_here else ".venv/bin")
+
+    def _setups(self) -> Iterator[Setup]:
+        """Environments that are there already, then ever more forgiving ways to make one."""
+        situation, manifest, run = self.situation, self.manifest, self.situation.run or ""
+        if programs := self._ready_venv:
+            yield Setup(None, programs, f"{programs}/python")
+        elif not (run and situation.failures) and "poetry run" not in run and self._global_python_serves:
+            yield Setup(None, None, "python3")
+        interpreter = setups.interpreter_for(manifest, situation.succeeds)
+        if locked := setups.from_lock_file(manifest, self.needs, interpreter, run):
+            yield self._finished(locked)
+        if not locked or self._last_failure.in_setup:
+            yield self._finished(setups.as_declared(manifest, self.needs, interpreter, run))
+        if not interpreter.is_here and self._last_failure.in_setup:
+            if manifest.python:
+                return
+            interpreter = Interpreter()  # a pin alone may be no more than its author's habit
+        wrong_python = _WRONG_PYTHON.search(self._last_failure.output)
+        if wrong_python and (other := setups.other_interpreter(manifest, situation.succeeds)):
+            yield self._finished(setups.as_declared(manifest, self.needs, other, run))
+        if self._last_failure.in_setup:
+            yield self._finished(setups.piecemeal(manifest, self.needs, interpreter, run))
+        widest = replace(everything(manifest), packages=self.needs.packages)
+        if set(widest.listed(manifest)) - set(self.needs.listed(manifest)):
+            yield self._finished(setups.piecemeal(manifest, widest, interpreter, run))
+
+    def _finished(self, setup: Setup) -> Setup:
+        setup = setup.adding(self.added)
+        settings = (*self.project.glob("*/settings.py"), *self.project.glob("*/settings/base.py"))
+        if self.project.find("manage.py") and any("ManifestStatic" in self.project.text(f) for f in settings):
+            # No page renders until the static files are listed.
+            return setup.then(f"({setup.programs}/python manage.py collectstatic --noinput || true)")
+        return setup
+
+    def _mended(self, setup: Setup, failure: Failure) -> Setup | None:
+        """The same set-up with the packages that the failure shows to be missing, if any are known."""
+        if failure.in_setup or not setup.command:
+            return None
+        names = _MISSING_MODULE.findall(failure.output) + re.findall(r"fixture '(\w+)' not", failure.output)
+        mentioned = [line for steps in self._tasks for line in installed_by(self.manifest, steps).packages]
+        missing = packages_for(names, self.manifest, mentioned) + plugins_for(failure.output)
+        if "unrecognized arguments" in failure.output or "suitable plugin" in failure.output:
+            declared = everything(self.manifest).listed(self.manifest) + mentioned
+            missing += [line for line in declared if name_of(line).startswith("pytest-")]
+        installed = set(self.needs.listed(self.manifest))
+        new = self._new([line for line in missing if line not in installed])
+        return setup.adding(new) if new else None
+
+    def _new(self, packages: list[str]) -> list[str]:
+        new = {name_of(line): line for line in packages if name_of(line) not in map(name_of, self.added)}
+        self.added += new.values()
+        return list(new.values())
+
+    def _unseen_folder(self, failure: Failure, tried: list[str]) -> str | None:
+        """Where one of the project's own modules lies that the tests could not import."""
+        modules = re.findall(r"No module named '(\w+)'", failure.output)
+        for folder in filter(None, (folder_of(module, self.manifest) for module in dict.fromkeys(modules))):
+            in_a_package = (self.project.directory / folder / "__init__.py").exists()
+            if folder not in (*tried, ".", "src") and (not in_a_package or folder.startswith("test")):
+                return folder
+        return None
+
+    @property
+    def _last_failure(self) -> Failure:
+        return self.situation.failures[-1] if self.situation.failures else Failure("", in_setup=False)
+
+    @cached_property
+    def _tasks(self) -> list[list[Step]]:
+        return list(tasks(self.manifest))
+
+    @cached_property
+    def _testing_tasks(self) -> list[tuple[Command, list[Step]]]:
+        found = []
+        for steps in self._tasks:
+            commands = filter(None, (command_of(step, self.project) for step in steps))
+            # A run of only the examples in the documentation is no substitute for the suite.
+            usable = [
+                c for c in commands if not re.search(r"README|\bdocs?\b|example", " ".join(c.arguments))
+            ]
+            found += [(command, steps) for command in usable[:1]]
+        return found
+
+    @cached_property
+    def _tests(self) -> list[str]:
+        return texts_of_tests(self.project)
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        declared = next((command for command, _ in self._testing_tasks), None)
+        return candidates(self.manifest, declared, self._tests)
+
+    @property
+    def _has_pytest(self) -> bool:
+        return "pytest" in map(name_of, self.needs.listed(self.manifest))
+
+    @cached_property
+    def _runners(self) -> list[str]:
+        """The packages without which the command can't even start."""
+        line = self.situation.run or "".join(command.line("python") for command in self.commands[:1])
+        signs = {
+            "pytest": "pytest",
+            "django": r"manage\.py|-m django|django-admin",
+            "coverage": "coverage run",
+        }
+        return [package for package, sign in signs.items() if re.search(sign, line)]
+
+    @cached_property
+    def needs(self) -> Needs:
+        manifest = self.manifest
+        installing = (steps for _, steps in self._testing_tasks if installed_by(manifest, steps) != Needs())
+        needs = needs_of(manifest, next(installing, []))
+        imported = re.findall(r"(?m)^(?:from|import) (\w+)", "\n".join(self._tests))
+        modules = [module for module in dict.fromkeys(imported) if not folder_of(module, manifest)]
+        implied = [*self._runners, *packages_for(modules, manifest, ())]
+        if "pytest" in self._runners:
+            line = self.situation.run or self.commands[0].line("python").replace("_MODULE=", "_MODULE\n--ds=")
+            implied += plugins_for("\n".join([pytest_settings(self.project), line, *self._tests]))
+        named = set(map(name_of, needs.listed(manifest)))
+        needs.packages += [line for line in dict.fromkeys(implied) if name_of(line) not in named]
+        return needs
+
+    @cached_property
+    def _ready_venv(self) -> str | None:
+        """The programs of the checkout's own environment, if it has what the tests need."""
+        venv = self.project.find(".venv/pyvenv.cfg", "venv/pyvenv.cfg", upwards=True)
+        if not (venv and self.situation.own):
+            return None
+        programs = os.path.relpath(venv.parent / "bin", self.project.directory)
+        return programs if self._has_packages(f"{programs}/python") else None
+
+    @property
+    def _global_python_serves(self) -> bool:
+        """A lock file wins over whatever a global interpreter has, but not over an activated environment."""
+        locked = self.project.find("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", upwards=True)
+        is_usable = not locked or self.situation.succeeds('test -n "$VIRTUAL_ENV$CONDA_PREFIX"')
+        return is_usable and self._has_packages("python3")
+
+    def _has_packages(self, python: str) -> bool:
+        manifest, needs = self.manifest, needs_of(self.manifest, [])
+        sources = (needs.files, needs.extras, needs.groups)
+        surely = Needs([], *([name for name in names if "dev" not in name] for names in sources))
+        # Of the tools for development, the tests surely need only the runner's plug-ins.
+        plugins = [line for line in needs.listed(manifest) if line.lower().startswith("pytest")]
+        names = [name_of(line) for line in (*surely.listed(manifest), *plugins) if ";" not in line]
+        wanted = dict.fromkeys(filter(None, [*names, *self._runners]))
+        return self.situation.succeeds(shlex.join([python, "-c", _HAS_PACKAGES, *wanted]))
 
 
-def _ready_venv(situation: Situation, with_pytest: bool) -> str | None:
-    """The programs of the checkout's own environment, if it has what the tests need."""
-    project = situation.project
-    venv = project.find(".venv/pyvenv.cfg", "venv/pyvenv.cfg", upwards=True) if situation.own else None
-    programs = os.path.relpath(venv.parent / "bin", project.directory) if venv else None
-    return programs if programs and _has_packages(situation, f"{programs}/python", with_pytest) else None
-
-
-def _has_packages(situation: Situation, python: str, with_pytest: bool) -> bool:
-    packages = _packages(situation.project) + ["pytest"] * with_pytest
-    return situation.succeeds(shlex.join([python, "-c", _HAS_PACKAGES, *packages]))
-
-
-def _uses_pytest(project: Project) -> bool:
-    """pytest runs unittest's tests too, so it is the choice unless every test is unittest's own."""
-    if project.find("pytest.ini", "conftest.py", "test*/conftest.py"):
+def _blames_setup(setup: Setup, failure: Failure) -> bool:
+    """Whether another environment is likelier to help than another command."""
+    if failure.in_setup or failure.passed:
         return True
-    if any("pytest" in project.text(name) for name in ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini")):
-        return True
-    texts = [project.text(file) for pattern in _TEST_FILES for file in project.glob(pattern)]
-    if any(
-        re.search(r"(?m)^(?:import pytest|from pytest|(?:async )?def test|class Test\w*:)", t) for t in texts
-    ):
-        return True
-    return not any("unittest" in text for text in texts) or not project.find("test*.py", "test*/test*.py")
-
-
-def _unittest_arguments(project: Project) -> str:
-    test = project.find("test*/test*.py")
-    if test and not (test.parent / "__init__.py").exists():
-        return f"-m unittest discover -s {shlex.quote(test.parent.name)}"
-    return "-m unittest"
-
-
-def _manifest(project: Project) -> dict[str, Any]:
-    with suppress(tomllib.TOMLDecodeError):
-        return tomllib.loads(project.text("pyproject.toml"))
-    return {}
-
-
-def _table(manifest: dict[str, Any], *path: str) -> dict[str, Any]:
-    for key in path:
-        manifest = value if isinstance(value := manifest.get(key), dict) else {}
-    return manifest
-
-
-def _test_group(manifest: dict[str, Any], *path: str) -> str | None:
-    return next((name for name in _TEST_GROUPS if name in _table(manifest, *path)), None)
-
-
-def _requirement_files(project: Project) -> list[str]:
-    found = [file for pattern in _REQUIREMENTS for file in project.glob(pattern)]
-    if not any("test" in file.name for file in found):
-        found += [file for pattern in _DEV_REQUIREMENTS for file in project.glob(pattern)]
-    return list(dict.fromkeys(str(file.relative_to(project.directory)) for file in found))
-
-
-def _packages(project: Project) -> list[str]:
-    """What the tests need, as far as it is declared where it can be read without running anything."""
-    manifest = _manifest(project)
-    lines = [*(_table(manifest, "project").get("dependencies") or ())]
-    lines += [name for name in _table(manifest, "tool", "poetry", "dependencies") if name != "python"]
-    for path in (("project", "optional-dependencies"), ("dependency-groups",)):
-        if group := _test_group(manifest, *path):
-            lines += _for_tests(_table(manifest, *path)[group], group)
-    for file in _requirement_files(project):
-        lines += _for_tests([line.split(" #")[0] for line in project.text(file).splitlines()], file)
-    if re.search(r"install_requires\s*=\s*(?!\[\s*\])", project.text("setup.py") + project.text("setup.cfg")):
-        lines.append(project.directory.name)  # only its being installed shows that these are
-    names = []
-    for line in lines:
-        with suppress(InvalidRequirement):
-            requirement = Requirement(str(line).strip(" \\"))
-            names += [] if requirement.marker else [requirement.name]
-    return names
-
-
-def _for_tests(requirements: object, source: str) -> list[str]:
-    """Of the tools for development, the tests surely need only the runner's plugins."""
-    lines = [str(line) for line in requirements] if isinstance(requirements, list) else []
-    return [line for line in lines if "dev" not in source or line.lower().startswith("pytest")]
-
-
-def _programs(project: Project) -> str:
-    lock = project.find("uv.lock", upwards=True)
-    return os.path.relpath((lock.parent if lock else project.directory) / ".venv/bin", project.directory)
-
-
-def _setup(project: Project, with_pytest: bool, runs_poetry: bool) -> str:
-    manifest = _manifest(project)
-    extra, group = (
-        _test_group(manifest, "project", "optional-dependencies"),
-        _test_group(manifest, "dependency-groups"),
-    )
-    wanted = f" --group {group}" * bool(group)
-    if lock := project.find("uv.lock", "poetry.lock", upwards=True):
-        if lock.name == "uv.lock":
-            install = "uv sync --frozen" + f" --extra {extra}" * bool(extra) + wanted
-        else:
-            install = "uv venv --clear && . .venv/bin/activate && uv tool run poetry install --all-extras"
-            install += " && uv tool install poetry" * runs_poetry
-        lacks_pytest = with_pytest and 'name = "pytest"' not in project.text(lock)
-        return install + " && uv pip install pytest" * lacks_pytest
-    packages = [f"-r {shlex.quote(file)}" for file in _requirement_files(project)]
-    if project.find("setup.py") or "build-system" in manifest:
-        packages.insert(0, f"-e '.[{extra}]'" if extra else "-e .")
-    elif "project" in manifest:
-        packages.insert(0, "-r pyproject.toml" + f" --extra {extra}" * bool(extra))
-    packages = " ".join([*packages, *["pytest"] * with_pytest]).split(" ") + wanted.split()
-    install = f" && uv pip install --python .venv {' '.join(packages)}" if any(packages) else ""
-    return f"uv venv --clear .venv{install}"
+    if not setup.command:
+        return not re.search(r"Ran 0 tests|no tests ran", failure.output)
+    # Where only some files can't be loaded, the next command runs the rest.
+    is_broken = _MISSING_MODULE.search(failure.output) or _WRONG_PYTHON.search(failure.output)
+    return bool(is_broken) and "during collection" not in failure.output

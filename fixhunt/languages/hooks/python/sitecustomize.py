@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 FOLDER = os.path.dirname(__file__)
 HOOKS = {"unittest.runner": ["fixhunt_unittest.py"]}
+HOOKS["tox.config"] = HOOKS["django.test.runner"] = ["fixhunt_launchers.py"]
 if os.environ.get("FIXHUNT_RAISED"):
     HOOKS["unittest.runner"].append("fixhunt_raised.py")
     HOOKS["_pytest.reports"] = ["fixhunt_raised.py"]

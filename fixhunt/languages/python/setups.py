@@ -1,0 +1,140 @@
+"""The commands that give a Python project a virtual environment with what its tests need."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from packaging.specifiers import SpecifierSet
+
+from fixhunt.languages.python.manifest import Manifest, name_of, read_toml, table
+from fixhunt.languages.python.needs import Needs, without_tools
+
+_INSTALL = "uv pip install --python .venv"
+_ACTIVATE = ". .venv/bin/activate"
+# The user's own folder of uv's Pythons is read-only in the sandbox.
+_DOWNLOADING = "UV_PYTHON_INSTALL_DIR=~/.local/share/fixhunt-pythons "
+# A version that is taken from git can't be told in an archive, and is too low in a clone without tags.
+_ANY_VERSION = (
+    "SETUPTOOLS_SCM_PRETEND_VERSION=999 PDM_BUILD_SCM_VERSION=999 POETRY_DYNAMIC_VERSIONING_BYPASS=999"
+)
+_WITHOUT_COMPILING = {"psycopg2": "psycopg2-binary"}
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    command: str | None
+    programs: str | None = ".venv/bin"
+    python: str = "python"
+
+    def adding(self, packages: Sequence[str]) -> "Setup":
+        if not packages:
+            return self
+        environment = shlex.quote(os.path.dirname(self.programs or ""))
+        return self.then(f"uv pip install --python {environment} {shlex.join(packages)}")
+
+    def then(self, command: str) -> "Setup":
+        return Setup(f"{self.command} && {command}", self.programs)
+
+
+@dataclass(frozen=True, slots=True)
+class Interpreter:
+    request: str = ""  # as uv takes it; empty for the default one
+    is_here: bool = True
+
+    def choosing(self, command: str) -> str:
+        """Makes a command of uv's use this Python."""
+        option = f" --python {shlex.quote(self.request)}" * bool(self.request)
+        return _DOWNLOADING * (not self.is_here) + command + option
+
+
+def interpreter_for(manifest: Manifest, succeeds: Callable[[str], bool]) -> Interpreter:
+    """The pinned release if it is here, else any that the project accepts, else one for uv to download."""
+    project = manifest.project
+    pins = [project.text(file) for file in project.glob(".python-version", upwards=True)]
+    pins += [str(table(read_toml(project, "Pipfile"), "requires").get("python_version", ""))]
+    pinned = re.findall(r"(?m)^(?:cpython[-@])?(3\.\d+)", "\n".join(pins))[:1]
+    requests = [*pinned, *filter(None, [manifest.python])]
+    for request in requests:
+        if succeeds(f"uv python find --no-project --no-python-downloads {shlex.quote(request)}"):
+            return Interpreter(request)
+    return Interpreter(requests[0], is_here=False) if requests else Interpreter()
+
+
+def other_interpreter(manifest: Manifest, succeeds: Callable[[str], bool]) -> Interpreter | None:
+    """The newest release that the project says it was tested with, of those that are here."""
+    project = manifest.project
+    patterns = (".github/workflows/*.y*ml", ".travis.yml", "pyproject.toml", "setup.*", "runtime.txt")
+    text = "\n".join(project.text(file) for pattern in patterns for file in project.glob(pattern))
+    places = re.findall(r"(?i)Python :: 3\.\d+|python(?:-version)?[:-].*(?:\n\s*- .*)*", text)
+    minors = {int(minor) for minor in re.findall(r"(?<![\d.])3\.(\d\d?)\b", " ".join(places))}
+    for minor in sorted((minor for minor in minors if minor >= 8), reverse=True):
+        accepted = SpecifierSet(manifest.python).contains(f"3.{minor}.99")
+        if accepted and succeeds(f"uv python find --no-project --no-python-downloads 3.{minor}"):
+            return Interpreter(f"3.{minor}")
+    return None
+
+
+def from_lock_file(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup | None:
+    """The locked releases, installed by the tool that locked them. `run` is the user's own command."""
+    project = manifest.project
+    lock = project.find("uv.lock", "poetry.lock", upwards=True) or project.find("pdm.lock", "Pipfile.lock")
+    if not lock:
+        return None
+    extras = [extra for extra in needs.extras if extra in manifest.extras]
+    in_venv = f"{_new_environment(interpreter)} && {_ACTIVATE} && uv tool run"
+    if lock.name == "uv.lock":
+        options = [f"--extra {shlex.quote(extra)}" for extra in extras]
+        standard = table(manifest.pyproject, "dependency-groups")
+        options += [f"--group {shlex.quote(group)}" for group in needs.groups if group in standard]
+        options += ["--all-packages"] * ("workspace" in table(manifest.pyproject, "tool", "uv"))
+        programs = os.path.relpath(lock.parent / ".venv/bin", project.directory)
+        setup = Setup(interpreter.choosing(" ".join(["uv sync --frozen", *options])), programs)
+    elif lock.name == "poetry.lock":
+        groups = shlex.quote(",".join(["main", *needs.groups]))
+        setup = Setup(f"{in_venv} poetry install --all-extras" + f" --only {groups}" * bool(needs.groups))
+    elif lock.name == "pdm.lock":
+        groups = shlex.quote(",".join([*needs.groups, *extras]))
+        setup = Setup(f"{in_venv} pdm sync" + f" --group {groups}" * bool(needs.groups or extras))
+    else:
+        setup = Setup(f"{in_venv} pipenv sync --dev")
+    locked = set(map(name_of, Needs([], [], extras, needs.groups).listed(manifest)))
+    return _with_tool(setup.adding([line for line in needs.packages if name_of(line) not in locked]), run)
+
+
+def as_declared(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup:
+    """Everything in one go, at the newest releases that fit together."""
+    if manifest.is_package:
+        own = ["-e", f".[{','.join(needs.extras)}]" if needs.extras else "."]
+    else:
+        own = [line for line in Needs(extras=needs.extras).listed(manifest) if name_of(line) != manifest.name]
+    files = [word for file in needs.files for word in ("-r", file)]
+    grouped = without_tools(line for group in needs.groups for line in manifest.groups[group])
+    arguments = [*own, *files, *dict.fromkeys([*grouped, *needs.packages])]
+    return _with_tool(Setup(_new_environment(interpreter)).adding(arguments), run)
+
+
+def piecemeal(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup:
+    """Whatever can be installed: a package that can't is tried without its version, and then left out."""
+    listed = [*without_tools(needs.listed(manifest)), *manifest.dependencies]
+    by_name = {name_of(line): line for line in reversed(listed) if name_of(line) not in ("", manifest.name)}
+    packages = [_WITHOUT_COMPILING.get(name, line) for name, line in reversed(by_name.items())]
+    # The runner must install, or a network that is down would leave an empty environment in the cache.
+    setup = Setup(_new_environment(interpreter)).adding(["pytest"])
+    if packages:
+        install = f'{_INSTALL} "$p" || {_INSTALL} "${{p%%[<>=~!@ ]*}}" || true'
+        setup = setup.then(f"for p in {shlex.join(packages)}; do {install}; done")
+    if manifest.is_package:
+        setup = setup.then(f"({_ANY_VERSION} {_INSTALL} -e . || {_INSTALL} --no-deps -e . || true)")
+    return _with_tool(setup, run)
+
+
+def _new_environment(interpreter: Interpreter) -> str:
+    return interpreter.choosing("uv venv --clear .venv")
+
+
+def _with_tool(setup: Setup, run: str) -> Setup:
+    """The user's own command may go through a project manager, which has no place in the environment."""
+    tool = re.search(r"\b(poetry|pdm|pipenv) run\b", run)
+    return setup.then(f"uv tool install {tool[1]}") if tool else setup
