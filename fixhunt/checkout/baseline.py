@@ -18,7 +18,9 @@ from fixhunt.trial.trials import Trials
 BASELINE_TIMEOUT_SECONDS = 1800
 
 _NOT_STARTED = (126, 127)
-_LACKS_A_PROGRAM = re.compile(r"(?m): (?:command )?not found$|could not find python interpreter")
+_LACKS_A_PROGRAM = re.compile(
+    r"(?m)\b(?:ba|da)?sh: .*: (?:command )?not found$|could not find python interpreter"
+)
 _TESTS_IN_A_FILE = 10  # a file that can't be loaded counts as one failure, and hides about this many tests
 _REMEDY = "Check the command with --run, and install what it needs with --setup."
 _NO_TESTS = (
@@ -64,6 +66,8 @@ def working_baselines(
         try:
             for run in baselines:
                 (require or require_a_real_run)(run, environment.language, trials)
+                if not environment.options.run:
+                    _require_no_crash(run, trials)
         except FixhuntError as unusable:
             error = unusable
         else:
@@ -87,6 +91,19 @@ def working_baselines(
         _follow(trials, environment)
     environment.on_recipe(best)
     return take_baselines(trials)
+
+
+def _require_no_crash(run: Observation, trials: Trials) -> None:
+    """A detected runner that crashes before its first test would crash the same way after any fix."""
+    output = run.stdout + run.stderr
+    if not run.exit or run.outcomes:
+        return
+    remedy = _network_hint(run, trials) or remedy_for(output)
+    if remedy or "Traceback (most recent call last)" in output:
+        cause = (
+            f"On the unmodified project, the command failed with exit status {run.exit} and named no test."
+        )
+        raise FixhuntError(cause, remedy or _REMEDY, output_tail(run))
 
 
 def _follow(trials: Trials, environment: Environment[Options]) -> None:

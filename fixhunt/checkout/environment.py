@@ -141,7 +141,7 @@ class Environment(Generic[Options]):
                 if error.was_stopped:  # another try would take as long
                     raise
                 if self.shell.network is not Network.OFF:
-                    error.remedy = remedy_for(error.detail) or error.remedy
+                    error.remedy = remedy_for(f"{error.cause}\n{error.detail}") or error.remedy
                 self._failed_setups[self.recipe.setup or ""] = error.detail
                 self.give_up_recipe(error, Failure(error.detail, in_setup=True))
 

@@ -14,9 +14,10 @@ _ADD_TO_SETUP = "or name a set-up command that installs it with --setup."
 # The first that matches counts. {} is the first group that took part in the match.
 _REMEDIES = [
     (
-        r"No interpreter found for (Python \S+)|(?s:Failed to download.{0,200}?(cpython-\d+\.\d+))"
+        r"No interpreter found for Python (\S+)"
+        r"|(?s:--python '?([<>=~!\d][^' \n]*).{0,5000}?Failed to download.{0,200}?cpython-)"
         r"|could not find python interpreter (?:with spec\(s\):|matching any of the specs) (\S+)",
-        "The project needs {}, which is not on this machine and could not be downloaded."
+        "The project needs Python {}, which is not on this machine and could not be downloaded."
         " Install it, for example with `uv python install` or pyenv, and scan again.",
     ),
     (
@@ -89,7 +90,7 @@ def remedy_for(output: str) -> str | None:
     for pattern, remedy in _REMEDIES:
         if found := re.search(pattern, output[-200_000:]):
             name = next(filter(None, found.groups()), "")
-            return remedy.format(name.replace("cpython-", "Python "))
+            return remedy.format(name)
     return None
 
 

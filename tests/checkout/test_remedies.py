@@ -12,7 +12,7 @@ from fixhunt.checkout.remedies import remedy_for
         ("bash: line 1: tox: command not found", "program `tox`"),
         ("sh: 1: jest: not found", "program `jest`"),
         ("error: No interpreter found for Python >=3.99 in search path", "needs Python >=3.99,"),
-        ("Failed to download https://example.com/cpython-3.14.0.tar.gz\ndns error", "needs Python 3.14,"),
+        ("uv venv --python '>=3.14'\nFailed to download cpython-3.15.0\ndns error", "needs Python >=3.14,"),
         ("Your Ruby version is 3.1.2, but your Gemfile specified 3.3.0", "another release"),
         ("pyproject.toml changed significantly since poetry.lock was last generated", "poetry.lock is out"),
         ("getaddrinfo EAI_AGAIN example.com", "network"),

@@ -152,7 +152,7 @@ def test_the_python_that_the_project_asks_for(tmp_path, pythons, start):
 def test_a_lock_file_gives_way_to_the_declarations_and_then_to_whatever_installs(tmp_path):
     files = TEST | {"poetry.lock": "", "pyproject.toml": PACKAGE + 'dependencies = ["psycopg2"]'}
     locked, declared, piecemeal = tried(tmp_path, files, *[Failure("", in_setup=True)] * 2)
-    assert "poetry install" in locked.setup
+    assert locked.setup.endswith("-e . pytest -c .venv/locked.txt")
     assert declared.setup.endswith("-e . pytest")
     assert "for p in pytest psycopg2-binary;" in piecemeal.setup
 

@@ -24,6 +24,7 @@ from fixhunt.languages.python.needs import (
     needs_of,
     packages_for,
     plugins_for,
+    without_tools,
 )
 from fixhunt.languages.python.setups import Interpreter, Setup
 from fixhunt.languages.python.tasks import tasks
@@ -39,6 +40,7 @@ _LACKS_SOMETHING = re.compile(
     r"No module named|No package metadata|DistributionNotFound|: (?:command )?not found"
     r"|unrecognized arguments|fixture '\w+' not found|suitable plugin|make.*: No such file"
 )
+_LACKS_A_VARIABLE = re.compile(r"ImproperlyConfigured|UndefinedValueError|KeyError: '[A-Z_]+'|Field required")
 _WRONG_PYTHON = re.compile(
     r"SyntaxError|cannot import name|has no attribute|Failed to build|No module named '(?:imp|cgi|asyncore)'"
 )
@@ -141,7 +143,7 @@ class _Search:
         if not interpreter.is_here and self._last_failure.in_setup:
             if manifest.python:
                 return
-            interpreter = Interpreter()  # a pin alone may be no more than its author's habit
+            interpreter = Interpreter(">=3")  # a pin alone may be no more than its author's habit
         wrong_python = _WRONG_PYTHON.search(self._last_failure.output)
         if wrong_python and (other := setups.other_interpreter(manifest, situation.succeeds)):
             yield self._finished(setups.as_declared(manifest, self.needs, other, run))
@@ -152,7 +154,7 @@ class _Search:
             yield self._finished(setups.piecemeal(manifest, widest, interpreter, run))
 
     def _finished(self, setup: Setup) -> Setup:
-        setup = setup.adding(self.added)
+        setup = setups.with_required_uv(setup.adding(self.added), self.manifest)
         settings = (*self.project.glob("*/settings.py"), *self.project.glob("*/settings/base.py"))
         if self.project.find("manage.py") and any("ManifestStatic" in self.project.text(f) for f in settings):
             # No page renders until the static files are listed.
@@ -160,7 +162,7 @@ class _Search:
         return setup
 
     def _mended(self, setup: Setup, failure: Failure) -> Setup | None:
-        """The same set-up with the packages that the failure shows to be missing, if any are known."""
+        """The same set-up with what the failure shows to be missing, if the project tells where to get it."""
         if failure.in_setup or not setup.command:
             return None
         names = _MISSING_MODULE.findall(failure.output) + re.findall(r"fixture '(\w+)' not", failure.output)
@@ -169,9 +171,14 @@ class _Search:
         if "unrecognized arguments" in failure.output or "suitable plugin" in failure.output:
             declared = everything(self.manifest).listed(self.manifest) + mentioned
             missing += [line for line in declared if name_of(line).startswith("pytest-")]
-        installed = set(self.needs.listed(self.manifest))
+        installed = set(without_tools(self.needs.listed(self.manifest)))
         new = self._new([line for line in missing if line not in installed])
-        return setup.adding(new) if new else None
+        if new:
+            return setup.adding(new)
+        sample = self.project.find(".env.example", ".env.sample", ".env.template", ".env.dist", "env.example")
+        if sample and _LACKS_A_VARIABLE.search(failure.output) and "cp -n" not in setup.command:
+            return setup.then(f"(cp -n {sample.name} .env || true)")
+        return None
 
     def _new(self, packages: list[str]) -> list[str]:
         new = {name_of(line): line for line in packages if name_of(line) not in map(name_of, self.added)}
@@ -242,7 +249,7 @@ class _Search:
         if "pytest" in self._runners:
             line = self.situation.run or self.commands[0].line("python").replace("_MODULE=", "_MODULE\n--ds=")
             implied += plugins_for("\n".join([pytest_settings(self.project), line, *self._tests]))
-        named = set(map(name_of, needs.listed(manifest)))
+        named = set(map(name_of, [*without_tools(needs.listed(manifest)), *manifest.dependencies]))
         needs.packages += [line for line in dict.fromkeys(implied) if name_of(line) not in named]
         return needs
 

@@ -51,6 +51,15 @@ class Manifest:
         has_source = "project" in self.pyproject and self.project.find("src/*/__init__.py")
         return bool(self.project.find("setup.py") or "build-system" in self.pyproject or has_source)
 
+    @property
+    def parts(self) -> list[str]:
+        """The packages in the folders below, where the top has no manifest of its own."""
+        if "project" in self.pyproject or self.project.find("requirements.txt"):
+            return []
+        files = (*self.project.glob("[!.]*/pyproject.toml"), *self.project.glob("[!.]*/setup.py"))
+        names = (f.parent.name for f in files if re.search(r"build-system|setup\(", self.project.text(f)))
+        return [f"./{name}" for name in dict.fromkeys(names) if not re.match("doc|example|test", name)]
+
     @cached_property
     def python(self) -> str:
         """The releases that the project accepts, such as ">=3.12". Empty if it doesn't say."""

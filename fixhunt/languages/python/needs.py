@@ -14,7 +14,7 @@ _FOR_TESTS = re.compile(r"(?i)(?:^|[^a-z])(?:unit|py)?test(?:s|ing)?(?:$|[^a-z])
 _FOR_DEVELOPMENT = re.compile(r"(?i)(?:^|[^a-z])(?:dev|devel|develop|development|local|ci)(?:$|[^a-z])")
 _FOR_OTHER_WORK = re.compile(
     r"(?i)docs?\b|lint|typ(?:e|ing)|mypy|style|release|bench|example|demo|integration|e2e|min(?:imum|imal)?\b"
-    r"|old|lowest|gpu|cuda|py2|pypy|win(?:dows)?\b"
+    r"|check|enabler|old|lowest|gpu|cuda|py2|pypy|win(?:dows)?\b"
 )
 _TOOLS = re.compile(
     r"(?:tox|nox|flake8|sphinx\w*|mkdocs\w*|types|pre-commit|poetry|pdm|hatch|pylint|mypy(?!-ext))(?:-.*)?"
@@ -27,7 +27,17 @@ _VALUE_OPTIONS = re.compile(
 # A module's name is no evidence of a package's: anyone may publish one under it. These are well known.
 _SAME_NAME = (
     *("attrs", "click", "django", "freezegun", "hypothesis", "mock", "numpy", "packaging", "pandas"),
-    *("parameterized", "pytest", "pytz", "requests", "responses", "setuptools", "six", "typing-extensions"),
+    *(
+        "pip",
+        "parameterized",
+        "pytest",
+        "pytz",
+        "requests",
+        "responses",
+        "setuptools",
+        "six",
+        "typing-extensions",
+    ),
 )
 _PACKAGE_OF_MODULE = {name: name for name in _SAME_NAME} | {
     "attr": "attrs",
@@ -87,7 +97,8 @@ def needs_of(manifest: Manifest, steps: Sequence[Step]) -> Needs:
         needs.groups += sorted(groups, key=len)[:1]
         if files or extras or groups:
             break
-    if not (manifest.is_package and manifest.dependencies) and not (manifest.is_package and needs.packages):
+    # In a package that says nothing else about its tests, requirements.txt is likely to be for them.
+    if not manifest.is_package or needs == Needs() or not (manifest.dependencies or needs.packages):
         base = ("requirements.txt", "requirements.in", "requirements/base.txt", "requirements/common.txt")
         beside_django = [f"{file.parent.name}/{base[0]}" for file in manifest.project.glob("*/manage.py")]
         needs.files[:0] = [file for file in (*base, *beside_django) if file in manifest.requirement_files][:1]

@@ -5,13 +5,16 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from fixhunt.languages.python.manifest import Manifest, name_of, read_toml, table
+from fixhunt.languages.python.manifest import Manifest, lines_of, name_of, read_toml, table
 from fixhunt.languages.python.needs import Needs, without_tools
 
 _INSTALL = "uv pip install --python .venv"
+_FIND = "uv python find --no-project --no-config --no-python-downloads"
 _ACTIVATE = ". .venv/bin/activate"
 # The user's own folder of uv's Pythons is read-only in the sandbox.
 _DOWNLOADING = "UV_PYTHON_INSTALL_DIR=~/.local/share/fixhunt-pythons "
@@ -19,6 +22,14 @@ _DOWNLOADING = "UV_PYTHON_INSTALL_DIR=~/.local/share/fixhunt-pythons "
 _ANY_VERSION = (
     "SETUPTOOLS_SCM_PRETEND_VERSION=999 PDM_BUILD_SCM_VERSION=999 POETRY_DYNAMIC_VERSIONING_BYPASS=999"
 )
+# Poetry and PDM take longer to install than most projects do, so their locks are read as constraints.
+# A package that is locked twice, for different Pythons, stays free.
+_PINS = (
+    """awk -F'"' '/^name =/{n=$2} /^version =/{v[n]=$2; c[n]++} """
+    """END{for(n in v) if(c[n]==1) print n"=="v[n]}'"""
+)
+_OWN_PROJECT = re.compile(r"(?m)^(?:-e +)?\.(?:\[([\w, .-]+)\])?$")
+_MAX_WRITTEN_OUT = 40
 _WITHOUT_COMPILING = {"psycopg2": "psycopg2-binary"}
 
 
@@ -57,7 +68,7 @@ def interpreter_for(manifest: Manifest, succeeds: Callable[[str], bool]) -> Inte
     pinned = re.findall(r"(?m)^(?:cpython[-@])?(3\.\d+)", "\n".join(pins))[:1]
     requests = [*pinned, *filter(None, [manifest.python])]
     for request in requests:
-        if succeeds(f"uv python find --no-project --no-python-downloads {shlex.quote(request)}"):
+        if succeeds(f"{_FIND} {shlex.quote(request)}"):
             return Interpreter(request)
     return Interpreter(requests[0], is_here=False) if requests else Interpreter()
 
@@ -71,13 +82,13 @@ def other_interpreter(manifest: Manifest, succeeds: Callable[[str], bool]) -> In
     minors = {int(minor) for minor in re.findall(r"(?<![\d.])3\.(\d\d?)\b", " ".join(places))}
     for minor in sorted((minor for minor in minors if minor >= 8), reverse=True):
         accepted = SpecifierSet(manifest.python).contains(f"3.{minor}.99")
-        if accepted and succeeds(f"uv python find --no-project --no-python-downloads 3.{minor}"):
+        if accepted and succeeds(f"{_FIND} 3.{minor}"):
             return Interpreter(f"3.{minor}")
     return None
 
 
 def from_lock_file(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup | None:
-    """The locked releases, installed by the tool that locked them. `run` is the user's own command."""
+    """The locked releases. `run` is the user's own command."""
     project = manifest.project
     lock = project.find("uv.lock", "poetry.lock", upwards=True) or project.find("pdm.lock", "Pipfile.lock")
     if not lock:
@@ -91,33 +102,54 @@ def from_lock_file(manifest: Manifest, needs: Needs, interpreter: Interpreter, r
         options += ["--all-packages"] * ("workspace" in table(manifest.pyproject, "tool", "uv"))
         programs = os.path.relpath(lock.parent / ".venv/bin", project.directory)
         setup = Setup(interpreter.choosing(" ".join(["uv sync --frozen", *options])), programs)
-    elif lock.name == "poetry.lock":
-        groups = shlex.quote(",".join(["main", *needs.groups]))
-        setup = Setup(f"{in_venv} poetry install --all-extras" + f" --only {groups}" * bool(needs.groups))
-    elif lock.name == "pdm.lock":
-        groups = shlex.quote(",".join([*needs.groups, *extras]))
-        setup = Setup(f"{in_venv} pdm sync" + f" --group {groups}" * bool(needs.groups or extras))
-    else:
+    elif lock.name == "Pipfile.lock":
         setup = Setup(f"{in_venv} pipenv sync --dev")
+    elif "[package.source]" in project.text(lock):  # a path, a repository or an index that Poetry knows
+        groups = [group for group in needs.groups if group != "dev"]
+        options = [f" --with {shlex.quote(group)}" for group in groups]
+        setup = Setup(f"{in_venv} poetry install --compile --all-extras{''.join(options)}")
+    else:
+        pins = f"{_PINS} {shlex.quote(os.path.relpath(lock, project.directory))} > .venv/locked.txt"
+        arguments = [*_arguments(manifest, needs), "-c", ".venv/locked.txt"]
+        return _with_tool(Setup(_new_environment(interpreter)).then(pins).adding(arguments), run)
     locked = set(map(name_of, Needs([], [], extras, needs.groups).listed(manifest)))
     return _with_tool(setup.adding([line for line in needs.packages if name_of(line) not in locked]), run)
 
 
 def as_declared(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup:
     """Everything in one go, at the newest releases that fit together."""
+    return _with_tool(Setup(_new_environment(interpreter)).adding(_arguments(manifest, needs)), run)
+
+
+def _arguments(manifest: Manifest, needs: Needs) -> list[str]:
+    """For `uv pip install`. A short list that mixes in linters and the like is written out without them."""
+    extras, files, packages = list(needs.extras), [], []
+    for extra in needs.extras:
+        listed = manifest.extras.get(extra, [])
+        if not manifest.is_package or without_tools(listed) != listed:
+            extras.remove(extra)
+            packages += without_tools(listed)
+    for file in needs.files:
+        lines = [line for line in lines_of(manifest.project.text(file)) if not _OWN_PROJECT.fullmatch(line)]
+        is_plain = len(lines) <= _MAX_WRITTEN_OUT and all(map(name_of, lines))
+        if is_plain and without_tools(lines) != lines and manifest.is_package:
+            packages += without_tools(lines)
+            extras += re.findall(r"[\w.-]+", ",".join(_OWN_PROJECT.findall(manifest.project.text(file))))
+        else:
+            files += ["-r", file]
+    packages += without_tools(line for group in needs.groups for line in manifest.groups[group])
     if manifest.is_package:
-        own = ["-e", f".[{','.join(needs.extras)}]" if needs.extras else "."]
+        own = ["-e", f".[{','.join(extras)}]" if extras else "."]
     else:
-        own = [line for line in Needs(extras=needs.extras).listed(manifest) if name_of(line) != manifest.name]
-    files = [word for file in needs.files for word in ("-r", file)]
-    grouped = without_tools(line for group in needs.groups for line in manifest.groups[group])
-    arguments = [*own, *files, *dict.fromkeys([*grouped, *needs.packages])]
-    return _with_tool(Setup(_new_environment(interpreter)).adding(arguments), run)
+        own = [*manifest.dependencies, *(word for part in manifest.parts for word in ("-e", part))]
+        # Under its own name, the index may have a stranger's package.
+        packages = [line for line in packages if name_of(line) != manifest.name]
+    return [*own, *files, *dict.fromkeys([*packages, *needs.packages])]
 
 
 def piecemeal(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup:
     """Whatever can be installed: a package that can't is tried without its version, and then left out."""
-    listed = [*without_tools(needs.listed(manifest)), *manifest.dependencies]
+    listed = [*without_tools(needs.listed(manifest)), *manifest.dependencies, *needs.packages]
     by_name = {name_of(line): line for line in reversed(listed) if name_of(line) not in ("", manifest.name)}
     packages = [_WITHOUT_COMPILING.get(name, line) for name, line in reversed(by_name.items())]
     # The runner must install, or a network that is down would leave an empty environment in the cache.
@@ -128,6 +160,16 @@ def piecemeal(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: s
     if manifest.is_package:
         setup = setup.then(f"({_ANY_VERSION} {_INSTALL} -e . || {_INSTALL} --no-deps -e . || true)")
     return _with_tool(setup, run)
+
+
+def with_required_uv(setup: Setup, manifest: Manifest) -> Setup:
+    """uv refuses to work in a project that asks for another release of it."""
+    settings = read_toml(manifest.project, "uv.toml") or table(manifest.pyproject, "tool", "uv")
+    wanted = "uv" + re.sub(r"^(?=\d)", "==", str(settings.get("required-version", "")))
+    if not name_of(wanted) or Requirement(wanted).specifier.contains(version("uv")):
+        return setup
+    function = f'uv() {{ command uv tool run --from {shlex.quote(wanted)} uv "$@"; }}'
+    return Setup(f"{function}; {setup.command}", setup.programs)
 
 
 def _new_environment(interpreter: Interpreter) -> str:
