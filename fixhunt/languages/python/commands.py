@@ -240,7 +240,9 @@ def _selection(runner: str, words: Sequence[str], project: Project, folder: str)
         else:
             takes_modules = runner != "pytest" or "--pyargs" in kept
             is_module = takes_modules and re.fullmatch(r"[A-Za-z_][\w.]*", word)
-            kept += [word] if is_module or word in _KEPT_FLAGS or _exists(project, folder, word) else []
+            is_one_of_many = runner == "pytest" and re.search(r"/test_\w+\.py$", word)
+            is_path = _exists(project, folder, word) and not is_one_of_many
+            kept += [word] if is_module or is_path or word in _KEPT_FLAGS else []
     return kept
 
 

@@ -5,35 +5,27 @@ package is installed, a set-up that fails gives way to a more forgiving one, and
 to the next command.
 """
 
-import os
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 from fixhunt.languages.language import Failure, Recipe, Situation
 from fixhunt.languages.python import setups
-from fixhunt.languages.python.commands import Command, candidates, command_of, pytest_settings, texts_of_tests
-from fixhunt.languages.python.manifest import Manifest, name_of
+from fixhunt.languages.python.manifest import name_of
 from fixhunt.languages.python.needs import (
-    Needs,
     everything,
     folder_of,
     installed_by,
-    needs_of,
     packages_for,
     plugins_for,
     without_tools,
 )
 from fixhunt.languages.python.setups import Interpreter, Setup
-from fixhunt.languages.python.tasks import tasks
-from fixhunt.languages.workflows import Step
+from fixhunt.languages.python.survey import Survey
 
 _UV_CHOICE = (
     r"--(?:extra|group|only-group|no-group|package|python)[ =][\w.-]+|--(?!with|module|script)[a-z-]+"
 )
-_HAS_PACKAGES = "import sys, importlib.metadata as m; [m.version(name) for name in sys.argv[1:]]"
 _TASK_RUNNER = re.compile(r"(\S*/|python3? -m )?(tox|nox|hatch)\b([\w ,.=:-]*)")
 _MISSING_MODULE = re.compile(r"No module named '?(\w+)")
 _LACKS_SOMETHING = re.compile(
@@ -57,11 +49,12 @@ class _Search:
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
         self.project = situation.project
-        self.manifest = Manifest(situation.project)
+        self.survey = Survey(situation)
+        self.manifest = self.survey.manifest
         self.added: list[str] = []  # packages that failures showed to be missing
 
     def for_any_command(self) -> Iterator[Recipe]:
-        commands = list(self.commands)
+        commands = list(self.survey.commands)
         if not commands:
             yield Recipe()
             return
@@ -81,7 +74,7 @@ class _Search:
                 setup = other
             elif commands and not failure.in_setup and not failure.passed:
                 command = commands.pop(0)
-                if command.uses_pytest and setup.command and not self._has_pytest:
+                if command.uses_pytest and setup.command and not self.survey.has_pytest:
                     setup = setup.adding(self._new(["pytest"]))
             else:
                 return
@@ -92,7 +85,9 @@ class _Search:
         if uv_run := re.search(rf"\buv run((?: +(?:{_UV_CHOICE}))*)", run):
             # Runs may not change their environment, so set-up lets uv bring a private copy of it up to date.
             wants_more = re.search("extra|group|package|dev|python", uv_run[1])
-            yield Recipe(setup=f"uv run{uv_run[1]} true" if wants_more or not self._ready_venv else None)
+            yield Recipe(
+                setup=f"uv run{uv_run[1]} true" if wants_more or not self.survey.ready_venv else None
+            )
         elif task_runner := _TASK_RUNNER.fullmatch(run):
             yield self._for_task_runner(*task_runner.groups(""))
             return
@@ -113,9 +108,11 @@ class _Search:
         if not (failure.in_setup or _LACKS_SOMETHING.search(failure.output)):
             return False
         lacking = re.findall(r"No module named '?(\w+)|(\w+): (?:command )?not found", failure.output)
-        lacks_runner = any(module in self._runners or name in self._runners for module, name in lacking)
-        declared = set(everything(self.manifest).listed(self.manifest) + self.needs.packages)
-        return bool(lacks_runner or self.manifest.is_package or declared - set(self._runners))
+        lacks_runner = any(
+            module in self.survey.runners or name in self.survey.runners for module, name in lacking
+        )
+        declared = set(everything(self.manifest).listed(self.manifest) + self.survey.needs.packages)
+        return bool(lacks_runner or self.manifest.is_package or declared - set(self.survey.runners))
 
     def _for_task_runner(self, prefix: str, tool: str, arguments: str) -> Recipe:
         """They make their own environments. tox keeps its, so it can make them once for all runs."""
@@ -131,26 +128,28 @@ class _Search:
     def _setups(self) -> Iterator[Setup]:
         """Environments that are there already, then ever more forgiving ways to make one."""
         situation, manifest, run = self.situation, self.manifest, self.situation.run or ""
-        if programs := self._ready_venv:
+        if programs := self.survey.ready_venv:
             yield Setup(None, programs, f"{programs}/python")
-        elif not (run and situation.failures) and "poetry run" not in run and self._global_python_serves:
+        elif (
+            not (run and situation.failures) and "poetry run" not in run and self.survey.global_python_serves
+        ):
             yield Setup(None, None, "python3")
         interpreter = setups.interpreter_for(manifest, situation.succeeds)
-        if locked := setups.from_lock_file(manifest, self.needs, interpreter, run):
+        if locked := setups.from_lock_file(manifest, self.survey.needs, interpreter, run):
             yield self._finished(locked)
         if not locked or self._last_failure.in_setup:
-            yield self._finished(setups.as_declared(manifest, self.needs, interpreter, run))
+            yield self._finished(setups.as_declared(manifest, self.survey.needs, interpreter, run))
         if not interpreter.is_here and self._last_failure.in_setup:
             if manifest.python:
                 return
             interpreter = Interpreter(">=3")  # a pin alone may be no more than its author's habit
         wrong_python = _WRONG_PYTHON.search(self._last_failure.output)
         if wrong_python and (other := setups.other_interpreter(manifest, situation.succeeds)):
-            yield self._finished(setups.as_declared(manifest, self.needs, other, run))
+            yield self._finished(setups.as_declared(manifest, self.survey.needs, other, run))
         if self._last_failure.in_setup:
-            yield self._finished(setups.piecemeal(manifest, self.needs, interpreter, run))
-        widest = replace(everything(manifest), packages=self.needs.packages)
-        if set(widest.listed(manifest)) - set(self.needs.listed(manifest)):
+            yield self._finished(setups.piecemeal(manifest, self.survey.needs, interpreter, run))
+        widest = replace(everything(manifest), packages=self.survey.needs.packages)
+        if set(widest.listed(manifest)) - set(self.survey.needs.listed(manifest)):
             yield self._finished(setups.piecemeal(manifest, widest, interpreter, run))
 
     def _finished(self, setup: Setup) -> Setup:
@@ -166,12 +165,14 @@ class _Search:
         if failure.in_setup or not setup.command:
             return None
         names = _MISSING_MODULE.findall(failure.output) + re.findall(r"fixture '(\w+)' not", failure.output)
-        mentioned = [line for steps in self._tasks for line in installed_by(self.manifest, steps).packages]
+        mentioned = [
+            line for steps in self.survey.tasks for line in installed_by(self.manifest, steps).packages
+        ]
         missing = packages_for(names, self.manifest, mentioned) + plugins_for(failure.output)
         if "unrecognized arguments" in failure.output or "suitable plugin" in failure.output:
             declared = everything(self.manifest).listed(self.manifest) + mentioned
             missing += [line for line in declared if name_of(line).startswith("pytest-")]
-        installed = set(without_tools(self.needs.listed(self.manifest)))
+        installed = set(without_tools(self.survey.needs.listed(self.manifest)))
         new = self._new([line for line in missing if line not in installed])
         if new:
             return setup.adding(new)
@@ -197,87 +198,6 @@ class _Search:
     @property
     def _last_failure(self) -> Failure:
         return self.situation.failures[-1] if self.situation.failures else Failure("", in_setup=False)
-
-    @cached_property
-    def _tasks(self) -> list[list[Step]]:
-        return list(tasks(self.manifest))
-
-    @cached_property
-    def _testing_tasks(self) -> list[tuple[Command, list[Step]]]:
-        found = []
-        for steps in self._tasks:
-            commands = filter(None, (command_of(step, self.project) for step in steps))
-            # A run of only the examples in the documentation is no substitute for the suite.
-            usable = [
-                c for c in commands if not re.search(r"README|\bdocs?\b|example", " ".join(c.arguments))
-            ]
-            found += [(command, steps) for command in usable[:1]]
-        return found
-
-    @cached_property
-    def _tests(self) -> list[str]:
-        return texts_of_tests(self.project)
-
-    @cached_property
-    def commands(self) -> list[Command]:
-        declared = next((command for command, _ in self._testing_tasks), None)
-        return candidates(self.manifest, declared, self._tests)
-
-    @property
-    def _has_pytest(self) -> bool:
-        return "pytest" in map(name_of, self.needs.listed(self.manifest))
-
-    @cached_property
-    def _runners(self) -> list[str]:
-        """The packages without which the command can't even start."""
-        line = self.situation.run or "".join(command.line("python") for command in self.commands[:1])
-        signs = {
-            "pytest": "pytest",
-            "django": r"manage\.py|-m django|django-admin",
-            "coverage": "coverage run",
-        }
-        return [package for package, sign in signs.items() if re.search(sign, line)]
-
-    @cached_property
-    def needs(self) -> Needs:
-        manifest = self.manifest
-        installing = (steps for _, steps in self._testing_tasks if installed_by(manifest, steps) != Needs())
-        needs = needs_of(manifest, next(installing, []))
-        imported = re.findall(r"(?m)^(?:from|import) (\w+)", "\n".join(self._tests))
-        modules = [module for module in dict.fromkeys(imported) if not folder_of(module, manifest)]
-        implied = [*self._runners, *packages_for(modules, manifest, ())]
-        if "pytest" in self._runners:
-            line = self.situation.run or self.commands[0].line("python").replace("_MODULE=", "_MODULE\n--ds=")
-            implied += plugins_for("\n".join([pytest_settings(self.project), line, *self._tests]))
-        named = set(map(name_of, [*without_tools(needs.listed(manifest)), *manifest.dependencies]))
-        needs.packages += [line for line in dict.fromkeys(implied) if name_of(line) not in named]
-        return needs
-
-    @cached_property
-    def _ready_venv(self) -> str | None:
-        """The programs of the checkout's own environment, if it has what the tests need."""
-        venv = self.project.find(".venv/pyvenv.cfg", "venv/pyvenv.cfg", upwards=True)
-        if not (venv and self.situation.own):
-            return None
-        programs = os.path.relpath(venv.parent / "bin", self.project.directory)
-        return programs if self._has_packages(f"{programs}/python") else None
-
-    @property
-    def _global_python_serves(self) -> bool:
-        """A lock file wins over whatever a global interpreter has, but not over an activated environment."""
-        locked = self.project.find("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", upwards=True)
-        is_usable = not locked or self.situation.succeeds('test -n "$VIRTUAL_ENV$CONDA_PREFIX"')
-        return is_usable and self._has_packages("python3")
-
-    def _has_packages(self, python: str) -> bool:
-        manifest, needs = self.manifest, needs_of(self.manifest, [])
-        sources = (needs.files, needs.extras, needs.groups)
-        surely = Needs([], *([name for name in names if "dev" not in name] for names in sources))
-        # Of the tools for development, the tests surely need only the runner's plug-ins.
-        plugins = [line for line in needs.listed(manifest) if line.lower().startswith("pytest")]
-        names = [name_of(line) for line in (*surely.listed(manifest), *plugins) if ";" not in line]
-        wanted = dict.fromkeys(filter(None, [*names, *self._runners]))
-        return self.situation.succeeds(shlex.join([python, "-c", _HAS_PACKAGES, *wanted]))
 
 
 def _blames_setup(setup: Setup, failure: Failure) -> bool:

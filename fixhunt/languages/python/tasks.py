@@ -176,7 +176,9 @@ def _nox(source: str) -> Iterator[list[Step]]:
         for call in sorted((n for n in ast.walk(session) if isinstance(n, ast.Call)), key=lambda n: n.lineno):
             method = call.func.attr if isinstance(call.func, ast.Attribute) else ""
             words = tuple(w if isinstance(w, str) else UNKNOWN for w in literal(ast.List(call.args), names))
-            env = next((literal(named.value, names) for named in call.keywords if named.arg == "env"), {})
+            env: object = next(
+                (literal(named.value, names) for named in call.keywords if named.arg == "env"), {}
+            )
             if method == "install":
                 steps.append(Step(("pip", "install", *words)))
             elif words and method in ("run", "run_install", "run_always"):
