@@ -3,7 +3,7 @@
 import hashlib
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -40,6 +40,7 @@ class Environment(Generic[Options]):
     _errors: dict[Recipe, FixhuntError] = field(default_factory=dict)
     _failures: list[Failure] = field(default_factory=list)
     _folders: dict[str, Path] = field(default_factory=dict)  # what each set-up command made
+    _spared: Collection[str] = ()
     _failed_setups: dict[str, str] = field(default_factory=dict)
 
     @cached_property
@@ -151,7 +152,22 @@ class Environment(Generic[Options]):
         if setup not in self._folders:
             self._folders[setup] = self._folder_made_by(setup)
         use_prepared(self.workspace, self._folders[setup])
+        self._require_spared()
         return self._folders[setup]
+
+    def prepare_sparing(self, files: Collection[str]) -> None:
+        """Runs set-up. Neither it nor a later recipe's may rewrite these files, which have fixes to try."""
+        is_set_up = self.prepared
+        self._spared = files
+        if is_set_up:
+            self._require_spared()
+
+    def _require_spared(self) -> None:
+        if rewritten := sorted(filter(self.workspace.rewritten_by_setup, self._spared)):
+            raise FixhuntError(
+                f"The set-up command rewrites {', '.join(rewritten[:5])}, where there are fixes to try.",
+                "Let set-up only install dependencies, or have the linter ignore generated files.",
+            )
 
     def _folder_made_by(self, setup: str) -> Path:
         self.progress.stage("Setting up")

@@ -9,7 +9,7 @@ _MISSING_PACKAGE = (
     rf"|Could not find gem '{_NAME}"
 )
 _LACKS_A_PACKAGE = re.compile(rf"{_MISSING_PACKAGE}|fixture '\w+' not found|install a suitable plugin")
-_ADD_TO_SETUP = "or name a set-up command that installs it with --setup."
+_ADD_TO_SETUP = "or name a set-up command that installs all that the tests need with --setup."
 
 # The first that matches counts. {} is the first group that took part in the match.
 _REMEDIES = [

@@ -116,13 +116,7 @@ def _try_fixes(
     by_file = Counter(site.file for fix in source.fixes for site in fix.sites)
     record.update(rules=rule_results(source.fixes), sites_by_file=dict(by_file))
     environment.command  # noqa: B018  (refuses before a set-up that would be for nothing)
-    if environment.prepared:
-        files = sorted({fix.file for fix in source.fixes})
-        if rewritten := [file for file in files if workspace.rewritten_by_setup(file)]:
-            raise FixhuntError(
-                f"The set-up command rewrites {', '.join(rewritten[:5])}, where there are fixes to try.",
-                "Let set-up only install dependencies, or have the linter ignore generated files.",
-            )
+    environment.prepare_sparing({fix.file for fix in source.fixes})
     Experiment(environment.options, environment.language, workspace, source, record).run(
         environment, lambda: _look_up_evidence(linter, environment, record)
     )

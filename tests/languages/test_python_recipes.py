@@ -154,7 +154,7 @@ def test_a_lock_file_gives_way_to_the_declarations_and_then_to_whatever_installs
     locked, declared, piecemeal = tried(tmp_path, files, *[Failure("", in_setup=True)] * 2)
     assert locked.setup.endswith("-e . pytest -c .venv/locked.txt")
     assert declared.setup.endswith("-e . pytest")
-    assert "for p in pytest psycopg2-binary;" in piecemeal.setup
+    assert "for p in psycopg2-binary pytest;" in piecemeal.setup
 
 
 def test_a_missing_module_is_installed_only_if_the_project_names_its_package(tmp_path):

@@ -40,9 +40,17 @@ _WRONG_PYTHON = re.compile(
 
 def recipes(situation: Situation) -> Iterator[Recipe]:
     if situation.run and situation.setup is not None:
-        return iter([Recipe()])
+        return _for_given_commands(situation)
     search = _Search(situation)
     return search.for_given_command(situation.run) if situation.run else search.for_any_command()
+
+
+def _for_given_commands(situation: Situation) -> Iterator[Recipe]:
+    """A set-up may make a virtual environment, which the command then expects to be active."""
+    yield Recipe()
+    lacks_something = any(_LACKS_SOMETHING.search(failure.output) for failure in situation.failures)
+    if lacks_something and re.search(r"\.venv|\buv (?:venv|sync)", situation.setup or ""):
+        yield Recipe(programs=".venv/bin")
 
 
 class _Search:
