@@ -18,7 +18,16 @@ from fixhunt.trial.opening import opened
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.trials import Trials
 
-_PACKAGES = ("jest@29.7.0", "mocha@10.8.2", "tape@5.9.0", "typescript@5.6.3", "vite@6.3.5", "vitest@3.2.4")
+_PACKAGES = (
+    "ava@6.4.1",
+    "jasmine@5.9.0",
+    "jest@29.7.0",
+    "mocha@10.8.2",
+    "tape@5.9.0",
+    "typescript@5.6.3",
+    "vite@6.3.5",
+    "vitest@3.2.4",
+)
 _CACHE = Path(__file__).parents[2] / ".cache"
 
 

@@ -32,9 +32,9 @@ MODULE = (
             COMMON + 'const { describe, it } = require("node:test");',
             " > ",
         ),
-        ("NODE_OPTIONS=--no-warnings jest -i", COMMON, " "),
-        ("mocha --check-leaks", COMMON, " "),
-        ("vitest run", MODULE, " > "),
+        ("NODE_OPTIONS=--no-warnings jest -i --bail --onlyChanged", COMMON, " "),
+        ("mocha --check-leaks --bail", COMMON, " "),
+        ("vitest run --changed --bail 1 --coverage", MODULE, " > "),
     ],
     ids=["node", "jest", "mocha", "vitest"],
 )
@@ -57,6 +57,33 @@ def test_a_runner_reports_selects_and_attributes_its_tests(tmp_path, script, hea
         broken = trials.start({"test/a.test.js": b"let let = ;"}).result()
         # Mocha runs nothing when one file doesn't load.
         assert broken.outcomes == ({} if "mocha" in script else {"test/a.test.js": "failed", other: "passed"})
+
+
+def test_ava_goes_on_after_a_failure_and_attributes_concurrent_tests(tmp_path):
+    suite = """
+        import test from "ava";
+        import * as lib from "../lib.js";
+        test.serial("fails", (t) => t.is(lib.failing(), 0));
+        test("adds", async (t) => { await null; t.is(lib.used(), 1); });
+        test("other", (t) => t.pass());
+        test.todo("waits");
+    """
+    manifest = json.dumps({"type": "module", "ava": {"failFast": True}})
+    write(tmp_path, {"package.json": manifest, "lib.js": LIBRARY.format("export const "), "test/a.js": suite})
+    adds, fails, other, waits = (f"test/a.js::{name}" for name in ("adds", "fails", "other", "waits"))
+    with trials_in(tmp_path, "node_modules/.bin/ava", with_runners=True) as trials:
+        _, reached, run = probe(trials, r"in[A-Z]\w+")
+        assert run.outcomes == {adds: "passed", fails: "failed", other: "passed", waits: "skipped"}, run
+        assert reached == {"inUsed": {adds}, "inFailing": {fails}, "inIdle": set()}
+        assert outcomes(trials, {"lib.js": b"let let = ;"}) == {"test/a.js": "failed"}
+
+
+def test_jasmine(tmp_path):
+    write(
+        tmp_path, {"lib.js": LIBRARY.format("exports."), "a/b.js": COMMON + SUITE.replace("it.skip", "xit")}
+    )
+    with trials_in(tmp_path, "node_modules/.bin/jasmine --fail-fast a/b.js", with_runners=True) as trials:
+        assert outcomes(trials) == {"sums adds é": "passed", "sums fails": "failed", "sums waits": "skipped"}
 
 
 def test_tape_reports_through_a_pipe_and_a_crash_makes_tests_vanish(tmp_path):
@@ -108,7 +135,8 @@ def test_minitest(tmp_path):
           def test_fails; assert false; end
         end
     """
-    with trials_in(write(tmp_path, {"sum_test.rb": suite}), "ruby sum_test.rb") as trials:
+    # Without plug-ins, Minitest 5 starts as Minitest 6 does.
+    with trials_in(write(tmp_path, {"sum_test.rb": suite}), "ruby sum_test.rb --no-plugins") as trials:
         assert outcomes(trials) == {"SumTest::test_adds": "passed", "SumTest::test_fails": "failed"}
 
 
