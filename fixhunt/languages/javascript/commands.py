@@ -10,7 +10,7 @@ from pathlib import Path
 from fixhunt.languages import workflows
 from fixhunt.languages.javascript.managers import Manager, members
 from fixhunt.languages.javascript.manifest import Manifest
-from fixhunt.languages.javascript.scripts import Step, steps_of_line, ways_to_test
+from fixhunt.languages.javascript.scripts import Step, steps_of_line, steps_of_script, ways_to_test
 from fixhunt.project import Project
 
 _RUNNERS = {
@@ -39,6 +39,9 @@ _IN_EACH_WORKSPACE = re.compile(
     r"|npm (?:run )?test (?:--workspaces|-ws)(?: --\S+)*"
     r"|yarn workspaces (?:foreach(?: -\S+)* )?run test|lerna run test(?: --[\w-]+)*"
 )
+_BUILDS = re.compile(
+    r"build|compile|prepare|\b(?:tsc|tshy|tsup|tsdown|rollup|babel)\s|\b(?:tsc|tshy|tsup|tsdown)$"
+)
 _MAX_TEST_FILES = 200
 
 
@@ -53,12 +56,12 @@ class Package:
 
     def test_commands(self) -> Iterator[str]:
         """One may come twice."""
-        build = self._build_step()
+        build = self._build_steps()
         for number, steps in enumerate(self._ways()):
             command = self._spelled(steps)
             choices = [command]
-            if build and build not in steps and number < 2:
-                choices.insert(0 if self._tests_import_a_build(steps) else 1, self._spelled([build, *steps]))
+            if build and build[-1] not in steps and number < 2:
+                choices.insert(0 if self._tests_import_a_build(steps) else 1, self._spelled(build + steps))
             yield from choices
         yield from self._bare_commands()
 
@@ -100,13 +103,16 @@ class Package:
         if turns:
             yield [Step(f"{{ {'; '.join(turns)}; exit ${{failed:-0}}; }}", False, is_ready=True)]
 
-    def _build_step(self) -> Step | None:
-        name = next((name for name in ("build", "compile") if name in self.manifest.scripts), None)
-        if name:
-            return Step(name, True)
+    def _build_steps(self) -> list[Step]:
+        scripts = self.manifest.scripts
+        builders = [
+            name for name in ("prepare", "prepack", "prepublish") if _BUILDS.search(scripts.get(name, ""))
+        ]
+        if name := next((name for name in ("build", "compile", *builders) if name in scripts), None):
+            return steps_of_script(scripts, name)
         if self._is_top_of_workspace:
-            return Step(self.manager.in_workspaces("build"), False, is_ready=True)
-        return None
+            return [Step(self.manager.in_workspaces("build"), False, is_ready=True)]
+        return []
 
     def _spelled(self, steps: list[Step]) -> str:
         return " && ".join(map(self._spelled_step, steps))
@@ -138,11 +144,23 @@ class Package:
             f"{scripts.get(f'pre{step.text}', '')} {scripts[step.text]}" if step.is_script else step.text
             for step in steps
         )
-        if not self.project.find("src", "source") or re.search(r"build|compile|\btsc\b", line):
+        if _BUILDS.search(line):
             return False
-        folder = r"(?:\.\.?/)+(?:dist|distribution|lib|build|out)\b"
-        itself = rf"(?:(?:\.\./)*\.\./?|\./?|{re.escape(self.manifest.name)})['\"]"
-        built = re.compile(rf"(?:from |require\(|import\()['\"](?:{folder}|{itself})")
+        has_sources = self.project.find("src", "source")
+        output = r"(?:dist|distribution|build|out" + (r"|lib|cjs|esm?)\b" if has_sources else r")\b")
+        imports = [rf"(?:\.\.?/)+{output}"]
+        exported = rf'"(?:main|exports|default|import|require)": *"(?:\./)?{output}'
+        if re.search(exported, self.project.text(self.folder / "package.json")):
+            imports.append(r"(?:\.\./)*\.\.?/?['\"]")
+            # A runner can map the package's own name to its sources.
+            settings = "".join(
+                self.project.text(file)
+                for name in ("vite*", "jest")
+                for file in self.project.glob(f"{name}.config.*")
+            )
+            if not re.search(r"alias|moduleNameMapper|[pP]aths", settings):
+                imports.append(rf"{re.escape(self.manifest.name)}['\"]")
+        built = re.compile(rf"(?:from |require\(|import\()['\"](?:{'|'.join(imports)})")
         return any(built.search(text) for text in self._tests())
 
     def _tests(self) -> list[str]:

@@ -111,6 +111,11 @@ def ways_to_test(scripts: Mapping[str, str]) -> Iterator[list[Step]]:
     yield from filter(None, last_resorts)
 
 
+def steps_of_script(scripts: Mapping[str, str], name: str) -> list[Step]:
+    """A script's steps without its checkers."""
+    return _Expander(scripts, _Keep.ALL).script(name)[0]
+
+
 def steps_of_line(scripts: Mapping[str, str], line: str) -> list[Step]:
     """The steps of a shell command that start a test runner."""
     return _Expander(scripts, _Keep.RUNNERS).commands(line)[0]

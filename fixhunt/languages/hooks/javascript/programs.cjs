@@ -1,7 +1,8 @@
 // Edits the command lines of runners and their wrappers, so that they run every test and judge only the tests.
 // Choosing tests by what changed, stopping at a failure and a coverage gate would each distort a comparison.
 "use strict";
-const { realpathSync } = require("fs");
+const { existsSync, realpathSync } = require("fs");
+const { join } = require("path");
 
 /** The words without these flags. Those in `valued` may have their value in the next word. */
 function without(words, flags, valued = /^$/) {
@@ -28,6 +29,12 @@ function nx([command = "", ...rest]) {
 const GATE = /^--(?:check-coverage|100)$/;
 const ungated = (words) => words.filter((word) => !GATE.test(word.split("=")[0]));
 
+function olderTap(words, program) {
+  // Releases 15 and 16 check coverage unasked, and much older ones refuse the flag against that.
+  const checks = parseInt(require(join(program, "../../package.json")).version, 10) >= 15;
+  return [...without(words, /^(?:--bail|-b|--changed|--check-coverage|--100)$/), ...(checks ? ["--no-check-coverage"] : [])];
+}
+
 const PROGRAMS = [
   [/\/ava\/(?:entrypoints\/)?cli\.m?js$/, (words) => require("./ava.cjs").arm(words)],
   [/\/vitest\/vitest\.mjs$/, (words) => require("./vitest.cjs").arm(words)],
@@ -37,21 +44,16 @@ const PROGRAMS = [
   [/\/c8\/bin\/c8\.js$/, (words) => ["--check-coverage=false", "--100=false", ...ungated(words)]],
   [/\/nyc\/bin\/nyc\.js$/, (words) => ["--check-coverage=false", ...ungated(words)]],
   [/\/borp\/borp\.js$/, ungated],
-  [/\/tap\/bin\/run\.js$/, (words) => [...without(ungated(words), /^(?:--bail|-b|--changed)$/), "--no-bail", "--no-check-coverage"]],
+  [/\/tap\/bin\/run\.js$/, olderTap],
   [/\/tap\/dist\/esm\/run\.mjs$/, (words) => without(words, /^(?:--bail|-b|--changed|-n)$/)],
   [/\/uvu\/bin\.js$/, (words) => without(words, /^(?:--bail|-b)$/)],
 ];
 
 module.exports = () => {
   const { argv } = process;
-  let program;
-  try {
-    program = realpathSync(argv[1]);
-  } catch (error) {
-    return; // there is no script, or its name lacks the extension
-  }
+  const program = existsSync(argv[1] || "") ? realpathSync(argv[1]) : argv[1];
   const [, edit] = PROGRAMS.find(([pattern]) => pattern.test(program)) || [];
   if (!edit) return;
   const own = argv.slice(2, argv.includes("--") ? argv.indexOf("--") : argv.length);
-  argv.splice(2, own.length, ...edit(own));
+  argv.splice(2, own.length, ...edit(own, program));
 };
