@@ -24,8 +24,9 @@ _OLDER_FOLDER = ".cache/fixhunt-older-node"  # apart, so that the linter keeps t
 
 _WRONG_ENGINE = re.compile(r"error code EBAD(?:DEV)?ENGINE|UNSUPPORTED_ENGINE|The engine \"node\"")
 _FAILED_SCRIPT = re.compile(
-    r"(?i)ELIFECYCLE|command failed|(?:install|prepare) script|couldn't be built|IGNORED_BUILDS"
+    r"(?i)ELIFECYCLE|command failed|script from .* exited|couldn't be built|IGNORED_BUILDS"
 )
+_NO_NODE = re.compile(r"(?:version found for |error .*https?://\S*/)node-(?:bin-)?(?:linux|darwin)-")
 _MAX_COMMANDS = 6
 
 
@@ -35,7 +36,7 @@ class _Plan:
 
     manager: Manager
     installs: bool
-    fetches_manager: bool
+    managers_package: str | None = None  # if it has to be fetched
     node: int | None = None  # the release to fetch
     may_fetch_node: bool = True
     is_older: bool = False  # than the machine's
@@ -44,7 +45,7 @@ class _Plan:
 
     def recipe(self, run: str | None, directory: Path) -> Recipe:
         tools = node_packages(self.node) if self.node else []
-        tools += [self.manager.package] * self.fetches_manager
+        tools += [self.managers_package] if self.managers_package else []
         folder = _OLDER_FOLDER if self.is_older else _OWN_FOLDER
         steps = []
         if tools:
@@ -92,7 +93,7 @@ def _runs(situation: Situation, package: Package) -> list[str | None]:
 def _first_plan(situation: Situation, manifest: Manifest, folder: Path) -> _Plan:
     project = situation.project
     if not project.find("package.json", upwards=True):
-        return _Plan(Manager("npm", "", folder, False), False, False)
+        return _Plan(Manager("npm", "", folder, False), installs=False)
     manager = Manager.of(project, folder)
     sets_up = situation.setup is None
     installs = sets_up and _needs_packages(situation, manifest, manager, folder)
@@ -103,16 +104,17 @@ def _first_plan(situation: Situation, manifest: Manifest, folder: Path) -> _Plan
     fetches = not present and sets_up and (installs or plug_and_play or is_called)
     if not (present or fetches):
         manager = Manager("npm", "", manager.folder, False)  # it runs scripts in anyone's node_modules
+    plan = _Plan(manager, installs, manager.package if fetches else None)
     oldest = oldest_accepted(project, manifest) if sets_up else None
     if not oldest or situation.succeeds(oldest.presence_check):
-        return _Plan(manager, installs, fetches)
+        return plan
     is_pinned = oldest.major == pinned_major(project, manifest)
-    return _Plan(manager, installs, fetches, oldest.major if is_pinned else oldest.maintained_major)
+    return replace(plan, node=oldest.major if is_pinned else oldest.maintained_major)
 
 
 def _mended(plan: _Plan, output: str, situation: Situation, manifest: Manifest) -> _Plan | None:
     """The next plan after one whose set-up failed with this output. None if nothing is left to try."""
-    if plan.node and node_packages(plan.node)[0].partition("@")[0] in output:
+    if plan.node and _NO_NODE.search(output):
         return replace(plan, node=None, may_fetch_node=False, is_older=False, is_strict=False)
     demanded = demanded_in(output)
     if demanded and plan.may_fetch_node and not plan.is_older:
@@ -137,6 +139,8 @@ def _mended(plan: _Plan, output: str, situation: Situation, manifest: Manifest) 
 def _with_other_nodes(plan: _Plan, situation: Situation, manifest: Manifest) -> Iterator[_Plan]:
     if not plan.may_fetch_node:
         return
+    if plan.node and not plan.installs:
+        yield replace(plan, node=None)  # the checkout's packages may be compiled for the machine's
     pinned = pinned_major(situation.project, manifest)
     if pinned and pinned >= 8 and situation.succeeds(NodeRelease(pinned + 1).presence_check):
         yield replace(plan, node=pinned, is_older=True, is_strict=False)

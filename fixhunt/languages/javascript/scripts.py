@@ -32,7 +32,7 @@ _CHECKER = re.compile(
     r"|remark|evalmd|aud|depcheck|dependency-check|installed-check|ls-engines|sherif|madge|depcruise|ultracite"
     r"|tsd|tstyche|check-dts|type-coverage|svelte-check|flow"
     r"|(?:(?:vue-)?tsc|tsgo) (?:.* )?--no[eE]mit(?! false)"
-    r"|cat \S+ *\| *\S*(?:codecov|coveralls)\S*|(?:pnpm|yarn) audit"
+    r"|cat \S+ *\| *\S*(?:codecov|coveralls)\S*|(?:pnpm|yarn) audit|(?:turbo|lerna|-r) run lint"
     r"|(?!npm|pnpm|yarn)[\w-]+ lint|node \S*/eslint(?:\.js)?|gts check|npm(?:@\S+)? audit|audit"
     r"|(?:nyc|c8|istanbul) check-coverage|codecov|coveralls)(?:@\S+)?(?:\s|$)"
 )
@@ -174,7 +174,7 @@ class _Expander:
         return bool(is_elsewhere or _CHECKER_SCRIPT.search(name))
 
     def _drops(self, command: str) -> bool:
-        if _CHECKER.match(command) and "&&" not in command:
+        if _CHECKER.match(command) and "&&" not in command and not _TASKS.fullmatch(command):
             return True
         if self._keep is not _Keep.ALL and _ELSEWHERE.match(command):
             return True

@@ -26,6 +26,8 @@ const EVERYTHING = {
   lastCommit: false,
   onlyChanged: false,
   onlyFailures: false,
+  watch: false,
+  watchAll: false,
 };
 
 function narrowed(argv) {

@@ -46,6 +46,7 @@ const PROGRAMS = [
   [/\/borp\/borp\.js$/, ungated],
   [/\/tap\/bin\/run\.js$/, olderTap],
   [/\/tap\/dist\/esm\/run\.mjs$/, (words) => without(words, /^(?:--bail|-b|--changed|-n)$/)],
+  [/\/lab\/bin\/lab$/, (words) => without(words, /^(?:--bail|--lint|-L|--types|-Y)$/, /^(?:--threshold|-t)$/)],
   [/\/uvu\/bin\.js$/, (words) => without(words, /^(?:--bail|-b)$/)],
 ];
 

@@ -23,7 +23,8 @@ exports.arm = (words) => {
   // Coverage is slow, and its thresholds would fail a fix that only adds a line.
   const isValue = (word, index) => /^--coverage\.[^=]+$/.test(words[index - 1]) && !/^-|^run$/.test(word);
   const uncovered = words.filter((word, index) => !/^--(?:no-)?coverage\b/.test(word) && !isValue(word, index));
-  return [...uncovered, "--no-coverage", ...options, ...files];
+  const once = words.includes("--run") ? [] : ["--run"]; // older releases watch even without a terminal
+  return [...uncovered, "--no-coverage", ...once, ...options, ...files];
 };
 
 exports.idOf = (task) => {
