@@ -69,7 +69,11 @@ class Environment(Generic[Options]):
         last = self._errors[self.recipe]
         recipe, error = min(
             self._errors.items(),
-            key=lambda pair: (not isinstance(pair[1], SetupError), pair[1].remedy != last.remedy),
+            key=lambda pair: (
+                pair[0].is_tentative and isinstance(pair[1], SetupError),
+                not isinstance(pair[1], SetupError),
+                pair[1].remedy != last.remedy,
+            ),
         )
         self.on_recipe(recipe)
         if len(self._errors) == 1:

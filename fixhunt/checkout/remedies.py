@@ -25,6 +25,12 @@ _REMEDIES = [
         "The project asks for Python {0}, which is not on this machine. Run `pyenv install {0}`.",
     ),
     (
+        r"(?s)--prefix \S+ node-[\w-]+@(\d+).{0,5000}?"
+        r"(?:found for |error [^\n]{0,200}/)node-(?:bin|linux|darwin)-",
+        "The project needs Node.js {}, which is not on this machine and could not be installed with npm."
+        " Install it, put it first on PATH, and scan again.",
+    ),
+    (
         r"requires a different (Python): |does not satisfy (Python)|The currently activated (Python)"
         r"|Your (Ruby) version is|The engine \"(node)\" is incompatible|error code EBADENGINE()"
         r"|ERR_PNPM_UNSUPPORTED_ENGINE()",

@@ -19,6 +19,8 @@ class Recipe:
     run: str | None = None
     setup: str | None = None
     programs: str | None = None  # a folder of the project that goes first on PATH
+    # Its set-up is stricter than need be. If that fails, a later recipe has the more telling error.
+    is_tentative: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,7 +53,10 @@ class _Plan:
             steps.append(f"npm install {QUIET}{check} --no-save --prefix {folder} {' '.join(tools)}")
         if self.installs:
             steps.append(self.manager.install(directory, strict=self.is_strict, scripts=self.runs_scripts))
-        return Recipe(run, " && ".join(steps) or None, f"{folder}/node_modules/.bin" if tools else None)
+        programs = f"{folder}/node_modules/.bin" if tools else None
+        return Recipe(
+            run, " && ".join(steps) or None, programs, is_tentative=self.is_strict and not self.node
+        )
 
 
 def recipes(situation: Situation) -> Iterator[Recipe]:
