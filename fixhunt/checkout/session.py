@@ -6,7 +6,7 @@ from fixhunt.checkout.options import CheckoutOptions
 from fixhunt.checkout.progress import Progress
 from fixhunt.linters.install import install
 from fixhunt.linters.linter import Linter
-from fixhunt.linters.release import choose_release
+from fixhunt.linters.release import Release, choose_release
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.project import Project
 from fixhunt.sandbox import sandbox_problem
@@ -33,9 +33,16 @@ def confinement_note(options: CheckoutOptions, workspace: Workspace) -> str | No
 
 
 def open_linter(
-    spec: ToolSpec, options: CheckoutOptions, project: Project, settings: Settings, progress: Progress
+    spec: ToolSpec,
+    options: CheckoutOptions,
+    project: Project,
+    settings: Settings,
+    progress: Progress,
+    release: Release | None = None,
 ) -> Linter:
-    release = choose_release(spec, project, settings, options.tool_version, own=options.service is None)
+    """`release` is one that was found in the workspace; without it, the checkout decides."""
+    own = options.service is None
+    release = release or choose_release(spec, project, settings, options.tool_version, own=own)
     if release.cached and not release.program.exists():
         progress.stage(f"Installing {spec.id} {release.version}")
         install(spec, release)

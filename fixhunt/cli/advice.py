@@ -16,7 +16,7 @@ def next_steps(scanned: Scanned, *, applied: bool = False) -> list[Step]:
     if result.conclusion is Conclusion.NO_FIXES:
         return _ways_to_widen(options)
     steps = []
-    if guilty := ", ".join(dict.fromkeys(finding.rule for finding in result.findings)):
+    if guilty := ", ".join(dict.fromkeys(rule for finding in result.findings for rule in finding.rules)):
         steps.append(Step(f"Fix the sites of {guilty} by hand, or tell the linter to leave them alone."))
     if applied:
         return steps

@@ -55,6 +55,14 @@ class OffSwitch:
 
 
 @dataclass(frozen=True, slots=True)
+class Partner:
+    """A further rule in a finding's loop: its fix and the others' undo or feed each other."""
+
+    rule: str
+    off_switch: OffSwitch | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Reproducer:
     """A program that shows a finding by itself."""
 
@@ -86,3 +94,8 @@ class Finding:
     grade: Grade | None = None
     upstream: tuple[UpstreamMatch, ...] | None = None  # None when nothing was searched
     trail: tuple[SearchRun, ...] = ()  # a scan's runs that led to it
+    partners: tuple[Partner, ...] = ()
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        return self.rule, *(partner.rule for partner in self.partners)

@@ -48,6 +48,8 @@ class Fixed:
     changes: Changes
     faults: Mapping[str, tuple[Kind, str]] = field(default_factory=dict)  # by file; seen without a run
     left_behind: Mapping[str, int] = field(default_factory=dict)  # by rule
+    unapplied: frozenset[Fix] = frozenset()  # another fix took their place, yet the linter still reports them
+    loops: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by file: rules that never end
 
 
 @dataclass(frozen=True, slots=True)

@@ -82,6 +82,27 @@ class SetAside:
     reason: str
 
 
+class Omission(StrEnum):
+    """Why a fix that the linter would make was not tried."""
+
+    SEVERAL_FILES = "several-files"
+    OTHER_FILE_TYPE = "other-file-type"
+    NO_RULE = "no-rule"
+    OVERLAPPING_EDITS = "overlapping-edits"
+    GENERATED = "generated"
+    LIMIT = "limit"
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """The fixes that were not tried for one reason."""
+
+    reason: Omission
+    fixes: int
+    rules: tuple[str, ...]
+    files: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class ScanResult:
     tool: Tool | None = None
@@ -100,6 +121,7 @@ class ScanResult:
     sites_by_file: Mapping[str, int] = field(default_factory=dict)  # all of them, undecided ones too
     scanned_digests: Mapping[str, str] = field(default_factory=dict)  # SHA-256 of each file in `safe_patch`
     set_aside: tuple[SetAside, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()  # each has a note too
     notes: tuple[str, ...] = ()  # sentences that every report shows
     tracker: str | None = None  # the linter's repository on GitHub
     runtime: str = ""  # looked up only if there are findings

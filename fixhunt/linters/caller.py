@@ -21,6 +21,7 @@ TIMEOUT_SECONDS = 1800
 OUTPUT_LIMIT = 512 * 1024 * 1024
 
 _T = TypeVar("_T")
+_FEWER = "Choose fewer rules with --rules."
 _SIGNALS = range(129, 128 + 65)
 
 
@@ -42,7 +43,7 @@ class Caller:
 
     def variables(self, selection: Selection) -> Variables:
         rules = selection.rules or ()
-        names = [rule.id for rule in rules]
+        names = [rule.alias if rule.alias and len(rules) > 1 else rule.id for rule in rules]
         if selection.everything and self.spec.all_rules:
             # Its own word keeps what a list would override, such as the choice between two opposite rules.
             names = [self.spec.all_rules, *(rule.id for rule in rules if not rule.stable)]
@@ -58,15 +59,29 @@ class Caller:
     def call(
         self, place: Place, call: Call, variables: Variables, timeout: float = TIMEOUT_SECONDS
     ) -> Completed:
+        done = self.run(place, call, variables, timeout)
+        self.check(call, done)
+        return done
+
+    def run(
+        self,
+        place: Place,
+        call: Call,
+        variables: Variables,
+        timeout: float = TIMEOUT_SECONDS,
+        output_limit: int = OUTPUT_LIMIT,
+    ) -> Completed:
+        """Like `call`, but whatever the outcome."""
+        launcher = self.release.launcher
         variables = {
             **dict.fromkeys(VARIABLES, ()),
             **variables,
-            "program": str(place.cwd / self.release.program),
+            "program": str(self.release.program if launcher else place.cwd / self.release.program),
             "version": self.release.version,
             "helpers": str(self.spec.helpers or ""),
         }
-        done = place.run(
-            expand(call.command, variables),
+        return place.run(
+            [*launcher, *expand(call.command, variables)],
             timeout=timeout,
             env={name: fill(value, variables) for name, value in self.spec.env.items()},
             mounts=[
@@ -74,24 +89,29 @@ class Caller:
                 for folder in (self.release.cached, self.release.home, self.spec.helpers)
                 if folder
             ],
-            output_limit=OUTPUT_LIMIT,
+            output_limit=output_limit,
         )
+
+    def check(self, call: Call, done: Completed) -> None:
+        """Raise unless the call worked."""
         stderr = done.stderr.decode(errors="replace")
         detail = (stderr or done.stdout[-4000:].decode(errors="replace"))[-4000:]
         if (call.crash and call.crash.search(stderr)) or done.exit in _SIGNALS:
             raise LinterCrashError(f"{self} crashed.", "Try another release with --tool-version.", detail)
         if done.timed_out:
-            raise LinterTimeoutError(f"{self} timed out.", "Choose fewer rules with --rules.", detail)
+            raise LinterTimeoutError(f"{self} timed out.", _FEWER, detail)
+        if done.limit_hit:
+            raise FixhuntError(f"{self} {done.limit_hit}.", _FEWER, stderr[-4000:])
         if done.exit not in call.ok:
-            how = done.limit_hit or f"failed with exit status {done.exit}"
             remedy = "Mend what it reports, or pass --isolated to ignore the repository's configuration."
-            raise FixhuntError(f"{self} {how}.", remedy, detail)
-        return done
+            raise FixhuntError(f"{self} failed with exit status {done.exit}.", remedy, detail)
 
     def read(self, query: Query, done: Completed, shape: TypeAdapter[_T]) -> _T:
         try:
             data = _parsed(query, done.stdout)
             return shape.validate_python(select(query.select, data) if query.select else data)
+        except MemoryError:
+            raise FixhuntError(f"The output of {self} does not fit into memory.", _FEWER) from None
         except (ValueError, yaml.YAMLError) as error:
             detail = f"{str(error)[:1000]}\n{done.stderr.decode(errors='replace')[-2000:]}"
             raise FixhuntError(

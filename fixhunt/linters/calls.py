@@ -19,16 +19,20 @@ def _compiled(pattern: object) -> object:
         raise ValueError(f"not a regular expression: {error}") from error
 
 
-def _with_file(pattern: re.Pattern[str]) -> re.Pattern[str]:
-    if "file" not in pattern.groupindex:
-        raise ValueError("it needs a group (?P<file>...)")
-    return pattern
+def _with_groups(*names: str) -> AfterValidator:
+    def check(pattern: re.Pattern[str]) -> re.Pattern[str]:
+        for name in names:
+            if name not in pattern.groupindex:
+                raise ValueError(f"it needs a group (?P<{name}>...)")
+        return pattern
+
+    return AfterValidator(check)
 
 
 Unit = Literal["bytes", "code-points", "utf-16"]
 Selector = Annotated[str | list[str], AfterValidator(compile_selector)]
 Regex = Annotated[re.Pattern[str], BeforeValidator(_compiled)]
-FileRegex = Annotated[Regex, AfterValidator(_with_file)]
+FileRegex = Annotated[Regex, _with_groups("file")]
 
 
 class Call(Part):
@@ -67,6 +71,9 @@ class Lint(Query):
     unit: Unit = Field(description="What columns and offsets count.")
     unreadable: FileRegex | None = Field(
         None, description="Finds the groups `file` and `reason` in stderr, for a file that was skipped."
+    )
+    tally: Annotated[Regex, _with_groups("file", "rule", "fix")] | None = Field(
+        None, description="Finds each fix in stdout, so that too many are refused before they are read."
     )
     compiles: bool = Field(False, description="Errors are a compiler's, and one file can cause another's.")
 

@@ -1,11 +1,11 @@
 """A linter's remarks, from the records that its spec selects to byte offsets and fixes."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from fixhunt.domain.fix import Edit, Fix
+from fixhunt.domain.result import Omission
 from fixhunt.domain.site import Site
 from fixhunt.linters.calls import Unit
 from fixhunt.linters.positions import Positions
@@ -22,13 +22,14 @@ class Diagnostic:
     edits: tuple[Edit, ...] = ()  # empty without a fix that was asked for
     safe: bool = True
     diff: Diff | None = None  # its edits have to be learned from a one-rule fix
+    overlapping: bool = False  # it has a fix, whose edits can't be applied
 
 
 @dataclass(slots=True)
 class Report:
     diagnostics: dict[str, list[Diagnostic]] = field(default_factory=dict)
     errors: dict[str, list[str]] = field(default_factory=dict)  # why a file doesn't parse or can't be read
-    spanning: Counter[str] = field(default_factory=Counter)  # by rule: fixes that edit several files
+    left_out: list[tuple[Omission, str, str]] = field(default_factory=list)  # a fix's reason, file and rule
 
 
 def read_diagnostics(
@@ -40,12 +41,33 @@ def read_diagnostics(
         rule = record.rule
         if record.syntax_error or not rule or not selection.includes(rule):
             continue
-        fix = next((fix for fix in record.fixes if fix.safe or selection.unsafe), FixRecord(()))
+        fix = _allowed_fix(record, selection)
         start = positions.offset(record.start)
         end = start if record.end is None else positions.offset(record.end)
-        edits = () if record.diff else _edits(fix, source, positions)
-        diagnostics.append(Diagnostic(rule, record.message, start, end, edits, fix.safe, record.diff))
+        diff = record.diff if fix.edits or not record.fixes else None
+        edits = () if diff else _edits(fix, source, positions)
+        overlapping = any(first.end > second.start for first, second in pairwise(edits))
+        usable = () if overlapping else edits
+        diagnostics.append(Diagnostic(rule, record.message, start, end, usable, fix.safe, diff, overlapping))
     return sorted(diagnostics, key=lambda diagnostic: (diagnostic.start, diagnostic.end, diagnostic.rule))
+
+
+def omission(record: Record, selection: Selection, *, in_tried_file: bool) -> Omission | None:
+    """Why this remark's fix is left out. None if it is tried, or has none that the selection asks for."""
+    has_fix = record.spans_files or record.diff or _allowed_fix(record, selection).edits
+    if not has_fix or record.syntax_error:
+        return None
+    if not record.rule:
+        return Omission.NO_RULE if selection.rules is None else None
+    if not selection.includes(record.rule):
+        return None
+    if record.spans_files:
+        return Omission.SEVERAL_FILES
+    return None if in_tried_file else Omission.OTHER_FILE_TYPE
+
+
+def _allowed_fix(record: Record, selection: Selection) -> FixRecord:
+    return next((fix for fix in record.fixes if fix.safe or selection.unsafe), FixRecord(()))
 
 
 def _edits(fix: FixRecord, source: bytes, positions: Positions) -> tuple[Edit, ...]:
@@ -57,8 +79,7 @@ def _edits(fix: FixRecord, source: bytes, positions: Positions) -> tuple[Edit, .
             text = edits.pop().text + text  # two edits at one place keep the linter's order
         edits.append(Edit(start, end, text))
     changes_something = any(source[edit.start : edit.end] != edit.text for edit in edits)
-    overlapping = any(first.end > second.start for first, second in pairwise(edits))
-    return tuple(edits) if changes_something and not overlapping else ()
+    return tuple(edits) if changes_something else ()
 
 
 def _placed(edit: EditRecord, positions: Positions) -> tuple[int, int, str]:

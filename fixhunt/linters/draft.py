@@ -24,28 +24,35 @@ class Draft:
         wanted: Collection[Edits],
         follows_up: Callable[[str], bool],
         max_passes: int,
+        head_start: Edits = (),
     ) -> None:
-        """`follows_up` tells whether a rule's fixes that only appear later are applied too."""
+        """`follows_up` tells whether a rule's fixes that only appear later are applied too.
+
+        `head_start` is what the linter's own --fix did with just these fixes, and is proposed first.
+        """
         self.text = source
         self.fault: tuple[Kind, str] | None = None
-        self.passes = 0
+        self.loop: tuple[str, ...] = ()  # the rules whose fixes never end
+        self.has_follow_ups = False
+        self.unapplied: set[Edits] = set()  # wanted fixes that were not made, and are still reported
         self._follows_up = follows_up
+        self._head_start = head_start
         self._passes_left = max_passes
         self._max_size = MAX_GROWTH * (len(source) + 4096)
-        self._seen = {source}
-        self._queue = list(dict.fromkeys(d.edits for d in diagnostics if d.edits in wanted))
+        self._rules_by_pass: list[set[str]] = []
+        self._seen = {source: 0}  # after how many passes each text came about
+        self._queue = [d for d in diagnostics if d.edits in wanted]
         self._batch: list[Edits] = []
         self._batch_limit: int | None = None
-        self._chosen = Counter(d.rule for d in diagnostics if d.edits in wanted)
+        self._chosen = Counter(d.rule for d in self._queue)
         self._others = Counter(d.rule for d in diagnostics) - self._chosen
         self._remaining: Counter[str] = Counter()
-        contested = {
-            d.rule for d in diagnostics if d.edits and not (d.edits in wanted and follows_up(d.rule))
-        }
         self._tracked = {
-            Tracked(d.rule, d.message, d.start, d.end, source[d.start : d.end], d.edits in wanted): d.edits
+            Tracked(
+                d.rule, d.message, d.start, d.end, source[d.start : d.end], d.edits in wanted, d.edits
+            ): d.edits
             for d in diagnostics
-            if d.edits and d.rule in contested
+            if d.edits
         }
 
     @property
@@ -57,12 +64,14 @@ class Draft:
         return (self._remaining - self._others) & self._chosen
 
     def propose(self) -> bytes:
-        self._batch = _fitting(self._queue)[: self._batch_limit]
+        self._batch = [self._head_start] if self._head_start else _fitting(self._queue)[: self._batch_limit]
         return splice(self.text, self._edits)
 
     def reject(self, proposal: bytes, error: str, kind: Kind = Kind.BREAKS_SYNTAX) -> None:
         """The proposal does not parse, or does not compile."""
-        if len(self._batch) == 1:
+        if self._head_start:
+            self._head_start = ()  # fix by fix, the blame falls on the right one
+        elif len(self._batch) == 1:
             verb = "parse" if kind is Kind.BREAKS_SYNTAX else "compile"
             self.text, self.fault = proposal, (kind, f"The fixed file does not {verb}: {error}")
         else:
@@ -70,20 +79,22 @@ class Draft:
             self._batch_limit = len(self._batch) // 2
 
     def accept(self, proposal: bytes, diagnostics: Sequence[Diagnostic]) -> None:
-        self.passes += 1
         applied = set(self._batch)
+        self._rules_by_pass.append({d.rule for d in self._queue if d.edits in applied})
         pending = [site for site, edits in self._tracked.items() if edits not in applied]
         tracked = shift(pending, self.text, self._edits)
         known = recognize(tracked, diagnostics, proposal)
         self._tracked = dict.fromkeys(tracked, ()) | {site: found.edits for found, site in known.items()}
         # A follow-up may carry the very edit of a site that was left out.
         left_out = {found.edits for found, site in known.items() if not site.wanted}
-        open_fixes = [
+        self._queue = [
             d
             for d in diagnostics
             if d.edits and d.edits not in left_out and (d in known or self._follows_up(d.rule))
         ]
-        self._queue = list(dict.fromkeys(d.edits for d in open_fixes))
+        self.unapplied = {site.edits for site in known.values() if site.wanted}
+        self.has_follow_ups |= bool(self._queue or self._head_start)
+        self._head_start = ()
         self._remaining = Counter(d.rule for d in diagnostics)
         if self._batch_limit is None:
             self._passes_left -= 1
@@ -92,19 +103,26 @@ class Draft:
         if self._queue and (
             proposal in self._seen or self._passes_left <= 0 or len(proposal) > self._max_size
         ):
-            rules = ", ".join(sorted({d.rule for d in open_fixes}))
-            self.fault = Kind.NOT_FIXPOINT, f"Fixing never ends: {rules} keeps offering another fix."
-        self._seen.add(proposal)
+            self._give_up(proposal)
+        self._seen[proposal] = len(self._rules_by_pass)
         self.text = proposal
+
+    def _give_up(self, proposal: bytes) -> None:
+        """Blame the rules that took turns since this text was last seen, or else in the later passes."""
+        first = self._seen.get(proposal, len(self._rules_by_pass) // 2)
+        self.loop = tuple(sorted(set().union(*self._rules_by_pass[first:]) or {d.rule for d in self._queue}))
+        *others, last = self.loop
+        who = f"{', '.join(others)} and {last} keep" if others else f"{last} keeps"
+        self.fault = Kind.NOT_FIXPOINT, f"Fixing never ends: {who} offering another fix."
 
     @property
     def _edits(self) -> set[Edit]:
         return {edit for edits in self._batch for edit in edits}
 
 
-def _fitting(queue: Iterable[Edits]) -> list[Edits]:
+def _fitting(queue: Iterable[Diagnostic]) -> list[Edits]:
     """The fixes that neither overlap nor touch an earlier one. Equal edits, such as an import, are shared."""
-    batch: list[Edits] = []
+    batch: dict[Edits, None] = {}
     taken: list[Edit] = []
 
     def clashes(edit: Edit) -> bool:
@@ -113,9 +131,22 @@ def _fitting(queue: Iterable[Edits]) -> list[Edits]:
             return False
         return any(o.start <= edit.end and edit.start <= o.end for o in taken[max(index - 1, 0) : index + 1])
 
-    for edits in sorted(queue, key=lambda edits: edits[0].start):
-        if not any(map(clashes, edits)):
-            batch.append(edits)
-            for edit in edits:
+    # Linters that report no edits run their rules in the order of their names, and the first one wins.
+    for found in sorted(queue, key=lambda d: (d.rule if d.diff == "near" else "", d.edits[0].start)):
+        claimed = _claim(found)
+        if found.edits not in batch and not any(map(clashes, claimed)):
+            batch[found.edits] = None
+            for edit in claimed:
                 insort(taken, edit)
-    return batch
+    return list(batch)
+
+
+def _claim(found: Diagnostic) -> Edits:
+    """Edits that were read from a difference are the least that changed, though all the code was rewritten.
+
+    Two of them in one expression may not touch, yet together give code that neither rule would write.
+    """
+    if found.diff != "near":
+        return found.edits
+    start, end = min(found.start, found.edits[0].start), max(found.end, found.edits[-1].end)
+    return (Edit(start, end, repr(found.edits).encode()),)

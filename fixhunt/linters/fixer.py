@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 from fixhunt.domain.finding import Kind
 from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Fix, Fixed, FollowUps
+from fixhunt.errors import FixhuntError
 from fixhunt.linters.diagnostics import fixes_in
-from fixhunt.linters.draft import Draft
+from fixhunt.linters.draft import Draft, Edits
+from fixhunt.linters.hunks import edits_between
 from fixhunt.linters.linter import Linter, Place, Report
+from fixhunt.linters.notebooks import is_notebook, laid_out_like
 from fixhunt.linters.rules import Selection
+from fixhunt.linters.tally import Tally
 
 # Linters with a low limit stop in the middle of honest work, which is no cycle.
 MIN_PASSES = 25
@@ -24,21 +28,28 @@ class _Settled:
     text: bytes
     fault: tuple[Kind, str] | None
     left_behind: Counter[str]
-    passes: int
+    unapplied: frozenset[Fix]
+    loop: tuple[str, ...]
+    has_follow_ups: bool
 
 
 class Fixer:
     """Lints the project once, then applies any subset of the fixes found, follow-ups included."""
 
     def __init__(
-        self, linter: Linter, selection: Selection, copy: Callable[[Changes], AbstractContextManager[Place]]
+        self,
+        linter: Linter,
+        selection: Selection,
+        copy: Callable[[Changes], AbstractContextManager[Place]],
+        check_size: Callable[[Tally], None] | None = None,
     ) -> None:
         self._linter = linter
         self._selection = selection
         self._copy = copy
         self._settled: dict[_Key, _Settled] = {}
+        self._own_results: dict[str, bytes] = {}
         with copy({}) as place:
-            self._report = linter.lint(place, selection)
+            self._report = linter.lint(place, selection, check_size=check_size)
             self._sources = {
                 file: place.read(file) or b""
                 for file, diagnostics in sorted(self._report.diagnostics.items())
@@ -51,7 +62,7 @@ class Fixer:
         ]
         self.reports_anything = any(self._report.diagnostics.values())
         self.unreadable = {file: errors[0] for file, errors in self._report.errors.items()}
-        self.spanning = self._report.spanning  # by rule: fixes left out for editing several files
+        self.left_out = self._report.left_out
 
     def keeping(self, rules: Collection[str]) -> "Fixer":
         """A fixer for these rules alone, follow-ups included."""
@@ -71,16 +82,20 @@ class Fixer:
             {file: each.text for file, each in settled.items() if each.text != self._sources[file]},
             {file: each.fault for file, each in settled.items() if each.fault},
             left_behind,
+            frozenset(fix for each in settled.values() for fix in each.unapplied),
+            {file: each.loop for file, each in settled.items() if each.loop},
         )
 
     def _key(self, file: str, fixes: frozenset[Fix], follow_ups: FollowUps) -> _Key:
-        """A file that settled in one pass had no follow-ups, so limiting them changes nothing."""
+        """Where a file had no follow-ups, limiting them changes nothing."""
         known = self._settled.get((file, fixes, ALL_FOLLOW_UPS))
-        return file, fixes, ALL_FOLLOW_UPS if known and known.passes == 1 else follow_ups.within(file)
+        return file, fixes, ALL_FOLLOW_UPS if known and not known.has_follow_ups else follow_ups.within(file)
 
     def _settle(self, keys: list[_Key]) -> None:
         passes = max(self._linter.spec.max_passes, MIN_PASSES)
         kind = Kind.BREAKS_BUILD if self._linter.spec.lint.compiles else Kind.BREAKS_SYNTAX
+        whole = {key[0] for key in keys if self._is_left_to_the_linter(*key)}
+        self._ask_for_own_results([file for file, *_ in keys if file in whole or is_notebook(file)])
         drafts = {
             file: Draft(
                 self._sources[file],
@@ -88,6 +103,7 @@ class Fixer:
                 {fix.edits for fix in fixes},
                 partial(follow_ups.allow, file),
                 passes,
+                self._head_start(file) if file in whole else (),
             )
             for file, fixes, follow_ups in keys
         }
@@ -97,9 +113,45 @@ class Fixer:
                     drafts[file].accept(proposals[file], report.diagnostics.get(file, []))
                 else:
                     drafts[file].reject(proposals[file], error, kind)
-        for key in keys:
-            draft = drafts[key[0]]
-            self._settled[key] = _Settled(draft.text, draft.fault, draft.left_behind, draft.passes)
+        for file, fixes, follow_ups in keys:
+            draft = drafts[file]
+            self._settled[file, fixes, follow_ups] = _Settled(
+                self._as_written(file, draft.text),
+                draft.fault,
+                draft.left_behind,
+                frozenset(fix for fix in fixes if fix.edits in draft.unapplied),
+                draft.loop,
+                draft.has_follow_ups,
+            )
+
+    def _is_left_to_the_linter(self, file: str, fixes: frozenset[Fix], follow_ups: FollowUps) -> bool:
+        """Only the linter knows how edits that it does not report go together. It can make all or none."""
+        fixable = [found for found in self._report.diagnostics[file] if found.edits]
+        return (
+            all(found.diff == "near" for found in fixable)
+            and {found.edits for found in fixable} == {fix.edits for fix in fixes}
+            and follow_ups == ALL_FOLLOW_UPS
+            and not self._selection.excluded
+            and self._selection.kept is None
+            and all(other != file for _, other, _ in self.left_out)
+        )
+
+    def _ask_for_own_results(self, files: list[str]) -> None:
+        """What the linter's own --fix makes of these files. Where that fails, the drafts find out why."""
+        if not (files := [file for file in files if file not in self._own_results]):
+            return
+        self._own_results |= {file: self._sources[file] for file in files}
+        with suppress(FixhuntError), self._copy({}) as place:
+            fixed = self._linter.fix(place, self._selection, files)
+            self._own_results |= {file: each.text for file, each in fixed.items() if not each.trouble}
+
+    def _head_start(self, file: str) -> Edits:
+        return tuple(edits_between(self._sources[file], self._own_results[file]))
+
+    def _as_written(self, file: str, text: bytes) -> bytes:
+        """A linter writes all of a notebook's JSON anew."""
+        is_changed_notebook = is_notebook(file) and text != self._sources[file]
+        return laid_out_like(self._own_results[file], text) if is_changed_notebook else text
 
     def _relint(self, proposals: dict[str, bytes]) -> Iterator[tuple[str, Report, str | None]]:
         """Each file, a report that covers it, and the error that its proposal causes."""

@@ -1,26 +1,30 @@
 """One release of one linter, run in the sandbox."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePosixPath
 
 from pydantic import TypeAdapter
 
-from fixhunt.domain.result import Tool
+from fixhunt.domain.result import Omission, Tool
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.caller import Caller, LinterCrashError
+from fixhunt.linters.caller import OUTPUT_LIMIT, Caller, LinterCrashError
 from fixhunt.linters.catalog import ask_catalog
-from fixhunt.linters.diagnostics import Report, read_diagnostics
+from fixhunt.linters.diagnostics import Report, omission, read_diagnostics
+from fixhunt.linters.notebooks import is_notebook, placed_in_file
 from fixhunt.linters.place import Place, as_arguments, batches, relative
 from fixhunt.linters.records import Record, by_file
 from fixhunt.linters.rewrite import Rewritten, rewrite
 from fixhunt.linters.rules import Rule, RuleDocs, Selection
+from fixhunt.linters.tally import Tally, tally_fixes
 from fixhunt.linters.unreported import add_unreported_fixes
 
 __all__ = ["Linter", "LinterCrashError", "Place", "Report", "Rewritten", "RuleDocs"]
 
+# Output with too many fixes shows that in its first part, which spares the memory for the rest.
+_OUTPUT_FOR_A_TALLY = 192 * 1024 * 1024
 _RECORDS = TypeAdapter(list[Record])
 _NAMES = TypeAdapter(list[str])
 _DOCS = TypeAdapter(list[RuleDocs])
@@ -38,9 +42,18 @@ class Linter(Caller):
         """`isolated` leaves out the project's plugins. With `quick`, a slow label may read "sometimes"."""
         return ask_catalog(self, place, isolated=isolated, quick=quick)
 
-    def lint(self, place: Place, selection: Selection, files: Sequence[str] = ()) -> Report:
-        """Lint these files, or the whole folder, keeping only the fixes that the selection asks for."""
-        report = self._lint(place, selection, files, quick=False)
+    def lint(
+        self,
+        place: Place,
+        selection: Selection,
+        files: Sequence[str] = (),
+        check_size: Callable[[Tally], None] | None = None,
+    ) -> Report:
+        """Lint these files, or the whole folder, keeping only the fixes that the selection asks for.
+
+        `check_size` hears how many fixes there are before they are read, and may refuse them by raising.
+        """
+        report = self._lint(place, selection, files, quick=False, check_size=check_size)
         add_unreported_fixes(self, place, selection, report)
         return report
 
@@ -65,7 +78,7 @@ class Linter(Caller):
         """The rules that the repository enables for any of these files."""
         if not (query := self.spec.enabled):
             raise FixhuntError(f"The spec of {self.spec.id} cannot tell the enabled rules.", "Add `enabled`.")
-        sources = sorted(file for file in files if file.endswith(tuple(self.spec.extensions)))
+        sources = sorted(file for file in files if self.spec.is_code(file) and not is_notebook(file))
         groups = self._one_per_configuration(place, sources) if query.per_configuration else batches(sources)
         names = {
             name
@@ -84,12 +97,27 @@ class Linter(Caller):
         found = self.ask(place, self.spec.docs, {"rules": rules}, _DOCS)
         return {docs.id: docs for docs in found if docs.id in rules}
 
-    def _lint(self, place: Place, selection: Selection, files: Sequence[str], *, quick: bool) -> Report:
+    def _lint(
+        self,
+        place: Place,
+        selection: Selection,
+        files: Sequence[str],
+        *,
+        quick: bool,
+        check_size: Callable[[Tally], None] | None = None,
+    ) -> Report:
         lint, report = self.spec.lint, Report()
         records: list[Record] = []
         locate = cache(lambda name, directory: relative(name, place, directory))
         for batch in batches(as_arguments(files) or ["."]):
-            done = self.call(place, lint, {**self.variables(selection), "files": batch, "quick": quick})
+            variables = {**self.variables(selection), "files": batch, "quick": quick}
+            for limit in (_OUTPUT_FOR_A_TALLY, OUTPUT_LIMIT):
+                done = self.run(place, lint, variables, output_limit=limit)
+                if check_size and lint.tally:
+                    check_size(tally_fixes(lint.tally, done.stdout, selection, lambda name: locate(name, "")))
+                if len(done.stdout) < limit:
+                    break
+            self.check(lint, done)
             records += self.read(lint, done, _RECORDS)
             for match in (
                 lint.unreadable.finditer(done.stderr.decode(errors="replace")) if lint.unreadable else ()
@@ -100,14 +128,26 @@ class Linter(Caller):
             cause = f"{self} crashed on {locate(crash.file, '')}."
             raise LinterCrashError(cause, "Try another release with --tool-version.", crash.message)
         for file, found in by_file(records, locate).items():
-            if file.endswith(tuple(self.spec.extensions)) and (source := place.read(file)) is not None:
-                report.diagnostics[file] = read_diagnostics(found, source, lint.unit, selection)
-                if errors := [record.message for record in found if record.syntax_error]:
-                    report.errors.setdefault(file, []).extend(errors)
-                report.spanning.update(
-                    r.rule for r in found if r.spans_files and r.rule and selection.includes(r.rule)
-                )
+            if (source := place.read(file)) is not None:
+                self._add_file(report, file, source, found, selection)
         return report
+
+    def _add_file(
+        self, report: Report, file: str, source: bytes, records: Sequence[Record], selection: Selection
+    ) -> None:
+        is_tried = self.spec.other_files or self.spec.is_code(file)
+        for record in records:
+            if reason := omission(record, selection, in_tried_file=is_tried):
+                report.left_out.append((reason, file, record.rule or ""))
+        if not is_tried:
+            return
+        unit = self.spec.lint.unit
+        if is_notebook(file):
+            records, unit = placed_in_file(records, source, unit), "bytes"
+        found = report.diagnostics[file] = read_diagnostics(records, source, unit, selection)
+        report.left_out += [(Omission.OVERLAPPING_EDITS, file, d.rule) for d in found if d.overlapping]
+        if errors := [record.message for record in records if record.syntax_error]:
+            report.errors.setdefault(file, []).extend(errors)
 
     def _one_per_configuration(self, place: Place, files: Sequence[str]) -> list[list[str]]:
         @cache

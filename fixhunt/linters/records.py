@@ -37,6 +37,7 @@ class Record:
     fixes: tuple[FixRecord, ...] = ()
     diff: Diff | None = None
     directory: str | None = None  # what its paths are relative to
+    cell: int | None = None  # the notebook's cell, from 1, in which its positions count
     spans_files: bool = False
 
 

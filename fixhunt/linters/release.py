@@ -12,6 +12,7 @@ from fixhunt.domain.result import OWN_BUILD
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.registries import LAYOUTS
 from fixhunt.linters.spec import ToolSpec
+from fixhunt.linters.template import numbers
 from fixhunt.project import Project
 from fixhunt.settings import Settings
 
@@ -29,6 +30,8 @@ class Release:
     program: Path  # relative to the scanned folder when the project holds it
     cached: Path | None = None  # its folder in the cache, which may not be filled yet
     home: Path | None = None  # what the sandbox must show of a build that lies elsewhere
+    launcher: tuple[str, ...] = ()  # the words before `program`, which is then a bare name
+    note: str = ""  # why it is not the project's own release
 
 
 def find_release(spec: ToolSpec, directory: Path, settings: Settings) -> Release | None:
@@ -40,6 +43,28 @@ def choose_release(
     spec: ToolSpec, project: Project, settings: Settings, wanted: str | None = None, *, own: bool = True
 ) -> Release:
     """`own` is False for a stranger's checkout, which has nothing to do with our shell's environment."""
+    release = _any_release(spec, project, settings, wanted, own=own)
+    return supported(spec, release, settings, asked=wanted is not None)
+
+
+def supported(spec: ToolSpec, release: Release, settings: Settings, *, asked: bool = False) -> Release:
+    """The release itself, or a stand-in if it is too old and was only the project's choice."""
+    oldest = spec.release.oldest
+    if not oldest or numbers(release.version) >= numbers(oldest):
+        return release
+    cause = f"{spec.id} {release.version} ({release.origin}) is too old: fixhunt needs {oldest} or newer."
+    stand_in = spec.release.stand_in or oldest
+    if spec.release.registry == "none":
+        raise FixhuntError(cause, f"Update {spec.name}.")
+    if asked:
+        raise FixhuntError(cause, f"Pass --tool-version {stand_in}.")
+    note = f"{cause} These are the fixes of {stand_in}, which may differ; --tool-version chooses another."
+    return replace(_in_cache(spec, settings, stand_in, f"in place of {release.version}"), note=note)
+
+
+def _any_release(
+    spec: ToolSpec, project: Project, settings: Settings, wanted: str | None, *, own: bool
+) -> Release:
     if spec.release.registry == "none":
         return _system_release(spec, project, wanted)
     installed = installed_release(spec, project) or (_in_active_environment(spec) if own else None)

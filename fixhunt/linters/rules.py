@@ -18,6 +18,7 @@ class Rule:
     name: str = ""
     stable: bool = True
     groups: tuple[str, ...] = ()  # other names that select it, along with its neighbours
+    alias: str | None = None  # asked for among other rules, where the linter may refuse its id
 
 
 @dataclass(frozen=True, slots=True)

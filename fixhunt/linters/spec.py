@@ -22,11 +22,23 @@ def _beside_the_spec(folder: Path, info: ValidationInfo) -> Path:
     return found
 
 
+class Launcher(Part):
+    """How a project runs its own release, where that is no file that fixhunt could find."""
+
+    command: list[str] = Field(min_length=1, description="Goes before every command of the spec.")
+    detect: dict[str, Regex] = Field(description="Files, and text in them, that show such a release.")
+    origin: str = Field(description="Where the release then is, for the report.")
+    remedy: str = Field(description="What to do if it does not start.")
+
+
 class ReleaseSpec(Part):
     registry: Registry = Field(description="With none, the program is taken from PATH.")
     package: str = Field("", pattern=r"^[\w@][\w@/.-]*$")
     program: str
     default: str = Field("", description="The release to install when the project names none.")
+    oldest: Version | None = Field(None, description="The oldest release that this spec can drive.")
+    stand_in: Version | None = Field(None, description="Replaces a project's older one; `oldest` if absent.")
+    launcher: Launcher | None = None
     version_arguments: list[str] = Field(["--version"], description="Make the program print its version.")
     version_pattern: Regex = Field(description="Its first group finds the version in that output.")
     pre_commit: str | None = Field(None, description="The name of its pre-commit hook repository.")
@@ -59,7 +71,8 @@ class Runtime(Span):
     name: str = Field(description="The linter's word for it, which becomes {runtime}.")
 
 
-class OffSwitch(Part):
+class OffSwitch(Span):
+    rules: Regex | None = Field(None, description="Only for the rules that this matches.")
     files: list[str] = Field(min_length=1, description="The configuration files that take these lines.")
     containing: Regex | None = Field(None, description="Only a file with this text counts.")
     lines: list[Annotated[str, knowing("rule", "group", "name")]] = Field(min_length=1)
@@ -72,7 +85,8 @@ class ToolSpec(Part):
     language: str
     repository: str | None = Field(None, description="OWNER/NAME on GitHub.")
     priority: int = Field(0, description="Of several linters that fit a project, the highest is chosen.")
-    extensions: Extensions = Field(description="Only such files' fixes are tried.")
+    extensions: Extensions = Field(description="The files that hold the language's code.")
+    other_files: bool = Field(False, description="Fixes in files with other extensions are tried too.")
     detect: dict[str, Regex] = Field(
         {}, description="Files, and text in them, that show that a project uses this linter."
     )
@@ -97,6 +111,9 @@ class ToolSpec(Part):
     runtimes: list[Runtime] = Field([], description="The runtimes that the linter can target, oldest first.")
     off: list[OffSwitch] = Field([], description="The first that fits is used, or else the last.")
 
+    def is_code(self, file: str) -> bool:
+        return file.endswith(tuple(self.extensions))
+
     def is_configured(self, project: Project) -> bool:
         """Whether the project's own folder shows that it uses this linter."""
         return any(
@@ -111,18 +128,24 @@ class ToolSpec(Part):
         reached = [target for target in known if numbers(target.version) <= numbers(runtime)]
         return (reached or known[:1])[-1].name if known else runtime
 
-    def off_switch(self, rule: str, project: Project) -> tuple[str, str] | None:
+    def off_switch(self, rule: str, project: Project, release: str = "") -> tuple[str, str] | None:
         """A file, relative to the scanned folder, and the lines that turn this rule's fix off there."""
-        if not self.off:
+        switches = [
+            switch
+            for switch in self.off
+            if switch.covers(release or self.release.default)
+            and (not switch.rules or switch.rules.search(rule))
+        ]
+        if not switches:
             return None
         present = (
             (f"{'../' * height}{file}", switch)
             for height, folder in enumerate(project.folders)
-            for switch in self.off
+            for switch in switches
             for file in switch.files
             if (folder / file).is_file()
             and (not switch.containing or switch.containing.search(project.text(folder / file)))
         )
-        file, switch = next(present, (self.off[-1].files[0], self.off[-1]))
+        file, switch = next(present, (switches[-1].files[0], switches[-1]))
         group, _, name = rule.rpartition("/")
         return file, fill("\n".join(switch.lines), {"rule": rule, "group": group, "name": name})

@@ -22,6 +22,7 @@ class Tracked:
     end: int
     text: bytes
     wanted: bool
+    edits: tuple[Edit, ...]  # those that it had in the unfixed file
 
 
 def shift(tracked: Iterable[Tracked], source: bytes, edits: Iterable[Edit]) -> list[Tracked]:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from fixhunt.domain.fix import Edit
 from fixhunt.linters.caller import Caller
 from fixhunt.linters.diagnostics import Diagnostic, Report
 from fixhunt.linters.hunks import edits_between, share
+from fixhunt.linters.notebooks import edits_of_code, is_notebook
 from fixhunt.linters.place import Place
 from fixhunt.linters.rewrite import rewrite
 from fixhunt.linters.rules import Rule, Selection
@@ -29,16 +31,16 @@ def add_unreported_fixes(caller: Caller, place: Place, selection: Selection, rep
             for file, rewritten in fixed.items():
                 source = place.read(file) or b""
                 if rewritten.text != source:
+                    edits = (edits_of_code if is_notebook(file) else edits_between)(source, rewritten.text)
                     report.diagnostics[file] = _with_edits(
-                        report.diagnostics[file], rule, source, rewritten.text, safe=not unsafe
+                        report.diagnostics[file], rule, source, edits, safe=not unsafe
                     )
 
 
 def _with_edits(
-    diagnostics: Sequence[Diagnostic], rule: str, source: bytes, fixed: bytes, *, safe: bool
+    diagnostics: Sequence[Diagnostic], rule: str, source: bytes, edits: Sequence[Edit], *, safe: bool
 ) -> list[Diagnostic]:
     sites = [d for d in diagnostics if d.rule == rule and d.diff]
-    edits = edits_between(source, fixed)
     if any(site.diff == "whole" for site in sites):
         shares = [tuple(edits)] * len(sites)
     else:

@@ -8,7 +8,7 @@ from fixhunt.domain.result import Conclusion, Problem, RuleResult, ScanResult, T
 from fixhunt.domain.site import Site
 from fixhunt.domain.spend import Spend
 from fixhunt.report.phrases import coverage_line
-from fixhunt.report.remedies import accept_lines
+from fixhunt.report.remedies import accept_lines, joined_off_switches
 
 SCHEMA = 1
 
@@ -38,6 +38,7 @@ def scan_document(result: ScanResult) -> Document:
         "coverage": result.coverage,
         "coverage_line": coverage_line(result),
         "set_aside": set_aside_documents(result),
+        "left_out": [asdict(each) for each in result.left_out],
         "notes": result.notes,
         "spend": spend_document(result.spend),
         "problem": _problem(result.problem) if result.problem else None,
@@ -75,9 +76,11 @@ def _rule(rule: RuleResult) -> Document:
 
 
 def _finding(finding: Finding) -> Document:
-    switch = finding.off_switch
+    joined = [switch for _, switch in joined_off_switches([finding])]
+    switch = joined[0] if finding.partners and joined else finding.off_switch
     return {
         "rule": finding.rule,
+        "rules": finding.rules,
         "kind": finding.kind,
         "effect": finding.effect,
         "sites": [_site(site) for site in finding.sites],

@@ -114,7 +114,7 @@ def brief(finding: Finding) -> str:
     """Such as "F401 changes behavior at shop/cart.py:3"."""
     place = "".join(f" at {site.file}:{site.line}" for site in finding.sites[:1])
     others = f" and {counted(len(finding.sites) - 1, 'more site')}" if finding.sites[1:] else ""
-    return f"{finding.rule} {KINDS[finding.kind]}{place}{others}"
+    return f"{' with '.join(finding.rules)} {KINDS[finding.kind]}{place}{others}"
 
 
 def verdict_words(rule: RuleResult, result: ScanResult) -> str:

@@ -6,13 +6,14 @@ from itertools import takewhile
 
 import yaml
 
-from fixhunt.domain.finding import Finding, OffSwitch
+from fixhunt.domain.finding import Finding, OffSwitch, Partner
 from fixhunt.domain.result import ScanResult
 
 
 def off_switches(findings: Iterable[Finding]) -> list[tuple[str, OffSwitch]]:
     """Each rule's switch once, however many findings the rule has."""
-    return list(dict.fromkeys((found.rule, found.off_switch) for found in findings if found.off_switch))
+    named = (each for found in findings for each in (Partner(found.rule, found.off_switch), *found.partners))
+    return list(dict.fromkeys((each.rule, each.off_switch) for each in named if each.off_switch))
 
 
 def joined_off_switches(findings: Iterable[Finding]) -> list[tuple[str, OffSwitch]]:

@@ -14,7 +14,7 @@ from fixhunt.domain.site import Site
 from fixhunt.report import phrases
 from fixhunt.report.document import Document, set_aside_documents, tool_document
 from fixhunt.report.markdown.rendering import printable, render
-from fixhunt.report.remedies import off_switches
+from fixhunt.report.remedies import joined_off_switches
 from fixhunt.report.text import DETAIL_LINES, bounded, clipped, output_lines
 
 SCHEMA_URI = "https://json.schemastore.org/sarif-2.1.0.json"
@@ -53,7 +53,7 @@ def sarif_log(result: ScanResult, locate: Locate) -> Document:
 
 def _rule(rule: str, findings: list[Finding], result: ScanResult) -> Document:
     subject = "A hunk" if result.base else f"The automatic fix of {printable(rule)}"
-    switches = [switch for own, switch in off_switches(findings) if own == rule]
+    switches = [switch for _, switch in joined_off_switches(f for f in findings if f.rule == rule)]
     advice = "Revert the hunk, or mend it." if result.base else "Fix these sites by hand, not with --fix."
     pastes = [f"To turn the fix off, add to {switch.file}:\n\n{switch.text}" for switch in switches]
     return {

@@ -26,7 +26,8 @@ _FILE_HEADER = re.compile(r"^(?:diff --git .*\n)?(?:index .*\n)?--- .*\n\+\+\+ (
 def print_finding(page: Page, finding: Finding, number: int, *, hunks: bool) -> None:
     """`hunks` is True if the sites are changes since a base commit, which no linter has labelled."""
     title = plain(
-        f"Finding {number}: {'a hunk' if hunks else finding.rule} {KINDS[finding.kind]}", "bold red"
+        f"Finding {number}: {'a hunk' if hunks else ' with '.join(finding.rules)} {KINDS[finding.kind]}",
+        "bold red",
     )
     page.gap()
     page.line(title, margin="")

@@ -44,7 +44,13 @@ class Blame:
         guilty = minimize(suspects, lambda subset: file in self.apply(subset).faults)
         fixed = self.apply(guilty)
         culprit = self._with_patch(
-            Culprit(tuple(guilty), fixed.changes, minimal=True, fault=fixed.faults[file])
+            Culprit(
+                tuple(guilty),
+                fixed.changes,
+                minimal=True,
+                fault=fixed.faults[file],
+                loop=fixed.loops.get(file, ()),
+            )
         )
         return replace(culprit, confirmed=self._via_git(culprit) == fixed.changes)
 

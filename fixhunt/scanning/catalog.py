@@ -8,6 +8,7 @@ from fixhunt.checkout.config import project_config
 from fixhunt.checkout.progress import Progress
 from fixhunt.checkout.session import open_linter, open_workspace
 from fixhunt.domain.result import Tool
+from fixhunt.linters.launcher import has_launcher, launched_release
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.rules import Rule, RuleDocs, one_rule
 from fixhunt.project import Project
@@ -42,6 +43,10 @@ def _opened(
     project = Project.at(options.directory)
     options = with_scan_config(options, project_config(project))
     spec = choose_spec(options, project, settings)
+    if has_launcher(spec, project):
+        with open_workspace(options, project, settings) as workspace, workspace.copy({}) as copy:
+            yield Linter(spec, launched_release(spec, project, copy, settings, options.tool_version)), copy
+        return
     linter = open_linter(spec, options, project, settings, Progress())
     # A project can hold the release itself, or add rules through its configuration.
     adds_rules = spec.loads_packages and project.find(*spec.detect, upwards=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fixhunt.domain.finding import Finding, Kind
+from fixhunt.domain.finding import Finding, Kind, Partner
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.languages.language import Language
@@ -22,6 +22,7 @@ class Culprit:
     patch: str = ""
     confirmed: bool = False
     fault: tuple[Kind, str] | None = None  # seen without a run, in which case the rest is empty
+    loop: tuple[str, ...] = ()  # the rules whose fixes never end, if that is the fault
     signs: Signs = frozenset()
     before: Observation | None = None
     after: Observation | None = None
@@ -52,6 +53,7 @@ def findings_of(culprit: Culprit, language: Language) -> Iterator[Finding]:
             culprit.before,
             culprit.after,
             trail=culprit.trail.runs,
+            partners=tuple(Partner(other) for other in culprit.loop if other != rule),
         )
 
 

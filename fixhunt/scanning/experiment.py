@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fixhunt.checkout.baseline import (
     BASELINE_TIMEOUT_SECONDS,
@@ -84,7 +84,11 @@ class Experiment:
         everything = source.apply(source.fixes)
         in_code = [fix for fix in source.fixes if source.is_code(fix.file)]
         proof = Proof(
-            self.language.probe(self.workspace.files, read, in_code), in_code or source.fixes, trials
+            self.language.probe(self.workspace.files, read, in_code),
+            in_code or source.fixes,
+            trials,
+            # Tests need not load a style sheet or a manifest that a linter also fixes.
+            required=bool(in_code) or not source.independent,
         )
         reference = Reference(*working_baselines(trials, environment))
         if not self.options.timeout:
@@ -132,12 +136,13 @@ class Experiment:
             found = (
                 finding for culprit in search.culprits for finding in findings_of(culprit, self.language)
             )
-            findings = [replace(f, off_switch=self.source.off_switch(f.rule)) for f in found]
+            findings = [self.source.with_off_switches(finding) for finding in found]
             findings.sort(key=lambda finding: (finding.rule, finding.sites))
             self.record.update(
                 findings=tuple(findings), rules=rule_results(fixes, findings), set_aside=set_aside(reference)
             )
         fixed, read = search.apply(published), self.workspace.read
+        published = [fix for fix in published if fix not in fixed.unapplied]
         self.record.result = with_safe_patch(self.record.result, fixed, labels(published), read)
         self.record.update(rules=rule_results(fixes, findings, cleared, published, fixed.left_behind))
         if runs_other_steps(blame.reach) and not reference.compares_output:

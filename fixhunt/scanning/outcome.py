@@ -28,7 +28,7 @@ def rule_results(
     )
     # A search that was cut short names every suspect, most of whom did nothing.
     settled = [finding for finding in findings if finding.minimal or finding.confirmed]
-    guilty = {finding.rule for finding in findings} | {
+    guilty = {rule for finding in findings for rule in finding.rules} | {
         site.rule for finding in settled for site in finding.sites
     }
 

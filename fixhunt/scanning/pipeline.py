@@ -16,8 +16,9 @@ from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Language
 from fixhunt.languages.registry import language_named
+from fixhunt.linters.launcher import has_launcher, launched_release
 from fixhunt.linters.linter import Linter
-from fixhunt.linters.release import installed_release
+from fixhunt.linters.release import installed_release, supported
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.project import Project
 from fixhunt.scanning.accepting import with_accepted
@@ -90,20 +91,22 @@ def _look_up_evidence(
 
 
 def _open_linter(spec: ToolSpec, environment: Environment[ScanOptions], record: Record[ScanResult]) -> Linter:
-    options, project = environment.options, environment.workspace.project
-    release = None
+    options, settings, workspace = environment.options, environment.settings, environment.workspace
+    project, release = workspace.project, None
+    is_launched = has_launcher(spec, project)
     # Its configuration may import the project's packages, among which is then its own release.
-    if spec.loads_packages and not options.isolated and (prepared := environment.prepared):
-        environment.workspace.programs = environment.recipe.programs  # such as the Node.js that it needs
+    prepared = environment.prepared if is_launched or (spec.loads_packages and not options.isolated) else None
+    if prepared:
+        workspace.programs = environment.recipe.programs  # such as the Node.js that it needs
+    if is_launched:
+        with workspace.copy({}) as copy:
+            release = launched_release(spec, project, copy, settings, options.tool_version)
+    elif prepared and not options.tool_version:
         root = prepared / PROJECT
-        release = (
-            None if options.tool_version else installed_release(spec, Project(root, root / project.subfolder))
-        )
-    linter = (
-        Linter(spec, release)
-        if release
-        else open_linter(spec, options, project, environment.settings, record.progress)
-    )
+        installed = installed_release(spec, Project(root, root / project.subfolder))
+        release = installed and supported(spec, installed, settings)
+    linter = open_linter(spec, options, project, settings, record.progress, release)
+    record.note(linter.release.note)
     record.update(tool=linter.tool, tracker=spec.repository)
     record.progress.chose("linter", str(linter), linter.release.origin)
     return linter

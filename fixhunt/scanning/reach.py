@@ -22,7 +22,10 @@ _BROKEN = b'\n) ] } "broken on purpose by fixhunt\n'
 class Proof:
     """By a probe where the language has one, else by breaking the files with fixes on purpose."""
 
-    def __init__(self, probe: Probe | None, fixes: Sequence[Fix], trials: Trials) -> None:
+    def __init__(
+        self, probe: Probe | None, fixes: Sequence[Fix], trials: Trials, *, required: bool = True
+    ) -> None:
+        self._required = required
         self._probe = probe
         self._fixes = fixes
         self._trials = trials
@@ -53,7 +56,7 @@ class Proof:
         signs = reference.signs(self._trials.start(broken).result())
         if signs and reference.flaky:  # one more flaky test must not pass for proof
             signs &= reference.signs(self._trials.start(broken, repeat=1).result())
-        if not signs:
+        if not signs and self._required:
             raise FixhuntError(
                 "The command loads none of the files with fixes: it ends the same when they are broken.",
                 "Give --run a command that builds and tests this checkout.",

@@ -1,19 +1,20 @@
 """Where a scan's fixes come from: a linter, or the hunks since a commit."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
 from functools import cache
 
 from fixhunt.checkout.record import Record
-from fixhunt.domain.finding import OffSwitch
+from fixhunt.domain.finding import Finding, OffSwitch, Partner
 from fixhunt.domain.fix import Apply, Fix
-from fixhunt.domain.result import ScanResult
+from fixhunt.domain.result import LeftOut, Omission, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.fixer import Fixer
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.preview import in_preview_if_needed
 from fixhunt.linters.rules import choose_rules
+from fixhunt.linters.tally import Tally
 from fixhunt.scanning.attributes import generated_or_vendored
 from fixhunt.scanning.base import Base
 from fixhunt.scanning.options import ScanOptions
@@ -22,6 +23,14 @@ from fixhunt.trial.workspace import Workspace
 
 MAX_FIXES = 200_000
 _NAMED_IN_A_NOTE = 5
+_OMISSIONS = {
+    Omission.SEVERAL_FILES: "since each edits several files: {rules}",
+    Omission.OTHER_FILE_TYPE: "since the tool spec does not cover the type of file: {files}",
+    Omission.NO_RULE: "for lack of a rule that runs alone, as with unused directives: {files}",
+    Omission.OVERLAPPING_EDITS: "since the linter reports edits that overlap: {rules}",
+    Omission.GENERATED: "since .gitattributes marks the files as generated or vendored: {files}",
+    Omission.LIMIT: "since --limit leaves out {rules}",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +44,11 @@ class Source:
 
     def __post_init__(self) -> None:
         if len(self.fixes) > MAX_FIXES:
-            raise FixhuntError(
-                f"There are {len(self.fixes):,} fixes; the limit is {MAX_FIXES:,}.",
-                "Choose fewer with --rules.",
-            )
+            raise _too_many(f"{len(self.fixes):,}")
+
+    def with_off_switches(self, finding: Finding) -> Finding:
+        partners = tuple(Partner(each.rule, self.off_switch(each.rule)) for each in finding.partners)
+        return replace(finding, off_switch=self.off_switch(finding.rule), partners=partners)
 
 
 def linters_fixes(
@@ -59,35 +69,56 @@ def linters_fixes(
         isolated=options.isolated,
         unsafe=bool(options.unsafe),
     )
-    fixer = in_preview_if_needed(
-        linter.spec,
-        selection,
-        lambda chosen: Fixer(linter, chosen, workspace.copy),
-        lacks_fix=lambda tried: tried.reports_anything and not tried.fixes,
-    )
 
     def in_scope(file: str) -> bool:
         return options.only_files is None or file in options.only_files
 
-    if unreadable := [f"{file} ({why})" for file, why in fixer.unreadable.items() if in_scope(file)]:
-        record.note(f"{linter.spec.id} could not read or parse {_some(unreadable)}.")
-    if fixer.spanning:
-        record.note(f"Not tried, since each edits several files: some fixes of {_some(fixer.spanning)}.")
-    files = {fix.file for fix in fixer.fixes if in_scope(fix.file)}
-    if left_out := generated_or_vendored(files, workspace):
-        record.note(f"Left out, since .gitattributes marks them as generated or vendored: {_some(left_out)}.")
-    files -= left_out
+    def omissions(tally: Tally) -> dict[tuple[str, str], Omission]:
+        """The files and rules of the tally whose fixes this scan leaves out."""
+        generated = generated_or_vendored({file for file, _ in tally}, workspace)
+        by_rule: Counter[str] = Counter()
+        for (file, rule), count in tally.items():
+            by_rule[rule] += 0 if file in generated else count
+        kept = set(sorted(by_rule, key=lambda rule: (-by_rule[rule], rule))[: options.limit or None])
+        return {
+            (file, rule): Omission.GENERATED if file in generated else Omission.LIMIT
+            for file, rule in tally
+            if file in generated or rule not in kept
+        }
+
+    def check_size(tally: Tally) -> None:
+        tally = Counter({(file, rule): count for (file, rule), count in tally.items() if in_scope(file)})
+        if tally.total() > MAX_FIXES:
+            count = tally.total() - sum(tally[key] for key in omissions(tally))
+            if count > MAX_FIXES:
+                raise _too_many(f"at least {count:,}")
+
+    fixer = in_preview_if_needed(
+        linter.spec,
+        selection,
+        lambda chosen: Fixer(linter, chosen, workspace.copy, check_size),
+        lacks_fix=lambda tried: tried.reports_anything and not tried.fixes,
+    )
+    unreadable = [file for file in fixer.unreadable if in_scope(file) and linter.spec.is_code(file)]
+    if reasons := [f"{file} ({fixer.unreadable[file]})" for file in unreadable]:
+        record.note(f"{linter.spec.id} could not read or parse {_some(reasons)}.")
+    sites = [(site.file, site.rule) for fix in fixer.fixes for site in fix.sites if in_scope(site.file)]
+    omitted = omissions(Counter(sites))
+    left_out = [(reason, file, rule) for reason, file, rule in fixer.left_out if in_scope(file)]
+    _report_left_out(left_out + [(omitted[site], *site) for site in sites if site in omitted], record)
+    tried = {site for site in sites if site not in omitted}
+    files = {file for file, _ in tried}
     if options.limit:
-        counts = Counter(site.rule for fix in fixer.fixes if fix.file in files for site in fix.sites)
-        fixer = fixer.keeping(sorted(counts, key=lambda rule: (-counts[rule], rule))[: options.limit])
+        fixer = fixer.keeping({rule for _, rule in tried})
 
     def off_switch(rule: str) -> OffSwitch | None:
-        found = linter.spec.off_switch(rule, workspace.project)
+        found = linter.spec.off_switch(rule, workspace.project, linter.release.version)
         return found and OffSwitch(*found)
 
     return Source(
         [fix for fix in fixer.fixes if fix.file in files],
         fixer.apply,
+        linter.spec.is_code,
         off_switch=off_switch,
         faulty_rules=cache(lambda: options.faulty_rules(linter.spec.id) if options.faulty_rules else ()),
     )
@@ -101,6 +132,26 @@ def applied_fixes(
     hunks = Hunks(base.checkout, workspace.read)
     code = {file for file in base.checkout if file.endswith(extensions) and workspace.read(file) is not None}
     return Source(hunks.fixes, hunks.apply, code.__contains__, independent=False)
+
+
+def _too_many(count: str) -> FixhuntError:
+    return FixhuntError(f"There are {count} fixes; the limit is {MAX_FIXES:,}.", "Choose fewer with --rules.")
+
+
+def _report_left_out(fixes: Iterable[tuple[Omission, str, str]], record: Record[ScanResult]) -> None:
+    """Count the fixes that are not tried, each given as its reason, file and rule."""
+    by_reason: dict[Omission, list[tuple[str, str]]] = {}
+    for reason, file, rule in fixes:
+        by_reason.setdefault(reason, []).append((file, rule))
+    for reason, own in by_reason.items():
+        files, rules = sorted({file for file, _ in own}), sorted({rule for _, rule in own if rule})
+        record.update(
+            left_out=(*record.result.left_out, LeftOut(reason, len(own), tuple(rules), tuple(files)))
+        )
+        subject = "1 fix was" if len(own) == 1 else f"{len(own):,} fixes were"
+        record.note(
+            f"{subject} not tried, {_OMISSIONS[reason].format(rules=_some(rules), files=_some(files))}."
+        )
 
 
 def _some(names: Collection[str]) -> str:

@@ -39,7 +39,7 @@ def linting(tool, folder, files):
     name, _, version = tool.partition("@")
     settings, project = load_settings(), Project.at(write(folder, files))
     spec = load_specs(settings)[name]
-    options = ScanOptions(folder, tool_version=version or spec.release.default)
+    options = ScanOptions(folder, tool_version=version or spec.release.default or None)
     with open_workspace(options, project, settings) as workspace:
         yield Bench(open_linter(spec, options, project, settings, Progress()), workspace)
 

@@ -122,7 +122,8 @@ def test_a_header_is_fixed_once_and_a_rename_across_files_not_at_all(tmp_path):
         fixed = fixer.apply(fixer.fixes)
     assert sites(fixer) == [("api/inner.h", 1, "modernize-use-nullptr", True)]
     assert fixed.changes == {"api/inner.h": files["api/inner.h"].replace("0", "nullptr").encode()}
-    assert (fixed.faults, fixer.unreadable, fixer.spanning) == ({}, {}, {"readability-identifier-naming": 1})
+    assert (fixed.faults, fixer.unreadable) == ({}, {})
+    assert fixer.left_out == [("several-files", "api/inner.h", "readability-identifier-naming")]
 
 
 def test_a_compile_error_is_blamed_on_the_header_that_causes_it(tmp_path):

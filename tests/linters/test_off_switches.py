@@ -25,6 +25,11 @@ BIOME = (
     ["complexity/noExtraBooleanCast", "complexity/useArrowFunction"],
     "style/useConst",
 )
+ASSISTS = (
+    {"a.js": 'import { b, a } from "c";\nlet d = 1;\nif (!!d) a(b, d);\n'},
+    ["source/organizeImports", "complexity/noExtraBooleanCast"],
+    "style/useConst",
+)
 CPP = (
     {"a.cpp": "int *p = 0;\ntypedef int n;\nbool b = 1;\n"},
     ["modernize-use-nullptr", "modernize-use-using"],
@@ -47,6 +52,8 @@ CPP = (
         ),
         ("oxlint", JAVASCRIPT, ".oxlintrc.json", '{"rules": {@"prefer-const": "warn"}}'),
         ("biome", BIOME, "biome.json", '{"linter": {"rules": {"recommended": true}},\n@}'),
+        ("biome", ASSISTS, "biome.json", "{@}"),
+        ("biome@1.9.4", ASSISTS, "biome.json", "{@}"),
         ("clang-tidy", CPP, ".clang-tidy", "Checks: '-*,modernize-use-*@  '"),
         ("clang-tidy", CPP, ".clang-tidy", "Checks: >\n  -*,\n  modernize-use-*\n@"),
         ("clang-tidy", CPP, ".clang-tidy", "Checks:\n  - -*\n  - modernize-use-*\n@"),
@@ -55,8 +62,11 @@ CPP = (
 def test_pasted_lines_turn_off_just_their_fixes(tmp_path, tool, case, file, text):
     sources, rules, other = case
     project = Project.at(write(tmp_path, {file: text.replace(HERE, "")}))
-    spec = load_specs(load_settings())[tool]
-    findings = [replace(FINDING, rule=r, off_switch=OffSwitch(*spec.off_switch(r, project))) for r in rules]
+    name, _, release = tool.partition("@")
+    spec = load_specs(load_settings())[name]
+    findings = [
+        replace(FINDING, rule=r, off_switch=OffSwitch(*spec.off_switch(r, project, release))) for r in rules
+    ]
     [(named, switch)] = joined_off_switches(findings)
     assert (named, switch.file) == (", ".join(rules), file)
     lines = "".join(f"{line}\n" for line in switch.text.splitlines() if not line.startswith("#"))

@@ -72,3 +72,39 @@ def test_a_scan_uses_the_pinned_release(tmp_path):
     )
     result = scan_folder(tmp_path, "python a.py")
     assert (result.tool.version, len(result.safe_sites)) == ("0.9.0", 1)
+
+
+def test_a_release_that_is_too_old_is_refused_if_asked_for_and_replaced_if_pinned(tmp_path):
+    settings = load_settings()
+    spec, project = (
+        load_specs(settings)["ruff"],
+        Project.at(write(tmp_path, {"requirements.txt": "ruff==0.0.280"})),
+    )
+    release = choose_release(spec, project, settings)
+    assert release.version == "0.1.0"
+    assert "0.0.280 (pinned in requirements.txt) is too old" in release.note
+    with pytest.raises(FixhuntError, match="too old") as caught:
+        choose_release(spec, project, settings, "0.0.280")
+    assert caught.value.remedy == "Pass --tool-version 0.1.0."
+
+
+def test_a_group_passes_over_removed_rules_and_keeps_deprecated_ones(tmp_path):
+    files = {"a.py": "isinstance(1, (int, str))\n", "ruff.toml": "target-version = 'py311'"}
+    options = {"tool_version": "0.12.0", "rules": "UP", "unsafe": True}
+    result = scan_folder(write(tmp_path, files), "python a.py", **options)
+    assert [row.rule for row in result.rules] == ["UP038"]
+    # In preview mode, ruff refuses a deprecated rule's own code.
+    result = scan_folder(write(tmp_path, {"ruff.toml": "preview = true"}), "python a.py", **options)
+    assert result.problem is None
+
+
+def test_rubocop_comes_from_the_bundle_that_holds_its_plugin(tmp_path):
+    files = {
+        "Gemfile": 'gem "rubocop"\ngem "house", path: "house"\n',
+        "house/house.gemspec": 'Gem::Specification.new("house", "1") { |it| it.summary = it.author = "a" }',
+        "house/lib/house.rb": "",
+        ".rubocop.yml": "require: house\nAllCops: {DisabledByDefault: true}\nStyle/Not: {Enabled: true}\n",
+        "a.rb": "p(1)\n",
+    }
+    result = scan_folder(write(tmp_path, files), "ruby a.rb")
+    assert (result.problem, result.tool.origin) == (None, "in the project's bundle")

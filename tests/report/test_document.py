@@ -29,6 +29,7 @@ def test_the_documented_keys():
     assert finding.pop("after")["exit"] == 1
     assert finding == {
         "rule": "RUF005",
+        "rules": ["RUF005"],
         "kind": "fix-changes-behavior",
         "effect": "1 test that passed now fails.",
         "patch": PATCH,

@@ -29,6 +29,7 @@ def test_generated_and_vendored_files_are_left_out_and_named(tmp_path):
     result = scan_folder(write(tmp_path, {**files, ".gitattributes": marks}), "python main.py", "F401")
     assert [safe.site.file for safe in result.safe_sites] == ["main.py", "vendor/ours.py"]
     assert result.notes[0].endswith("generated or vendored: vendor/theirs.py, é_pb2.py.")
+    assert [(each.reason, each.fixes) for each in result.left_out] == [("generated", 2)]
 
 
 def test_set_up_is_reused_until_something_that_it_depends_on_changes(tmp_path, monkeypatch):

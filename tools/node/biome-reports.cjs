@@ -6,11 +6,24 @@ const { Crash, SOURCE, byteOffsets, groupBy } = require("./driver.cjs");
 // The edits that these report are not those that --write makes.
 const MISREPORTED = new Set(["style/useNamingConvention"]);
 
+// In any other file, such as a Vue component, an edit's place counts from the start of the script in it.
+const PLAIN = /\.(?:css|jsonc?|graphql|gql)$/;
+// Release 1 has no rules for these, and tells its other assists not apart.
+const OLD_ASSISTS = { organizeImports: "source/organizeImports", assists: "source/assists" };
+
+function isPlain(file) {
+  return SOURCE.test(file) || PLAIN.test(file);
+}
+
+function contentOf(file) {
+  return fs.statSync(file || ".", { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file) : Buffer.alloc(0);
+}
+
 function record(file, category, message, start, end, fix) {
   if (category === "internalError/panic") throw new Crash(message);
-  const rule = category?.startsWith("lint/") ? category.slice("lint/".length) : null;
+  const rule = /^(?:lint|assist)\/(.+)/.exec(category)?.[1] ?? OLD_ASSISTS[category] ?? null;
   // Biome prints U+FFFD for every character that has no width.
-  const doubtful = fix && (MISREPORTED.has(rule) || !fix.edits || fix.edits.some(({ text }) => text.includes("\uFFFD")));
+  const doubtful = fix && rule && (MISREPORTED.has(rule) || !isPlain(file) || !fix.edits || fix.edits.some(({ text }) => text.includes("\uFFFD")));
   const fixes = fix && !doubtful ? [fix] : [];
   return { file, rule, message, start, end, syntax_error: category === "parse", fixes, diff: doubtful ? "whole" : null };
 }
@@ -19,7 +32,7 @@ function record(file, category, message, start, end, fix) {
 function safeFixes(text) {
   const safe = new Set();
   for (const block of text.split(/^(?=\S.* ━+$)/m)) {
-    const head = /^(.+):\d+:\d+ (lint\/\S+)/.exec(block);
+    const head = /^(.+):\d+:\d+ ((?:lint|assist)\/\S+)/.exec(block);
     if (head && /^ {2}\S Safe fix:/m.test(block)) safe.add(`${path.resolve(head[1])} ${head[2]}`);
   }
   return safe;
@@ -28,9 +41,9 @@ function safeFixes(text) {
 function fromRdjson(report, text) {
   const safe = safeFixes(text);
   return [...groupBy(report.diagnostics ?? [], (found) => found.location?.path ?? "")].flatMap(([file, diagnostics]) => {
-    const offset = byteOffsets(SOURCE.test(file) ? fs.readFileSync(file, "utf8") : "", (line) => [...line]);
+    const offset = byteOffsets(contentOf(file).toString(), (line) => [...line]);
     const at = (position) => (position ? offset(position.line - 1, position.column - 1) : 0);
-    return diagnostics.map(({ code, message, location, suggestions: [first] = [] }) => {
+    return diagnostics.filter(({ code }) => code?.value !== "format").map(({ code, message, location, suggestions: [first] = [] }) => {
       const fix = first && {
         safe: safe.has(`${path.resolve(file)} ${code.value}`),
         edits: [{ start: at(first.range.start), end: at(first.range.end), text: first.text }],
@@ -65,15 +78,17 @@ function editsOf({ dictionary, ops }, source) {
 
 function fromJson(report) {
   return [...groupBy(report.diagnostics, (found) => found.location?.path?.file ?? "")].flatMap(([file, diagnostics]) => {
-    const source = SOURCE.test(file) ? fs.readFileSync(file) : Buffer.alloc(0);
+    const source = contentOf(file);
     // Its byte order mark was printed as U+FFFD, which is as long.
     if (source.toString("utf8", 0, 3) === "\uFEFF") source.write("\uFFFD");
     return diagnostics.map(({ category, description, location, advices: { advices } }) => {
       const labels = advices.map(({ log }) => /^(Safe|Unsafe) fix:/.exec(log?.[1][0]?.content ?? "")?.[1]);
       const index = labels.findIndex(Boolean);
-      const diff = index >= 0 && advices[index + 1]?.diff;
-      const fix = diff && { safe: labels[index] === "Safe", edits: editsOf(diff, source) };
-      return record(file, category, description, ...(location?.span ?? [0, 0]), fix);
+      const isOldAssist = category in OLD_ASSISTS;
+      const diff = (index >= 0 || isOldAssist) && advices[index + 1]?.diff;
+      const fix = diff && { safe: isOldAssist || labels[index] === "Safe", edits: editsOf(diff, source) };
+      const { start = 0, end = 0 } = fix?.edits?.[0] ?? {};
+      return record(file, category, description, ...(location?.span ?? [start, end]), fix);
     });
   });
 }

@@ -7,13 +7,14 @@ const { SOURCE, groupBy, nearest, packageFolder, readJson } = require("./driver.
 const FLAT = ["js", "mjs", "cjs", "ts", "mts", "cts"].map((ending) => `eslint.config.${ending}`);
 const ESLINTRC = [".js", ".cjs", ".yaml", ".yml", ".json", ""].map((ending) => `.eslintrc${ending}`);
 const TYPESCRIPT = /\.[cm]?tsx?$/;
+const PROCESSED = [".md", ".markdown", ".mdx", ".html", ".htm", ".vue", ".svelte", ".astro"];
 const fromProject = createRequire(path.resolve("package.json"));
 
-function sources(name) {
+function filesIn(name) {
   if (!fs.statSync(name).isDirectory()) return [path.resolve(name)];
   return fs.readdirSync(name, { withFileTypes: true }).flatMap((entry) => {
-    const wanted = entry.isDirectory() ? !["node_modules", ".git"].includes(entry.name) : entry.isFile() && SOURCE.test(entry.name);
-    return wanted ? sources(path.join(name, entry.name)) : [];
+    const wanted = entry.isDirectory() ? !["node_modules", ".git"].includes(entry.name) : entry.isFile();
+    return wanted ? filesIn(path.join(name, entry.name)) : [];
   });
 }
 
@@ -94,12 +95,28 @@ class Configuration {
   async ofFiles(names) {
     const eslint = new this.ESLint();
     const found = new Map();
-    for (const file of names.flatMap(sources)) {
+    for (const file of names.flatMap(filesIn)) {
       if (await eslint.isPathIgnored(file)) continue;
       const config = await eslint.calculateConfigForFile(file);
-      if (config && (this.flat || hasOwnParser(config) || !TYPESCRIPT.test(file))) found.set(file, config);
+      if (config && (this.flat || (await this.#canRead(eslint, file, config)))) found.set(file, config);
     }
     return found;
+  }
+
+  /** An eslintrc has settings for any file at all, so its parser or a processor has to fit the type. */
+  async #canRead(eslint, file, config) {
+    if (SOURCE.test(file)) return hasOwnParser(config) || !TYPESCRIPT.test(file);
+    const processors = [...this.plugins(config).values()].flatMap((plugin) => Object.keys(plugin.processors ?? {}));
+    if (processors.includes(path.extname(file))) return true;
+    const script = await eslint.calculateConfigForFile(`${file}.js`);
+    return (hasOwnParser(config) && config.parser !== script.parser) || (processors.length > 0 && (await this.#isProcessed(eslint, file)));
+  }
+
+  /** The configuration that ESLint shows leaves out the processor, but without one the first line does not parse. */
+  async #isProcessed(eslint, file) {
+    if (!PROCESSED.includes(path.extname(file))) return false;
+    const [{ messages }] = await eslint.lintFiles([file]);
+    return !messages.some(({ fatal, line }) => fatal && line === 1);
   }
 
   /** Each plugin's rules, by the prefix that they go by. */
@@ -121,8 +138,14 @@ class Configuration {
     const configs = await this.ofFiles(this.job.files);
     // A plugin may be set up for some files only, and naming its rule for another is an error.
     const available = (file) => {
-      const plugins = [...this.plugins(configs.get(file)).keys()];
-      return this.job.rules.filter((rule) => this.builtin.has(rule) || plugins.some((name) => rule.startsWith(`${name}/`)));
+      const config = configs.get(file);
+      const isScript = !config.language || config.language === config.plugins["@"].languages?.js;
+      // A rule for JavaScript fails on a file in another language, such as CSS, and the other way round.
+      const fits = ([, plugin]) => isScript !== Boolean(plugin.languages) || !this.flat;
+      const prefixes = [...this.plugins(config)].filter(fits).map(([name]) => `${name}/`);
+      const isOn = (rule) => ![undefined, 0, "off"].includes([config.rules?.[rule]].flat()[0]);
+      const isKnown = (rule) => (this.builtin.has(rule) ? isScript : prefixes.some((prefix) => rule.startsWith(prefix)));
+      return this.job.rules.filter((rule) => isKnown(rule) || isOn(rule));
     };
     const groups = groupBy(configs.keys(), (file) => JSON.stringify(available(file)));
     return [...groups].map(([rules, files]) => [{ overrideConfig: { rules: turnedOn(JSON.parse(rules)) } }, files]);
@@ -133,7 +156,7 @@ class Configuration {
     const names = "no-undef" in rules ? [...Object.getOwnPropertyNames(globalThis), "__dirname", "__filename", "require", "module", "exports"] : [];
     const globals = Object.fromEntries(names.map((name) => [name, "readonly"]));
     const parser = typescriptParser();
-    const files = this.job.files.flatMap(sources).filter((file) => parser || !TYPESCRIPT.test(file));
+    const files = this.job.files.flatMap(filesIn).filter((file) => SOURCE.test(file) && (parser || !TYPESCRIPT.test(file)));
     const groups = groupBy(files, (file) => JSON.stringify([sourceType(file), file.endsWith("x"), TYPESCRIPT.test(file)]));
     return [...groups].map(([key, group]) => {
       const [type, jsx, typed] = JSON.parse(key);

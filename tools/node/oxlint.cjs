@@ -5,6 +5,8 @@ const { diagnosticsWithEdits } = require("./oxlint-server.cjs");
 
 const ALWAYS_ON = ["eslint", "oxc", "typescript", "unicorn"];
 const PLUGINS = { next: "nextjs", "react-hooks": "react", "typescript-eslint": "typescript" };
+// A scan refuses more fixes than this, so it need not wait for their edits.
+const MAX_SERVED = 200_000;
 const NODE = { builtin: true, node: true };
 
 function json(done) {
@@ -111,7 +113,6 @@ async function lint(job) {
   // An isolated lint has no project to take types from, so a quick one passes over the rules that need them.
   const typeAware = !(job.isolated && job.quick) && added.some((rule) => rule.startsWith("typescript/") && known(rule)?.typed);
   const records = report(job, [...flagsFor(job, added), ...(typeAware ? ["--type-aware"] : [])])
-    .filter(({ filename }) => SOURCE.test(filename))
     .map(({ filename, code, message, severity, labels }) => {
       const [rule, spans] = [idOf(code), labels.map(({ span }) => span)];
       const { offset = 0, length = 0 } = spans[0] ?? {};
@@ -119,7 +120,9 @@ async function lint(job) {
       const syntax = !rule && severity === "error" && !/^Unused /.test(message);
       return { file: filename, rule, message, start: offset, end: offset + length, spans, syntax_error: syntax, diff: fixable ? "near" : null };
     });
-  const fixable = records.filter((record) => record.diff);
+  // The edits in a file that only holds a script, such as a Vue component, are learned from --fix.
+  const fixable = records.filter((record) => record.diff && SOURCE.test(record.file));
+  if (fixable.length > MAX_SERVED) return records;
   // Earlier releases have no server that answers on request, and their edits are learned from --fix.
   if (job.major > 1 || (job.major === 1 && job.minor >= 40)) {
     for (const [apart, group] of groupBy(fixable, ({ rule }) => job.isolated || added.includes(rule))) {

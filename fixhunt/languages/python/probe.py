@@ -35,7 +35,8 @@ class PythonProbe:
         self._numbers: dict[tuple[str, Mark | None], int] = {}
         self._marks: dict[Fix, list[int] | None] = {}
         by_file: dict[str, list[Fix]] = {f: [] for f in files if not f.startswith(_BUILD_OUTPUT)}
-        for fix in fixes:
+        # A notebook gets no marks, so whether its sites ran stays unknown.
+        for fix in (fix for fix in fixes if not fix.file.endswith(".ipynb")):
             by_file.setdefault(fix.file, []).append(fix)
             self._marks[fix] = None
         self.changes: Changes = {
