@@ -102,6 +102,11 @@ def tried(folder, files, *failures, run=None, pythons=()):
             "pytest pytest-cov pytest-xdist",
             "python -m pytest --no-cov",
         ),
+        (
+            TEST | {"Pipfile.lock": '{"default": {"six": {"version": "==1.16.0"}}}'},
+            "pytest six==1.16.0",
+            "python -m pytest",
+        ),
         (DJANGO_TEST | {"manage.py": MANAGE}, "django", "python manage.py test"),
         (
             {

@@ -2,6 +2,7 @@
 
 import ast
 import configparser
+import json
 import re
 import tomllib
 import warnings
@@ -123,6 +124,13 @@ class Manifest:
         found = [file for pattern in _REQUIREMENT_FILES for file in self.project.glob(pattern)]
         compiled = [f for f in found if f.suffix != ".in" or f.with_suffix(".txt") not in found]
         return list(dict.fromkeys(str(file.relative_to(self.project.directory)) for file in compiled))
+
+    @property
+    def locked_by_pipenv(self) -> list[str]:
+        with suppress(ValueError, RecursionError):
+            lock = json.loads(self.project.text("Pipfile.lock"))
+            return _from_table(table(lock, "develop") | table(lock, "default"))
+        return []
 
     def listed_in(self, file: str) -> list[str]:
         """The requirements in a file and in those that it includes."""

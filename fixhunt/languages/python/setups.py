@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 
 from packaging.requirements import Requirement
@@ -94,7 +94,6 @@ def from_lock_file(manifest: Manifest, needs: Needs, interpreter: Interpreter, r
     if not lock:
         return None
     extras = [extra for extra in needs.extras if extra in manifest.extras]
-    in_venv = f"{_new_environment(interpreter)} && {_ACTIVATE} && uv tool run"
     if lock.name == "uv.lock":
         options = [f"--extra {shlex.quote(extra)}" for extra in extras]
         standard = table(manifest.pyproject, "dependency-groups")
@@ -103,11 +102,13 @@ def from_lock_file(manifest: Manifest, needs: Needs, interpreter: Interpreter, r
         programs = os.path.relpath(lock.parent / ".venv/bin", project.directory)
         setup = Setup(interpreter.choosing(" ".join(["uv sync --frozen", *options])), programs)
     elif lock.name == "Pipfile.lock":
-        setup = Setup(f"{in_venv} pipenv sync --dev")
+        pinned = replace(needs, packages=[*needs.packages, *without_tools(manifest.locked_by_pipenv)])
+        return as_declared(manifest, pinned, interpreter, run)
     elif "[package.source]" in project.text(lock):  # a path, a repository or an index that Poetry knows
         groups = [group for group in needs.groups if group != "dev"]
         options = [f" --with {shlex.quote(group)}" for group in groups]
-        setup = Setup(f"{in_venv} poetry install --compile --all-extras{''.join(options)}")
+        install = "uv tool run poetry install --compile --all-extras" + "".join(options)
+        setup = Setup(_new_environment(interpreter)).then(_ACTIVATE).then(install)
     else:
         pins = f"{_PINS} {shlex.quote(os.path.relpath(lock, project.directory))} > .venv/locked.txt"
         arguments = [*_arguments(manifest, needs), "-c", ".venv/locked.txt"]
