@@ -11,6 +11,7 @@ _MASKS = [
         (r"\x1b\[[0-9;?]*[A-Za-z]", ""),
         (r"(?m)^-+ generated xml file: .*\n", ""),
         (r"(?<![\w.])/(?:private/)?(?:var/)?tmp/[^\s/'\":,)\]]+(?:/pytest-\d+)?", "<tmp>"),
+        (r"(?<=cache bypass, force executing )[0-9a-f]{16}\b", "<hash>"),  # Turborepo's, of the sources
         (r"\btmp[a-z0-9_]{8}\b", "<tmp>"),
         (r"\bat 0x[0-9a-fA-F]{6,}\b|\b0x(?:0000)?(?:[57]|ff|aa)[0-9a-fA-F]{10,11}\b", "<address>"),
         (rf"(?i)\b(took|time|elapsed)(:? +){_NUMBER} ?{_UNIT}", r"\1\2<time>"),

@@ -18,6 +18,7 @@ def seen(text):
             "---|---\nFile | % Stmts | Lines\na.js | 60 | 2\nok",
         ),
         ("26.900 milli-seconds", "27.100 milli-seconds"),
+        tuple(f"a:test: cache bypass, force executing {digit * 16}" for digit in "1f"),
         ("ok (3 ms)", "ok (12 ms)"),
         ("<A object at 0x7f3a2c0b1d90>", "<A object at 0x7f0000aa11c0>"),
         ("/tmp/pytest-of-me/pytest-1/a0/x", "/tmp/pytest-of-me/pytest-22/a0/x"),

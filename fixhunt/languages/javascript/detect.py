@@ -1,7 +1,7 @@
 """Detecting how a JavaScript or TypeScript project is set up and tested."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -73,7 +73,7 @@ def recipes(situation: Situation) -> Iterator[Recipe]:
         yield recipe
         if situation.setup in situation.failed_setups:
             return
-        if recipe.setup not in situation.failed_setups:
+        if not recipe.setup or recipe.setup not in situation.failed_setups:
             break
         mended = _mended(plan, situation.failed_setups[recipe.setup], situation, manifest)
         if not mended:
@@ -87,7 +87,7 @@ def recipes(situation: Situation) -> Iterator[Recipe]:
     yield from (plan.recipe(run, project.directory) for run in runs[2:])
 
 
-def _runs(situation: Situation, package: Package) -> list[str | None]:
+def _runs(situation: Situation, package: Package) -> Sequence[str | None]:
     if situation.run:
         return [situation.run]
     return [*dict.fromkeys(package.test_commands())][:_MAX_COMMANDS] or [None]
