@@ -31,7 +31,7 @@ CASES = {
         "UP025",
     ),
     "biome": Case(
-        ["1.9.0", "1.9.4", "2.0.0", "2.3.0", "2.4.0", "2.6.11"],
+        ["1.9.0", "1.9.4", "2.0.0", "2.3.0", "2.4.0", "2.5.0", "2.6.11"],
         {"biome.json": "{}\n", "a.mjs": 'import { log, error } from "node:console";\nlog(typeof error);\n'},
         "node a.mjs",
         "source",
@@ -60,7 +60,7 @@ CASES = {
         {".clang-tidy": "Checks: -*,modernize-use-nullptr\n", "a.cpp": "int *p = 0;\nint main() {}\n"},
         "c++ a.cpp -o a && ./a",
         "modernize",
-        "modernize-use-nullptr",
+        "use-nullptr",  # with ALL, an alias in another group may report it
     ),
 }
 
@@ -91,7 +91,9 @@ def _outcome(tool: str, release: str, rules: tuple[str, ...] | None) -> str:
     if result.problem:
         return " ".join(f"{result.problem.cause} {result.problem.detail[-200:]}".split())
     return (
-        "ok" if any(safe.site.rule == case.rule for safe in result.safe_sites) else f"no fix of {case.rule}"
+        "ok"
+        if any(safe.site.rule.endswith(case.rule) for safe in result.safe_sites)
+        else f"no fix of {case.rule}"
     )
 
 

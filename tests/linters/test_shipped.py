@@ -22,6 +22,7 @@ OXLINT = ("a.js", 'f("😀é", {});\r\n', "1.0", "1")
         ("eslint@8.57.0", "dot-notation", SCRIPT),
         ("eslint@7.32.0", "dot-notation", SCRIPT),
         ("biome", "complexity/useLiteralKeys", SCRIPT),
+        ("biome@2.4.0", "complexity/useLiteralKeys", SCRIPT),
         ("biome@1.9.4", "complexity/useLiteralKeys", SCRIPT),
         ("oxlint", "unicorn/no-zero-fractions", OXLINT),
         ("oxlint@1.0.0", "unicorn/no-zero-fractions", OXLINT),

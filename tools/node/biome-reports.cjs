@@ -6,6 +6,8 @@ const { Crash, SOURCE, byteOffsets, groupBy } = require("./driver.cjs");
 // The edits that these report are not those that --write makes.
 const MISREPORTED = new Set(["style/useNamingConvention"]);
 
+// These edit far from their remark, as a rename does.
+const FAR_REACHING = /Naming|Unused(?:Variables|FunctionParameters)|ImportType/;
 // In any other file, such as a Vue component, an edit's place counts from the start of the script in it.
 const PLAIN = /\.(?:css|jsonc?|graphql|gql)$/;
 // Release 1 has no rules for these, and tells its other assists not apart.
@@ -29,26 +31,33 @@ function record(file, category, message, start, end, fix) {
 }
 
 /** Only the report for people says whether a fix is safe, after the repository's overrides. */
-function safeFixes(text) {
-  const safe = new Set();
+function labelledFixes(text, label) {
+  const found = new Set();
   for (const block of text.split(/^(?=\S.* ━+$)/m)) {
     const head = /^(.+):\d+:\d+ ((?:lint|assist)\/\S+)/.exec(block);
-    if (head && /^ {2}\S Safe fix:/m.test(block)) safe.add(`${path.resolve(head[1])} ${head[2]}`);
+    if (head && new RegExp(`^ {2}\\S ${label} fix:`, "m").test(block)) found.add(`${path.resolve(head[1])} ${head[2]}`);
   }
-  return safe;
+  return found;
 }
 
-function fromRdjson(report, text) {
-  const safe = safeFixes(text);
-  return [...groupBy(report.diagnostics ?? [], (found) => found.location?.path ?? "")].flatMap(([file, diagnostics]) => {
+function fromRdjson(report, text, job) {
+  const safe = labelledFixes(text, "Safe");
+  // Release 2.4 prints its advice where the edits belong, so they are learned from --write.
+  const hasEdits = job.major > 2 || job.minor > 4;
+  const unreported = hasEdits ? new Set() : labelledFixes(text, job.unsafe ? "(?:Safe|Unsafe)" : "Safe");
+  const remarks = (report.diagnostics ?? []).filter(({ code }) => code?.value !== "format");
+  return [...groupBy(remarks, (found) => found.location?.path ?? "")].flatMap(([file, diagnostics]) => {
     const offset = byteOffsets(contentOf(file).toString(), (line) => [...line]);
     const at = (position) => (position ? offset(position.line - 1, position.column - 1) : 0);
-    return diagnostics.filter(({ code }) => code?.value !== "format").map(({ code, message, location, suggestions: [first] = [] }) => {
-      const fix = first && {
-        safe: safe.has(`${path.resolve(file)} ${code.value}`),
+    return diagnostics.map(({ code, message, location, suggestions: [first] = [] }) => {
+      const key = `${path.resolve(file)} ${code?.value}`;
+      const fix = hasEdits && first && {
+        safe: safe.has(key),
         edits: [{ start: at(first.range.start), end: at(first.range.end), text: first.text }],
       };
-      return record(file, code?.value, message, at(location?.range?.start), at(location?.range?.end), fix);
+      const remark = record(file, code?.value, message, at(location?.range?.start), at(location?.range?.end), fix);
+      const diff = isPlain(file) && !FAR_REACHING.test(remark.rule) ? "near" : "whole";
+      return unreported.has(key) ? { ...remark, diff } : remark;
     });
   });
 }

@@ -59,7 +59,7 @@ function configuredAssists(job) {
 
 /** The commands that run the job's rules. Only `check` runs assists, such as the sorting of imports. */
 function commands(job) {
-  const check = ["check", "--formatter-enabled=false"];
+  const check = ["check", "--formatter-enabled=false", "--javascript-formatter-enabled=false"];
   if (!job.rules.length) return [check];
   const only = (rules) => rules.map((rule) => `--only=${rule}`);
   const [assists, rules] = [job.rules.filter(isAssist), job.rules.filter((rule) => !isAssist(rule))];
@@ -89,7 +89,7 @@ function remarks(job, command) {
   const done = runWith(job, command, ["--max-diagnostics=none", ...reporters]);
   const report = modern ? fs.readFileSync(file, "utf8") : done.stdout;
   if (!report.trim()) throw new Error(done.stderr);
-  return modern ? fromRdjson(JSON.parse(report), `${done.stdout}\n${done.stderr}`) : fromJson(JSON.parse(report));
+  return modern ? fromRdjson(JSON.parse(report), `${done.stdout}\n${done.stderr}`, job) : fromJson(JSON.parse(report));
 }
 
 function lint(job) {
