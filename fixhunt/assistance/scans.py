@@ -18,7 +18,8 @@ def with_evidence(
     result = replace(result, spend=Spend(sandbox_runs=result.runs))
     with closing(Books(lambda: open_database(settings), unique_job(f"scan {options.directory}"))) as books:
         books.enter_runs(result.runs)
-        if not (result.tool and result.findings and (options.judge or options.upstream)):
+        is_late = options.max_time is not None and result.seconds >= options.max_time
+        if is_late or not (result.tool and result.findings and (options.judge or options.upstream)):
             return result
         # Imported here so that a scan without findings doesn't wait for them.
         from fixhunt.evidence.annotator import Annotator

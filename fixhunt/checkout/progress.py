@@ -12,6 +12,9 @@ class Progress:
     def stage(self, text: str) -> None:
         """The work moved on, such as to "Running the tests on the unmodified project"."""
 
+    def expects(self, seconds: float) -> None:
+        """The stage that has just begun should take about this long."""
+
     def ran(self, runs: int, budget: int | None) -> None:
         """The command was started once more."""
 

@@ -8,7 +8,7 @@ import click
 
 from fixhunt.cli.advice import next_steps
 from fixhunt.cli.interrupts import uninterrupted
-from fixhunt.cli.output import print_failure, stdout
+from fixhunt.cli.output import print_failure, stdout, warn
 from fixhunt.cli.scan_flags import scan_flags
 from fixhunt.cli.scanning import EPILOG, Scanned, run_scan, show
 from fixhunt.cli.status import Status
@@ -41,13 +41,20 @@ def apply(
         raise click.UsageError(
             "With --base the fixes are already applied, so there is nothing to write. Use `scan --base`."
         )
-    scanned = run_scan(scan_options(**flags), patch_file, sarif_file, evidence_folder)
+    # Imported here so that --help and bad usage don't wait for the engine.
+    from fixhunt.scanning.apply import PartlyWrittenError, undo_unfinished_write
+
+    options = scan_options(**flags)
+    if undone := undo_unfinished_write(options.directory, _home()):
+        warn(f"An earlier `apply` was stopped as it wrote. Put back {counted(len(undone), 'file')}.")
+    scanned = run_scan(options, patch_file, sarif_file, evidence_folder)
     steps = next_steps(scanned, applied=True)
     try:
         written = _write(scanned)
     except FixhuntError as error:
         refusal = problem_keys(Problem.of(error))
-        show(scanned, steps, scanned.document() | {"written": []} | refusal, as_json=as_json)
+        written = error.written if isinstance(error, PartlyWrittenError) else []
+        show(scanned, steps, scanned.document() | {"written": written} | refusal, as_json=as_json)
         print_failure(error, as_json=False)
         sys.exit(Status.UNDECIDED)
     show(scanned, steps, scanned.document() | {"written": written}, as_json=as_json)
@@ -59,10 +66,16 @@ def apply(
 def _write(scanned: Scanned) -> list[str]:
     from fixhunt.scanning.apply import write_safe_patch  # not needed for --help
 
+    if scanned.interrupted or not scanned.result.safe_patch:
+        return []
     with uninterrupted():
-        return (
-            write_safe_patch(scanned.options.directory, scanned.result) if scanned.result.safe_patch else []
-        )
+        return write_safe_patch(scanned.options.directory, scanned.result, _home())
+
+
+def _home() -> Path:
+    from fixhunt.settings import load_settings  # not needed for --help
+
+    return load_settings().home
 
 
 def _print_written(page: Page, files: list[str], fixes: int) -> None:

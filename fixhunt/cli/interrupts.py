@@ -41,6 +41,8 @@ def _handled_by(handler: Handler) -> Iterator[None]:
     previous = {number: signal.getsignal(number) for number in STOP_SIGNALS}
     _install(handler)
     yield
-    # Not reached after an interrupt: the process is on its way out, and a second signal must not cut in.
+    # After an interrupt the process is on its way out, and a second signal must not cut in.
+    if signal.getsignal(signal.SIGINT) is not handler:
+        return
     for number, earlier in previous.items():
         signal.signal(number, earlier)

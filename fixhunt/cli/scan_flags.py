@@ -48,6 +48,13 @@ scan_flags = flags.together(
         show_default=True,
         help="The most runs.",
     ),
+    click.option(
+        "--max-time",
+        metavar="SECONDS",
+        type=float,
+        callback=checked(arguments.seconds),
+        help="Stop then, and report what is known.",
+    ),
     click.option("--jobs", metavar="N", type=COUNT, help="How many runs go side by side."),
     flags.env_flag,
     click.option("--no-net", is_flag=True, help="Turn the sandbox's network off."),

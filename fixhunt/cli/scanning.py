@@ -14,9 +14,9 @@ from fixhunt.cli.progress import show_progress
 from fixhunt.cli.sarif_file import failure_logged, write_sarif
 from fixhunt.cli.sheets import write_sheets
 from fixhunt.cli.status import Status
-from fixhunt.domain.result import Conclusion, Problem, ScanResult
+from fixhunt.domain.result import INTERRUPTION, Conclusion, Problem, ScanResult
 from fixhunt.errors import FixhuntError
-from fixhunt.report.document import Document, scan_document
+from fixhunt.report.document import Document, problem_keys, scan_document
 from fixhunt.report.terminal import Step, print_scan
 from fixhunt.report.text import problem_block
 from fixhunt.scanning.options import ScanOptions
@@ -34,13 +34,17 @@ class Scanned:
     patch_file: Path | None
     guilty_hunks_file: Path | None
     sheets: tuple[Path, ...] = ()
+    interrupted: bool = False
 
     def document(self) -> Document:
         files = {"patch_file": self.patch_file, "guilty_hunks_file": self.guilty_hunks_file}
         paths = {key: str(file) if file else None for key, file in files.items()}
-        return scan_document(self.result) | paths | {"evidence_files": [str(sheet) for sheet in self.sheets]}
+        document = scan_document(self.result) | paths | {"evidence_files": [str(s) for s in self.sheets]}
+        return document | problem_keys(INTERRUPTION) if self.interrupted else document
 
     def status(self, *, exit_zero: bool) -> Status:
+        if self.interrupted:
+            return Status.INTERRUPTED
         if self.result.conclusion is Conclusion.UNDECIDED:
             return Status.UNDECIDED
         return Status.FINDING if self.result.findings and not exit_zero else Status.NOTHING_FOUND
@@ -54,22 +58,29 @@ def run_scan(
     with interruptible(), failure_logged(sarif_file, options.directory), show_progress(stderr()) as progress:
         # Imported here so that --help and bad usage don't wait for the engine.
         from fixhunt.assistance.scans import with_evidence
-        from fixhunt.scanning.pipeline import scan
+        from fixhunt.scanning.pipeline import ScanInterrupted, scan
         from fixhunt.settings import load_settings
         from fixhunt.store.known import faulty_rules
 
         settings = load_settings()
         informed = replace(options, faulty_rules=partial(faulty_rules, settings))
-        result = scan(informed, settings, progress)
+        interrupted = False
+        try:
+            result = scan(informed, settings, progress)
+        except ScanInterrupted as stop:
+            result, interrupted = stop.result, True
         saved = save_patch(result, options.directory, settings, patch_file)
         try:
-            result = with_evidence(result, options, settings, progress)
-        finally:  # also for a user who tires of waiting for the model
+            asking = replace(options, judge=False, upstream=False) if interrupted else options
+            result = with_evidence(result, asking, settings, progress)
+        except KeyboardInterrupt:  # a user who tires of waiting for the model still gets the verdict
+            interrupted = True
+        finally:
             record(result, options.directory, settings)
         result = _with_sarif(result, sarif_file, options.directory) if sarif_file else result
         guilty_hunks = save_guilty_hunks(result, options.directory, settings)
     sheets = write_sheets(evidence_folder, result.tool, result.findings, result)
-    return Scanned(options, result, saved, guilty_hunks, tuple(sheets))
+    return Scanned(options, result, saved, guilty_hunks, tuple(sheets), interrupted)
 
 
 def _with_sarif(result: ScanResult, file: Path, directory: Path) -> ScanResult:

@@ -18,6 +18,7 @@ class Observation:
     stderr: str
     timed_out: bool = False
     seconds: float = 0.0
-    outcomes: Mapping[str, Outcome] = field(
-        default_factory=dict
-    )  # by test id; empty if the runner tells none
+    # By test id; empty if the runner tells none.
+    outcomes: Mapping[str, Outcome] = field(default_factory=dict)
+    # By test function with parameters, a digest of its distinct cases.
+    cases: Mapping[str, str] = field(default_factory=dict)

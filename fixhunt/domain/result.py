@@ -58,6 +58,9 @@ class Problem:
         return FixhuntError(self.cause, self.remedy, self.detail)
 
 
+INTERRUPTION = Problem("Interrupted.")
+
+
 @dataclass(frozen=True, slots=True)
 class RuleResult:
     rule: str
@@ -72,6 +75,14 @@ class SafeSite:
     site: Site
     coverage: Coverage
     in_test: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class UndecidedSite:
+    """A site that is neither in a finding nor cleared."""
+
+    site: Site
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +129,7 @@ class ScanResult:
     accepted: tuple[Finding, ...] = ()  # known to fixhunt.yml: they fail nothing, and stay out of the patch
     safe_patch: str = ""
     safe_sites: tuple[SafeSite, ...] = ()
+    undecided_sites: tuple[UndecidedSite, ...] = ()
     sites_by_file: Mapping[str, int] = field(default_factory=dict)  # all of them, undecided ones too
     scanned_digests: Mapping[str, str] = field(default_factory=dict)  # SHA-256 of each file in `safe_patch`
     set_aside: tuple[SetAside, ...] = ()

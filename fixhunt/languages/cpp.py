@@ -49,8 +49,8 @@ class Cpp:
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         return _GRAMMAR.same_syntax_tree(source, fixes)
 
-    def too_new(self, project: Project, changes: Changes, read: Read) -> list[str]:
-        return []
+    def too_new(self, project: Project, changes: Changes, read: Read) -> dict[str, str]:
+        return {}
 
 
 def _with_cmake(situation: Situation) -> Recipe:

@@ -52,6 +52,7 @@ class Reach:
     loaded: bool = False  # some file of the copy was
     tests: Mapping[Fix, frozenset[str]] = field(default_factory=dict)  # that ran each fix; absent if unknown
     stale: Mapping[str, str] = field(default_factory=dict)  # a file with fixes, and what was loaded instead
+    unrepeated: frozenset[str] = frozenset()  # tests that no other run got to, and that vouch for nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,5 +102,5 @@ class Language(Protocol):
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         """The file's fixes that change only layout or comments."""
 
-    def too_new(self, project: Project, changes: Changes, read: Read) -> list[str]:
-        """A warning for each feature that the changes bring in and the oldest declared runtime lacks."""
+    def too_new(self, project: Project, changes: Changes, read: Read) -> dict[str, str]:
+        """By file, a clause on a feature that the changes bring in and the oldest declared runtime lacks."""

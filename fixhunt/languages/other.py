@@ -22,5 +22,5 @@ class Other:
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         return set()
 
-    def too_new(self, project: Project, changes: Changes, read: Read) -> list[str]:
-        return []
+    def too_new(self, project: Project, changes: Changes, read: Read) -> dict[str, str]:
+        return {}

@@ -45,8 +45,8 @@ class Ruby:
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         return GRAMMAR.same_syntax_tree(source, fixes)
 
-    def too_new(self, project: Project, changes: Changes, read: Read) -> list[str]:
-        return []
+    def too_new(self, project: Project, changes: Changes, read: Read) -> dict[str, str]:
+        return {}
 
 
 def _test_command(project: Project) -> str | None:

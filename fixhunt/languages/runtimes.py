@@ -1,4 +1,4 @@
-"""Warning of features that a patch brings in, and that the oldest supported runtime lacks."""
+"""Finding features that a patch brings in, and that the oldest supported runtime lacks."""
 
 import re
 from collections.abc import Callable, Collection, Iterable
@@ -22,26 +22,22 @@ def newly_used(
     used_in: Callable[[str, bytes], Collection[str]],
     changes: Changes,
     read: Read,
-) -> dict[Feature, str]:
-    """The first file that uses each feature and didn't before. `used_in` names the features in a file."""
-    pending = {feature: re.compile(feature.hint) for feature in features}
+) -> dict[str, Feature]:
+    """By file, the newest feature that it uses and didn't before. `used_in` names the features in a file."""
+    hints = {feature: re.compile(feature.hint) for feature in features}
     found = {}
-    for file, new in sorted(changes.items()) if pending else ():
+    for file, new in changes.items() if hints else ():
         old = read(file) or b""
         added = b"\n".join(set((new or b"").splitlines()).difference(old.splitlines()))
-        hinted = [feature for feature, hint in pending.items() if hint.search(added)]
+        hinted = [feature for feature, hint in hints.items() if hint.search(added)]
         used = used_in(file, new) if new and hinted else ()
-        if hinted := [feature for feature in hinted if feature.name in used]:
-            used_before = used_in(file, old)
-            for feature in (feature for feature in hinted if feature.name not in used_before):
-                found[feature] = file
-                del pending[feature]
+        used_before = used_in(file, old) if used else ()
+        fresh = [feature for feature in hinted if feature.name in used and feature.name not in used_before]
+        if fresh:
+            found[file] = max(fresh, key=lambda feature: feature.since)
     return found
 
 
-def warning(feature: Feature, file: str, runtime: str, oldest: Version, declared_in: str) -> str:
+def shortfall(feature: Feature, runtime: str, oldest: Version, declared_in: str) -> str:
     since, supported = (".".join(map(str, version)) for version in (feature.since, oldest))
-    return (
-        f"The patch uses {feature.name} (first in {file}), which needs {runtime} {since}, "
-        f"but {declared_in} declares support for {supported}."
-    )
+    return f"{feature.name} needs {runtime} {since}, but {declared_in} declares support for {supported}"

@@ -35,6 +35,7 @@ def scan_document(result: ScanResult) -> Document:
             _site(safe.site) | {"coverage": safe.coverage, "in_test": safe.in_test}
             for safe in result.safe_sites
         ],
+        "undecided_sites": [_site(each.site) | {"reason": each.reason} for each in result.undecided_sites],
         "coverage": result.coverage,
         "coverage_line": coverage_line(result),
         "set_aside": set_aside_documents(result),

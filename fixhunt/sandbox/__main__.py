@@ -2,7 +2,13 @@
 
 import sys
 
+from fixhunt.domain.result import Problem
+from fixhunt.errors import FixhuntError
 from fixhunt.sandbox import sandbox_problem
 
-if problem := sandbox_problem():
+try:
+    problem = sandbox_problem()
+except FixhuntError as busy:
+    problem = Problem.of(busy)
+if problem:
     sys.exit("\n".join(filter(None, (problem.cause, problem.detail, problem.remedy))))

@@ -1,12 +1,14 @@
-"""Tries bubblewrap once, and explains a failure."""
+"""Tries whether bubblewrap starts, and explains a failure."""
 
+import re
 import shutil
 import subprocess
 import sys
-from functools import cache
+import time
 from pathlib import Path
 
 from fixhunt.domain.result import Problem
+from fixhunt.errors import FixhuntError
 
 ISOLATION = (
     *("--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
@@ -24,9 +26,14 @@ Run fixhunt outside the container, or start the container with:
   --security-opt seccomp=unconfined --security-opt apparmor=unconfined \
 --security-opt systempaths=unconfined"""
 _SWITCHES = {"kernel.unprivileged_userns_clone": 1, "user.max_user_namespaces": 15000}
+_BUSY = re.compile(
+    r"timed out|temporarily unavailable|Cannot allocate memory|Too many open files|Interrupted"
+)
+_PAUSES = (0, 0.02, 0.5, 2)  # in seconds, before each try
+
+_started: set[tuple[str, ...]] = set()
 
 
-@cache
 def diagnose() -> Problem | None:
     if sys.platform != "linux":
         return Problem(
@@ -39,19 +46,45 @@ def diagnose() -> Problem | None:
             "The sandbox needs bubblewrap, which is not installed.",
             "Install it: sudo apt-get install bubblewrap (Fedora: sudo dnf install bubblewrap)",
         )
-    try:
-        trial = subprocess.run(
-            [program, *ISOLATION, *_TRIAL],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            env={},
-            timeout=30,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return explain(program, str(error))
-    return explain(program, trial.stderr.strip()) if trial.returncode else None
+    failure = _failure_of(program)
+    return None if failure is None else explain(program, failure)
+
+
+def _failure_of(program: str, *options: str) -> str | None:
+    """Why bubblewrap refuses to start, or None if it starts. Only a success is remembered.
+
+    A busy machine is no refusal, and must not pass for a host without a sandbox: that raises FixhuntError.
+    """
+    argv = (program, *ISOLATION, *options, *_TRIAL)
+    if argv in _started:
+        return None
+    for pause in _PAUSES:
+        time.sleep(pause)
+        try:
+            trial = subprocess.run(
+                argv,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                env={},
+                timeout=30,
+            )
+            status, failure = trial.returncode, trial.stderr.strip()
+        except (OSError, subprocess.TimeoutExpired) as error:
+            status, failure = 1, str(error)
+        if status == 0:
+            _started.add(argv)
+            return None
+        was_killed = status < 0 or status > 128
+        # A refusal is the same every time, so it is believed from the second try on.
+        if pause and not was_killed and not _BUSY.search(failure):
+            return failure
+    raise FixhuntError(
+        "bubblewrap could not start, since the machine is too busy or short of memory or processes.",
+        "Try again when it is quieter.",
+        failure,
+    )
 
 
 def explain(program: str, failure: str, root: Path = Path("/")) -> Problem:
@@ -81,8 +114,6 @@ def explain(program: str, failure: str, root: Path = Path("/")) -> Problem:
     return Problem("bubblewrap cannot start.", remedy, failure)
 
 
-@cache
 def can_forbid_user_namespaces(program: str) -> bool:
     """True from bubblewrap 0.8, unless it is setuid or /proc/sys is read-only."""
-    argv = [program, *ISOLATION, "--disable-userns", *_TRIAL]
-    return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, env={}).returncode == 0
+    return _failure_of(program, "--disable-userns") is None

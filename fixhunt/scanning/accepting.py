@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 
 from fixhunt.checkout.config import Accepted
 from fixhunt.domain.finding import Finding
+from fixhunt.domain.fix import Fix
 from fixhunt.domain.result import ScanResult
 from fixhunt.domain.site import Site
 
@@ -22,6 +23,10 @@ def with_accepted(result: ScanResult, accept: Sequence[Accepted]) -> ScanResult:
         findings=tuple(finding for finding in result.findings if not is_known(finding)),
         accepted=tuple(filter(is_known, result.findings)),
     )
+
+
+def is_accepted(accept: Sequence[Accepted], fix: Fix) -> bool:
+    return all(any(_covers(entry, site) for entry in accept) for site in fix.sites)
 
 
 def _covers(entry: Accepted, site: Site) -> bool:

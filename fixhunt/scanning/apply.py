@@ -1,9 +1,19 @@
-"""Writing a scan's safe patch into the user's checkout."""
+"""Writing a scan's safe patch into the user's checkout: every file or none, as it was only tested whole.
 
+Files are written in place, as linters do, so that they keep their owner, ACL, attributes and hard links.
+That can't be atomic, so a journal outside the checkout holds the old contents until all are written.
+After a kill they are put back at once, and after a power cut by the next `apply`.
+"""
+
+import base64
+import hashlib
+import json
 import os
-import shutil
-import tempfile
-from contextlib import ExitStack
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from fixhunt.domain.result import ScanResult
@@ -12,40 +22,143 @@ from fixhunt.scanning.outcome import digest
 from fixhunt.trial.patch import apply_patch
 
 
-def write_safe_patch(directory: Path, result: ScanResult) -> list[str]:
-    """Writes every file, or none: the patch was only tested as a whole."""
-    if not result.safe_patch:
-        return []
+@dataclass(frozen=True, slots=True)
+class _Rewrite:
+    file: str
+    old: bytes
+    new: bytes
+
+
+class PartlyWrittenError(FixhuntError):
+    """A write failed, and so did putting back the files in `written`."""
+
+    def __init__(self, cause: str, written: list[str]) -> None:
+        super().__init__(cause, "Mend the cause and run `fixhunt apply` again, which first puts them back.")
+        self.written = written
+
+
+def write_safe_patch(directory: Path, result: ScanResult, home: Path) -> list[str]:
+    """Gives the files that were written. The journal goes into `home`."""
+    journal = _journal_of(directory, home)
     try:
-        current = {file: _read(directory / file) for file in result.scanned_digests}
-        if changed := [
-            file for file, content in current.items() if digest(content) != result.scanned_digests[file]
-        ]:
-            raise FixhuntError(
-                f"{', '.join(changed)} changed during the scan, so nothing was written.", "Run it again."
-            )
-        fixed = apply_patch(result.safe_patch, current, current.get)
-        with ExitStack() as stack:
-            staged = {
-                file: _stage(directory / file, content or b"", stack) for file, content in fixed.items()
-            }
-            for file, temporary in staged.items():
-                temporary.replace(directory / file)
+        rewrites = _planned(directory, result)
+        for rewrite in rewrites:
+            (directory / rewrite.file).open("r+b").close()  # most failures show before anything is written
+        _save(journal, rewrites)
     except OSError as error:
-        raise FixhuntError(f"Could not write the fixes: {error}") from error
-    return sorted(fixed)
+        raise FixhuntError(f"Could not write the fixes, so no file was changed: {error}") from error
+    try:
+        with _undone_if_killed(directory, home):
+            for rewrite in rewrites:
+                _overwrite(directory / rewrite.file, rewrite.new)
+    except OSError as error:
+        _undo(directory, rewrites, f"Could not write the fixes: {error}.")
+        journal.unlink()
+        raise FixhuntError(f"Could not write the fixes, so every file was put back: {error}") from error
+    journal.unlink()
+    return [rewrite.file for rewrite in rewrites]
+
+
+def undo_unfinished_write(directory: Path, home: Path) -> list[str]:
+    """After an `apply` that was killed as it wrote, put its files back. Gives those that were."""
+    journal = _journal_of(directory, home)
+    if not journal.exists():
+        return []
+    entries = json.loads(journal.read_bytes())
+    rewrites = [_Rewrite(file, base64.b64decode(old), base64.b64decode(new)) for file, old, new in entries]
+    is_finished = all(_read(directory / rewrite.file) == rewrite.new for rewrite in rewrites)
+    undone = [] if is_finished else _undo(directory, rewrites, "An earlier `apply` was stopped as it wrote.")
+    journal.unlink()
+    return undone
+
+
+@contextmanager
+def _undone_if_killed(directory: Path, home: Path) -> Iterator[None]:
+    """A watcher in a session of its own undoes the writes, unless it gets a line before its input ends."""
+    undo = [sys.executable, "-I", "-m", __name__, str(directory), str(home)]
+    watch = ["/bin/sh", "-c", 'read -r _ || exec "$@"', "sh", *undo]
+    with subprocess.Popen(watch, stdin=subprocess.PIPE, start_new_session=True) as watcher:
+        try:
+            yield
+        finally:
+            watcher.communicate(b"\n")
+
+
+def _planned(directory: Path, result: ScanResult) -> list[_Rewrite]:
+    current = {file: _read(directory / file) for file in sorted(result.scanned_digests)}
+    changed = [file for file, content in current.items() if digest(content) != result.scanned_digests[file]]
+    if changed:
+        raise FixhuntError(
+            f"{', '.join(changed)} changed during the scan, so nothing was written.", "Run it again."
+        )
+    fixed = apply_patch(result.safe_patch, current, current.get)
+    # Two names of one file were two files in the copy, and can't get different fixes.
+    by_inode: dict[tuple[int, int], str] = {}
+    for file in sorted({*result.sites_by_file, *fixed}):
+        with suppress(FileNotFoundError):
+            status = (directory / file).stat()
+            twin = by_inode.setdefault((status.st_dev, status.st_ino), file)
+            if fixed.get(twin) != fixed.get(file):
+                raise FixhuntError(
+                    f"{twin} and {file} are one file but get different fixes, so nothing was written.",
+                    "Have the linter ignore one of the two names.",
+                )
+    return [_Rewrite(file, current[file] or b"", fixed[file] or b"") for file in current]
+
+
+def _undo(directory: Path, rewrites: list[_Rewrite], why: str) -> list[str]:
+    """Puts back what was written, in whole or in part. A file that was edited since is left alone."""
+    undone, stuck = [], []
+    for rewrite in rewrites:
+        content = _read(directory / rewrite.file)
+        if content is not None and content != rewrite.old and _is_ours(content, rewrite):
+            try:
+                _overwrite(directory / rewrite.file, rewrite.old)
+                undone.append(rewrite.file)
+            except OSError:
+                stuck.append(rewrite.file)
+    if stuck:
+        raise PartlyWrittenError(f"{why} These files could not be put back: {', '.join(stuck)}.", stuck)
+    return undone
+
+
+def _is_ours(content: bytes, rewrite: _Rewrite) -> bool:
+    """A write that is cut off leaves the start of one version over the rest of the other."""
+    for start, rest in [(rewrite.new, rewrite.old), (rewrite.old, rewrite.new)]:
+        written = len(os.path.commonprefix([content, start]))  # noqa: RUF071  (of bytes, not paths)
+        if content == start or content[written:] == rest[written:]:
+            return True
+    return False
+
+
+def _overwrite(path: Path, content: bytes) -> None:
+    """Without emptying the file first, so that putting it back needs no free space."""
+    with path.open("r+b") as file:
+        file.write(content)
+        file.truncate()
+
+
+def _journal_of(directory: Path, home: Path) -> Path:
+    name = hashlib.sha256(bytes(directory.expanduser().resolve())).hexdigest()[:24]
+    return home / "applying" / f"{name}.json"
+
+
+def _save(journal: Path, rewrites: list[_Rewrite]) -> None:
+    entries = [
+        [each.file, *(base64.b64encode(text).decode() for text in (each.old, each.new))] for each in rewrites
+    ]
+    journal.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = journal.with_suffix(".draft")
+    with draft.open("w") as file:
+        json.dump(entries, file)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(journal)
 
 
 def _read(path: Path) -> bytes | None:
     return path.read_bytes() if path.is_file() and not path.is_symlink() else None
 
 
-def _stage(path: Path, content: bytes, stack: ExitStack) -> Path:
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".fixhunt-")
-    stack.callback(Path(name).unlink, missing_ok=True)
-    with open(descriptor, "wb") as file:
-        file.write(content)
-    if os.geteuid() == 0:
-        os.chown(name, path.stat().st_uid, path.stat().st_gid)
-    shutil.copymode(path, name)
-    return Path(name)
+if __name__ == "__main__":
+    undo_unfinished_write(Path(sys.argv[1]), Path(sys.argv[2]))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from fixhunt.domain.fix import Changes
 from fixhunt.errors import FixhuntError
 from fixhunt.trial.git import run_users_git
+from fixhunt.trial.patch import Modes
 from fixhunt.trial.workspace import Workspace
 
-_REGULAR_OR_ABSENT = {"100644", "100755", "000000"}
+_EXECUTABLE = "100755"
+_PERMISSIONS = {"100644": 0o644, _EXECUTABLE: 0o755, "000000": None}  # by git's mode; links have none
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,23 +26,29 @@ def rewind_to(ref: str, workspace: Workspace) -> Base:
     raw = run_users_git(directory, "diff-index", "-z", "--relative", "--no-renames", commit, "--", ".")
     fields = raw.decode(errors="surrogateescape").split("\0")
     modes = {file: record[1:].split()[:2] for record, file in zip(fields[::2], fields[1::2], strict=False)}
-    regular = [file for file in modes if _REGULAR_OR_ABSENT.issuperset(modes[file])]
+    regular = [file for file in modes if all(mode in _PERMISSIONS for mode in modes[file])]
     before = _files_at(commit, [file for file in regular if modes[file][0] != "000000"], workspace)
     pairs = {file: (before.get(file), workspace.read(file)) for file in regular}
-    pairs = {file: pair for file, pair in pairs.items() if pair[0] != pair[1]}
-    # A patch can't say that an empty file comes or goes.
-    text = {
-        file: pair
-        for file, pair in pairs.items()
-        if any(pair) and not any(b"\0" in (side or b"") for side in pair)
+    unplain = {
+        file: Modes(*(_PERMISSIONS[mode] for mode in modes[file]))
+        for file in regular
+        if _needs_a_header(modes[file], *pairs[file])
     }
-    workspace.rewind({file: old for file, (old, _) in text.items()})
-    passed_over = [
-        file
-        for file in modes
-        if file not in regular or (file in pairs and file not in text and any(pairs[file]))
-    ]
+    changed = {file: pair for file, pair in pairs.items() if pair[0] != pair[1] or file in unplain}
+    text = {file: pair for file, pair in changed.items() if not any(b"\0" in (side or b"") for side in pair)}
+    workspace.rewind(
+        {file: old for file, (old, _) in text.items()},
+        {file: unplain[file] for file in unplain if file in text},
+    )
+    passed_over = [file for file in modes if file not in regular or (file in changed and file not in text)]
     return Base(commit, {file: new for file, (_, new) in text.items()}, tuple(passed_over))
+
+
+def _needs_a_header(modes: list[str], old: bytes | None, new: bytes | None) -> bool:
+    """A plain diff says nothing of the executable bit, nor that an empty file comes or goes."""
+    if modes.count(_EXECUTABLE) == 1:
+        return True
+    return {old, new} == {None, b""}
 
 
 def _fork_point(ref: str, workspace: Workspace) -> str:

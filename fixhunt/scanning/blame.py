@@ -2,182 +2,254 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import log2
 
 from fixhunt.domain.finding import Purpose
-from fixhunt.domain.fix import Apply, Changes, Fix
-from fixhunt.domain.observation import Observation
+from fixhunt.domain.fix import Apply, Fix
+from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Reach
+from fixhunt.scanning.comparing import Comparer
 from fixhunt.scanning.culprit import Culprit
 from fixhunt.scanning.reach import reached_by, runs_outside_tests
-from fixhunt.scanning.repeats import Repeated, repeat
-from fixhunt.scanning.suspects import Suspects, narrow
+from fixhunt.scanning.repeats import Difference, Repeated, repeat
+from fixhunt.scanning.suspects import likeliest_first, named_by_errors, tests_to_search_with
 from fixhunt.scanning.trail import Trail
-from fixhunt.trial.patch import apply_patch, make_patch
+from fixhunt.trial.patch import Patcher
 from fixhunt.trial.reduce import minimize
-from fixhunt.trial.reference import GENERAL_SIGNS, HANG, Reference, Signs
-from fixhunt.trial.trials import OutOfBudgetError, Trials
+from fixhunt.trial.reference import EXIT, GENERAL_SIGNS, HANG, OUTPUT, Signs
+from fixhunt.trial.trials import OutOfBudgetError
 
 # Runs that check a difference. A test that flips like a coin gets past each with even odds.
 SCREENING_CHECKS, FLAKY_SUITE_CHECKS, STEADY_SUITE_CHECKS = 5, 12, 4
 INTERMITTENT_TRIES = 5  # for each step of a search, when the difference does not show every time
 _MAX_PAIRED = 5
+# Running only some tests takes two runs to validate, which a short search of a quick suite never wins back.
+_FEW_FIXES, _QUICK_SECONDS = 5, 2.0
+_MANY_FIXES = 32  # a search of this many can spare the run that a wrong guess costs
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Blame:
+    """What every search of a scan works with."""
+
     apply: Apply
-    trials: Trials
-    reference: Reference
+    comparer: Comparer
+    patcher: Patcher
     reach: Reach
-    by_rule: bool  # stop at whole rules
-    independent: bool  # False for hunks, some of which make no sense without others
-    faulty_rules: Callable[[], Collection[str]]
-    trail: Trail = field(default_factory=Trail)
+    by_rule: bool = False  # stop at whole rules
+    independent: bool = True  # False for hunks, some of which make no sense without others
+    faulty_rules: Callable[[], Collection[str]] = tuple
 
     def for_fault(self, fixes: Sequence[Fix], file: str) -> Culprit:
         """The file doesn't parse, or never settles. That takes no run."""
         suspects = [fix for fix in fixes if fix.file == file]
         guilty = minimize(suspects, lambda subset: file in self.apply(subset).faults)
         fixed = self.apply(guilty)
-        culprit = self._with_patch(
-            Culprit(
-                tuple(guilty),
-                fixed.changes,
-                minimal=True,
-                fault=fixed.faults[file],
-                loop=fixed.loops.get(file, ()),
-            )
+        patch = self.patcher.make(fixed.changes)
+        confirmed = self.patcher.applied(patch, fixed.changes) == fixed.changes
+        return Culprit(
+            tuple(guilty),
+            fixed.changes,
+            minimal=True,
+            patch=patch,
+            confirmed=confirmed,
+            fault=fixed.faults[file],
+            loop=fixed.loops.get(file, ()),
         )
-        return replace(culprit, confirmed=self._via_git(culprit) == fixed.changes)
 
     def for_signs(self, fixes: Sequence[Fix], signs: Signs) -> Culprit | None:
-        """None when the signs were a flaky test's, which is then set aside."""
-        return replace(self, trail=Trail())._pin(fixes, signs)
-
-    def _pin(self, fixes: Sequence[Fix], signs: Signs) -> Culprit | None:
-        self._run([])  # the baseline, which has been run, opens the trail
-        best = [self._culprit(fixes, signs, None, self._run(fixes))]  # for when the budget runs out
+        """None when the signs were chance. The reference has then learned from them."""
+        inquiry = _Inquiry(self, fixes, signs)
         try:
-            # Until a suite has shown itself flaky, it is searched at once, as if it weren't.
-            if not self.reference.is_doubted(signs) and (
-                culprit := self._search(fixes, Repeated(signs), best)
-            ):
-                return culprit
-            changes, heard = self.apply(fixes).changes, self._hearing(Purpose.REPEAT, fixes, None)
-            screened = repeat(self.trials, self.reference, changes, signs, None, SCREENING_CHECKS, 1, heard)
-            self.reference.set_aside(screened.chance, self._run(fixes))
-            if not screened.signs:
-                return None
-            if (culprit := self._search(fixes, screened, best)) or screened.signs & self.reference.flaky:
-                return culprit
+            return inquiry.pin()
         except OutOfBudgetError:
-            return self._with_patch(best[0])
-        cause = f"A difference came and went during the search: {', '.join(sorted(screened.signs)[:3])}."
-        raise FixhuntError(cause, "Make that deterministic, or leave it out of the command.")
+            return replace(inquiry.best, patch=self.patcher.make(inquiry.best.changes))
 
     def confirm(self, culprit: Culprit, only: Signs | None, checks: int) -> Culprit | None:
         """Apply the patch as a user would, and see the difference again."""
-        culprit = self._with_patch(culprit)
-        changes = self._via_git(culprit)
-        heard = replace(self, trail=culprit.trail)._hearing(Purpose.CONFIRM, culprit.fixes, only)
-        again = repeat(self.trials, self.reference, changes, culprit.signs, only, checks, 2, heard)
+        patch = self.patcher.make(culprit.changes)
+        difference = Difference(self.patcher.applied(patch, culprit.changes), culprit.signs, only)
+        heard = culprit.trail.listener(self.comparer.reference, Purpose.CONFIRM, culprit.fixes, only)
+        again = repeat(self.comparer, difference, checks=checks, series=2, heard=heard)
         if not again.signs:
             return None
         return replace(
-            culprit, signs=again.signs, confirmed=True, checks=checks, intermittent=again.intermittent
+            culprit,
+            patch=patch,
+            signs=again.signs,
+            confirmed=True,
+            checks=checks,
+            intermittent=again.intermittent,
         )
 
-    def _search(self, fixes: Sequence[Fix], wanted: Repeated, best: list[Culprit]) -> Culprit | None:
-        runs_at_start, tries = self.trials.runs, INTERMITTENT_TRIES if wanted.intermittent else 1
 
-        def shown_by(subset: Sequence[Fix], only: Signs | None) -> Culprit | None:
-            for number in range(0 if self.apply(subset).faults else tries):
-                run = self._run(subset, only, number)
-                seen = self.reference.signs(run, only) & (wanted.signs | {HANG})
-                # A hunk that fails for want of another does not fail as the whole does.
-                if seen and (self.independent or _errors(run) <= _errors(self._run(fixes))):
-                    culprit = self._culprit(subset, seen, only, run)
-                    best[0] = min(best[0], culprit, key=lambda each: len(each.fixes))
-                    return culprit
-            return None
+class _Inquiry:
+    """The search for the cause of one difference."""
 
-        suspects = Suspects(list(fixes))
-        if not self.by_rule:
-            suspects = narrow(
-                fixes,
-                self.faulty_rules(),
-                wanted.signs,
-                self.reach,
-                self.reference,
-                lambda only: self._run([], only),
-                lambda *a: bool(shown_by(*a)),
-            )
-        guilty = self._reduce(suspects.fixes, lambda subset: bool(shown_by(subset, suspects.only)))
-        if not (culprit := shown_by(guilty, suspects.only)):
+    def __init__(self, blame: Blame, fixes: Sequence[Fix], signs: Signs) -> None:
+        self._blame = blame
+        self._comparer = blame.comparer
+        self._reference = blame.comparer.reference
+        self._fixes = fixes
+        self._wanted = Repeated(signs)
+        self._followed = signs  # those that the last search ended with
+        self._trail = Trail()
+        # Both have been run, so they cost nothing, and they open the trail.
+        self._hear(Purpose.SEARCH, [], None)(self._reference.observation, False)
+        self._with_all = self._run(fixes)
+        self.best = self._culprit(fixes, signs, None, self._with_all)  # for when the budget runs out
+
+    def pin(self) -> Culprit | None:
+        signs, known_at_start = self._wanted.signs, self._reference.knowledge
+        # Until a suite has shown itself flaky, it is searched at once, as if it weren't.
+        if not self._reference.is_doubted(signs):
+            culprit = self._search()
+            if culprit or self._reference.knowledge != known_at_start:
+                return culprit
+        self._wanted = self._screen(signs)
+        if not self._wanted.signs:
             return None
-        best[0] = culprit = replace(culprit, minimal=culprit.minimal or not self.by_rule)
+        cause = f"A difference came and went during the search: {', '.join(sorted(self._wanted.signs)[:3])}."
+        while self._wanted.signs:
+            culprit = self._search()
+            if culprit or self._reference.knowledge != known_at_start:
+                return culprit
+            # These signs led to innocent fixes, but others may not.
+            self._wanted = replace(self._wanted, signs=self._wanted.signs - self._followed)
+        raise FixhuntError(cause, "Make that deterministic, or leave it out of the command.")
+
+    def _screen(self, signs: Signs) -> Repeated:
+        """The signs that come back with all the fixes, and stay away without them."""
+        known_at_start = self._reference.knowledge
+        difference = Difference(self._blame.apply(self._fixes).changes, signs)
+        heard = self._hear(Purpose.REPEAT, self._fixes, None)
+        screened = repeat(self._comparer, difference, checks=SCREENING_CHECKS, series=1, heard=heard)
+        if self._reference.knowledge == known_at_start:
+            self._reference.excuse(screened.chance, self._with_all)
+        if self._reference.knowledge != known_at_start:
+            return Repeated()  # the same runs will be read again, in the light of that
+        if not screened.signs and signs & self._reference.signs(self._with_all):
+            self._comparer.discard(self._with_all)
+        return screened
+
+    def _search(self) -> Culprit | None:
+        runs_at_start = self._comparer.trials.runs
+        suspects, only = self._narrow()
+        guilty = self._reduce(suspects, lambda subset: self._shown_by(subset, only) is not None)
+        culprit = self._shown_by(guilty, only)
+        self._followed = culprit.signs if culprit else self._wanted.signs
+        if culprit is None:
+            return None
+        self.best = replace(culprit, minimal=culprit.minimal or not self._blame.by_rule)
         # A search may take 2·log2(n) + 3 runs, of which one confirms, and one tries whatever is left.
-        spare = int(2 * log2(len(fixes))) + 2 - (len(fixes) > 1) - (self.trials.runs - runs_at_start)
-        if 2 * len(suspects.fixes) <= len(fixes):
+        count = len(self._fixes)
+        allowed = int(2 * log2(count)) + 2 - (count > 1)
+        spare = allowed - (self._comparer.trials.runs - runs_at_start)
+        if 2 * len(suspects) <= count:
             spare = min(spare, 2)  # that coverage led straight to it is evidence too
-        return self.confirm(
-            culprit, suspects.only, self._checks(culprit, max(spare, 0 if suspects.only else 1))
+        return self._blame.confirm(self.best, only, self._checks(self.best, max(spare, 0 if only else 1)))
+
+    def _narrow(self) -> tuple[Sequence[Fix], Signs | None]:
+        """The fixes to search, likeliest first, and the tests to search with; None stands for all."""
+        blame, fixes = self._blame, self._fixes
+        if blame.by_rule:
+            return fixes, None
+        tests = self._wanted.signs - GENERAL_SIGNS
+        faulty_rules = blame.faulty_rules()
+        known = [fix for fix in fixes if any(rule in faulty_rules for rule in fix.rules)]
+        changes = blame.apply(fixes).changes
+        named = named_by_errors(
+            fixes, changes, self._with_all, self._reference.observation, blame.patcher.read
+        )
+        ordered = likeliest_first(fixes, tests, blame.reach, named=named, known=known)
+        is_quick = self._reference.observation.seconds < _QUICK_SECONDS
+        if len(fixes) <= (_FEW_FIXES if is_quick else 1):
+            return ordered, None
+        only = tests_to_search_with(tests)
+        if only and self._reference.signs(self._run([], only), only):
+            only = None  # they end otherwise by themselves
+        reached = [fix for fix in ordered if reached_by(blame.reach, fix, tests)]
+        # Each guess, and how many times smaller than the whole it must be to be worth its run.
+        guesses = [(named, 8), (reached, 2), (known, 4)] if len(fixes) >= _MANY_FIXES else [(reached, 2)]
+        for guess, share in guesses:
+            if 0 < share * len(guess) <= len(fixes) and self._shown_by(guess, only):
+                return guess, only
+        return ordered, only if only and self._shown_by(ordered, only) else None
+
+    def _shown_by(self, subset: Sequence[Fix], only: Signs | None) -> Culprit | None:
+        if self._blame.apply(subset).faults:
+            return None
+        for number in range(INTERMITTENT_TRIES):
+            run = self._run(subset, only, number)
+            signs = self._reference.signs(run, only)
+            seen = signs & (self._wanted.signs | {HANG})
+            # A hunk that fails for want of another does not fail as the whole does.
+            fails_alike = self._blame.independent or _errors(run) <= _errors(self._with_all)
+            if seen and fails_alike:
+                culprit = self._culprit(subset, seen, only, run)
+                self.best = min(self.best, culprit, key=lambda each: len(each.fixes))
+                return culprit
+            # A failure that all the fixes together don't cause may be chance, and have hidden the signs.
+            may_be_hidden = number == 0 and self._blame.independent and self._fails_anew(run, signs)
+            if not (self._wanted.intermittent or may_be_hidden):
+                break
+        return None
+
+    def _fails_anew(self, run: Observation, signs: Signs) -> bool:
+        outcomes, with_all = self._reference.outcomes_of(run), self._reference.outcomes_of(self._with_all)
+        return any(
+            outcomes.get(test) is Outcome.FAILED and with_all.get(test) is not Outcome.FAILED
+            for test in signs
         )
 
     def _reduce(self, fixes: Sequence[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:
         groups: dict[object, list[Fix]] = {}
         for fix in fixes:
-            groups.setdefault(fix.rules[0] if self.by_rule else fix, []).append(fix)
+            groups.setdefault(fix.rules[0] if self._blame.by_rule else fix, []).append(fix)
         kept = minimize(list(groups.values()), lambda some: differs([fix for group in some for fix in group]))
         guilty = [fix for group in kept for fix in group]
-        return guilty if self.independent else _without_innocent_pairs(guilty, differs)
+        return guilty if self._blame.independent else _without_innocent_pairs(guilty, differs)
 
     def _checks(self, culprit: Culprit, spare: int) -> int:
+        """How many further runs must bear the culprit out."""
         if HANG in culprit.signs:
             return 0
-        if self.reference.is_doubted(culprit.signs):
+        if self._reference.is_doubted(culprit.signs):
             return FLAKY_SUITE_CHECKS
-        if culprit.signs <= GENERAL_SIGNS:
+        if culprit.signs <= {EXIT, OUTPUT}:
             return min(spare, 1)
-        reach, tests = self.reach, culprit.signs
+        reach, tests = self._blame.reach, culprit.signs
         unmet = all(
             reach.tests.get(fix) and not reached_by(reach, fix, tests) and not runs_outside_tests(reach, fix)
             for fix in culprit.fixes
         )
-        return STEADY_SUITE_CHECKS if unmet else min(spare, STEADY_SUITE_CHECKS)
+        # A bisection that followed a flaky test tends to end at several fixes.
+        is_odd = unmet or len(culprit.fixes) > 1
+        return STEADY_SUITE_CHECKS if is_odd else min(spare, STEADY_SUITE_CHECKS)
 
     def _run(self, fixes: Sequence[Fix], only: Signs | None = None, number: int = 0) -> Observation:
-        run = self.trials.start(self.apply(fixes).changes, only, number).result()
-        self._hearing(Purpose.SEARCH, fixes, only)(run, True)
+        run = self._comparer.run(self._blame.apply(fixes).changes, only, number)
+        self._hear(Purpose.SEARCH, fixes, only)(run, True)
         return run
 
-    def _hearing(
+    def _hear(
         self, purpose: Purpose, fixes: Sequence[Fix], only: Signs | None
     ) -> Callable[[Observation, bool], None]:
-        sites = sum(len(fix.sites) for fix in fixes)
-        return lambda run, fixed: self.trail.note(self.reference, purpose, sites if fixed else 0, only, run)
+        return self._trail.listener(self._reference, purpose, fixes, only)
 
     def _culprit(self, fixes: Sequence[Fix], signs: Signs, only: Signs | None, run: Observation) -> Culprit:
+        outcomes = self._reference.outcomes_of(run)
         return Culprit(
             tuple(fixes),
-            self.apply(fixes).changes,
-            len(fixes) == 1,
+            self._blame.apply(fixes).changes,
+            minimal=len(fixes) == 1,
             signs=signs,
-            before=self._run([], only),
-            after=run,
-            trail=self.trail,
-        )
-
-    def _with_patch(self, culprit: Culprit) -> Culprit:
-        return replace(culprit, patch=make_patch(culprit.changes, self.trials.workspace.read))
-
-    def _via_git(self, culprit: Culprit) -> Changes:
-        return (
-            apply_patch(culprit.patch, culprit.changes, self.trials.workspace.read) if culprit.patch else {}
+            before=self._run([], only) if only else self._reference.observation,
+            after=replace(run, outcomes=outcomes),
+            trail=self._trail,
         )
 
 
@@ -187,6 +259,10 @@ def _errors(run: Observation) -> set[str]:
 
 def _without_innocent_pairs(fixes: list[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:
     """Two hunks that need each other can't be left out one at a time, though both may be innocent."""
-    pairs = combinations(fixes, 2) if 2 < len(fixes) <= _MAX_PAIRED else ()
-    rests = ([fix for fix in fixes if fix not in pair] for pair in pairs)
-    return next((_without_innocent_pairs(rest, differs) for rest in rests if differs(rest)), fixes)
+    if not 2 < len(fixes) <= _MAX_PAIRED:
+        return fixes
+    for pair in combinations(fixes, 2):
+        rest = [fix for fix in fixes if fix not in pair]
+        if differs(rest):
+            return _without_innocent_pairs(rest, differs)
+    return fixes

@@ -9,7 +9,7 @@ from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.languages.language import Language
 from fixhunt.scanning.trail import Trail
-from fixhunt.trial.reference import EXIT, GENERAL_SIGNS, HANG, UNNAMED, Signs
+from fixhunt.trial.reference import EXIT, GENERAL_SIGNS, HANG, OTHER_TESTS, Signs
 
 _COVERAGE_GATE = re.compile(r"(?i)required test coverage .* not reached|coverage (?:failure|.*threshold)")
 
@@ -86,7 +86,7 @@ def _describe(culprit: Culprit, language: Language) -> tuple[Kind, str]:
         )
     return (
         Kind.CHANGES_BEHAVIOR,
-        "Other tests run, or end otherwise." if UNNAMED in culprit.signs else "The output changes.",
+        "Other tests run, or end otherwise." if OTHER_TESTS in culprit.signs else "The output changes.",
     )
 
 

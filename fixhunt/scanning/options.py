@@ -22,6 +22,7 @@ class ScanOptions(CheckoutOptions):
     judge: bool = True
     upstream: bool = True
     budget: int = DEFAULT_BUDGET
+    max_time: float | None = None
     jobs: int | None = None
     only_files: frozenset[str] | None = None
     faulty_rules: Callable[[str], Collection[str]] | None = None  # by linter; a search suspects them first

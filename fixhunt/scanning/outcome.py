@@ -10,9 +10,8 @@ from fixhunt.domain.fix import Fix, Fixed
 from fixhunt.domain.observation import Outcome
 from fixhunt.domain.result import Coverage, RuleResult, SafeSite, ScanResult, SetAside, Verdict
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.language import Read
 from fixhunt.languages.test_files import is_test_file
-from fixhunt.trial.patch import apply_patch, make_patch
+from fixhunt.trial.patch import Patcher
 from fixhunt.trial.reference import Reference
 
 
@@ -43,10 +42,10 @@ def rule_results(
 
 
 def with_safe_patch(
-    result: ScanResult, fixed: Fixed, labels: Mapping[Fix, Coverage], read: Read
+    result: ScanResult, fixed: Fixed, labels: Mapping[Fix, Coverage], patcher: Patcher
 ) -> ScanResult:
-    patch = make_patch(fixed.changes, read)
-    if patch and apply_patch(patch, fixed.changes, read) != fixed.changes:
+    patch = patcher.make(fixed.changes)
+    if patcher.applied(patch, fixed.changes) != fixed.changes:
         raise FixhuntError(
             "The patch does not give the files that were tested.", "Please report this as a bug."
         )
@@ -55,7 +54,7 @@ def with_safe_patch(
         result,
         safe_patch=patch,
         safe_sites=tuple(SafeSite(site, coverage, is_test_file(site.file)) for site, coverage in sites),
-        scanned_digests={file: digest(read(file)) for file in fixed.changes},
+        scanned_digests={file: digest(patcher.read(file)) for file in fixed.changes},
     )
 
 

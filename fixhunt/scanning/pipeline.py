@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from fixhunt.checkout.choices import choose_spec, language_of
 from fixhunt.checkout.config import parse_config, project_config
@@ -11,7 +12,7 @@ from fixhunt.checkout.environment import Environment
 from fixhunt.checkout.progress import Progress
 from fixhunt.checkout.record import Record
 from fixhunt.checkout.session import confinement_note, open_linter, open_workspace
-from fixhunt.domain.result import Problem, ScanResult
+from fixhunt.domain.result import INTERRUPTION, Problem, ScanResult
 from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Language
@@ -21,9 +22,11 @@ from fixhunt.linters.linter import Linter
 from fixhunt.linters.release import installed_release, supported
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.project import Project
-from fixhunt.scanning.accepting import with_accepted
+from fixhunt.sandbox.command import SandboxClosedError
+from fixhunt.scanning.accepting import is_accepted, with_accepted
 from fixhunt.scanning.base import rewind_to
 from fixhunt.scanning.choices import with_scan_config
+from fixhunt.scanning.deadline import Deadline
 from fixhunt.scanning.experiment import Experiment
 from fixhunt.scanning.options import ScanOptions
 from fixhunt.scanning.outcome import rule_results
@@ -32,11 +35,25 @@ from fixhunt.settings import Settings
 from fixhunt.trial.layer import PROJECT
 
 
+class ScanInterrupted(KeyboardInterrupt):
+    """Ctrl-C, with what the scan had learned by then."""
+
+    def __init__(self, result: ScanResult) -> None:
+        super().__init__()
+        self.result = result
+
+
 def scan(options: ScanOptions, settings: Settings, progress: Progress | None = None) -> ScanResult:
     """Never raises FixhuntError: it becomes the result's `problem`, beside whatever was learned."""
     started, record = time.monotonic(), Record(progress or Progress(), ScanResult())
+    deadline = Deadline(options.max_time)
     try:
-        _scan(options, settings, record)
+        _scan(options, settings, record, deadline)
+    except KeyboardInterrupt:
+        record.update(problem=INTERRUPTION, seconds=time.monotonic() - started)
+        raise ScanInterrupted(record.result) from None
+    except SandboxClosedError:
+        record.update(problem=deadline.problem)
     except FixhuntError as error:
         record.update(problem=Problem.of(error))
     except OSError as error:
@@ -45,13 +62,13 @@ def scan(options: ScanOptions, settings: Settings, progress: Progress | None = N
     return replace(record.result, seconds=time.monotonic() - started)
 
 
-def _scan(asked: ScanOptions, settings: Settings, record: Record[ScanResult]) -> None:
+def _scan(asked: ScanOptions, settings: Settings, record: Record[ScanResult], deadline: Deadline) -> None:
     project = Project.at(asked.directory)
     config = parse_config(asked.service.config or "") if asked.service else project_config(project)
     options = with_scan_config(asked, config)
     spec = None if options.base else choose_spec(options, project, settings)
     record.progress.stage("Copying the project")
-    with open_workspace(options, project, settings) as workspace:
+    with open_workspace(options, project, settings) as workspace, deadline.enforced_on(workspace.sandbox):
         record.note(confinement_note(options, workspace))
 
         def environment_for(language: Language) -> Environment[ScanOptions]:
@@ -71,8 +88,13 @@ def _scan(asked: ScanOptions, settings: Settings, record: Record[ScanResult]) ->
             language, extensions = language_of(base.checkout, settings)
             environment = environment_for(language)
             source = applied_fixes(base, extensions, workspace, record)
-        if source.fixes:
-            _try_fixes(source, linter, environment, record)
+        if not source.fixes:
+            return
+        _prepare(source, environment, record)
+        experiment = Experiment(environment, source, record, deadline, partial(is_accepted, config.accept))
+        try:
+            experiment.run(afterwards=lambda: _look_up_evidence(linter, environment, record))
+        finally:
             record.result = with_accepted(record.result, config.accept)
 
 
@@ -82,7 +104,7 @@ def _look_up_evidence(
     """What can only be asked in the sandbox. A finding stands without it."""
     if not record.result.findings:
         return
-    with suppress(FixhuntError, OSError):
+    with suppress(FixhuntError, OSError, SandboxClosedError):
         record.update(runtime=environment.runtime)
         if linter and environment.options.judge and environment.settings.llm.name(Role.JUDGE):
             with environment.workspace.copy({}) as copy:
@@ -112,14 +134,8 @@ def _open_linter(spec: ToolSpec, environment: Environment[ScanOptions], record: 
     return linter
 
 
-def _try_fixes(
-    source: Source, linter: Linter | None, environment: Environment[ScanOptions], record: Record[ScanResult]
-) -> None:
-    workspace = environment.workspace
+def _prepare(source: Source, environment: Environment[ScanOptions], record: Record[ScanResult]) -> None:
     by_file = Counter(site.file for fix in source.fixes for site in fix.sites)
     record.update(rules=rule_results(source.fixes), sites_by_file=dict(by_file))
     environment.command  # noqa: B018  (refuses before a set-up that would be for nothing)
     environment.prepare_sparing({fix.file for fix in source.fixes})
-    Experiment(environment.options, environment.language, workspace, source, record).run(
-        environment, lambda: _look_up_evidence(linter, environment, record)
-    )

@@ -11,24 +11,29 @@ from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Probe, Reach
 from fixhunt.languages.test_files import is_test_file
+from fixhunt.scanning.comparing import Comparer
 from fixhunt.trial.normalize import steady_id
 from fixhunt.trial.reference import Reference
-from fixhunt.trial.trials import Probed, Trials
+from fixhunt.trial.trials import Probed
 
 # No language's parser takes this.
 _BROKEN = b'\n) ] } "broken on purpose by fixhunt\n'
+_MAX_PROBES = 4
 
 
 class Proof:
     """By a probe where the language has one, else by breaking the files with fixes on purpose."""
 
     def __init__(
-        self, probe: Probe | None, fixes: Sequence[Fix], trials: Trials, *, required: bool = True
+        self, probe: Probe | None, fixes: Sequence[Fix], comparer: Comparer, *, required: bool
     ) -> None:
         self._required = required
+        self.may_have_echoed = True  # the command's output changed with an edit that is no fix
         self._probe = probe
         self._fixes = fixes
-        self._trials = trials
+        self._comparer = comparer
+        self._trials = comparer.trials
+        self._reference = comparer.reference
         self._probing: Future[Probed] | None = None
 
     def start(self) -> None:
@@ -37,32 +42,61 @@ class Proof:
         else:
             self._trials.start(self._broken_files())
 
-    def finish(self, reference: Reference) -> Reach:
+    def finish(self) -> Reach:
+        """Also tells the reference what the probe showed of the command."""
         if self._probe and self._probing:
-            probed = self._probing.result()
-            reference.doubt(probed.observation)
-            reach = self._with_steady_ids(self._probe.read(probed.reports))
-            for file, loaded in reach.stale.items():
-                raise FixhuntError(
-                    f"The command loads {loaded} instead of the project's {file}, so it sees no fix there.",
-                    "Use an editable install, put the sources on the import path, or build them in --run.",
-                )
-            if reach.loaded and _ran_as_usual(probed.observation, reference):
-                return reach
+            reach = self._read(self._probe, self._whole_probe(self._probe, self._probing.result()))
             if reach.loaded:
-                # It stopped early, so a fix that it never met may still be one that the tests run.
-                return Reach(True, {fix: tests for fix, tests in reach.tests.items() if tests})
-        broken = self._broken_files()
-        signs = reference.signs(self._trials.start(broken).result())
+                return reach
+        self._require_that_broken_files_matter()
+        return Reach(loaded=True)
+
+    def _whole_probe(self, probe: Probe, probed: Probed) -> Probed:
+        """A flaky test may have cut the probe short, or both baselines."""
+        reference = self._reference
+        for _ in range(_MAX_PROBES):
+            met_others = reference.outcomes_of(probed.observation).keys() - reference.expected.keys()
+            ended_better = probed.observation.exit == 0 and reference.observation.exit != 0
+            if reference.per_test and (met_others or ended_better):
+                self._comparer.take_another_baseline()
+                self._comparer.complete_the_reference()
+            elif reference.is_whole(probed.observation):
+                break
+            else:
+                probed = self._trials.probe(probe.changes, probe.env).result()
+        return probed
+
+    def _read(self, probe: Probe, probed: Probed) -> Reach:
+        reference, run = self._reference, probed.observation
+        reference.doubt(run)
+        self.may_have_echoed = reference.output_differs(run)
+        reach = self._with_steady_ids(probe.read(probed.reports))
+        for file, loaded in reach.stale.items():
+            raise FixhuntError(
+                f"The command loads {loaded} instead of the project's {file}, so it sees no fix there.",
+                "Use an editable install, put the sources on the import path, or build them in --run.",
+            )
+        if runs_other_steps(reach):
+            reference.compare_output_too()
+        elif reach.loaded and run.exit == 0 and "&&" not in self._trials.command:
+            reference.may_have_steps = False
+        reach = replace(reach, unrepeated=frozenset(reference.unknown_tests(run)))
+        if _ran_as_usual(run, reference):
+            return reach
+        # It stopped early, so a fix that it never met may still be one that the tests run.
+        return replace(reach, tests={fix: tests for fix, tests in reach.tests.items() if tests})
+
+    def _require_that_broken_files_matter(self) -> None:
+        reference, broken = self._reference, self._broken_files()
+        signs = self._comparer.signs(broken)
         if signs and reference.flaky:  # one more flaky test must not pass for proof
-            signs &= reference.signs(self._trials.start(broken, repeat=1).result())
+            signs &= reference.signs(self._comparer.run(broken, number=1))
         if not signs and self._required:
             raise FixhuntError(
                 "The command loads none of the files with fixes: it ends the same when they are broken.",
                 "Give --run a command that builds and tests this checkout.",
                 output_tail(reference.observation),
             )
-        return Reach(loaded=True)
 
     def _with_steady_ids(self, reach: Reach) -> Reach:
         steady = cache(partial(steady_id, project=str(self._trials.workspace.mount_at)))

@@ -1,28 +1,44 @@
 """Group testing: try the fixes together, take out what is to blame, and repeat until the rest is clean."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from math import log2
 
 from fixhunt.checkout.progress import Progress
 from fixhunt.domain.fix import NO_FOLLOW_UPS, Fix, Fixed, FollowUps
 from fixhunt.languages.language import Language
 from fixhunt.scanning.blame import FLAKY_SUITE_CHECKS, Blame
 from fixhunt.scanning.culprit import Culprit, findings_of
-from fixhunt.trial.reference import GENERAL_SIGNS
+from fixhunt.trial.reference import HANG
 from fixhunt.trial.trials import OutOfBudgetError
+
+MAX_GUILTY_SITES = 8  # of one rule, after which its other sites are no longer searched one by one
+
+_NEEDS_ANOTHER = "it needs a hunk that is left out"
 
 
 class Search:
-    """What it has learned stays in `culprits`, also when it is cut short."""
+    """What it has learned stays in `culprits` and `left_out`, also when it is cut short."""
 
-    def __init__(self, blame: Blame, language: Language, progress: Progress) -> None:
+    def __init__(
+        self,
+        blame: Blame,
+        language: Language,
+        progress: Progress,
+        is_accepted: Callable[[Fix], bool] = lambda fix: False,
+    ) -> None:
         self.culprits: list[Culprit] = []
+        self.left_out: dict[Fix, str] = {}  # neither guilty nor cleared, and why
         self.out_of_budget = False
         self._blame = blame
+        self._comparer = blame.comparer
         self._language = language
         self._progress = progress
+        self._is_accepted = is_accepted
+        self._has_cleared = False
 
     def apply(self, fixes: Sequence[Fix]) -> Fixed:
         return self._together().apply(fixes)
@@ -34,23 +50,26 @@ class Search:
         alone = {rule: partial(self._with, FollowUps(frozenset({rule}))) for rule in rules}
         with suppress(OutOfBudgetError):
             for rule in rules:
-                if not (fixed := alone[rule]().apply(own[rule])).faults:
-                    self._blame.trials.start(fixed.changes)
+                fixed = alone[rule]().apply(self._remaining(own[rule]))
+                if fixed.changes and not fixed.faults:
+                    self._comparer.trials.start(fixed.changes)
         for rule in rules:
             self._progress.stage(f"Trying {rule} by itself")
             self._sift(alone[rule], own[rule])
 
     def try_together(self, fixes: Sequence[Fix]) -> list[Fix]:
-        """The fixes that make no difference, after a full run of exactly those."""
-        with suppress(OutOfBudgetError), self._blame.trials.holding_back_one_run():
+        """The fixes that make no difference, after a whole run of exactly those."""
+        with suppress(OutOfBudgetError), self._comparer.trials.holding_back_one_run():
             safe = self._sift(self._together, fixes, stop_at_a_culprit=True)
             if self.culprits:
                 # A follow-up can hide the harm of another fix. Once a search is on, that is worth a run.
                 if any(culprit.signs for culprit in self.culprits):
                     self._sift(partial(self._with, NO_FOLLOW_UPS), fixes)
                 safe = self._sift(self._together, fixes)
-            while self._retract_accidents():
+            # Those checks may teach that the run which cleared the rest was cut short.
+            while self._check_again():
                 safe = self._sift(self._together, fixes)
+            self._has_cleared = True
             return safe
         return self._salvage(fixes)
 
@@ -58,62 +77,96 @@ class Search:
         return replace(self._blame, apply=partial(self._blame.apply, follow_ups=follow_ups))
 
     def _together(self) -> Blame:
-        """Where a rule did harm, it makes no further fixes."""
-        sites = (site for culprit in self.culprits for fix in culprit.fixes for site in fix.sites)
-        return self._with(FollowUps(barred=frozenset((site.file, site.rule) for site in sites)))
+        """Where a rule did harm, or was left out, it makes no further fixes."""
+        fixes = [*self._guilty(), *self.left_out]
+        barred = frozenset((site.file, site.rule) for fix in fixes for site in fix.sites)
+        return self._with(FollowUps(barred=barred))
 
     def _sift(
         self, blaming: Callable[[], Blame], fixes: Sequence[Fix], *, stop_at_a_culprit: bool = False
     ) -> list[Fix]:
-        while (remaining := self._unblamed(fixes)) and not (stop_at_a_culprit and self.culprits):
+        """Takes out culprits until the remaining fixes show no difference, and gives those."""
+        while True:
+            remaining = self._remaining(fixes)
+            if not remaining or (stop_at_a_culprit and self.culprits):
+                return remaining
             blame = blaming()
             fixed = blame.apply(remaining)
             if fixed.faults:
                 for file in fixed.faults:
                     self._add(blame.for_fault(remaining, file))
-            elif signs := blame.reference.signs(blame.trials.start(fixed.changes).result()):
-                self._progress.stage("Searching for the cause of a difference")
-                if culprit := blame.for_signs(remaining, signs):
-                    self._add(culprit)
-            else:
-                break
-        return remaining
+                continue
+            signs = self._comparer.signs(fixed.changes)
+            if not signs:
+                return remaining
+            if self._set_aside_a_rule(blame, remaining):
+                continue
+            self._progress.stage("Searching for the cause of a difference")
+            self._progress.expects(self._comparer.trials.seconds_for(2 * log2(len(remaining)) + 3))
+            culprit = blame.for_signs(remaining, signs)
+            if culprit:
+                self._add(culprit)
 
     def _add(self, culprit: Culprit) -> None:
+        if self._has_cleared and not self._blame.independent:
+            # These hunks were cleared beside others, so all that they lack is one of those.
+            self.left_out |= dict.fromkeys(culprit.fixes, _NEEDS_ANOTHER)
+            return
         self.culprits.append(culprit)
         for finding in findings_of(culprit, self._language):
             self._progress.found(finding)
 
-    def _unblamed(self, fixes: Sequence[Fix]) -> list[Fix]:
-        """A rule that did harm once is the likeliest to do so again, so its other fixes come first."""
-        guilty = {fix for culprit in self.culprits for fix in culprit.fixes}
-        rules = {rule for fix in guilty for rule in fix.rules}
-        return sorted(
-            (fix for fix in fixes if fix not in guilty), key=lambda fix: rules.isdisjoint(fix.rules)
-        )
+    def _guilty(self) -> set[Fix]:
+        return {fix for culprit in self.culprits for fix in culprit.fixes}
 
-    def _retract_accidents(self) -> bool:
-        """A finding from before the suite showed itself flaky has to meet the higher bar too."""
-        if not self._blame.reference.flaky:
+    def _remaining(self, fixes: Sequence[Fix]) -> list[Fix]:
+        """A rule that did harm once is the likeliest to do so again, so its other fixes come first."""
+        guilty = self._guilty()
+        rules = {rule for fix in guilty for rule in fix.rules}
+        remaining = (fix for fix in fixes if fix not in guilty and fix not in self.left_out)
+        return sorted(remaining, key=lambda fix: rules.isdisjoint(fix.rules))
+
+    def _set_aside_a_rule(self, blame: Blame, remaining: Sequence[Fix]) -> bool:
+        """Leave out the rest of a rule that failed at site after site, if that rest still does harm."""
+        if not blame.independent:
             return False
-        retracted = False
-        for culprit in list(self.culprits):
-            if culprit.signs - GENERAL_SIGNS and culprit.confirmed and culprit.checks < FLAKY_SUITE_CHECKS:
-                again = self._blame.confirm(culprit, None, FLAKY_SUITE_CHECKS)
-                index = self.culprits.index(culprit)
-                self.culprits[index : index + 1] = [again] if again else []
-                retracted |= again is None
-        return retracted
+        searched = (culprit for culprit in self.culprits if culprit.signs and culprit.confirmed)
+        news = (fix for culprit in searched for fix in culprit.fixes if not self._is_accepted(fix))
+        for rule, guilty in Counter(rule for fix in news for rule in fix.rules).most_common():
+            suspects = [fix for fix in remaining if rule in fix.rules]
+            if guilty < MAX_GUILTY_SITES or not suspects:
+                continue
+            fixed = blame.apply(suspects)
+            if fixed.faults or self._comparer.signs(fixed.changes):
+                reason = f"{rule} did harm at {guilty} sites, and its other fixes together do harm too"
+                self.left_out |= dict.fromkeys(suspects, reason)
+                return True
+        return False
+
+    def _check_again(self) -> bool:
+        """Holds findings from before the suite proved flaky to the higher bar. False if there are none."""
+        if not self._comparer.reference.flaky:
+            return False
+        doubted = [
+            culprit
+            for culprit in self.culprits
+            if culprit.confirmed and culprit.signs - {HANG} and culprit.checks < FLAKY_SUITE_CHECKS
+        ]
+        for culprit in doubted:
+            again = self._blame.confirm(culprit, None, FLAKY_SUITE_CHECKS)
+            index = self.culprits.index(culprit)
+            self.culprits[index : index + 1] = [again] if again else []
+        return bool(doubted)
 
     def _salvage(self, fixes: Sequence[Fix]) -> list[Fix]:
         """Spend the last run on the fixes that no finding casts doubt on."""
         settled = (culprit for culprit in self.culprits if culprit.minimal)
         doubted = {rule for culprit in settled for fix in culprit.fixes for rule in fix.rules}
-        remaining = self._unblamed(fixes)
+        remaining = self._remaining(fixes)
         innocent = [fix for fix in remaining if doubted.isdisjoint(fix.rules)]
-        fixed, trials = self.apply(innocent), self._blame.trials
+        fixed = self.apply(innocent)
         with suppress(OutOfBudgetError):
-            if not (fixed.faults or self._blame.reference.signs(trials.start(fixed.changes).result())):
+            if not (fixed.faults or self._comparer.signs(fixed.changes)):
                 self.out_of_budget |= len(innocent) < len(remaining)
                 return innocent
         self.out_of_budget = True

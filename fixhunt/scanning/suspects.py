@@ -1,54 +1,98 @@
-"""Where a search for one difference starts: which fixes, in what order, and with which tests."""
+"""Where a search for one difference starts: with which fixes, and with which tests."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Sequence
+from difflib import SequenceMatcher
+from pathlib import PurePosixPath
 
-from fixhunt.domain.fix import Fix
+from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation
-from fixhunt.languages.language import Reach
+from fixhunt.languages.language import Reach, Read
 from fixhunt.scanning.reach import reached_by, runs_outside_tests
-from fixhunt.trial.reference import GENERAL_SIGNS, Reference, Signs
+from fixhunt.trial.reference import Signs
 
 MAX_SELECTED_TESTS = 100
-# Running only some tests takes two runs to validate, which a short search of a quick suite never wins back.
-_FEW_FIXES, _QUICK_SECONDS = 5, 2.0
-_MANY_FIXES = 32  # a search of this many can spare the run that a wrong guess costs
+_MAX_NAMED_FILES = 3
+_MAX_LINES_TO_MATCH = 5_000  # matching two versions of a file is quadratic at worst
+_OUTPUT_READ = 1 << 20
+
+# As in `src/a.ts:12:5`, `File "a.py", line 12` and `a.ts(12,5)`.
+_PLACE = re.compile(r"(?<![\w./@-])([\w./@-]{1,300}\.\w{1,6})(?::|\", line |\()(\d{1,7})")
+
+_Place = tuple[str, int]
 
 
-@dataclass(frozen=True, slots=True)
-class Suspects:
-    fixes: list[Fix]  # likeliest first; together they show the difference
-    only: Signs | None = None  # the tests to search with; None for all
+def likeliest_first(
+    fixes: Sequence[Fix], tests: Signs, reach: Reach, *, named: Sequence[Fix], known: Collection[Fix]
+) -> list[Fix]:
+    """`named` are those that an error points at, and `known` those of rules with a known faulty fix."""
+    named_rank = {fix: rank for rank, fix in enumerate(named)}
+    known = set(known)
 
-
-def narrow(
-    fixes: Sequence[Fix],
-    faulty_rules: Collection[str],
-    signs: Signs,
-    reach: Reach,
-    reference: Reference,
-    baseline: Callable[[Signs], Observation],
-    differs: Callable[[Sequence[Fix], Signs | None], bool],
-) -> Suspects:
-    tests = signs - GENERAL_SIGNS
-
-    def rank(fix: Fix) -> int:
+    def reach_rank(fix: Fix) -> int:
         """What the changed tests run, then what may run on import, and last what they can't have met."""
         if reached_by(reach, fix, tests):
             return 0
         return 1 if not reach.tests.get(fix) or runs_outside_tests(reach, fix) else 2
 
-    known = [fix for fix in fixes if any(rule in faulty_rules for rule in fix.rules)]
-    is_known = set(known).__contains__
-    ordered = sorted(fixes, key=lambda fix: (rank(fix), not is_known(fix)))
-    quick = reference.observation.seconds < _QUICK_SECONDS
-    if len(fixes) <= (_FEW_FIXES if quick else 1):
-        return Suspects(ordered)
-    only = tests if 0 < len(tests) <= MAX_SELECTED_TESTS else None
-    if only and reference.signs(baseline(only), only):
-        only = None  # they end otherwise by themselves
-    likely = [fix for fix in ordered if rank(fix) == 0]
-    for few, share in [(likely, 2), (known if len(fixes) >= _MANY_FIXES else [], 4)]:
-        if 0 < share * len(few) <= len(fixes) and differs(few, only):
-            return Suspects(few, only)
-    return Suspects(ordered, only if only and differs(ordered, only) else None)
+    return sorted(fixes, key=lambda fix: (reach_rank(fix), named_rank.get(fix, len(named)), fix not in known))
+
+
+def tests_to_search_with(changed: Signs) -> Signs | None:
+    """When very many tests changed, as when files no longer load, one file of them is enough."""
+    if len(changed) <= MAX_SELECTED_TESTS:
+        return changed or None
+    by_file: dict[str, list[str]] = {}
+    for test in sorted(changed):
+        by_file.setdefault(test.partition("::")[0] if "::" in test else "", []).append(test)
+    return frozenset(min(by_file.values(), key=len)[:MAX_SELECTED_TESTS])
+
+
+def named_by_errors(
+    fixes: Sequence[Fix], changes: Changes, after: Observation, before: Observation, read: Read
+) -> list[Fix]:
+    """The fixes at the lines that new errors name, or else the rest of those files' fixes, nearest first."""
+    mentioned_anyway = set(_places(before, changes))
+    lines: dict[str, list[int]] = {}
+    for file, line in _places(after, changes):
+        if (file, line) not in mentioned_anyway and (file in lines or len(lines) < _MAX_NAMED_FILES):
+            lines.setdefault(file, []).append(line)
+    spans = {file: _unfixed_spans(read(file) or b"", changes[file] or b"", lines[file]) for file in lines}
+
+    def distance(fix: Fix) -> int:
+        site = fix.sites[0]
+        return min(max(first - site.end_line, site.line - last, 0) for first, last in spans[fix.file])
+
+    nearest_first = sorted((fix for fix in fixes if fix.file in spans), key=distance)
+    return [fix for fix in nearest_first if distance(fix) == 0] or nearest_first
+
+
+def _places(run: Observation, files: Collection[str]) -> list[_Place]:
+    by_name: dict[str, list[str]] = {}
+    for file in sorted(files, key=len, reverse=True):
+        by_name.setdefault(PurePosixPath(file).name, []).append(file)
+    places = []
+    for path, line in dict.fromkeys(_PLACE.findall(run.stderr[:_OUTPUT_READ] + run.stdout[:_OUTPUT_READ])):
+        alike = by_name.get(PurePosixPath(path).name, ())
+        # A path may be given from the repository's root, or from a workspace's own folder.
+        matches = (file for file in alike if f"/{path}".endswith(f"/{file}") or file.endswith(f"/{path}"))
+        if file := next(matches, ""):
+            places.append((file, int(line)))
+    return places
+
+
+def _unfixed_spans(unfixed: bytes, fixed: bytes, lines: Sequence[int]) -> list[tuple[int, int]]:
+    """For each line of the fixed file, the first and last line that it came from."""
+    old, new = unfixed.splitlines(), fixed.splitlines()
+    if len(old) > _MAX_LINES_TO_MATCH:
+        return [(line, line) for line in lines]
+    blocks = SequenceMatcher(None, old, new).get_opcodes()
+    spans = []
+    for line in lines:
+        span = line, line
+        for kind, old_start, old_end, new_start, new_end in blocks:
+            if new_start < line <= new_end:
+                same = old_start + line - new_start
+                span = (same, same) if kind == "equal" else (old_start + 1, max(old_end, old_start + 1))
+        spans.append(span)
+    return spans

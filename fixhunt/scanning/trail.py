@@ -1,6 +1,9 @@
 """The runs that lead to one culprit, kept so that a reader can follow the search."""
 
+from collections.abc import Callable, Sequence
+
 from fixhunt.domain.finding import Purpose, SearchRun
+from fixhunt.domain.fix import Fix
 from fixhunt.domain.observation import Observation
 from fixhunt.trial.reference import GENERAL_SIGNS, Reference, Signs
 
@@ -37,6 +40,13 @@ class Trail:
                 changed_tests=_named(changed),
             )
         )
+
+    def listener(
+        self, reference: Reference, purpose: Purpose, fixes: Sequence[Fix], only: Signs | None
+    ) -> Callable[[Observation, bool], None]:
+        """Notes each run that it is given, which was made either with these fixes or with none."""
+        sites = sum(len(fix.sites) for fix in fixes)
+        return lambda run, fixed: self.note(reference, purpose, sites if fixed else 0, only, run)
 
     @property
     def runs(self) -> tuple[SearchRun, ...]:

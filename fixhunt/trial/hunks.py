@@ -22,6 +22,10 @@ class Hunks:
         self._after = after
         self._read = read
         self.fixes = list(_hunks(after, read))
+        # A file may differ in no line: in its mode, or by being there though it is empty.
+        for file in sorted(after.keys() - {fix.file for fix in self.fixes}):
+            site = Site(file, 1, 1, 1, RULE, "no line changes")
+            self.fixes.append(Fix((site,), (Edit(0, 0, b""),), 0, 0))
         self._by_file: dict[str, list[Fix]] = {}
         for fix in self.fixes:
             self._by_file.setdefault(fix.file, []).append(fix)

@@ -2,7 +2,8 @@
 
 import os
 import stat
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -45,6 +46,19 @@ class Mirror:
         for path, source in wanted.items():
             if path not in placed:
                 self._place(path, source, listing.get(path))
+
+    def stamp(self, paths: Iterable[str], modes: Mapping[str, int]) -> None:
+        """Make these files look just edited, and give those in `modes` theirs."""
+        now = time.time_ns()
+        for path in paths:
+            target = self.top / path
+            if path in self._placed and stat.S_ISREG(self._placed[path][1][1]):
+                os.utime(target, ns=(now, now))
+                if path in modes:
+                    target.chmod(modes[path])
+                    del self._placed[path]  # the next run may want its old mode
+                else:
+                    self._placed[path] = self._placed[path][0], _fingerprint(target.lstat())
 
     def written(self) -> Iterator[str]:
         """The files, links and folders that are new or changed since `restore`."""

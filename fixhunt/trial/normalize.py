@@ -46,6 +46,14 @@ _ABOUT_THE_SOURCE = [
     re.compile(r"(?m)^\S+\.[ch](?:pp|c|xx)?: (?:In|At) .*:\n"),
     re.compile(r"(?m)^[-|]+\nFile +\| % Stmts .*\n(?:.*\|.*\n)+"),
     re.compile(r"(?ms)^[^\n]{2}start of coverage report\n.*?end of coverage report\n"),
+    # coverage.py, with or without its columns for branches and missing lines.
+    re.compile(r"(?m)^Name +Stmts +Miss .*\n-+\n(?:(?:\S.* \d+(?:\.\d+)?%.*|-+)\n)+"),
+    re.compile(r"(?m)^\d+ (?:empty )?files? skipped.*\n|(?<=Total coverage: )[\d.]+%"),
+    # The summaries of Istanbul, SimpleCov, gcov, lcov and gcovr.
+    re.compile(
+        r"(?mi)^ *(?:statements|branch(?:es)?|functions|lines?)(?: executed| coverage)?[ .]*: ?[\d.]+%.*\n"
+    ),
+    re.compile(r"(?m)^Coverage report generated for .*\n|^File +Lines +Exec +Cover.*\n(?:(?:.*%.*|-+)\n)+"),
 ]
 
 

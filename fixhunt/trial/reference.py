@@ -1,84 +1,219 @@
-"""How the unmodified project behaves, and in which signs another run departs from that."""
+"""How the unmodified project behaves, and in which signs another run departs from that.
+
+The reference learns from every run of the unmodified project. A test is flaky only once it has been seen to
+end in two ways. One that is merely missing from a run is never excused: the run may have been cut short.
+"""
 
 import difflib
-from collections import Counter
+import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
+from fixhunt.trial.matching import Outcomes, SteadyIds, failures, families, family_of, stumbled
 from fixhunt.trial.normalize import without_positions
 
 # A sign is the id of a test whose outcome changed, or one of these.
 HANG, EXIT, OUTPUT = "<hang>", "<exit status>", "<output>"
-UNNAMED = "<tests without a steady id>"
-GENERAL_SIGNS = frozenset({HANG, EXIT, OUTPUT, UNNAMED})
+OTHER_TESTS = "<other tests>"  # a failure under a new id, or a new case of a known test
+GENERAL_SIGNS = frozenset({HANG, EXIT, OUTPUT, OTHER_TESTS})
 
 Signs = frozenset[str]
+
+_NUMBERS = re.compile(r"\b[0-9a-f]{7,}\b|\d+")
 
 
 class Reference:
     def __init__(self, first: Observation, second: Observation) -> None:
-        self.observation = first
+        self.observation = first  # the unmodified run that got furthest
         self.per_test = bool(first.outcomes and second.outcomes)
-        self._named = first.outcomes.keys() & second.outcomes.keys()
-        self.renamed = sorted(first.outcomes.keys() - self._named)
         self.flaky: set[str] = set()
+        self.may_have_steps = True  # that a failing test keeps from running, as in `pytest && smoke.py`
+        self.stops_early = False  # the runner was seen to leave out the tests after a failure
+        self._ids = SteadyIds(first)
         # Failing tests explain an exit status, so it is compared only at an equal number of them.
-        self._exits = {_failures(second): second.exit, _failures(first): first.exit}
-        self._same_output = _output(first) == _output(second)
-        self.compares_output = not self.per_test
+        self._exits = {failures(first): first.exit}
+        self._wants_output = False
+        self._output_varies = False
+        self._echoes: set[str] = set()
         self._doubts: Signs = frozenset()
-        self.set_aside(self.signs(second), second)
+        self._baselines = [first]
+        self._excused: set[str] = set()
+        self.learn(second)
+
+    @property
+    def expected(self) -> Outcomes:
+        return self._ids.steady_outcomes(self.observation)
+
+    @property
+    def renamed(self) -> list[str]:
+        """The tests whose id changes from run to run."""
+        return sorted(test for test in self.observation.outcomes if self._ids.pool_of(test))
+
+    @property
+    def knowledge(self) -> object:
+        """Changes whenever something is learned that can change a run's signs."""
+        return frozenset(self.flaky), self.expected, self.compares_output
+
+    @property
+    def compares_output(self) -> bool:
+        if not self.per_test:
+            return True
+        # A failing test quotes the source, which a fix changes by definition.
+        return self._wants_output and not self._output_varies and not failures(self.observation)
 
     def compare_output_too(self) -> None:
         """For a command with a step besides its tests. It holds for as long as the output is steady."""
-        self.compares_output |= self._same_output and not self.flaky and not _failures(self.observation)
+        self._wants_output = True
 
     def doubt(self, probed: Observation) -> None:
         """The probe has no fix in it. It proves nothing, but what it shows may well be flaky."""
         self._doubts = self.signs(probed) - GENERAL_SIGNS
 
     def is_doubted(self, signs: Signs) -> bool:
-        return bool(self.flaky or signs & self._doubts)
+        # A test that failed twice and now passes is far more often flaky than mended.
+        expected = self.expected
+        failed_before = any(expected.get(test) is Outcome.FAILED for test in signs)
+        return bool(self.flaky or signs & self._doubts or failed_before)
+
+    def outcomes_of(self, run: Observation) -> Outcomes:
+        """The run's outcomes, under the ids that signs use."""
+        return _with_dropped_duplicates(self._ids.steady_outcomes(run), run, self.observation)
 
     def signs(self, run: Observation, only: Collection[str] | None = None) -> Signs:
         """`only` names the tests of a partial run, in which nothing else is comparable."""
         if run.exit is None:
             return frozenset({HANG})
-        before = self.observation
         if not self.per_test:
-            changed = {EXIT: run.exit != before.exit, OUTPUT: _output(run) != _output(before)}
+            changed = {EXIT: run.exit != self.observation.exit, OUTPUT: self.output_differs(run)}
             return frozenset(sign for sign in changed if changed[sign])
-        signs = {test for test in only or self._named if run.outcomes.get(test) != before.outcomes[test]}
+        expected, outcomes = self.expected, self.outcomes_of(run)
+        signs = {test for test in only or expected if outcomes.get(test) != expected.get(test)}
+        if self._flaky_test_failed(run):
+            signs &= outcomes.keys()
         if only is None:
-            if self._unnamed(run) != self._unnamed(before):
-                signs.add(UNNAMED)
-            if run.exit != self._exits.get(_failures(run), run.exit):
+            if self._unexpected(outcomes):
+                signs.add(OTHER_TESTS)
+            if run.exit != self._exits.get(failures(run), run.exit):
                 signs.add(EXIT)
-            if self.compares_output and run.outcomes == before.outcomes and _output(run) != _output(before):
+            if self.compares_output and outcomes == expected and self.output_differs(run):
                 signs.add(OUTPUT)
         return frozenset(signs - self.flaky)
 
-    def set_aside(self, signs: Iterable[str], run: Observation) -> None:
-        """These signs came and went with no change to the code. Only a test's can be done without."""
-        self.flaky.update(signs)
-        if self.per_test and OUTPUT in self.flaky:
-            self.flaky.remove(OUTPUT)
-            self.compares_output = False
-        if HANG in self.flaky:
+    def is_whole(self, run: Observation, only: Collection[str] | None = None) -> bool:
+        """False if a flaky test may have kept other tests or steps from running."""
+        if not self._flaky_test_failed(run):
+            return True
+        missing = set(only or self.expected) - self.outcomes_of(run).keys() - self.flaky
+        return not missing and (only is not None or not (self.may_have_steps or self.stops_early))
+
+    def silent_tests(self, tests: Iterable[str]) -> set[str]:
+        """Those of these tests that could not object to a fix, since they fail anyway or are flaky."""
+        failing = {test for test, outcome in self.expected.items() if outcome is Outcome.FAILED}
+        unheard = failing | self.flaky
+        # In a pool, any test may be the one that is not heard.
+        pools = {test.rpartition(" #")[0] for test in unheard}
+        return {test for test in tests if test in unheard or self._ids.pool_of(test) in pools}
+
+    def unknown_tests(self, run: Observation) -> set[str]:
+        """The run's tests that the unmodified project never got to."""
+        known = {family_of(test) for test in self.observation.outcomes}
+        return {test for test in run.outcomes if family_of(test) not in known and not self._ids.pool_of(test)}
+
+    def learn(self, plain: Observation, only: Collection[str] | None = None) -> None:
+        """Take in one more run of the unmodified project."""
+        if self.per_test and only is None and plain.exit is not None:
+            self._learn_tests(plain)
+        self.excuse(self.signs(plain, only), plain)
+        if only is None:
+            self._exits.setdefault(failures(plain), plain.exit)
+
+    def excuse(self, signs: Signs, run: Observation) -> None:
+        """These signs of the run were chance. Only a test, or output beside tests, can be done without."""
+        outcomes = self.outcomes_of(run)
+        self._excused |= signs & outcomes.keys()
+        if OTHER_TESTS in signs:
+            self._excused |= self._unexpected(outcomes)
+        self.flaky |= self._excused
+        if HANG in signs:
             raise FixhuntError(
                 "The command sometimes hangs, whatever the fixes.", "Raise --timeout if it is only slow."
             )
-        if self.flaky & {EXIT, OUTPUT}:
+        if EXIT in signs or (OUTPUT in signs and not self.per_test):
             raise FixhuntError(
                 "The command is not deterministic: two runs of the same code differ.",
                 "Fix its seed or order, or keep the differing lines out of its output.",
                 differing_lines(self.observation, run),
             )
+        self._output_varies |= OUTPUT in signs
 
-    def _unnamed(self, run: Observation) -> Counter[Outcome]:
-        return Counter(outcome for test, outcome in run.outcomes.items() if test not in self._named)
+    def ignore_echo(self, rebuilt: Observation) -> None:
+        """The run had only an edit that can't matter, so the lines that it changed come from a build."""
+        if rebuilt.exit == self.observation.exit:
+            before, after = (set("\n".join(_output(run)).splitlines()) for run in (self.observation, rebuilt))
+            self._echoes = {_NUMBERS.sub("N", line) for line in before ^ after}
+
+    def output_differs(self, run: Observation) -> bool:
+        return self._without_echo(run) != self._without_echo(self.observation)
+
+    def _without_echo(self, run: Observation) -> list[str] | list[list[str]]:
+        if not self._echoes:
+            return list(_output(run))
+        streams = (stream.splitlines() for stream in _output(run))
+        return [[line for line in lines if _NUMBERS.sub("N", line) not in self._echoes] for lines in streams]
+
+    def _learn_tests(self, plain: Observation) -> None:
+        if any(plain is baseline for baseline in self._baselines):
+            return  # runs are memoized, and a name must not count as seen twice
+        known = self.observation
+        self._ids.learn(plain, known)
+        self._baselines.append(plain)
+        got_further = not stumbled(plain, known) or len(plain.outcomes) > len(known.outcomes)
+        if stumbled(known, plain) and got_further:
+            self.observation = plain
+        # From the start, since the pools may have changed, and with them the ids.
+        self.flaky = set(self._excused)
+        for baseline in self._baselines:
+            self._compare_baselines(baseline, self.observation)
+            self._compare_baselines(self.observation, baseline)
+
+    def _compare_baselines(self, run: Observation, other: Observation) -> None:
+        ours, theirs = self._ids.steady_outcomes(run), self._ids.steady_outcomes(other)
+        self.flaky |= {test for test in ours.keys() & theirs.keys() if ours[test] != theirs[test]}
+        lacking = theirs.keys() - ours.keys()
+        if stumbled(run, other) or self._flaky_test_failed(run):
+            self.stops_early |= bool(lacking)
+        else:
+            self.flaky |= lacking  # the last places of a pool whose size varies, or an error's own id
+        if ours == theirs and not self._output_varies:
+            self._output_varies = _output(run) != _output(other)
+
+    def _flaky_test_failed(self, run: Observation) -> bool:
+        outcomes = self._ids.steady_outcomes(run) if self.flaky else {}
+        return any(outcomes.get(test) is Outcome.FAILED for test in self.flaky)
+
+    def _unexpected(self, outcomes: Outcomes) -> set[str]:
+        """A test that is new and passes is none of these: some runners choose tests by what changed."""
+        expected = self.expected
+        new = outcomes.keys() - expected.keys() - self.flaky
+        counted = {family_of(test) for test in expected} if new else set()
+        counted -= {family_of(test) for test in self.flaky if " #" in test}
+        return {test for test in new if outcomes[test] is Outcome.FAILED or family_of(test) in counted}
+
+
+def _with_dropped_duplicates(outcomes: Outcomes, run: Observation, baseline: Observation) -> Outcomes:
+    """A test that has lost only duplicates among its cases, and ends as it did, keeps its outcomes."""
+    same_cases = {test for test, cases in run.cases.items() if cases == baseline.cases.get(test)}
+    if not same_cases or baseline.outcomes.keys() <= outcomes.keys():
+        return outcomes
+    before, after = families(baseline.outcomes), families(outcomes)
+    for test in same_cases & before.keys() & after.keys():
+        old, new = list(before[test].values()), list(after[test].values())
+        no_new_failure = new.count(Outcome.FAILED) <= old.count(Outcome.FAILED)
+        if len(new) < len(old) and set(new) == set(old) and no_new_failure:
+            after[test] = before[test]
+    return {test: outcome for cases in after.values() for test, outcome in cases.items()}
 
 
 def differing_lines(first: Observation, second: Observation, limit: int = 40) -> str:
@@ -93,7 +228,3 @@ def differing_lines(first: Observation, second: Observation, limit: int = 40) ->
 
 def _output(run: Observation) -> tuple[str, str]:
     return without_positions(run.stdout), without_positions(run.stderr)
-
-
-def _failures(run: Observation) -> int:
-    return sum(outcome is Outcome.FAILED for outcome in run.outcomes.values())

@@ -1,6 +1,7 @@
 """A trial turns changes into an observation. It is memoized, and counted against a budget."""
 
 import hashlib
+import math
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
 from fixhunt.languages.runners import JUNIT_PIPE, Invocation, arm_runners, read_outcomes
+from fixhunt.languages.runners.pytest import read_cases
 from fixhunt.languages.runners.raised import WATCHING
 from fixhunt.trial.exchange import gathering, written_reports
 from fixhunt.trial.layer import PROJECT
@@ -41,6 +43,7 @@ class Trials:
         budget: int,
         pool: ThreadPoolExecutor,
         on_run: Callable[[int], None],
+        seconds_left: Callable[[], float] = lambda: math.inf,
     ) -> None:
         self.workspace = workspace
         self.command = command
@@ -52,25 +55,36 @@ class Trials:
         self._on_run = on_run
         self._memo: dict[tuple[bytes, frozenset[str] | None, int], Future[Observation]] = {}
         self._granted = 0
+        self._held_back = 0
+        self._seconds_left = seconds_left
+        self._seconds_of_a_run = 0.0  # the last one of all tests that ended by itself
+        self.ran_out_of_time = False
         self._lock = threading.Lock()
 
     @contextmanager
     def holding_back_one_run(self) -> Iterator[None]:
         """So that a search that can't finish still has a run for a patch to hand over."""
-        self._budget -= 1
+        self._held_back = 1
         try:
             yield
         finally:
-            self._budget += 1
+            self._held_back = 0
 
     def start(
-        self, changes: Changes, only: frozenset[str] | None = None, repeat: int = 0
+        self,
+        changes: Changes,
+        only: frozenset[str] | None = None,
+        repeat: int = 0,
+        *,
+        timeout: float | None = None,
     ) -> Future[Observation]:
         """Run all tests, or `only` these. Another `repeat` number is another run of the same."""
         key = _digest(changes), only, repeat
         if key not in self._memo:
             self._spend()
-            self._memo[key] = self._pool.submit(lambda: self._run(changes, only, self.timeout).observation)
+            self._memo[key] = self._pool.submit(
+                lambda: self._run(changes, only, timeout or self.timeout).observation
+            )
         return self._memo[key]
 
     def probe(self, changes: Changes, env: Mapping[str, str]) -> Future[Probed]:
@@ -91,8 +105,24 @@ class Trials:
     def forget(self) -> None:
         self._memo.clear()
 
+    def allow_longer(self, timeout: float) -> None:
+        """Raise the limit of a run. Those that the old one stopped are made again when asked for."""
+        if timeout > self.timeout:
+            self.timeout = timeout
+            stopped = [key for key, run in self._memo.items() if run.done() and run.result().timed_out]
+            for key in stopped:
+                del self._memo[key]
+
+    def seconds_for(self, runs: float) -> float:
+        """An estimate, for runs of all tests one after another."""
+        return runs * self._seconds_of_a_run
+
     def _spend(self) -> None:
-        if self._granted >= self._budget:
+        if self._granted + self._held_back >= self._budget:
+            raise OutOfBudgetError
+        # Time for this run, for the one that is held back, and for the linter's work between them.
+        if self._held_back and self._seconds_left() < self.seconds_for(2.5):
+            self.ran_out_of_time = True
             raise OutOfBudgetError
         self._granted += 1
 
@@ -115,12 +145,17 @@ class Trials:
                 done = self.shell.run(copy, call.command, timeout=timeout, env=call.env)
             reports = written_reports(copy) | {JUNIT_PIPE: bytes(piped)}
             root = str(copy.inside(PROJECT))
+        if only is None and env is None and done.exit is not None:
+            self._seconds_of_a_run = done.seconds
         kept = KEPT_WHEN_CUT_OFF if done.exit is None else None
         stdout, stderr = (normalize(stream[:kept], root) for stream in (done.stdout, done.stderr))
         if done.limit_hit:
             stderr += f"\n[stopped: it {done.limit_hit}]\n"
         outcomes = read_outcomes(reports, stdout, lambda test: steady_id(test, root))
-        return Probed(Observation(done.exit, stdout, stderr, done.timed_out, done.seconds, outcomes), reports)
+        cases = read_cases(reports)
+        return Probed(
+            Observation(done.exit, stdout, stderr, done.timed_out, done.seconds, outcomes, cases), reports
+        )
 
 
 def _digest(changes: Changes) -> bytes:

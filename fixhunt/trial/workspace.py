@@ -12,7 +12,9 @@ from fixhunt.domain.fix import Changes
 from fixhunt.project import Project
 from fixhunt.sandbox.command import Command, Completed, Mount, Network, Sandbox
 from fixhunt.trial.layer import HOME, OUTSIDE, PROJECT, TMP, Layer
+from fixhunt.trial.links import Links
 from fixhunt.trial.mirror import Mirror
+from fixhunt.trial.patch import Modes
 from fixhunt.trial.snapshot import take_snapshot
 from fixhunt.trial.tree import listing
 
@@ -44,9 +46,12 @@ class Workspace:
         self.snapshot = self.layer = snapshot.layer
         self._git_objects = snapshot.git_objects
         self._prefix = f"{Path(PROJECT, project.subfolder)}/"
+        self._links = Links(project.root, scratch / "links")
         self._idle: list[Mirror] = []
         self._numbers = count()
         self.runs = 0  # of any program
+        self.just_edited: frozenset[str] = frozenset()  # files that every copy dates to the present
+        self.modes: Mapping[str, Modes] = {}  # of files that get another mode with any change to them
         self.programs: str | None = None  # a folder of the project that goes first on the linter's PATH
         # Without mounts, what set-up installs only works at the path where it ran: one copy serves all.
         self._turn: AbstractContextManager[object] = nullcontext() if sandbox.isolated else threading.Lock()
@@ -63,13 +68,15 @@ class Workspace:
         source = self.snapshot.files.get(self._prefix + path)
         return source.read_bytes() if source and not source.is_symlink() else None
 
-    def rewind(self, changes: Changes) -> None:
-        """Make these changes part of the unmodified project."""
+    def rewind(self, changes: Changes, modes: Mapping[str, Modes]) -> None:
+        """Make these changes, and the old ones of these modes, part of the unmodified project."""
+        self.modes = modes
         earlier = Mirror(self.scratch / "rewound")
         placed = {self._prefix + path: content for path, content in changes.items()}
         # With their parents, which the mirror checks to be folders, and the originals, for their modes.
         related = {str(part) for path in placed for part in (Path(path), *Path(path).parents)}
         earlier.restore({p: source for p, source in self.snapshot.files.items() if p in related}, placed)
+        earlier.stamp(placed, {self._prefix + path: mode.old for path, mode in modes.items() if mode.old})
         kept = {path: source for path, source in self.snapshot.files.items() if path not in placed}
         self.snapshot = self.layer = Layer(kept | listing(earlier.top), self.snapshot.environments)
 
@@ -82,13 +89,19 @@ class Workspace:
     @contextmanager
     def copy(self, changes: Changes, layer: Layer | None = None) -> Iterator["Copy"]:
         layer = layer or self.layer
+        new_modes = {
+            self._prefix + path: mode.new for path, mode in self.modes.items() if path in changes and mode.new
+        }
         with self._turn:
+            if not self.sandbox.isolated:
+                layer = self._links.kept_inside(layer)
             try:
                 mirror = self._idle.pop()
             except IndexError:
                 mirror = Mirror(self.scratch / f"copy-{next(self._numbers)}")
             try:
                 mirror.restore(layer.files | {EXCHANGE: None}, self._placed(changes))
+                mirror.stamp((self._prefix + path for path in self.just_edited), new_modes)
                 yield Copy(self, mirror, changes, self._lend(layer, mirror.top))
             finally:
                 self._idle.append(mirror)

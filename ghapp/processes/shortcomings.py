@@ -1,7 +1,9 @@
 """Warns, at a start, of what will keep the App from scanning."""
 
 import logging
+from contextlib import suppress
 
+from fixhunt.errors import FixhuntError
 from fixhunt.sandbox import sandbox_problem
 from fixhunt.settings import Settings
 from ghapp.credentials import credentials_problem
@@ -17,5 +19,6 @@ def warn_of_credentials(settings: Settings) -> None:
 def warn_of_problems(settings: Settings) -> None:
     """For a process that runs jobs."""
     warn_of_credentials(settings)
-    if problem := sandbox_problem():
-        log.warning("Scans will be refused. %s\n%s", problem.cause, problem.remedy)
+    with suppress(FixhuntError):  # the machine is busy just now, and every job tries anew
+        if problem := sandbox_problem():
+            log.warning("Scans will be refused. %s\n%s", problem.cause, problem.remedy)

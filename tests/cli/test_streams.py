@@ -1,12 +1,14 @@
 """What reaches a terminal, and what reaches a pipe."""
 
 import io
+import re
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from fixhunt.cli.output import stderr, stdout, warn
-from fixhunt.cli.progress import show_progress
+from fixhunt.cli.progress import LoggedProgress, show_progress
 from fixhunt.report.text import plain
 
 
@@ -39,6 +41,17 @@ def test_pipes_get_neither_styles_nor_progress(monkeypatch):
         "result\n",
         "tests    pytest\nWarning: careful\n",
     )
+
+
+def test_a_long_wait_in_a_pipe_gets_a_line_with_an_estimate(monkeypatch):
+    monkeypatch.setattr(sys, "stderr", err := io.StringIO())
+    progress = LoggedProgress(stderr())
+    progress.stage("Searching")
+    progress.ran(12, 200)
+    progress.expects(600)
+    progress.report_until(SimpleNamespace(wait=lambda _: bool(err.getvalue())))
+    line = r"working  Searching  \(12 runs of at most 200, \d+ s; about 10 min left in this step\)\n"
+    assert re.fullmatch(line, err.getvalue())
 
 
 def test_nothing_is_redrawn_beside_a_pager(monkeypatch):

@@ -12,9 +12,8 @@ PYTHON_37 = {"setup.cfg": "[options]\npython_requires = >=3.7\n"}
 
 def warnings(folder, declared, file, after, before=""):
     language = language_named("python" if ".py" in file else "javascript")
-    return language.too_new(
-        Project.at(write(folder, declared)), {file: after.encode()}, lambda _: before.encode()
-    )
+    project = Project.at(write(folder, declared))
+    return list(language.too_new(project, {file: after.encode()}, lambda _: before.encode()).values())
 
 
 @pytest.mark.parametrize(
@@ -29,8 +28,7 @@ def warnings(folder, declared, file, after, before=""):
 )
 def test_the_oldest_python_is_read_wherever_it_is_declared(tmp_path, declared):
     assert warnings(tmp_path, declared, "a.py", "def f(a: int | None): ...") == [
-        "The patch uses `X | Y` as a type (first in a.py), which needs Python 3.10, "
-        f"but {next(iter(declared))} declares support for 3.7."
+        f"`X | Y` as a type needs Python 3.10, but {next(iter(declared))} declares support for 3.7"
     ]
 
 

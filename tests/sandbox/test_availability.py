@@ -7,7 +7,7 @@ import pytest
 
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox import caps, open_sandbox, sandbox_problem
-from fixhunt.sandbox.availability import diagnose, explain
+from fixhunt.sandbox.availability import explain
 
 
 def check():
@@ -18,9 +18,6 @@ def check():
 @pytest.fixture
 def no_bubblewrap(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    diagnose.cache_clear()
-    yield
-    diagnose.cache_clear()
 
 
 def test_a_working_sandbox_is_silent():
@@ -45,6 +42,27 @@ def test_bubblewraps_own_words_are_shown(no_bubblewrap, tmp_path, write):
         "This bubblewrap is too old.",
         "bwrap: Unknown option --as-pid-1",
     )
+
+
+def test_a_failed_try_is_not_remembered(no_bubblewrap, tmp_path, write):
+    program = write(tmp_path / "bwrap", "#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1\n", mode=0o755)
+    assert sandbox_problem().detail == "bwrap: No permissions"
+    program.write_text("#!/bin/sh\n")
+    assert sandbox_problem() is None
+
+
+@pytest.mark.parametrize(
+    "failure", ["echo 'fork: Resource temporarily unavailable' >&2; exit 1", "kill -9 $$"]
+)
+def test_a_busy_machine_is_not_taken_for_one_without_a_sandbox(
+    no_bubblewrap, tmp_path, write, monkeypatch, failure
+):
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    program = write(tmp_path / "bwrap", f"#!/bin/sh\n{failure}\n", mode=0o755)
+    with pytest.raises(FixhuntError, match="too busy"):
+        sandbox_problem()
+    program.write_text(f"#!/bin/sh\n[ -e '{tmp_path}/tried' ] && exit 0\n: > '{tmp_path}/tried'\n{failure}\n")
+    assert sandbox_problem() is None
 
 
 def test_macos(no_bubblewrap, monkeypatch):

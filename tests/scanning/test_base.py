@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from fixhunt.domain.result import Conclusion
@@ -83,3 +85,40 @@ def test_a_missing_commit_or_repository_is_named(tmp_path):
     )
     commit(tmp_path)
     assert "no commit --nope" in scan_folder(tmp_path, "true", base="--nope").problem.cause
+
+
+@pytest.mark.parametrize("below", ["", "sub é"])
+def test_modes_and_empty_files_are_in_the_runs_and_in_the_patch(tmp_path, below):
+    files = {
+        "old.sh": "echo 1\n",
+        "run.sh": "./old.sh && ./needed.sh\n",
+        "needed.sh": "echo 2\n",
+        "tool.sh": "\n",
+    }
+    folder = write(tmp_path / below, files)
+    for name in ("old.sh", "needed.sh"):
+        (folder / name).chmod(0o755)
+    commit(tmp_path)
+    (folder / "old.sh").rename(folder / "new.sh")
+    write(folder, {"run.sh": "./new.sh && ./needed.sh\n", "empty": ""})
+    (folder / "tool.sh").chmod(0o755)
+    (folder / "needed.sh").chmod(0o644)
+    commit(tmp_path)
+
+    result = scan_folder(folder, "sh run.sh", base="HEAD~1")
+
+    assert ("hunk", [("needed.sh", 1)]) in blamed(result)
+    git(tmp_path, "checkout", "-q", "HEAD~1")
+    apply_with_git(folder, result.safe_patch)
+    executable = {path.name for path in folder.iterdir() if path.is_file() and path.stat().st_mode & 0o100}
+    assert (executable >= {"new.sh", "needed.sh", "tool.sh"}, (folder / "empty").exists()) == (True, True)
+    assert subprocess.check_output(["sh", "run.sh"], cwd=folder) == b"1\n2\n"
+
+
+def test_a_hunk_that_is_too_new_stays_out_with_those_that_need_it(tmp_path):
+    declared = {"setup.cfg": "[options]\npython_requires = >=3.7\n", "test_shop.py": TESTS}
+    commit(write(tmp_path, shop("# none", "1", "2", "3") | declared))
+    write(tmp_path, shop("ONE = int('x1'.removeprefix('x'))", "ONE", "2", "1 + 2"))
+    result = scan_folder(tmp_path, UNITTEST, base="HEAD")
+    assert (result.findings, [safe.site.line for safe in result.safe_sites]) == ((), [16])
+    assert [each.site.line for each in result.undecided_sites] == [1, 6]

@@ -109,3 +109,36 @@ def test_timings_paths_addresses_and_moved_lines_are_no_difference(tmp_path):
     """
     result = scan_folder(write(tmp_path, {"main.py": program}), "python main.py", "F401,Q000")
     assert (result.conclusion, len(result.safe_sites)) == (Conclusion.NO_DIFFERENCE, 3)
+
+
+@pytest.mark.parametrize(
+    ("link", "target", "setup"),
+    [
+        ("node_modules/shop", "../src/shop", None),
+        ("node_modules/shop", "{root}/src/shop", None),
+        ("linked/shop", "{root}/src/shop", None),
+        (None, None, "mkdir node_modules && ln -s ../src/shop node_modules/shop"),
+    ],
+)
+def test_without_a_sandbox_no_link_leads_back_to_the_checkout(tmp_path, link, target, setup):
+    write(tmp_path, PROJECT)
+    if link:
+        (tmp_path / link).parent.mkdir()
+        (tmp_path / link).symlink_to(target.format(root=tmp_path))
+    program = "import sys; sys.path[:0] = ['node_modules', 'linked']; import main"
+    result = scan_folder(tmp_path, f'python -c "{program}"', "F401", no_sandbox=True, setup=setup)
+    assert blamed(result) == CULPRIT
+
+
+def test_a_fix_that_needs_a_newer_runtime_than_declared_stays_out(tmp_path):
+    files = {
+        "setup.cfg": "[options]\npython_requires = >=3.8\n",
+        "ruff.toml": 'target-version = "py311"\n',
+        "main.py": "import csv\nprint(list(zip('a', 'b')))\n",
+    }
+    result = scan_folder(write(tmp_path, files), "python main.py", "F401,B905", unsafe=True)
+    assert (result.findings, result.runs, "strict" in result.safe_patch) == ((), 4, False)
+    assert [safe.site.rule for safe in result.safe_sites] == ["F401"]
+    reason = "`zip(strict=)` needs Python 3.10, but setup.cfg declares support for 3.8"
+    assert [(each.site.rule, each.reason) for each in result.undecided_sites] == [("B905", reason)]
+    assert f"Left out of the safe patch, since {reason}: main.py:2." in result.notes

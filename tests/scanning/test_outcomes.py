@@ -157,3 +157,55 @@ def test_an_id_that_holds_a_line_number_may_move(tmp_path):
     moving = "import sys\nsetattr(T, f'test line:{sys._getframe().f_lineno}', lambda self: None)\n"
     result = scan_folder(write(tmp_path, {"test_a.py": f"import os\n{ONE_TEST}{moving}"}), UNITTEST, "F401")
     assert result.conclusion is Conclusion.NO_DIFFERENCE
+
+
+def test_a_fix_that_breaks_every_case_with_a_random_id_is_found(tmp_path):
+    tests = "import a, pytest, random\n@pytest.mark.parametrize('n', random.sample(range(9), 6))\n"
+    write(
+        tmp_path, {"a.py": "import json\nimport csv\n", "test_a.py": f"{tests}def test_n(n):\n    a.json\n"}
+    )
+    result = scan_folder(tmp_path, PYTEST, "F401")
+    assert (blamed(result), result.findings[0].effect) == ([("F401", [("a.py", 1)])], "6 tests now fail.")
+
+
+@pytest.mark.parametrize("command", [f"{UNITTEST} -f", f"{PYTEST} -x"])
+def test_fail_fast_on_the_command_line_hides_nothing(tmp_path, command):
+    tests = f"import a\n{ONE_TEST}    def test_g(self): self.fail()\n    def test_h(self): a.json\n"
+    result = scan_folder(write(tmp_path, GUILTY | {"test_a.py": tests}), command, "F401")
+    assert blamed(result) == [("F401", [("a.py", 1)])]
+
+
+CASES = """
+    import pytest
+    @pytest.mark.parametrize("n", [1, 1, 2])
+    def test_numbers(n): assert n
+    @pytest.mark.parametrize("items", [[1], [1], [], [2]])
+    def test_lists(items): assert items
+    count = iter(range(9))
+    @pytest.mark.parametrize("n", [next(count), next(count), next(count)])
+    def test_only_written_alike(n): pass
+"""
+
+
+def test_losing_a_duplicate_case_is_no_difference_but_losing_another_is(tmp_path):
+    result = scan_folder(write(tmp_path, {"test_a.py": CASES}), PYTEST, "PT014", unsafe=True)
+    assert {site.line for finding in result.findings for site in finding.sites} == {7}
+    assert [safe.site.line for safe in result.safe_sites] == [2, 4]
+
+
+def test_plugins_that_lint_choose_tests_or_print_coverage_cause_no_finding(tmp_path):
+    options = "--ruff --testmon --cov=a --cov-report=term-missing"
+    files = {
+        "a.py": "import os\ndef one():\n    return 1\n",
+        "test_a.py": "import a\ndef test_one():\n    assert a.one() == 1\n",
+        "test_b.py": "def test_b():\n    pass\n",
+        "smoke.py": "import a\nprint(a.one())\n",
+        "pytest.ini": f"[pytest]\naddopts = {options}\n",
+    }
+    install = "uv venv -q && uv pip install -q pytest pytest-ruff pytest-testmon pytest-cov"
+    # testmon remembers test_a, and would run it only with the fix.
+    setup = f"{install} && .venv/bin/pytest -q -o addopts= --testmon test_a.py"
+    command = ".venv/bin/pytest -q && .venv/bin/python smoke.py"
+    result = scan_folder(write(tmp_path, files), command, "F401", setup=setup)
+    assert (result.conclusion, result.set_aside, result.runs) == (Conclusion.NO_DIFFERENCE, (), 4)
+    assert result.coverage[Coverage.EXERCISED] == 1

@@ -6,6 +6,7 @@ import pytest
 from fixhunt.domain.finding import Kind
 from fixhunt.errors import FixhuntError
 from fixhunt.scanning.apply import write_safe_patch
+from fixhunt.settings import load_settings
 from tests.projects import apply_with_git, blamed, commit, contents, scan_folder, write
 
 ODD = "mes données/é t.py"
@@ -22,7 +23,7 @@ def test_a_patch_keeps_every_other_byte_and_the_mode(tmp_path, how):
     result = scan_folder(folder, f"python '{ODD}'", "Q000,F401")
     assert {safe.site.file for safe in result.safe_sites} == {ODD}
     if how == "apply":
-        assert write_safe_patch(folder, result) == [ODD]
+        assert write_safe_patch(folder, result, load_settings().home) == [ODD]
     else:
         apply_with_git(folder, result.safe_patch)
     assert (folder / ODD).read_bytes() == AFTER
@@ -35,7 +36,7 @@ def test_apply_writes_nothing_if_a_file_changed_meanwhile(tmp_path):
     )
     before = contents(write(tmp_path, {"b.py": "import os\n\n\n\n\n\nwork = 1\n"}))
     with pytest.raises(FixhuntError, match=r"b\.py changed"):
-        write_safe_patch(tmp_path, result)
+        write_safe_patch(tmp_path, result, load_settings().home)
     assert contents(tmp_path) == before
 
 

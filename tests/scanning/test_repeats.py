@@ -4,7 +4,8 @@ from itertools import cycle
 import pytest
 
 from fixhunt.domain.observation import Observation, Outcome
-from fixhunt.scanning.repeats import Repeated, repeat
+from fixhunt.scanning.comparing import Comparer
+from fixhunt.scanning.repeats import Difference, Repeated, repeat
 from fixhunt.trial.reference import Reference
 
 SIGN = frozenset({"test"})
@@ -40,5 +41,6 @@ def test_a_difference_counts_when_it_repeats_with_the_fix_and_stays_away_without
     patched, plain, expected, flaky
 ):
     reference = Reference(run("."), run("."))
-    assert repeat(ScriptedTrials(patched, plain), reference, {"a": b""}, SIGN, None, 4, 1) == expected
+    comparer = Comparer(ScriptedTrials(patched, plain), reference)
+    assert repeat(comparer, Difference({"a": b""}, SIGN), checks=4, series=1) == expected
     assert reference.flaky == flaky

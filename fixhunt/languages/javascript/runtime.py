@@ -6,7 +6,7 @@ from fixhunt.domain.fix import Changes
 from fixhunt.languages.javascript.manifest import Manifest
 from fixhunt.languages.javascript.syntax import grammar_for
 from fixhunt.languages.language import Read
-from fixhunt.languages.runtimes import Feature, Version, newly_used, warning
+from fixhunt.languages.runtimes import Feature, Version, newly_used, shortfall
 from fixhunt.project import Project
 
 # Each feature, with the type of the node in which its hint must end.
@@ -57,13 +57,13 @@ _LIBRARY = {
 }
 
 
-def too_new(project: Project, changes: Changes, read: Read) -> list[str]:
+def too_new(project: Project, changes: Changes, read: Read) -> dict[str, str]:
     ranges = (Manifest.parse(project.text(f / "package.json")).node_range for f in project.folders)
     if not (oldest := _oldest(next(filter(None, ranges), ""))):
-        return []
+        return {}
     features = [feature for feature in _SYNTAX | _LIBRARY if feature.since > oldest]
     found = newly_used(features, _used_in, {f: text for f, text in changes.items() if grammar_for(f)}, read)
-    return [warning(feature, file, "Node.js", oldest, "package.json") for feature, file in found.items()]
+    return {file: shortfall(feature, "Node.js", oldest, "package.json") for file, feature in found.items()}
 
 
 def _oldest(allowed: str) -> Version | None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from fixhunt.domain.fix import Changes
 from fixhunt.languages.language import Read
-from fixhunt.languages.runtimes import Feature, Version, newly_used, warning
+from fixhunt.languages.runtimes import Feature, Version, newly_used, shortfall
 from fixhunt.project import Project
 
 _UNION = Feature("`X | Y` as a type", (3, 10), rb"\|")
@@ -64,13 +64,13 @@ _CLASSES = re.compile(
 _TYPES = re.compile(rf"None|int|str|bytes|float|bool|complex|object|typing\.[A-Z]\w+|{_CLASSES.pattern}")
 
 
-def too_new(project: Project, changes: Changes, read: Read) -> list[str]:
+def too_new(project: Project, changes: Changes, read: Read) -> dict[str, str]:
     if not (declared := _oldest_declared(project)):
-        return []
+        return {}
     # A stub is read by type checkers, and never run.
     sources = {file: content for file, content in changes.items() if file.endswith(".py")}
     found = newly_used((f for f in _FEATURES if f.since > declared[0]), _used_in, sources, read)
-    return [warning(feature, file, "Python", *declared) for feature, file in found.items()]
+    return {file: shortfall(feature, "Python", *declared) for file, feature in found.items()}
 
 
 def _oldest_declared(project: Project) -> tuple[Version, str] | None:

@@ -25,7 +25,10 @@ def hook(runner: Any, exchange: str, only: str) -> None:
             file.write(dumps([test.id(), outcome]) + "\n")
 
     def run_chosen(self: object, suite: object, *arguments: object, **named: object) -> Any:
+        nested = "FIXHUNT_UNITTEST" in os.environ or "PYTEST_CURRENT_TEST" in os.environ
         os.environ["FIXHUNT_UNITTEST"] = "1"  # tells the probe, in subprocesses too, that tests are running
+        if not nested:
+            vars(self)["failfast"] = False  # or one failure would hide the tests after it
         if chosen:
             keep(suite, chosen)
         return run(self, suite, *arguments, **named)

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FOLDER = os.path.dirname(__file__)
-HOOKS = {"unittest.runner": ["fixhunt_unittest.py"]}
+HOOKS = {"unittest.runner": ["fixhunt_unittest.py"], "_pytest.config": ["fixhunt_pytest.py"]}
 HOOKS["tox.config"] = HOOKS["django.test.runner"] = ["fixhunt_launchers.py"]
 if os.environ.get("FIXHUNT_RAISED"):
     HOOKS["unittest.runner"].append("fixhunt_raised.py")

@@ -1,0 +1,43 @@
+"""Finding the fixes that need a newer runtime than the project declares. No run here can show their harm."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from fixhunt.domain.fix import Changes, Fix, Fixed, splice
+from fixhunt.languages.language import Read
+from fixhunt.trial.reduce import minimize
+
+ApplyAll = Callable[[Sequence[Fix]], Fixed]
+Check = Callable[[Changes], Mapping[str, str]]  # by file, what it newly uses that is too new
+
+
+def too_new_fixes(fixes: Sequence[Fix], apply: ApplyAll, check: Check, read: Read) -> dict[Fix, str]:
+    """The fixes to leave out, each with its reason, so that the rest runs on the oldest declared runtime."""
+    too_new: dict[Fix, str] = {}
+    while True:
+        by_file: dict[str, list[Fix]] = {}
+        for fix in fixes:
+            if fix not in too_new:
+                by_file.setdefault(fix.file, []).append(fix)
+        reasons = check(apply([fix for own in by_file.values() for fix in own]).changes)
+        if not reasons:
+            return too_new
+        for file, reason in reasons.items():
+            by_themselves = _by_themselves(by_file[file], check, read(file) or b"")
+            too_new |= by_themselves or dict.fromkeys(_together(by_file[file], apply, check), reason)
+
+
+def _by_themselves(fixes: Sequence[Fix], check: Check, source: bytes) -> dict[Fix, str]:
+    """Those whose own edits are too new. That takes no call of the linter."""
+    return {fix: reason for fix in fixes for reason in check({fix.file: splice(source, fix.edits)}).values()}
+
+
+def _together(fixes: Sequence[Fix], apply: ApplyAll, check: Check) -> list[Fix]:
+    """Those of the rules whose follow-ups are too new, or the hunks that only parse with each other."""
+    groups: dict[object, list[Fix]] = {}
+    for fix in fixes:
+        groups.setdefault(fix.rules[0], []).append(fix)
+    kept = minimize(
+        list(groups.values()),
+        lambda some: bool(check(apply([fix for group in some for fix in group]).changes)),
+    )
+    return [fix for group in kept for fix in group]
