@@ -141,7 +141,7 @@ class Configuration {
       const config = configs.get(file);
       const isScript = !config.language || config.language === config.plugins["@"].languages?.js;
       // A rule for JavaScript fails on a file in another language, such as CSS, and the other way round.
-      const fits = ([, plugin]) => isScript !== Boolean(plugin.languages) || !this.flat;
+      const fits = ([, plugin]) => (this.flat && plugin.languages ? Object.values(plugin.languages).includes(config.language) : isScript);
       const prefixes = [...this.plugins(config)].filter(fits).map(([name]) => `${name}/`);
       const isOn = (rule) => ![undefined, 0, "off"].includes([config.rules?.[rule]].flat()[0]);
       const isKnown = (rule) => (this.builtin.has(rule) ? isScript : prefixes.some((prefix) => rule.startsWith(prefix)));
