@@ -205,6 +205,7 @@ class Environment(Generic[Options]):
             [(name, workspace.sandbox.environ.get(name)) for name in ("PATH", *self.options.env)],
             self.shell,
             [] if service else [(str(folder), _last_change(folder)) for folder in own_environments],
+            *sorted(service.stored_elsewhere.items() if service else []),  # set-up may have built from them
         ]
 
     def _ask(self, command: str) -> Completed:

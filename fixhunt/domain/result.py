@@ -101,6 +101,7 @@ class Omission(StrEnum):
     NO_RULE = "no-rule"
     OVERLAPPING_EDITS = "overlapping-edits"
     GENERATED = "generated"
+    STORED_ELSEWHERE = "stored-elsewhere"
     LIMIT = "limit"
 
 

@@ -73,7 +73,7 @@ def find_or_create(find: Callable[[], T | None], create: Callable[[], T]) -> T:
 class Api:
     def __init__(self, http: httpx.Client, base_url: str, credentials: Credentials) -> None:
         self._http = http
-        self._base_url = base_url
+        self.base_url = base_url
         self._credentials = credentials
 
     def get(self, path: str, **query: str | int) -> Any:
@@ -83,7 +83,7 @@ class Api:
         """The items of every page of a list. Some lists lie `within` a field of the answer."""
         page: str | None = f"{path}?{urlencode({**query, 'per_page': 100})}"
         while page:
-            if "://" in page and not page.startswith(f"{self._base_url}/"):
+            if "://" in page and not page.startswith(f"{self.base_url}/"):
                 raise GitHubError(f"GitHub's next page of {path} lies outside GITHUB_API_URL.", 400)
             items, page = self._repeat("GET", page)
             yield from items[within] if within else items
@@ -129,7 +129,7 @@ class Api:
     def _exchange(
         self, method: str, path: str, body: Json | None, headers: Mapping[str, str]
     ) -> tuple[Any, str | None]:
-        url = sansio.format_url(path, None, base_url=self._base_url)
+        url = sansio.format_url(path, None, base_url=self.base_url)
         what = f"{method} {httpx.URL(url).path}"
         try:
             # A renamed repository redirects. httpx drops the credentials if that leaves the host.

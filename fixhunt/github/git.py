@@ -15,11 +15,13 @@ from fixhunt.errors import FixhuntError
 from fixhunt.github.api import GitHubError, repeat
 from fixhunt.github.refusals import UNSTATED_WAIT_SECONDS
 from fixhunt.github.repository import Repository
-from fixhunt.github.size import MB, Limited, TooLargeError, check_stated_size, check_tree
+from fixhunt.github.size import MB, Limited, TooLargeError, check_stated_size, measure_tree
 
 GIT_SECONDS = 600
 STALL_SECONDS = 60
 
+_AS_NOBODY = {"http.extraHeader": "Authorization:"}  # keeps curl from sending what ~/.netrc has
+_GITLINK = "160000"
 _UNAUTHORIZED = re.compile(r"could not read Username|Authentication failed|(?:error:|HTTP) 401")
 _LIMITED = re.compile(r"(?:error:|HTTP) 429|^remote: .*rate limit", re.MULTILINE)
 _OUT_OF_TIME = "Timeout: the command"  # GitPython's words
@@ -42,11 +44,12 @@ class PlainGit:
 
     repository: Limited
     folder: Path
+    max_download: int | None = None  # in bytes, where less than the whole limit is left
 
     def run(self, *arguments: str, stdin: bytes = b"", config: dict[str, str] | None = None) -> bytes:
         environment = _environment(config or {})
         # Held to one pack, a download is one file, whose size the kernel can cap.
-        most = self.repository.max_mb * MB
+        most = self.max_download or self.repository.max_mb * MB
         cap = partial(_cap_files, most) if arguments[0] == "fetch" else None
         with tempfile.TemporaryFile(dir=self.folder) as given:
             given.write(stdin)
@@ -71,7 +74,30 @@ class PlainGit:
     def line(self, *arguments: str, stdin: bytes = b"", config: dict[str, str] | None = None) -> str:
         return self.run(*arguments, stdin=stdin, config=config).decode(errors="replace").strip()
 
+    def fetch_as_nobody(self, url: str, what: str) -> None:
+        self.run("fetch", "--depth=1", "--no-tags", "--", url, what, config=_AS_NOBODY)
+
+    def tracked(self, pathspec: str) -> list[str]:
+        return os.fsdecode(self.run("ls-files", "-z", "--", pathspec)).split("\0")[:-1]
+
+    def gitlinks(self) -> dict[str, str]:
+        """The commit that each submodule is pinned to, by its path."""
+        listed = os.fsdecode(self.run("ls-files", "-z", "--stage")).split("\0")
+        entries = (entry.split("\t", 1) for entry in listed if entry.startswith(_GITLINK))
+        return {path: fields.split()[1] for fields, path in entries}
+
+    def own_path(self, path: str) -> Path | None:
+        """None if it would leave the checkout, or is or passes through a link."""
+        place = self.folder.resolve() / path
+        is_plain = os.path.realpath(place) == str(place) and not place.is_symlink()
+        return place if is_plain and place.is_relative_to(self.folder.resolve()) else None
+
     def check_out(self, commit: str) -> None:
+        self.measure(commit)
+        self.run("checkout", "--detach", commit)
+
+    def measure(self, commit: str) -> tuple[int, int]:
+        """The bytes and the number of its files and folders. Refuses a commit that is past the limit."""
         environment = _environment({})
         listing = gitpython.Git(self.folder).execute(
             ["env", *_unsetting(environment), "git", "ls-tree", "-rtl", commit],
@@ -83,10 +109,9 @@ class PlainGit:
         assert process.stdout
         with process:
             try:
-                check_tree(self.repository, process.stdout)
+                return measure_tree(self.repository, process.stdout)
             finally:
                 process.kill()
-        self.run("checkout", "--detach", commit)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,18 +142,23 @@ class Git(PlainGit):
         try:
             return self.line(*arguments, config=header)
         except GitError as error:
-            said, cause = error.detail, f"GitHub did not complete git {arguments[0]}."
-            if renew and _UNAUTHORIZED.search(said) and self.repository.token.discard():
+            if renew and _UNAUTHORIZED.search(error.detail) and self.repository.token.discard():
                 return self.remote(*arguments, renew=False)
-            if _LIMITED.search(said):
-                raise GitHubError(cause, 429, retry_after=UNSTATED_WAIT_SECONDS, detail=said) from None
-            if said.startswith(_OUT_OF_TIME):
-                late = GitHubError(f"GitHub did not complete git {arguments[0]} in {GIT_SECONDS} seconds.")
-                late.repeated = True  # a killed git leaves its locks, so the next try needs a new folder
-                raise late from None
-            if _PASSING.search(said):
-                raise GitHubError(cause, detail=said) from None
+            raise_if_passing(error, arguments[0])
             raise
+
+
+def raise_if_passing(error: GitError, command: str) -> None:
+    """Turns a failure of git's talk with GitHub into a GitHubError, if trying again may mend it."""
+    said, cause = error.detail, f"GitHub did not complete git {command}."
+    if _LIMITED.search(said):
+        raise GitHubError(cause, 429, retry_after=UNSTATED_WAIT_SECONDS, detail=said) from None
+    if said.startswith(_OUT_OF_TIME):
+        late = GitHubError(f"GitHub did not complete git {command} in {GIT_SECONDS} seconds.")
+        late.repeated = True  # a killed git leaves its locks, so the next try needs a new folder
+        raise late from None
+    if _PASSING.search(said):
+        raise GitHubError(cause, detail=said) from None
 
 
 def _cap_files(size: int) -> None:

@@ -1,5 +1,6 @@
 """Commits a patch and pushes it to a branch of ours, from a repository that no tested code has touched."""
 
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ from fixhunt.errors import FixhuntError
 from fixhunt.github.api import repeat
 from fixhunt.github.checkout import check_out_commit
 from fixhunt.github.git import Git, GitError
+from fixhunt.github.lfs import pointers_in
 from fixhunt.github.pulls import BRANCH_PREFIX
 from fixhunt.github.repository import Repository
 
@@ -70,6 +72,7 @@ def _stage(git: Git, patch: bytes) -> None:
         paths = {entry.split(b"\t", 2)[2] for entry in listed.split(b"\0") if entry}
         if any(path.split(b"/")[0].lower() == b".github" for path in paths):
             raise ProtectedPathError("The patch changes .github/, which fixhunt never does.")
+        _refuse_parts(git, paths)
         git.run("apply", "--whitespace=nowarn", stdin=patch)
         names = b"".join(path + b"\0" for path in sorted(paths))
         git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names)
@@ -77,6 +80,16 @@ def _stage(git: Git, patch: bytes) -> None:
         raise FixhuntError("The patch does not apply to its commit.", detail=error.detail) from error
     if not git.run("diff-index", "--cached", "--name-only", "HEAD"):
         raise FixhuntError("The patch changes nothing.")
+
+
+def _refuse_parts(git: Git, paths: set[bytes]) -> None:
+    """A commit holds only a reference to a submodule or an LFS file, which a patch would destroy."""
+    parts = {*git.gitlinks(), *pointers_in(git)}
+    for path in sorted(Path(os.fsdecode(path)) for path in paths):
+        if not parts.isdisjoint(map(str, [path, *path.parents])):
+            raise FixhuntError(
+                f"The patch changes a submodule or an LFS file, which fixhunt never does: {str(path)!r}."
+            )
 
 
 def _publish(git: Git, branch: str, commit: str, seal: str) -> str:

@@ -18,7 +18,7 @@ from fixhunt.settings import GitHubSettings
 
 MAX_LISTED_FILES = 3000  # GitHub lists no more of a pull request
 
-_FULL_NAME = re.compile(r"[\w-]{1,100}/(?!\.\.?$)[\w.-]{1,100}", re.ASCII)
+FULL_NAME = re.compile(r"[\w-]{1,100}/(?!\.\.?$)[\w.-]{1,100}", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +135,7 @@ class Repository:
 @contextmanager
 def open_repository(settings: GitHubSettings, ref: RepositoryRef) -> Iterator[Repository]:
     """As the App where it is installed, else with the personal token."""
-    if not _FULL_NAME.fullmatch(ref.full_name):
+    if not FULL_NAME.fullmatch(ref.full_name):
         raise UnreachableError(
             f"{ref.full_name[:200]!r} is not a repository's name.", "Give it as OWNER/NAME."
         )

@@ -1,6 +1,7 @@
 """Refuses a repository that is too large, as early as that can be told."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Protocol
 
 from fixhunt.errors import FixhuntError
@@ -19,6 +20,14 @@ class Limited(Protocol):
 
     @property
     def max_mb(self) -> int: ...
+
+
+@dataclass(frozen=True, slots=True)
+class SizeLimit:
+    """The limit of a repository that no token opens."""
+
+    full_name: str
+    max_mb: int
 
 
 class TooLargeError(FixhuntError):
@@ -43,9 +52,12 @@ def check_stated_size(repository: Repository) -> None:
         raise TooLargeError(repository, f"GitHub counts {kilobytes // 1024:,} MB, which is")
 
 
-def check_tree(repository: Limited, listing: Iterable[bytes]) -> None:
-    """Of the lines of `git ls-tree -rtl`. A small download can unpack to any size, so it stops early."""
-    total = 0
+def measure_tree(repository: Limited, listing: Iterable[bytes]) -> tuple[int, int]:
+    """The bytes and the entries in the lines of `git ls-tree -rtl`.
+
+    A small download can unpack to any size, so it refuses as soon as a limit is passed.
+    """
+    total = count = 0
     for count, line in enumerate(listing, 1):
         size = line.split(maxsplit=4)[3]
         total += int(size) if size.isdigit() else 0
@@ -56,3 +68,4 @@ def check_tree(repository: Limited, listing: Iterable[bytes]) -> None:
                 f"{repository.full_name} is too large: it has more than {MAX_ENTRIES:,} files and folders.",
                 "Run fixhunt in a terminal, with --dir naming a part of it.",
             )
+    return total, count

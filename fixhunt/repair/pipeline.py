@@ -84,7 +84,7 @@ def _repair(
     progress.stage("Copying the project")
     with open_workspace(options, project, settings) as workspace:
         record.note(confinement_note(options, workspace))
-        sources = Sources.of(workspace)
+        sources = Sources.of(workspace, options.can_patch)
         published_as = Manifest.parse(sources.text("package.json") or "").name
         reported = Reported(event, sources.files, [published_as])
         if place := reported.place:

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import PurePosixPath
 
@@ -36,17 +36,18 @@ class Sources:
     workspace: Workspace
     files: frozenset[str]
     changes: Changes  # laid over the checkout
+    can_patch: Callable[[str], bool] = lambda path: True
 
     @classmethod
-    def of(cls, workspace: Workspace) -> "Sources":
-        files = set(workspace.files)
+    def of(cls, workspace: Workspace, can_patch: Callable[[str], bool] = lambda path: True) -> "Sources":
+        files = set(filter(can_patch, workspace.files))
         if (workspace.project.root / ".git").exists():
             # Before its first commit, a project is whatever git doesn't ignore.
             files &= _listed(workspace) or _listed(workspace, "--others", "--exclude-standard")
-        return cls(workspace, frozenset(file for file in files if not _PRIVATE.search(file)), {})
+        return cls(workspace, frozenset(file for file in files if not _PRIVATE.search(file)), {}, can_patch)
 
     def with_changes(self, changes: Changes) -> "Sources":
-        return Sources(self.workspace, self.files.union(changes), {**self.changes, **changes})
+        return replace(self, files=self.files.union(changes), changes={**self.changes, **changes})
 
     def read(self, path: str) -> bytes | None:
         """Any file, for fixhunt's own use."""
@@ -64,7 +65,7 @@ class Sources:
         taken = (file in parents or f"{file}/".startswith(f"{path}/") for file in self.workspace.files)
         own = f"{PROJECT}/{self.workspace.project.subfolder / path}/"
         installed = (own.startswith(f"{folder}/") for folder in self.workspace.layer.environments)
-        return not (_PRIVATE.search(path) or any(taken) or any(installed))
+        return self.can_patch(path) and not (_PRIVATE.search(path) or any(taken) or any(installed))
 
     def excerpt(self, path: str, first: int = 1, count: int = EXCERPT_LINES) -> Excerpt:
         if (text := self.text(path)) is None:

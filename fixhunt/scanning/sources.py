@@ -29,6 +29,7 @@ _OMISSIONS = {
     Omission.NO_RULE: "for lack of a rule that runs alone, as with unused directives: {files}",
     Omission.OVERLAPPING_EDITS: "since the linter reports edits that overlap: {rules}",
     Omission.GENERATED: "since .gitattributes marks the files as generated or vendored: {files}",
+    Omission.STORED_ELSEWHERE: "since a patch cannot change a submodule or an LFS file: {files}",
     Omission.LIMIT: "since --limit leaves out {rules}",
 }
 
@@ -75,15 +76,17 @@ def linters_fixes(
 
     def omissions(tally: Tally) -> dict[tuple[str, str], Omission]:
         """The files and rules of the tally whose fixes this scan leaves out."""
-        generated = generated_or_vendored({file for file, _ in tally}, workspace)
+        files = {file for file, _ in tally}
+        barred = dict.fromkeys(generated_or_vendored(files, workspace), Omission.GENERATED)
+        barred |= {file: Omission.STORED_ELSEWHERE for file in files if not options.can_patch(file)}
         by_rule: Counter[str] = Counter()
         for (file, rule), count in tally.items():
-            by_rule[rule] += 0 if file in generated else count
+            by_rule[rule] += 0 if file in barred else count
         kept = set(sorted(by_rule, key=lambda rule: (-by_rule[rule], rule))[: options.limit or None])
         return {
-            (file, rule): Omission.GENERATED if file in generated else Omission.LIMIT
+            (file, rule): barred.get(file, Omission.LIMIT)
             for file, rule in tally
-            if file in generated or rule not in kept
+            if file in barred or rule not in kept
         }
 
     def check_size(tally: Tally) -> None:

@@ -12,6 +12,7 @@ from fixhunt.checkout.session import open_linter, open_workspace
 from fixhunt.domain.result import Tool
 from fixhunt.errors import FixhuntError
 from fixhunt.github.checkout import check_out_commit, check_out_default_branch
+from fixhunt.github.parts import fetch_parts
 from fixhunt.github.repository import Repository
 from fixhunt.languages.registry import language_named
 from fixhunt.linters.linter import Linter
@@ -81,6 +82,11 @@ def fetch_linted(attempt: Attempt, repository: Repository, sha: str | None = Non
     options = with_scan_config(ScanOptions(project.directory, service=service), project_config(project))
     spec = choose_spec(options, project, settings)
     release = choose_release(spec, project, settings, options.tool_version, own=False)
+    # The linter's configuration may extend a file in a submodule.
+    parts = fetch_parts(settings.github, folder, repository, with_lfs=False)
+    for note in parts.notes:
+        log.info("%s", note)
+    options = replace(options, service=replace(service, stored_elsewhere=parts.ids))
     return Linted(project, options, spec, release)
 
 
@@ -90,9 +96,10 @@ def risk_of(linted: Linted, settings: Settings, *, set_up: bool = False) -> Risk
         linter = _after_set_up(linted, settings, workspace) if set_up else None
         linter = linter or open_linter(linted.spec, linted.options, linted.project, settings, Progress())
         log.info("Asking %s which rules are enabled", linter)
+        own_files = [file for file in workspace.files if linted.options.can_patch(file)]
         try:
             with workspace.copy({}) as copy:
-                return _risk(linted, settings, linter.tool, linter.enabled(copy, workspace.files))
+                return _risk(linted, settings, linter.tool, linter.enabled(copy, own_files))
         except FixhuntError as error:
             if linted.spec.loads_packages and not set_up:
                 raise NeedsSetUpError(error.cause, error.remedy, error.detail) from error

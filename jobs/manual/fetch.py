@@ -9,7 +9,9 @@ from pathlib import Path
 from fixhunt.checkout.config import config_text
 from fixhunt.errors import FixhuntError
 from fixhunt.github.git import Git, GitError, PlainGit
+from fixhunt.github.parts import Parts, fetch_parts
 from fixhunt.github.repository import open_repository
+from fixhunt.github.size import SizeLimit
 from fixhunt.project import Project
 from fixhunt.settings import Settings
 from jobs.manual.address import read_address
@@ -21,7 +23,6 @@ MAX_BRANCH_PARTS = 6
 _NO_REF = "couldn't find remote ref"
 _REDIRECTED = re.compile(r"returned error: 30\d")
 _HIDDEN = re.compile(r"could not read Username|Authentication failed|returned error: 40[134]|not found")
-_AS_NOBODY = {"http.extraHeader": "Authorization:"}  # keeps curl from sending what ~/.netrc has
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +31,7 @@ class Fetched:
     branch: str | None
     config: str  # the text of fixhunt.yml
     private: bool
-
-
-@dataclass(frozen=True, slots=True)
-class _Elsewhere:
-    full_name: str
-    max_mb: int
+    parts: Parts
 
 
 def fetch(settings: Settings, order: UrlScanOrder, folder: Path) -> Fetched:
@@ -45,21 +41,24 @@ def fetch(settings: Settings, order: UrlScanOrder, folder: Path) -> Fetched:
         with open_repository(settings.github, order.repository) as repository:
             config, as_app = read_config(repository).text, Git.create(repository, folder)
             sha, branch = _check_out(as_app, order, as_app.fetch)
-            return Fetched(sha, branch, config, repository.details.private)
+            parts = fetch_parts(settings.github, folder, repository)
+            return Fetched(sha, branch, config, repository.details.private, parts)
     folder.mkdir(mode=0o700, parents=True)
-    git = PlainGit(_Elsewhere(order.name, settings.github.max_repository_mb), folder.absolute())
+    git = PlainGit(SizeLimit(order.name, settings.github.max_repository_mb), folder.absolute())
     git.run("init", "--template=")
     # Some hosts redirect to the name with .git, and some don't know it.
     bare = address.url.removesuffix(".git")
     urls = [f"{bare}.git"] if address.on_github else list(dict.fromkeys([address.url, f"{bare}.git", bare]))
     sha, branch = _check_out(git, order, partial(_as_nobody, git, urls))
+    config = config_text(Project.at(folder))
+    parts = fetch_parts(settings.github, folder, address.name if address.on_github else None)
     # Any other host may answer this service and still be closed to the world.
-    return Fetched(sha, branch, config_text(Project.at(folder)), private=not address.on_github)
+    return Fetched(sha, branch, config, private=not address.on_github, parts=parts)
 
 
 def _as_nobody(git: PlainGit, urls: list[str], ref: str) -> str:
     try:
-        git.run("fetch", "--depth=1", "--no-tags", "--", urls[0], ref, config=_AS_NOBODY)
+        git.fetch_as_nobody(urls[0], ref)
     except GitError as error:
         if urls[1:] and (_REDIRECTED.search(error.detail) or _HIDDEN.search(error.detail)):
             try:

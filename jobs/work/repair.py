@@ -1,9 +1,12 @@
 """Tries to reproduce and fix a group's error on the default branch, and stores what came of it."""
 
+from dataclasses import replace
+
 from fixhunt.checkout.options import ServiceScan
 from fixhunt.domain.repair import RepairOutcome, RepairResult
 from fixhunt.domain.result import Problem
 from fixhunt.github.checkout import check_out_default_branch
+from fixhunt.github.parts import fetch_parts
 from fixhunt.github.repository import Repository, open_repository
 from fixhunt.llm.models import Models
 from fixhunt.repair.options import RepairOptions
@@ -67,11 +70,14 @@ def _remark(attempt: Attempt, group: Group, remark: str) -> None:
 def _repair(attempt: Attempt, repository: Repository, group: Group) -> None:
     service, books = attempt.service, books_of(attempt)
     models = Models(service.settings.llm, books, books)
-    stranger = ServiceScan(read_config(repository).text, f"{repository.details.id}/repair")
+    config = read_config(repository).text
     with interruptible():
         base_sha = check_out_default_branch(repository, attempt.folder)
+        parts = fetch_parts(service.settings.github, attempt.folder, repository)
+        stranger = ServiceScan(config, f"{repository.details.id}/repair", parts.ids)
         options = RepairOptions(directory=attempt.folder, service=stranger)
         result = repair(group.event, options, service.settings, models)
+    result = replace(result, notes=parts.notes + result.notes)
     books.enter_runs(result.runs)
     if result.outcome is RepairOutcome.FIXED:
         groups.move(service, group, Stage.REPAIRING, ShipOrder, repair=result, base_sha=base_sha)

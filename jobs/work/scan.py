@@ -9,6 +9,7 @@ from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.github.api import GitHubError
 from fixhunt.github.checkout import check_out_commit, check_out_pull
 from fixhunt.github.heads import read_head
+from fixhunt.github.parts import fetch_parts
 from fixhunt.github.repository import MAX_LISTED_FILES, Repository, UnreachableError, open_repository
 from fixhunt.sandbox import sandbox_problem
 from fixhunt.scanning.pipeline import scan
@@ -99,11 +100,12 @@ def _scan(attempt: Attempt, repository: Repository, order: ScanOrder, target: Ta
         check_out_pull(repository, number, target.head_sha, attempt.folder)
     else:
         check_out_commit(repository, attempt.folder, target.head_sha)
+    parts = fetch_parts(attempt.service.settings.github, attempt.folder, repository, pull_number=number)
     scope = f"{order.repository.id}/{f'pull/{number}' if number else 'default'}"
-    options = scan_options(attempt, target.command, ServiceScan(config.text, scope), changed)
+    options = scan_options(attempt, target.command, ServiceScan(config.text, scope, parts.ids), changed)
     with LoggedProgress(attempt) as progress:
         result = scan(options, attempt.service.settings, progress)
-    result = with_evidence(attempt, result)
+    result = with_evidence(attempt, replace(result, notes=parts.notes + result.notes))
     if changed is None and not target.whole_repository:
         return replace(result, notes=(*result.notes, _UNLISTED))
     return result

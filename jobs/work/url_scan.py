@@ -35,11 +35,12 @@ def run(attempt: Attempt, order: UrlScanOrder) -> None:
         got = fetch(service.settings, order, attempt.folder)
         records.change(service.database, task_id, head_sha=got.sha, branch=got.branch, private=got.private)
         command = ScanCommand(rules=order.rules, unsafe=order.unsafe)
-        options = scan_options(attempt, command, ServiceScan(got.config, _scope(order, got.branch)))
+        stranger = ServiceScan(got.config, _scope(order, got.branch), got.parts.ids)
+        options = scan_options(attempt, command, stranger)
         options = replace(options, tool=order.tool, setup=order.setup, run=order.run)
         with LoggedProgress(attempt) as progress:
             result = scan(options, service.settings, progress)
-        result = with_evidence(attempt, result)
+        result = with_evidence(attempt, replace(result, notes=got.parts.notes + result.notes))
     records.store(service.database, task_id, result, order.url)
     log.info("%s", headline(result))
 

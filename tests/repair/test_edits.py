@@ -2,6 +2,7 @@
 
 import pytest
 
+from fixhunt.checkout.options import CheckoutOptions, ServiceScan
 from fixhunt.llm.answers import MalformedAnswerError, read_answer
 from fixhunt.project import Project
 from fixhunt.repair.answer import Answer, FileEdit
@@ -78,3 +79,13 @@ def test_an_answer_is_read_forgivingly(text):
 def test_an_answer_that_does_nothing_is_malformed(text):
     with pytest.raises(MalformedAnswerError):
         read_answer(text, Answer)
+
+
+@pytest.mark.parametrize("path", ["a.py", "lib/b.py", "lib/new.py"])
+def test_the_service_edits_no_submodule_and_no_lfs_file(sources, path):
+    service = ServiceScan("", "scope", {"lib": "", "a.py": ""})
+    options = CheckoutOptions(sources.workspace.project.directory, service=service)
+    limited = Sources.of(sources.workspace, options.can_patch).with_changes({})
+    assert edited(limited, "library.py") == {"library.py": b"new\n"}
+    with pytest.raises(RejectedError, match="not among the project's own"):
+        edited(limited, path)

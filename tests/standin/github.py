@@ -22,6 +22,7 @@ from tests.standin.deliveries import Hook, deliveries
 from tests.standin.faults import Before, Fault
 from tests.standin.git_http import git_http
 from tests.standin.issues import issues
+from tests.standin.lfs import lfs
 from tests.standin.oauth import oauth, own
 from tests.standin.pulls import pulls
 from tests.standin.registration import registration
@@ -166,7 +167,7 @@ class GitHub:
         application.before_request(self._inspect)
         application.after_request(lambda response: flask.make_response(flask.g.fault.after(response)))
         of_the_app = [app, users, registration, deliveries, oauth, own]
-        for routes in [*of_the_app, contents, issues, pulls, checks, search, git_http]:
+        for routes in [*of_the_app, contents, issues, pulls, checks, search, git_http, lfs]:
             application.register_blueprint(routes)
         application.register_error_handler(
             HTTPException, lambda error: ({"message": error.description}, error.code)

@@ -1,5 +1,6 @@
 """A repository on the stand-in: real git objects, plus its issues, pull requests, check runs and comments."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -35,6 +36,8 @@ class Repository:
         self.folder = root / f"{full_name}.git"
         self.installed = self.has_issues = True
         self.archived = self.private = False
+        self.serves_anybody = False  # off even if public, so that a forgotten token fails a test
+        self.lfs_objects = {}
         self.permissions = {"maintainer": "write"}
         self.issues = {}  # by number, like pulls
         self.pulls = {}
@@ -143,6 +146,12 @@ class Repository:
             self.last_number += 1
             return self.last_number
 
+    def store_in_lfs(self, content):
+        """Returns the pointer, to be committed."""
+        oid = hashlib.sha256(content).hexdigest()
+        self.lfs_objects[oid] = content
+        return f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {len(content)}\n"
+
     def commit(self, files):
         """On the default branch."""
         for name, content in files.items():
@@ -150,6 +159,10 @@ class Repository:
             file.parent.mkdir(parents=True, exist_ok=True)
             if content is None:
                 file.unlink()
+            elif isinstance(content, Repository):  # a submodule, pinned to that one's tip
+                file.mkdir(exist_ok=True)
+                pinned = content.tip(content.default_branch)
+                self.git("update-index", "--add", "--cacheinfo", "160000", pinned, name)
             else:
                 file.write_bytes(content.encode() if isinstance(content, str) else content)
         self.git("add", "--all")

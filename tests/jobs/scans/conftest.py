@@ -2,6 +2,7 @@
 
 import pytest
 
+from fixhunt.github.parts import Parts
 from tests.jobs.scans.desk import Desk
 
 
@@ -11,4 +12,5 @@ def desk(github, hosted, service, monkeypatch):
     monkeypatch.setattr("jobs.work.scan.scan", desk.engine)
     monkeypatch.setattr("jobs.work.scan.sandbox_problem", lambda: None)
     monkeypatch.setattr("jobs.work.scan.check_out_pull", lambda *_: None)  # slow; tests/e2e fetches for real
+    monkeypatch.setattr("jobs.work.scan.fetch_parts", lambda *_, **__: Parts())
     return desk
