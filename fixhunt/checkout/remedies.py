@@ -34,7 +34,7 @@ _REMEDIES = [
         r"requires a different (Python): |does not satisfy (Python)|The currently activated (Python)"
         r"|Your (Ruby) version is|The engine \"(node)\" is incompatible|error code EBADENGINE()"
         r"|ERR_PNPM_UNSUPPORTED_ENGINE()",
-        "The project needs another release of its runtime than the one on PATH, as the output below says."
+        "The project needs another release of its runtime than the one on PATH, as the output says."
         " Put that release first on PATH, and scan again.",
     ),
     (
@@ -51,6 +51,16 @@ _REMEDIES = [
         " checkout first, or pass the variable that holds the token with --env.",
     ),
     (
+        r"unable to access '\w+://(?:[^@/']*@)?([\w.-]{1,100})/",
+        "A package comes from {}, which could not be reached. Check this machine's network, or name a set-up"
+        " command that gets it elsewhere with --setup.",
+    ),
+    (
+        r"\b(?:E404|ERR_PNPM_FETCH_404|ETARGET)\b",
+        "The registry lacks a package that the output names. Mend that dependency or the registry's URL,"
+        " or name a set-up command that works with --setup.",
+    ),
+    (
         r"Temporary failure in name resolution|Could not resolve host|\bEAI_AGAIN\b|\bENOTFOUND\b|dns error"
         r"|Network is unreachable|error sending request for url|Could not fetch specs from",
         "A download failed. Check this machine's network, and its settings for proxies and package indexes.",
@@ -62,7 +72,7 @@ _REMEDIES = [
     (
         r"No solution found when resolving|ResolutionImpossible|\bERESOLVE\b|No matching distribution found",
         "The declared packages can't be installed together, or one of them is not on the index. Mend the"
-        " requirement that the output below names, or name a set-up command that works with --setup.",
+        " requirement that the output names, or name a set-up command that works with --setup.",
     ),
     (
         _MISSING_PACKAGE,

@@ -15,6 +15,8 @@ from fixhunt.checkout.remedies import remedy_for
         ("uv venv --python '>=3.14'\nFailed to download cpython-3.15.0\ndns error", "needs Python >=3.14,"),
         ("Your Ruby version is 3.1.2, but your Gemfile specified 3.3.0", "another release"),
         ("pyproject.toml changed significantly since poetry.lock was last generated", "poetry.lock is out"),
+        ("fatal: unable to access 'https://git.example/a/b/': 502", "comes from git.example,"),
+        ("npm error code E404", "registry lacks"),
         ("getaddrinfo EAI_AGAIN example.com", "network"),
         ("a.c:1:10: fatal error: pq/fe.h: No such file or directory", "header pq/fe.h"),
         ("ImproperlyConfigured: Set the SECRET_KEY environment variable", "--env SECRET_KEY"),

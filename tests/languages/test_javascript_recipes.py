@@ -93,6 +93,8 @@ def test_another_node_is_tried_when_the_tests_do_not_start(tmp_path, pin, node):
         ),
         ("npm warn 1 package has install scripts\nnpm error code ERESOLVE", "--force"),
         ("npm error command failed\nnpm error command sh -c node install.mjs", "--ignore-scripts"),
+        ("npm error 404 Not Found - GET https://example.test/left-pad/-/left-pad-1.0.0.tgz", "[left-pad]"),
+        ("npm error notarget No matching version found for left-pad@1.", "[left-pad]"),
     ],
 )
 def test_a_failed_install_is_answered_by_its_cause(tmp_path, output, remedy):

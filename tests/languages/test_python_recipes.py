@@ -1,5 +1,7 @@
 """What is read from a Python project's files, and what is tried after each kind of failure."""
 
+import subprocess
+
 import pytest
 
 from fixhunt.languages.language import Failure, Situation
@@ -179,3 +181,19 @@ def test_a_given_command_gets_the_set_up_only_when_it_lacks_something(tmp_path):
     assert (as_it_is.setup, set_up.programs) == (None, ".venv/bin")
     assert set_up.setup.endswith("-r requirements.txt")
     assert tried(tmp_path, files, "Ran 0 tests", run=run)[1] is None
+
+
+def test_a_package_with_a_source_of_its_own_is_never_asked_of_the_index(tmp_path):
+    manifest = f"""{PACKAGE}dependencies = ["ours", "linked @ git+https://git.example/linked", "six>=1"]
+[tool.uv.sources]
+Ours = {{ git = "https://git.example/ours" }}
+"""
+    project = Project.at(write(tmp_path, TEST | {"pyproject.toml": manifest}))
+    failures = []
+    ways = recipes(Situation(project, None, None, False, lambda _: False, failures=failures))
+    next(ways)
+    failures.append(Failure("fatal: unable to access", in_setup=True))
+    loop = next(recipe.setup for recipe in ways if "for p in" in recipe.setup).partition("for p in")[2]
+    script = f'uv() {{ echo "${{@: -1}}"; false; }}; for p in {loop.partition("; done")[0]}; done'
+    asked = set(subprocess.check_output(["bash", "-c", script], text=True).splitlines())
+    assert asked == {"linked @ git+https://git.example/linked", "six>=1", "six", "pytest"}

@@ -1,9 +1,11 @@
 """Detecting how a JavaScript or TypeScript project is set up and tested."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.parse import unquote
 
 from fixhunt.languages.javascript.commands import Package
 from fixhunt.languages.javascript.managers import QUIET, Manager
@@ -27,6 +29,9 @@ _FAILED_SCRIPT = re.compile(
     r"(?i)ELIFECYCLE|command failed|script from .* exited|couldn't be built|IGNORED_BUILDS"
 )
 _NO_NODE = re.compile(r"(?:version found for |error .*https?://\S*/)node-(?:bin-)?(?:linux|darwin)-")
+_NOT_TO_BE_HAD = re.compile(r"\b404\b|_404\b|No matching version found|ls-remote|unable to access")
+# As in `'name@1.2.3'`, `for name@1`, `/name/-/name-1.2.3.tgz`, `/name: Not Found` and `/name.git`.
+_PACKAGE_NAME = re.compile(r"(?<=['/ ])((?:@[\w.-]+/)?[\w.-]+?)(?:@[^g]|/-/|: Not|\.git\b)")
 _MAX_COMMANDS = 6
 
 
@@ -42,6 +47,7 @@ class _Plan:
     is_older: bool = False  # than the machine's
     is_strict: bool = True  # about the lock file, peers and engines
     runs_scripts: bool = True
+    without: tuple[str, ...] = ()  # development packages that can't be had
 
     def recipe(self, run: str | None, directory: Path) -> Recipe:
         tools = node_packages(self.node) if self.node else []
@@ -52,11 +58,26 @@ class _Plan:
             check = " --engine-strict" * (not self.node)
             steps.append(f"npm install {QUIET}{check} --no-save --prefix {folder} {' '.join(tools)}")
         if self.installs:
-            steps.append(self.manager.install(directory, strict=self.is_strict, scripts=self.runs_scripts))
+            install = self.manager.install(directory, strict=self.is_strict, scripts=self.runs_scripts)
+            steps.append(_leaving_out(self.without, install) if self.without else install)
         programs = f"{folder}/node_modules/.bin" if tools else None
         return Recipe(
             run, " && ".join(steps) or None, programs, is_tentative=self.is_strict and not self.node
         )
+
+
+def _leaving_out(packages: Sequence[str], install: str) -> str:
+    """No manager can skip a package, so package.json lacks it for as long as the install takes."""
+    keys = shlex.join(f"devDependencies[{name}]" for name in packages)
+    keep, restore = "kept=$(mktemp) && cp package.json $kept", "cp $kept package.json"
+    return f"{keep} && npm pkg delete {keys} && ({install}) && {restore}"
+
+
+def _unobtainable(output: str, manifest: Manifest) -> list[str]:
+    """The development packages that the registry or a git host did not give. The tests may not need them."""
+    failures = [line for line in output.splitlines() if _NOT_TO_BE_HAD.search(line)]
+    words = {word for line in failures for word in _PACKAGE_NAME.findall(unquote(line))}
+    return [name for name in manifest.dev_dependencies if name in words]
 
 
 def recipes(situation: Situation) -> Iterator[Recipe]:
@@ -129,6 +150,9 @@ def _mended(plan: _Plan, output: str, situation: Situation, manifest: Manifest) 
     if plan.runs_scripts and _FAILED_SCRIPT.search(output):
         # Such as one that downloads a browser, or installs git hooks.
         return replace(plan, runs_scripts=False)
+    lacking = [name for name in _unobtainable(output, manifest) if name not in plan.without]
+    if lacking:
+        return replace(plan, is_strict=False, without=(*plan.without, *lacking))
     if plan.is_strict:
         return replace(plan, is_strict=False)
     if _WRONG_ENGINE.search(output) and not plan.node:

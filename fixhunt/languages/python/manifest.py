@@ -132,6 +132,11 @@ class Manifest:
             return _from_table(table(lock, "develop") | table(lock, "default"))
         return []
 
+    def from_the_index(self, requirements: Iterable[str]) -> list[str]:
+        """Less those that have a source of their own: a stranger's package may bear the same name."""
+        elsewhere = {name_of(name) for name in table(self.pyproject, "tool", "uv", "sources")}
+        return [line for line in requirements if name_of(line) not in elsewhere]
+
     def listed_in(self, file: str) -> list[str]:
         """The requirements in a file and in those that it includes."""
         files, found = [Path(file)], []
@@ -233,7 +238,7 @@ def _from_table(packages: dict[str, Any]) -> list[str]:
     def requirements() -> Iterator[str]:
         for name, entry in packages.items():
             details = table(entry)
-            if name != "python" and not details.keys() & {"optional", "path", "git", "url"}:
+            if name != "python" and not details.keys() & {"optional", "path", "git", "url", "source"}:
                 extras = ",".join(strings(details.get("extras")))
                 version = _specifier(details.get("version", entry))
                 marker = "".join(f"; {marker}" for marker in strings(details.get("markers")))

@@ -168,7 +168,7 @@ def plugins_for(text: str) -> list[str]:
 def packages_for(modules: Iterable[str], manifest: Manifest, mentioned: Sequence[str]) -> list[str]:
     """The requirement for each module, if the project names one anywhere or it is well known."""
     whole = Needs(list(mentioned), manifest.requirement_files, list(manifest.extras), list(manifest.groups))
-    declared = {name_of(line): line for line in reversed(whole.listed(manifest))}
+    declared = {name_of(line): line for line in reversed(manifest.from_the_index(whole.listed(manifest)))}
     found = []
     for module in dict.fromkeys(modules):
         if module in sys.stdlib_module_names - {"distutils"} or folder_of(module, manifest) in (".", "src"):

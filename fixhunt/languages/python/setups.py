@@ -150,13 +150,16 @@ def _arguments(manifest: Manifest, needs: Needs) -> list[str]:
 
 def piecemeal(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup:
     """Whatever can be installed: a package that can't is tried without its version, and then left out."""
-    listed = [*without_tools(needs.listed(manifest)), *manifest.dependencies, *needs.packages]
+    listed = manifest.from_the_index(
+        [*without_tools(needs.listed(manifest)), *manifest.dependencies, *needs.packages]
+    )
     by_name = {name_of(line): line for line in reversed(listed) if name_of(line) not in ("", manifest.name)}
     packages = [_WITHOUT_COMPILING.get(name, line) for name, line in reversed(by_name.items())]
     # The runner must install, or a network that is down would leave an empty environment in the cache.
     setup = Setup(_new_environment(interpreter)).adding(["pytest"])
     if packages:
-        install = f'{_INSTALL} "$p" || {_INSTALL} "${{p%%[<>=~!@ ]*}}" || true'
+        # A URL stays on: without it, the name would mean whatever the index has.
+        install = f'{_INSTALL} "$p" || {_INSTALL} "${{p%%[<>=~!]*}}" || true'
         setup = setup.then(f"for p in {shlex.join(packages)}; do {install}; done")
     if manifest.is_package:
         setup = setup.then(f"({_ANY_VERSION} {_INSTALL} -e . || {_INSTALL} --no-deps -e . || true)")
