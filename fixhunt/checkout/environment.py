@@ -125,7 +125,9 @@ class Environment(Generic[Options]):
 
     @property
     def shell(self) -> Shell:
-        return Shell(self.options.network or Network.OUTBOUND, self.recipe.programs)
+        return Shell(
+            self.options.network or Network.OUTBOUND, self.recipe.programs, skips_lint=not self.options.run
+        )
 
     @property
     def runtime(self) -> str:
@@ -203,7 +205,7 @@ class Environment(Generic[Options]):
                 if f.is_relative_to(project.root)
             ],
             [(name, workspace.sandbox.environ.get(name)) for name in ("PATH", *self.options.env)],
-            self.shell,
+            (self.shell.network, self.shell.programs),
             [] if service else [(str(folder), _last_change(folder)) for folder in own_environments],
             *sorted(service.stored_elsewhere.items() if service else []),  # set-up may have built from them
         ]

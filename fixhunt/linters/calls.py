@@ -69,6 +69,7 @@ class Enabled(Query):
 
 class Lint(Query):
     unit: Unit = Field(description="What columns and offsets count.")
+    note: Regex | None = Field(None, description="Finds sentences in stderr that the report shows.")
     unreadable: FileRegex | None = Field(
         None, description="Finds the groups `file` and `reason` in stderr, for a file that was skipped."
     )

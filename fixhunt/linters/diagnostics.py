@@ -30,6 +30,7 @@ class Report:
     diagnostics: dict[str, list[Diagnostic]] = field(default_factory=dict)
     errors: dict[str, list[str]] = field(default_factory=dict)  # why a file doesn't parse or can't be read
     left_out: list[tuple[Omission, str, str]] = field(default_factory=list)  # a fix's reason, file and rule
+    notes: list[str] = field(default_factory=list)
 
 
 def read_diagnostics(

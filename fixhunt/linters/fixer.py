@@ -61,6 +61,7 @@ class Fixer:
             for fix in fixes_in(file, source, self._report.diagnostics[file])
         ]
         self.reports_anything = any(self._report.diagnostics.values())
+        self.notes = list(dict.fromkeys(self._report.notes))
         self.unreadable = {file: errors[0] for file, errors in self._report.errors.items()}
         self.left_out = self._report.left_out
 

@@ -119,9 +119,9 @@ class Linter(Caller):
                     break
             self.check(lint, done)
             records += self.read(lint, done, _RECORDS)
-            for match in (
-                lint.unreadable.finditer(done.stderr.decode(errors="replace")) if lint.unreadable else ()
-            ):
+            stderr = done.stderr.decode(errors="replace")
+            report.notes.extend(match[0] for match in (lint.note.finditer(stderr) if lint.note else ()))
+            for match in lint.unreadable.finditer(stderr) if lint.unreadable else ():
                 reason = match.groupdict().get("reason") or match[0]
                 report.errors.setdefault(locate(match["file"], ""), []).append(reason)
         if crash := next((record for record in records if record.crash), None):

@@ -94,6 +94,7 @@ class Search:
             fixed = blame.apply(remaining)
             if fixed.faults:
                 for file in fixed.faults:
+                    self._progress.stage(f"Finding the fixes that break {file}, or that never settle in it")
                     self._add(blame.for_fault(remaining, file))
                 continue
             signs = self._comparer.signs(fixed.changes)

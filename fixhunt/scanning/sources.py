@@ -102,6 +102,8 @@ def linters_fixes(
         lambda chosen: Fixer(linter, chosen, workspace.copy, check_size),
         lacks_fix=lambda tried: tried.reports_anything and not tried.fixes,
     )
+    for note in fixer.notes:
+        record.note(note)
     unreadable = [file for file in fixer.unreadable if in_scope(file) and linter.spec.is_code(file)]
     if reasons := [f"{file} ({fixer.unreadable[file]})" for file in unreadable]:
         record.note(f"{linter.spec.id} could not read or parse {_some(reasons)}.")

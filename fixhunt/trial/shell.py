@@ -25,6 +25,7 @@ _DEFAULTS = {
 class Shell:
     network: Network
     programs: str | None = None  # a folder of the project that goes first on PATH
+    skips_lint: bool = False  # the command was detected, so nobody asked for the linters that it may start
 
     def hooks(self, copy: Copy) -> Path:
         """Where a run finds the scripts that report to fixhunt."""
@@ -38,6 +39,8 @@ class Shell:
         path += map(
             str, managed_programs()
         )  # so that uv, tox and nox find the release that a project asks for
+        if self.skips_lint:
+            environ["FIXHUNT_SKIP_LINT"] = "1"
         if self.programs:
             path.insert(0, str(copy.cwd / self.programs))
             environ.pop("VIRTUAL_ENV", None)

@@ -180,3 +180,26 @@ def test_a_wrapper_is_made_to_run_everything(tmp_path, monkeypatch, program, giv
     monkeypatch.setenv("FIXHUNT_EXCHANGE", str(tmp_path))
     command = ["node", "-r", HOOKS / "javascript/preload.cjs", tmp_path / program, *given.split()]
     assert subprocess.check_output(command, text=True).strip() == edited
+
+
+@pytest.mark.parametrize(
+    ("program", "given", "detected", "runs"),
+    [
+        ("prettier/bin/prettier.cjs", "--check .", "1", False),
+        ("eslint/bin/eslint.js", ".", "1", False),
+        ("eslint/bin/eslint.js", ".", "", True),
+        ("prettier/bin/prettier.cjs", "generated.js", "1", True),
+    ],
+)
+def test_a_linter_inside_a_detected_command_is_skipped(tmp_path, monkeypatch, program, given, detected, runs):
+    write(tmp_path / "node_modules", {program: "process.exit(1)"})
+    monkeypatch.setenv("FIXHUNT_EXCHANGE", str(tmp_path))
+    monkeypatch.setenv("FIXHUNT_SKIP_LINT", detected)
+    command = [
+        "node",
+        "-r",
+        HOOKS / "javascript/preload.cjs",
+        tmp_path / "node_modules" / program,
+        *given.split(),
+    ]
+    assert subprocess.run(command).returncode == runs

@@ -34,6 +34,17 @@ def test_an_eslint_plugin_rule_keeps_its_options_and_its_files(tmp_path):
         assert not bench.ask("lint", selecting("dot-notation"), ["dist/c.js"]).diagnostics
 
 
+def test_among_many_rules_one_that_cannot_load_is_named_and_costs_only_itself(tmp_path):
+    broken = "{ meta: { fixable: 'code' }, create() { throw new Error('Jest is missing'); } }"
+    configuration = f"export default [{{ plugins: {{ own: {{ rules: {{ broken: {broken} }} }} }} }}];"
+    with linting("eslint", tmp_path, {"eslint.config.mjs": configuration, "a.js": "a['b'];"}) as bench:
+        fixer = bench.fixer("own/broken,dot-notation,curly,eqeqeq,yoda,no-var,semi,quotes,strict,no-undef")
+        with pytest.raises(FixhuntError, match="exit status 2"):
+            bench.fixer("own/broken")
+    assert ("a.js", 1, "dot-notation", True) in sites(fixer)
+    assert fixer.notes == ["Not tried, since it fails here: own/broken (Jest is missing)"]
+
+
 def test_a_suggestion_is_unsafe_and_a_script_need_not_be_a_module(tmp_path):
     with linting("eslint", tmp_path, {"a.js": 'with (a) f("\\d");'}) as bench:
         assert sites(bench.fixer(unsafe=True)) == [("a.js", 1, "no-useless-escape", False)]

@@ -3,8 +3,24 @@ const fs = require("node:fs");
 const { Crash, drive } = require("./driver.cjs");
 const { Configuration } = require("./eslint-config.cjs");
 
+const MANY_RULES = 10; // fewer were most likely named one by one
+
 function isUnparsed({ output, messages }) {
   return output === undefined && messages.some(({ fatal }) => fatal);
+}
+
+/** Among many rules, one that throws, such as a plug-in's for a framework that isn't there, must not cost the rest. */
+async function withoutFailingRules(job, options, lint) {
+  try {
+    return await lint(options);
+  } catch (error) {
+    const [, unloadable, crashed] = /^Error while loading rule '(.+?)'|^Rule: "(.+)"$/m.exec(error.message) ?? [];
+    const [rule, rules] = [unloadable ?? crashed, options.overrideConfig?.rules];
+    if (job.rules.length < MANY_RULES || rules?.[rule] !== "warn") throw error;
+    console.error(`Not tried, since it fails here: ${rule} (${error.message.split("\n")[0].replace(/^Error while .*?': /, "")})`);
+    const overrideConfig = { ...options.overrideConfig, rules: { ...rules, [rule]: "off" } };
+    return withoutFailingRules(job, { ...options, overrideConfig }, lint);
+  }
 }
 
 async function results(job, more = {}) {
@@ -14,7 +30,7 @@ async function results(job, more = {}) {
   const found = [];
   for (const [options, files] of await configuration.batches()) {
     try {
-      found.push(await new configuration.ESLint({ ...options, ...only, ...more }).lintFiles(files));
+      found.push(await withoutFailingRules(job, options, (fewer) => new configuration.ESLint({ ...fewer, ...only, ...more }).lintFiles(files)));
     } catch (error) {
       const inRule = /Occurred while linting/.test(error.message) && !/Error while loading rule/.test(error.message);
       throw inRule ? new Crash(error.stack) : error;

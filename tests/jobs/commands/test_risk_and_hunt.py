@@ -68,8 +68,8 @@ def test_an_unasked_assessment_spares_what_cannot_have_a_finding(hosted, service
     unconfigured = assessed({"a.py": ""})
     assert (unconfigured.guessed, unconfigured.enabled) == (True, frozenset())
     assert list(assessed(PYTHON).rules) == ["B010"]
-    never_released = assessed({".github/fixhunt.yml": "tool_version: 0.0.0.1"})
-    assert (never_released.tool.version, never_released.rules) == ("0.0.0.1", {})
+    never_released = assessed({".github/fixhunt.yml": "tool_version: 0.1.99"})
+    assert (never_released.tool.version, never_released.rules) == ("0.1.99", {})
 
 
 def test_a_hunt_answers_in_place_and_fills_the_bank(github, hosted, service, comment, answers, monkeypatch):

@@ -50,9 +50,18 @@ const PROGRAMS = [
   [/\/uvu\/bin\.js$/, (words) => without(words, /^(?:--bail|-b)$/)],
 ];
 
+// A wrapper such as `make test` or `ts-scripts test` may start these, and any fix changes what they say.
+const LINTER = /\/node_modules\/(?:eslint|prettier|xo|(?:semi|ts-)?standard|oxlint|oxfmt|tslint|jshint|jscs|@biomejs\/biome|size-limit)\/(?:bin\b|(?:dist\/)?cli\b)/;
+
+function onlyJudges(program, words) {
+  if (!LINTER.test(program) || words.some((word) => /^(?:--fix|--write|-w|--version|-v)$/.test(word))) return false;
+  return !program.includes("/prettier/") || words.some((word) => /^(?:--check|-c|--list-different|-l)$/.test(word));
+}
+
 module.exports = () => {
   const { argv } = process;
   const program = existsSync(argv[1] || "") ? realpathSync(argv[1]) : argv[1];
+  if (process.env.FIXHUNT_SKIP_LINT && onlyJudges(program, argv.slice(2))) process.exit(0);
   const [, edit] = PROGRAMS.find(([pattern]) => pattern.test(program)) || [];
   if (!edit) return;
   const own = argv.slice(2, argv.includes("--") ? argv.indexOf("--") : argv.length);
