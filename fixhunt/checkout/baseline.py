@@ -27,6 +27,7 @@ _NO_TESTS = (
     "Name a command that finds the tests with --run. If there are none, name one that runs the program:"
     " its output is then compared."
 )
+_CRASH = re.compile(r"Traceback \(most recent call last\)|INTERNALERROR|Error while loading")
 STOPPED_EARLY = re.compile(r"stopping after \d+ failures")
 # tox takes an environment that it can't write to for one without an interpreter.
 _COULD_NOT_WRITE = re.compile(r"(?i)read-only file system|not write-able|could not find python interpreter")
@@ -99,7 +100,7 @@ def _require_no_crash(run: Observation, trials: Trials) -> None:
     if not run.exit or run.outcomes:
         return
     remedy = _network_hint(run, trials) or remedy_for(output)
-    if remedy or "Traceback (most recent call last)" in output:
+    if remedy or _CRASH.search(output):
         cause = (
             f"On the unmodified project, the command failed with exit status {run.exit} and named no test."
         )

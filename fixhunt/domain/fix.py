@@ -50,6 +50,7 @@ class Fixed:
     left_behind: Mapping[str, int] = field(default_factory=dict)  # by rule
     unapplied: frozenset[Fix] = frozenset()  # another fix took their place, yet the linter still reports them
     loops: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by file: rules that never end
+    loop_lines: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # where in the changed file
 
 
 @dataclass(frozen=True, slots=True)

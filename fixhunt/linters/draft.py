@@ -12,6 +12,7 @@ from fixhunt.linters.tracking import Tracked, recognize, shift
 Edits = tuple[Edit, ...]
 
 MAX_GROWTH = 20  # times the file's size, beyond which its fixes are taken to feed on each other
+_MAX_LOOP_LINES = 3
 
 
 class Draft:
@@ -33,6 +34,7 @@ class Draft:
         self.text = source
         self.fault: tuple[Kind, str] | None = None
         self.loop: tuple[str, ...] = ()  # the rules whose fixes never end
+        self.loop_lines: tuple[int, ...] = ()  # where in `text` they were still at work
         self.has_follow_ups = False
         self.unapplied: set[Edits] = set()  # wanted fixes that were not made, and are still reported
         self._follows_up = follows_up
@@ -111,6 +113,8 @@ class Draft:
         """Blame the rules that took turns since this text was last seen, or else in the later passes."""
         first = self._seen.get(proposal, len(self._rules_by_pass) // 2)
         self.loop = tuple(sorted(set().union(*self._rules_by_pass[first:]) or {d.rule for d in self._queue}))
+        starts = [d.start for d in self._queue if d.rule in self.loop][:_MAX_LOOP_LINES]
+        self.loop_lines = tuple(proposal.count(b"\n", 0, start) + 1 for start in starts)
         *others, last = self.loop
         who = f"{', '.join(others)} and {last} keep" if others else f"{last} keeps"
         self.fault = Kind.NOT_FIXPOINT, f"Fixing never ends: {who} offering another fix."

@@ -30,6 +30,7 @@ class _Settled:
     left_behind: Counter[str]
     unapplied: frozenset[Fix]
     loop: tuple[str, ...]
+    loop_lines: tuple[int, ...]
     has_follow_ups: bool
 
 
@@ -85,6 +86,7 @@ class Fixer:
             left_behind,
             frozenset(fix for each in settled.values() for fix in each.unapplied),
             {file: each.loop for file, each in settled.items() if each.loop},
+            {file: each.loop_lines for file, each in settled.items() if each.loop_lines},
         )
 
     def _key(self, file: str, fixes: frozenset[Fix], follow_ups: FollowUps) -> _Key:
@@ -122,6 +124,7 @@ class Fixer:
                 draft.left_behind,
                 frozenset(fix for fix in fixes if fix.edits in draft.unapplied),
                 draft.loop,
+                draft.loop_lines,
                 draft.has_follow_ups,
             )
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, count
 from math import log2
 
 from fixhunt.domain.finding import Purpose
@@ -15,7 +15,7 @@ from fixhunt.scanning.comparing import Comparer
 from fixhunt.scanning.culprit import Culprit
 from fixhunt.scanning.reach import reached_by, runs_outside_tests
 from fixhunt.scanning.repeats import Difference, Repeated, repeat
-from fixhunt.scanning.suspects import likeliest_first, named_by_errors, tests_to_search_with
+from fixhunt.scanning.suspects import distances_to, likeliest_first, named_by_errors, tests_to_search_with
 from fixhunt.scanning.trail import Trail
 from fixhunt.trial.patch import Patcher
 from fixhunt.trial.reduce import minimize
@@ -45,8 +45,18 @@ class Blame:
 
     def for_fault(self, fixes: Sequence[Fix], file: str) -> Culprit:
         """The file doesn't parse, or never settles. That takes no run."""
+
+        def is_faulty(subset: Sequence[Fix]) -> bool:
+            return file in self.apply(subset).faults
+
         suspects = [fix for fix in fixes if fix.file == file]
-        guilty = minimize(suspects, lambda subset: file in self.apply(subset).faults)
+        with_all = self.apply(suspects)
+        if with_all.loop_lines:
+            # Each try of a loop takes many calls of the linter, so the search starts where it was seen.
+            nearest = list(distances_to(with_all.loop_lines, suspects, with_all.changes, self.patcher.read))
+            ever_wider = (nearest[: 4**step] for step in count())
+            suspects = next(filter(is_faulty, ever_wider))
+        guilty = minimize(suspects, is_faulty)
         fixed = self.apply(guilty)
         patch = self.patcher.make(fixed.changes)
         confirmed = self.patcher.applied(patch, fixed.changes) == fixed.changes
@@ -145,10 +155,10 @@ class _Inquiry:
             return None
         self.best = replace(culprit, minimal=culprit.minimal or not self._blame.by_rule)
         # A search may take 2·log2(n) + 3 runs, of which one confirms, and one tries whatever is left.
-        count = len(self._fixes)
-        allowed = int(2 * log2(count)) + 2 - (count > 1)
+        total = len(self._fixes)
+        allowed = int(2 * log2(total)) + 2 - (total > 1)
         spare = allowed - (self._comparer.trials.runs - runs_at_start)
-        if 2 * len(suspects) <= count:
+        if 2 * len(suspects) <= total:
             spare = min(spare, 2)  # that coverage led straight to it is evidence too
         return self._blame.confirm(self.best, only, self._checks(self.best, max(spare, 0 if only else 1)))
 

@@ -1,7 +1,7 @@
 """Where a search for one difference starts: with which fixes, and with which tests."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 
@@ -57,14 +57,25 @@ def named_by_errors(
     for file, line in _places(after, changes):
         if (file, line) not in mentioned_anyway and (file in lines or len(lines) < _MAX_NAMED_FILES):
             lines.setdefault(file, []).append(line)
-    spans = {file: _unfixed_spans(read(file) or b"", changes[file] or b"", lines[file]) for file in lines}
+    distances = distances_to(lines, fixes, changes, read)
+    return [fix for fix in distances if distances[fix] == 0] or list(distances)
+
+
+def distances_to(
+    lines: Mapping[str, Sequence[int]], fixes: Sequence[Fix], changes: Changes, read: Read
+) -> dict[Fix, int]:
+    """How far each fix in those files is from the nearest of these lines of the fixed file, nearest first."""
+    spans = {
+        file: _unfixed_spans(read(file) or b"", changes.get(file) or read(file) or b"", lines[file])
+        for file in lines
+    }
 
     def distance(fix: Fix) -> int:
         site = fix.sites[0]
         return min(max(first - site.end_line, site.line - last, 0) for first, last in spans[fix.file])
 
-    nearest_first = sorted((fix for fix in fixes if fix.file in spans), key=distance)
-    return [fix for fix in nearest_first if distance(fix) == 0] or nearest_first
+    distances = {fix: distance(fix) for fix in fixes if fix.file in spans}
+    return {fix: distances[fix] for fix in sorted(distances, key=distances.__getitem__)}
 
 
 def _places(run: Observation, files: Collection[str]) -> list[_Place]:
@@ -83,7 +94,8 @@ def _places(run: Observation, files: Collection[str]) -> list[_Place]:
 
 def _unfixed_spans(unfixed: bytes, fixed: bytes, lines: Sequence[int]) -> list[tuple[int, int]]:
     """For each line of the fixed file, the first and last line that it came from."""
-    old, new = unfixed.splitlines(), fixed.splitlines()
+    # By their words alone, since fixes of layout may have touched every line.
+    old, new = ([re.sub(rb"\W", b"", line) for line in text.splitlines()] for text in (unfixed, fixed))
     if len(old) > _MAX_LINES_TO_MATCH:
         return [(line, line) for line in lines]
     blocks = SequenceMatcher(None, old, new).get_opcodes()

@@ -197,3 +197,15 @@ Ours = {{ git = "https://git.example/ours" }}
     script = f'uv() {{ echo "${{@: -1}}"; false; }}; for p in {loop.partition("; done")[0]}; done'
     asked = set(subprocess.check_output(["bash", "-c", script], text=True).splitlines())
     assert asked == {"linked @ git+https://git.example/linked", "six>=1", "six", "pytest"}
+
+
+def test_a_plugin_that_stops_pytest_from_starting_is_turned_off(tmp_path):
+    failures = []
+    ways = recipes(
+        Situation(Project.at(write(tmp_path, TEST)), None, None, False, lambda _: False, failures=failures)
+    )
+    first = next(ways)
+    failures.append(
+        Failure("PluginValidationError: Plugin 'old' for hook 'pytest_collect_file'", in_setup=False)
+    )
+    assert next(ways).run == f"{first.run} -p no:old"

@@ -28,7 +28,7 @@ _DROPPED_OPTIONS = re.compile(
     r"-[nrWo]|--(?:cov|cov-report|cov-config|rootdir|basetemp|junit-?xml|parallel|verbosity|tag)"
 )
 _DROPPED_VARIABLES = re.compile(
-    r"(?:COV|PIP_|UV_|TOX|NOX|PYTEST_ADDOPTS|PYTHON(?!PATH|UTF8|IOENC)|POETRY|PDM|HATCH|FIXHUNT|LD_).*"
+    r"(?:COV|PIP_|UV_|TOX|NOX|PYTEST_ADDOPTS|PYTHON(?!PATH|UTF8|IOENC)|POETRY|PDM|HATCH|CIBW_|FIXHUNT|LD_).*"
     r"|.*(?:COLORS?|TOKEN|VERSION|HOST|PORT)|PATH|HOME|CI"
 )
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from fixhunt.languages.language import Failure, Recipe, Situation
 from fixhunt.languages.python import setups
+from fixhunt.languages.python.commands import Command
 from fixhunt.languages.python.manifest import name_of
 from fixhunt.languages.python.needs import (
     everything,
@@ -75,6 +76,8 @@ class _Search:
             failure = self._last_failure
             if better := self._mended(setup, failure):
                 setup = better
+            elif plugin := _broken_plugin(failure, command):
+                command = replace(command, arguments=(*command.arguments, "-p", f"no:{plugin}"))
             elif not failure.in_setup and (folder := self._unseen_folder(failure, folders)):
                 folders.append(folder)
                 command, *commands = [each.importing_from(folder) for each in (command, *commands)]
@@ -206,6 +209,14 @@ class _Search:
     @property
     def _last_failure(self) -> Failure:
         return self.situation.failures[-1] if self.situation.failures else Failure("", in_setup=False)
+
+
+def _broken_plugin(failure: Failure, command: Command) -> str | None:
+    """A plug-in that no longer fits pytest stops it from starting, though the tests may not need it."""
+    broken = re.search(r"PluginValidationError: Plugin '([\w.-]+)'", failure.output)
+    return (
+        broken[1] if broken and command.uses_pytest and f"no:{broken[1]}" not in command.arguments else None
+    )
 
 
 def _blames_setup(setup: Setup, failure: Failure) -> bool:

@@ -20,6 +20,7 @@ _TOOLS = re.compile(
     r"(?:tox|nox|flake8|sphinx\w*|mkdocs\w*|types|pre-commit|poetry|pdm|hatch|pylint|mypy(?!-ext))(?:-.*)?"
     r"|.*-stubs|pip|uv|pipenv|pip-tools|ruff|black|isort|pyright|basedpyright|ty|pyupgrade|bandit|twine|furo"
     r"|codecov|coveralls|towncrier|bump.*version|codespell|check-manifest|myst-parser|jupyter(?:lab)?|ipdb"
+    r"|pytest-(?:flake8|flakes|pep8|pycodestyle|pydocstyle|pylint|black|isort|ruff|checkdocs)"
 )
 _VALUE_OPTIONS = re.compile(
     r"-[cifpPC]|--(?:constraint|.*index.*url|find-links|python|.*-binary|resolution|.*-strategy)"
