@@ -1,6 +1,7 @@
 """Taking the workspace back to a commit, for a scan of fixes that are applied already."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from fixhunt.domain.fix import Changes
 from fixhunt.errors import FixhuntError
@@ -8,15 +9,15 @@ from fixhunt.trial.git import run_users_git
 from fixhunt.trial.patch import Modes
 from fixhunt.trial.workspace import Workspace
 
-_EXECUTABLE = "100755"
-_PERMISSIONS = {"100644": 0o644, _EXECUTABLE: 0o755, "000000": None}  # by git's mode; links have none
+_EXECUTABLE, _SUBMODULE, _ABSENT = "100755", "160000", "000000"
+_PERMISSIONS = {"100644": 0o644, _EXECUTABLE: 0o755, _ABSENT: None}  # by git's mode; links have none
 
 
 @dataclass(frozen=True, slots=True)
 class Base:
     commit: str
     checkout: Changes  # the files that differ from the commit, as the checkout has them
-    passed_over: tuple[str, ...]  # changes that are no text, and stay in every run
+    passed_over: tuple[str, ...]  # changes that are no text, and are not tried
 
 
 def rewind_to(ref: str, workspace: Workspace) -> Base:
@@ -27,7 +28,8 @@ def rewind_to(ref: str, workspace: Workspace) -> Base:
     fields = raw.decode(errors="surrogateescape").split("\0")
     modes = {file: record[1:].split()[:2] for record, file in zip(fields[::2], fields[1::2], strict=False)}
     regular = [file for file in modes if all(mode in _PERMISSIONS for mode in modes[file])]
-    before = _files_at(commit, [file for file in regular if modes[file][0] != "000000"], workspace)
+    old_files = _files_at(commit, [f for f in modes if modes[f][0] not in (_ABSENT, _SUBMODULE)], workspace)
+    before = {file: old_files[file].read_bytes() for file in regular if file in old_files}
     pairs = {file: (before.get(file), workspace.read(file)) for file in regular}
     unplain = {
         file: Modes(*(_PERMISSIONS[mode] for mode in modes[file]))
@@ -36,6 +38,9 @@ def rewind_to(ref: str, workspace: Workspace) -> Base:
     }
     changed = {file: pair for file, pair in pairs.items() if pair[0] != pair[1] or file in unplain}
     text = {file: pair for file, pair in changed.items() if not any(b"\0" in (side or b"") for side in pair)}
+    # The old code may need a binary file or a link that has since been renamed or removed.
+    gone = [file for file in old_files if modes[file][1] == _ABSENT and file not in text]
+    workspace.bring_back({file: old_files[file] for file in gone})
     workspace.rewind(
         {file: old for file, (old, _) in text.items()},
         {file: unplain[file] for file in unplain if file in text},
@@ -68,11 +73,11 @@ def _fork_point(ref: str, workspace: Workspace) -> str:
         return commit.decode().strip()  # a shallow clone knows no common ancestor
 
 
-def _files_at(commit: str, files: list[str], workspace: Workspace) -> dict[str, bytes]:
+def _files_at(commit: str, files: list[str], workspace: Workspace) -> dict[str, Path]:
     """As a checkout would write them, line endings and all."""
     folder, index = workspace.scratch / "base", {"GIT_INDEX_FILE": str(workspace.scratch / "base.index")}
     root, paths = workspace.project.root, {file: workspace.project.subfolder / file for file in files}
     run_users_git(root, "-c", "core.splitIndex=false", "read-tree", commit, env=index)
     listed = b"\0".join(map(bytes, paths.values()))
     run_users_git(root, "checkout-index", "-z", "--stdin", f"--prefix={folder}/", stdin=listed, env=index)
-    return {file: (folder / path).read_bytes() for file, path in paths.items()}
+    return {file: folder / path for file, path in paths.items()}

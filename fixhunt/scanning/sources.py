@@ -133,7 +133,7 @@ def applied_fixes(
     base: Base, extensions: tuple[str, ...], workspace: Workspace, record: Record[ScanResult]
 ) -> Source:
     if base.passed_over:
-        record.note(f"Not text, so changed in every run and untested: {_some(base.passed_over)}.")
+        record.note(f"Not text, so their change is untested: {_some(base.passed_over)}.")
     hunks = Hunks(base.checkout, workspace.read)
     code = {file for file in base.checkout if file.endswith(extensions) and workspace.read(file) is not None}
     return Source(hunks.fixes, hunks.apply, code.__contains__, independent=False)

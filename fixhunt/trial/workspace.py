@@ -80,6 +80,16 @@ class Workspace:
         kept = {path: source for path, source in self.snapshot.files.items() if path not in placed}
         self.snapshot = self.layer = Layer(kept | listing(earlier.top), self.snapshot.environments)
 
+    def bring_back(self, sources: Mapping[str, Path]) -> None:
+        """Add these files and links to the unmodified project, unless something else has their place."""
+        files, environments = dict(self.snapshot.files), self.snapshot.environments
+        for file, source in sources.items():
+            path = self._prefix + file
+            folders = [str(parent) for parent in reversed(Path(path).parents[:-1])]
+            if path not in files and not any(files.get(each) or each in environments for each in folders):
+                files |= dict.fromkeys(folders) | {path: source}
+        self.snapshot = self.layer = Layer(files, environments)
+
     def rewritten_by_setup(self, path: str) -> bool:
         original, current = (layer.files.get(self._prefix + path) for layer in (self.snapshot, self.layer))
         return current != original and (

@@ -122,3 +122,15 @@ def test_a_hunk_that_is_too_new_stays_out_with_those_that_need_it(tmp_path):
     result = scan_folder(tmp_path, UNITTEST, base="HEAD")
     assert (result.findings, [safe.site.line for safe in result.safe_sites]) == ((), [16])
     assert [each.site.line for each in result.undecided_sites] == [1, 6]
+
+
+def test_the_old_code_still_finds_a_binary_file_and_a_link_that_were_renamed(tmp_path):
+    write(tmp_path, {"old/data": b"a\0b", "text": "words\n", "run.sh": "cat old/data link\n"})
+    (tmp_path / "link").symlink_to("text")
+    commit(tmp_path)
+    git(tmp_path, "mv", "old", "new")
+    git(tmp_path, "mv", "link", "other")
+    write(tmp_path, {"run.sh": "cat new/data other\n"})
+    result = scan_folder(tmp_path, "sh run.sh", base="HEAD")
+    assert (result.findings, [safe.site.file for safe in result.safe_sites]) == ((), ["run.sh"])
+    assert "Not text, so their change is untested: link, new/data, old/data, other." in result.notes
