@@ -28,7 +28,7 @@ from fixhunt.scanning.culprit import findings_of
 from fixhunt.scanning.deadline import Deadline
 from fixhunt.scanning.labels import label, same_syntax_tree
 from fixhunt.scanning.options import ScanOptions
-from fixhunt.scanning.outcome import rule_results, set_aside, with_safe_patch
+from fixhunt.scanning.outcome import NOT_REACHED, rule_results, set_aside, undecided_sites, with_safe_patch
 from fixhunt.scanning.reach import Proof, runs_other_steps
 from fixhunt.scanning.search import Search
 from fixhunt.scanning.sources import Source
@@ -39,7 +39,6 @@ from fixhunt.trial.trials import OutOfBudgetError, Trials
 
 MAX_DEFAULT_JOBS = 4
 _PROVEN = {Coverage.EXERCISED, Coverage.SAME_SYNTAX_TREE}
-_NOT_REACHED = "the scan stopped before it was cleared"
 _NAMED_REASONS = 5
 
 
@@ -201,19 +200,14 @@ class Experiment:
         findings = [source.with_off_switches(finding) for finding in found]
         findings.sort(key=lambda finding: (finding.rule, finding.sites))
         decided = {*cleared, *(fix for culprit in search.culprits for fix in culprit.fixes)}
-        undecided = [
-            UndecidedSite(site, search.left_out.get(fix, _NOT_REACHED))
-            for fix in source.fixes
-            if fix not in decided
-            for site in fix.sites
-        ]
+        undecided = undecided_sites([fix for fix in source.fixes if fix not in decided], search.left_out)
         self._record.update(
             findings=tuple(findings),
             rules=rule_results(source.fixes, findings),
             set_aside=set_aside(reference),
-            undecided_sites=tuple(undecided),
+            undecided_sites=undecided,
         )
-        for note in _left_out_notes([each for each in undecided if each.reason != _NOT_REACHED]):
+        for note in _left_out_notes([each for each in undecided if each.reason != NOT_REACHED]):
             self._record.note(note)
 
     def _note_what_was_not_heard(self, reference: Reference) -> None:

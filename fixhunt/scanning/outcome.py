@@ -8,11 +8,13 @@ from dataclasses import replace
 from fixhunt.domain.finding import Finding
 from fixhunt.domain.fix import Fix, Fixed
 from fixhunt.domain.observation import Outcome
-from fixhunt.domain.result import Coverage, RuleResult, SafeSite, ScanResult, SetAside, Verdict
+from fixhunt.domain.result import Coverage, RuleResult, SafeSite, ScanResult, SetAside, UndecidedSite, Verdict
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.trial.patch import Patcher
 from fixhunt.trial.reference import Reference
+
+NOT_REACHED = "the scan stopped before it was cleared"
 
 
 def rule_results(
@@ -39,6 +41,10 @@ def rule_results(
     return tuple(
         RuleResult(r, sites[r], verdict(r), in_patch[r], (left_behind or {}).get(r, 0)) for r in sorted(sites)
     )
+
+
+def undecided_sites(fixes: Sequence[Fix], reasons: Mapping[Fix, str]) -> tuple[UndecidedSite, ...]:
+    return tuple(UndecidedSite(site, reasons.get(fix, NOT_REACHED)) for fix in fixes for site in fix.sites)
 
 
 def with_safe_patch(

@@ -29,7 +29,7 @@ from fixhunt.scanning.choices import with_scan_config
 from fixhunt.scanning.deadline import Deadline
 from fixhunt.scanning.experiment import Experiment
 from fixhunt.scanning.options import ScanOptions
-from fixhunt.scanning.outcome import rule_results
+from fixhunt.scanning.outcome import rule_results, undecided_sites
 from fixhunt.scanning.sources import Source, applied_fixes, linters_fixes
 from fixhunt.settings import Settings
 from fixhunt.trial.layer import PROJECT
@@ -90,6 +90,7 @@ def _scan(asked: ScanOptions, settings: Settings, record: Record[ScanResult], de
             source = applied_fixes(base, extensions, workspace, record)
         if not source.fixes:
             return
+        record.update(undecided_sites=undecided_sites(source.fixes, {}))  # should it stop before the search
         _prepare(source, environment, record)
         experiment = Experiment(environment, source, record, deadline, partial(is_accepted, config.accept))
         try:

@@ -54,3 +54,10 @@ def test_max_time_ends_a_run_that_is_under_way(tmp_path):
         document = json.loads(scan.communicate(timeout=60)[0])
     assert (scan.returncode, document["conclusion"], document["safe_patch"]) == (2, "undecided", "")
     assert "time limit of 2 s" in document["error"]
+
+
+@pytest.mark.usefixtures("migrated")
+def test_a_scan_that_stops_before_its_search_lists_every_site_as_undecided(tmp_path):
+    with start("scan", write(tmp_path, PROJECT), "--setup", "false") as scan:
+        document = json.loads(scan.communicate(timeout=60)[0])
+    assert known(document) == ([], ["a.py", "b.py"], "")
