@@ -37,6 +37,7 @@ class Reference:
         self._wants_output = False
         self._output_varies = False
         self._echoes: set[str] = set()
+        self._steady_lines: set[str] = set()  # a rebuild left them alone, so they count even if like an echo
         self._doubts: Signs = frozenset()
         self._baselines = [first]
         self._excused: set[str] = set()
@@ -153,6 +154,7 @@ class Reference:
         if rebuilt.exit == self.observation.exit:
             before, after = (set("\n".join(_output(run)).splitlines()) for run in (self.observation, rebuilt))
             self._echoes = {_NUMBERS.sub("N", line) for line in before ^ after}
+            self._steady_lines = before & after
 
     def output_differs(self, run: Observation) -> bool:
         return self._without_echo(run) != self._without_echo(self.observation)
@@ -161,7 +163,10 @@ class Reference:
         if not self._echoes:
             return list(_output(run))
         streams = (stream.splitlines() for stream in _output(run))
-        return [[line for line in lines if _NUMBERS.sub("N", line) not in self._echoes] for lines in streams]
+        return [[line for line in lines if not self._is_echo(line)] for lines in streams]
+
+    def _is_echo(self, line: str) -> bool:
+        return line not in self._steady_lines and _NUMBERS.sub("N", line) in self._echoes
 
     def _learn_tests(self, plain: Observation) -> None:
         if any(plain is baseline for baseline in self._baselines):

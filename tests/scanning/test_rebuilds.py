@@ -30,6 +30,12 @@ def test_the_echo_of_a_build_that_goes_by_content_hides_no_real_change(tmp_path)
     assert (blamed(result), len(result.safe_sites)) == ([("F401", [("b.py", 1)])], 1)
 
 
+def test_a_line_that_only_looks_like_the_echo_is_still_compared(tmp_path):
+    main = "import a, b, os\nprint(os.path.getsize('b.py'))\nprint(int(hasattr(b, 'json')))\n"
+    result = scan_folder(write(tmp_path, PROGRAM | {"main.py": main}), "python main.py", "F401")
+    assert (blamed(result), len(result.safe_sites)) == ([("F401", [("b.py", 1)])], 2)
+
+
 def test_a_slow_rebuild_is_no_hang(tmp_path, monkeypatch):
     monkeypatch.setattr("fixhunt.scanning.experiment.timeout_after", lambda _: 2)
     result = scan_folder(cached(tmp_path), f"{BY_CONTENT % 'sleep 1.2'}; python -c 'import a, b'", "F401")
