@@ -136,6 +136,7 @@ def _overwrite(path: Path, content: bytes) -> None:
     with path.open("r+b") as file:
         file.write(content)
         file.truncate()
+        os.fsync(file.fileno())  # before the journal goes
 
 
 def _journal_of(directory: Path, home: Path) -> Path:

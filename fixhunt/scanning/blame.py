@@ -259,6 +259,7 @@ class _Inquiry:
             signs=signs,
             before=self._run([], only) if only else self._reference.observation,
             after=replace(run, outcomes=outcomes),
+            is_sample=only is not None and only < self._wanted.signs - GENERAL_SIGNS,
             trail=self._trail,
         )
 

@@ -28,6 +28,7 @@ class Culprit:
     after: Observation | None = None
     checks: int = 0  # further runs that bore it out
     intermittent: bool = False
+    is_sample: bool = False  # the search ran only some of the tests that changed
     trail: Trail = field(default_factory=Trail, compare=False)
 
 
@@ -78,7 +79,7 @@ def _describe(culprit: Culprit, language: Language) -> tuple[Kind, str]:
     ):
         return Kind.BREAKS_BUILD, "The command now stops at a parse, import or compile error."
     if tests:
-        return Kind.CHANGES_BEHAVIOR, _changed_tests(tests, after)
+        return Kind.CHANGES_BEHAVIOR, "At least " * culprit.is_sample + _changed_tests(tests, after)
     if EXIT in culprit.signs:
         return (
             Kind.CHANGES_BEHAVIOR,

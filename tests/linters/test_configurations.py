@@ -34,15 +34,24 @@ def test_an_eslint_plugin_rule_keeps_its_options_and_its_files(tmp_path):
         assert not bench.ask("lint", selecting("dot-notation"), ["dist/c.js"]).diagnostics
 
 
-def test_among_many_rules_one_that_cannot_load_is_named_and_costs_only_itself(tmp_path):
-    broken = "{ meta: { fixable: 'code' }, create() { throw new Error('Jest is missing'); } }"
+@pytest.mark.parametrize(
+    ("broken", "reason"),
+    [
+        (
+            "{ meta: { fixable: 'code' }, create() { throw new Error('Jest is missing'); } }",
+            "Jest is missing",
+        ),
+        ("{ meta: { schema: { type: 'array', minItems: 1 } }, create: () => ({}) }", "it needs options"),
+    ],
+)
+def test_among_many_rules_one_that_cannot_load_is_named_and_costs_only_itself(tmp_path, broken, reason):
     configuration = f"export default [{{ plugins: {{ own: {{ rules: {{ broken: {broken} }} }} }} }}];"
     with linting("eslint", tmp_path, {"eslint.config.mjs": configuration, "a.js": "a['b'];"}) as bench:
         fixer = bench.fixer("own/broken,dot-notation,curly,eqeqeq,yoda,no-var,semi,quotes,strict,no-undef")
         with pytest.raises(FixhuntError, match="exit status 2"):
             bench.fixer("own/broken")
     assert ("a.js", 1, "dot-notation", True) in sites(fixer)
-    assert fixer.notes == ["Not tried, since it fails here: own/broken (Jest is missing)"]
+    assert fixer.notes == [f"Not tried, since it fails here: own/broken ({reason})"]
 
 
 def test_a_suggestion_is_unsafe_and_a_script_need_not_be_a_module(tmp_path):

@@ -68,3 +68,11 @@ def test_after_eight_guilty_sites_the_rest_of_a_harmful_rule_is_undecided(
 def test_accepted_findings_hide_no_new_one_of_their_rule(monkeypatch):
     result = simulate(many_sites(10), monkeypatch, accepted={f"bad{n:02}.py" for n in range(9)})
     assert "bad09.py" in blamed_files(result)
+
+
+def test_a_finding_that_was_searched_with_some_of_its_tests_says_at_least(monkeypatch):
+    tests = [
+        Test(f"{file}::test_{n}", {"f1"}, {"f1"}) for file, size in [("a", 99), ("b", 9)] for n in range(size)
+    ]
+    result = simulate(Suite({f"f{n}": "R" for n in range(9)}, tests), monkeypatch)
+    assert [finding.effect for finding in result.findings] == ["At least 9 tests now fail."]

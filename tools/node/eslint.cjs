@@ -5,6 +5,13 @@ const { Configuration } = require("./eslint-config.cjs");
 
 const MANY_RULES = 10; // fewer were most likely named one by one
 
+// A rule that can't load, one that crashes, and one that needs options, in eslintrc's words and in flat configuration's.
+const FAILING_RULE = /^Error while loading rule '(.+?)'|^Rule: "(.+)"$|Configuration for rule "(.+?)" is invalid|^Key "rules": Key "(.+?)":/m;
+
+function reasonIn(message) {
+  return /^Error while loading|^Rule: /m.test(message) ? message.split("\n")[0].replace(/^Error while .*?': /, "") : "it needs options";
+}
+
 function isUnparsed({ output, messages }) {
   return output === undefined && messages.some(({ fatal }) => fatal);
 }
@@ -14,10 +21,9 @@ async function withoutFailingRules(job, options, lint) {
   try {
     return await lint(options);
   } catch (error) {
-    const [, unloadable, crashed] = /^Error while loading rule '(.+?)'|^Rule: "(.+)"$/m.exec(error.message) ?? [];
-    const [rule, rules] = [unloadable ?? crashed, options.overrideConfig?.rules];
+    const [rule, rules] = [FAILING_RULE.exec(error.message)?.slice(1).find(Boolean), options.overrideConfig?.rules];
     if (job.rules.length < MANY_RULES || rules?.[rule] !== "warn") throw error;
-    console.error(`Not tried, since it fails here: ${rule} (${error.message.split("\n")[0].replace(/^Error while .*?': /, "")})`);
+    console.error(`Not tried, since it fails here: ${rule} (${reasonIn(error.message)})`);
     const overrideConfig = { ...options.overrideConfig, rules: { ...rules, [rule]: "off" } };
     return withoutFailingRules(job, { ...options, overrideConfig }, lint);
   }
