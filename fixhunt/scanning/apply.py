@@ -11,6 +11,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -38,7 +39,16 @@ class PartlyWrittenError(FixhuntError):
 
 
 def write_safe_patch(directory: Path, result: ScanResult, home: Path) -> list[str]:
-    """Gives the files that were written. The journal goes into `home`."""
+    """Gives the files that were written. The journal goes into `home`, if that can be written to."""
+    with suppress(OSError):
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if os.access(home, os.W_OK):
+        return _write(directory, result, home)
+    with tempfile.TemporaryDirectory(prefix="fixhunt-") as folder:
+        return _write(directory, result, Path(folder))
+
+
+def _write(directory: Path, result: ScanResult, home: Path) -> list[str]:
     journal = _journal_of(directory, home)
     try:
         rewrites = _planned(directory, result)

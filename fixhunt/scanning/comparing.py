@@ -4,6 +4,7 @@ One rule holds here: silence counts only from a run in which every steady test a
 only against a baseline of which the same is true. A run that a flaky test cut short is made again.
 """
 
+import re
 from collections.abc import Callable
 
 from fixhunt.checkout.baseline import BASELINE_TIMEOUT_SECONDS, timeout_after
@@ -15,12 +16,17 @@ from fixhunt.trial.trials import Trials
 
 MAX_TRIES = 12
 _TRY_STEP = 10_000  # keeps the numbers of further tries apart from those that callers ask for
+_ONE_RUNNER = re.compile(
+    r"(?:\w+=\S* +)*(?:\S*/)?(?:python[\d.]* -m (?:pytest|unittest|django)|pytest|rspec|node --test)"
+    r"(?: [^;&|\n]*)?"
+)
 
 
 class Comparer:
     def __init__(self, trials: Trials, reference: Reference) -> None:
         self.trials = trials
         self.reference = reference
+        reference.may_have_steps = not _ONE_RUNNER.fullmatch(trials.command)
         self._baselines = 2
         self._discarded: list[Observation] = []
         self._harmless_edit: Callable[[], Changes] = dict
@@ -69,7 +75,10 @@ class Comparer:
             if self.reference.is_whole(self.reference.observation):
                 return
             self.take_another_baseline()
-        raise self._never_whole()
+        if self.reference.stops_early or "&&" in self.trials.command:
+            raise self._never_whole()
+        # Every test runs. Any step after them runs for nobody, as after a test that always fails.
+        self.reference.may_have_steps = False
 
     def _measure_a_rebuild(self) -> None:
         signs, self._signs_of_a_rebuild = self._signs_of_a_rebuild, frozenset()

@@ -16,6 +16,8 @@ def run(letter):
 
 
 class ScriptedTrials:
+    command = "pytest"
+
     def __init__(self, patched, plain):
         self.scripts, self.memo = {True: cycle(patched), False: cycle(plain)}, {}
 

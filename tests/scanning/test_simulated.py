@@ -76,3 +76,15 @@ def test_a_finding_that_was_searched_with_some_of_its_tests_says_at_least(monkey
     ]
     result = simulate(Suite({f"f{n}": "R" for n in range(9)}, tests), monkeypatch)
     assert [finding.effect for finding in result.findings] == ["At least 9 tests now fail."]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_decided"), [("pytest", True), ("npm test", True), ("pytest && x", False)]
+)
+def test_a_suite_in_which_some_flaky_test_always_fails_is_heard_unless_it_hides_a_step(
+    monkeypatch, command, is_decided
+):
+    tests = [Test("steady", {"a"}, {"a"}), *(Test(f"coin_{n}_", fails=0.5) for n in range(20))]
+    result = simulate(Suite({"a": "R", "b": "R"}, tests, command=command), monkeypatch)
+    shipped = [safe.site.file for safe in result.safe_sites]
+    assert (blamed_files(result), shipped) == (({"a"}, ["b"]) if is_decided else (set(), []))
