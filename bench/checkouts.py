@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from fixhunt.cli.values import COUNT
+from fixhunt.cli.flags import COUNT
 
 _FIXHUNT = Path(sys.executable).with_name("fixhunt")
 _HEADER = "| checkout | linter | rules | tested verdict | sites | findings | runs | seconds | cause |"

@@ -22,7 +22,7 @@ from fixhunt.github.users import Grant
 from fixhunt.settings import load_settings
 from fixhunt.store.findings import IN_A_PROJECT
 from ghapp.dashboard.access import sessions
-from ghapp.dashboard.access.cookies import SESSION
+from ghapp.dashboard.access.sessions import SESSION
 from ghapp.web import create_app
 from jobs.service import open_service_database
 

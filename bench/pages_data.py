@@ -13,12 +13,12 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Engine, insert
 
-from fixhunt.domain.evidence import Label
+from fixhunt.domain.finding import Label
 from fixhunt.domain.result import Tool
 from fixhunt.store import shipped
 from fixhunt.store.findings import UNGRADED, Audience, FindingRow, columns
 from fixhunt.store.scans import ScanRow
-from fixhunt.store.stock import stock
+from fixhunt.store.shipped_rows import stock
 from fixhunt.store.words import FACETS, facet_word, words
 
 REPOSITORIES = range(1, 301)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fixhunt.errors import FixhuntError
-from ghapp.processes import honcho
+from ghapp.processes import children
 
 if TYPE_CHECKING:
     from fixhunt.settings import Settings
@@ -42,7 +42,7 @@ def web(host: str, port: int) -> None:
 @click.command()
 def worker() -> None:
     """Run workers for the queue at REDIS_URL: FIXHUNT_WORKERS scans, hunts or repairs at a time."""
-    from ghapp.processes.shortcomings import warn_of_problems
+    from ghapp.processes.start_warnings import warn_of_problems
     from ghapp.processes.workers import work
 
     settings = _start()
@@ -54,9 +54,9 @@ def worker() -> None:
 def consume() -> None:
     """Read error events from the broker at AMQP_URL, and store them. It needs no Redis."""
     settings = _start()
-    if not settings.amqp.url and honcho.has_company():
+    if not settings.amqp.url and children.has_company():
         log.info("AMQP_URL is not set, so the consumer has nothing to do")
-        honcho.wait_to_be_stopped()
+        children.wait_to_be_stopped()
         return
     from ghapp.intake import consumer
 
@@ -72,8 +72,8 @@ def migrate() -> None:
     database = open_service_database(_start())
     log.info("The database %s is up to date", describe(database))
     database.dispose()
-    if honcho.has_company():
-        honcho.wait_to_be_stopped()
+    if children.has_company():
+        children.wait_to_be_stopped()
 
 
 def _start() -> "Settings":

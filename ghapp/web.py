@@ -13,8 +13,7 @@ from ghapp.dashboard import add_dashboard
 from ghapp.intake.routes import intake_routes
 from ghapp.patches import patch_routes
 from ghapp.setup.routes import setup_routes
-from ghapp.webhook.group_commit import GroupCommit
-from ghapp.webhook.receiving import MAX_BODY_BYTES, receive_delivery
+from ghapp.webhook.receiving import MAX_BODY_BYTES, GroupCommit, receive_delivery
 from jobs.service import Service
 
 

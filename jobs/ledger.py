@@ -2,7 +2,7 @@
 
 from sqlalchemy import literal
 
-from fixhunt.store.books import Books, LedgerRow
+from fixhunt.store.ledger import JobLedger, LedgerRow
 from jobs.queue.attempt import Attempt
 from jobs.queue.table import TaskRow
 
@@ -16,5 +16,5 @@ def ledger_name(task_id: str) -> str:
     return _PREFIX + task_id
 
 
-def books_of(attempt: Attempt) -> Books:
-    return Books(lambda: attempt.service.database, ledger_name(attempt.task.id))
+def ledger_of(attempt: Attempt) -> JobLedger:
+    return JobLedger(lambda: attempt.service.database, ledger_name(attempt.task.id))

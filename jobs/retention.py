@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement, Delete, delete, func, inspect, select, tuple_
 from sqlalchemy.orm import aliased
 
-from fixhunt.store.books import AnswerRow, LedgerRow
 from fixhunt.store.database import Base
+from fixhunt.store.ledger import AnswerRow, LedgerRow
 from fixhunt.store.scans import ScanRow
 from fixhunt.trial.environments import remove_idle
 from jobs.columns import now

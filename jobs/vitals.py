@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Engine, case, func, select
 
-from fixhunt.store.books import LedgerRow
+from fixhunt.store.ledger import LedgerRow
 from jobs.columns import now
 from jobs.queue.order import Lane
-from jobs.queue.table import UNFINISHED, State, TaskRow
+from jobs.queue.table import UNFINISHED, JobState, TaskRow
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 
@@ -53,7 +53,7 @@ def _lanes(connection: Connection, moment: datetime) -> dict[Lane, LaneVitals]:
     def age(since: datetime | None) -> float:
         return max(0.0, round((moment - (since or moment)).total_seconds(), 1))
 
-    running = TaskRow.state == State.RUNNING
+    running = TaskRow.state == JobState.RUNNING
     due = ~running & (TaskRow.due_at <= moment)
     query = select(
         TaskRow.lane,
@@ -73,7 +73,7 @@ def _lanes(connection: Connection, moment: datetime) -> dict[Lane, LaneVitals]:
 
 def _finished(connection: Connection, moment: datetime) -> dict[str, int]:
     # With GROUP BY, SQLite would walk the index of states, which has every task.
-    ends = [State.DONE, State.FAILED, State.CANCELLED]
+    ends = [JobState.DONE, JobState.FAILED, JobState.CANCELLED]
     query = select(*(func.count(case((TaskRow.state == end, 1))) for end in ends))
     counts = connection.execute(query.where(TaskRow.finished_at > moment - HOUR)).one()
     return dict(zip(ends, counts, strict=True))

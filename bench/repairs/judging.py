@@ -12,7 +12,7 @@ from bench.subject import FIXHUNT
 from fixhunt.domain.spend import Usage
 from fixhunt.errors import FixhuntError
 from fixhunt.repair.events.reading import event_from_text
-from fixhunt.repair.locate import locate
+from fixhunt.repair.reported import locate
 
 
 class Report(BaseModel):

@@ -1,1 +1,1 @@
-"""Joins a pipeline to the models, the upstream search and the books that they are entered in."""
+"""Joins a pipeline to the models, the upstream search and the ledger that they are entered in."""

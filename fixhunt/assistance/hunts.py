@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fixhunt.assistance.lending import Assistance, assistance
+from fixhunt.assistance.assistant import Assistant, assistant_for_command
 from fixhunt.domain.hunt import HuntResult
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting.options import HuntOptions, Journal
@@ -16,13 +16,13 @@ def assisted_hunt(
     if options.choice.tool_path and options.choice.tool_version:
         raise FixhuntError("--tool-path and --tool-version contradict each other.")
     job = " ".join(["hunt", options.choice.tool or "", *(options.rules or ())[:3]])
-    with assistance(settings, judge=judge, upstream=upstream, job=job) as lent:
-        return hunt_with(lent, options, settings, journal)
+    with assistant_for_command(settings, judge=judge, upstream=upstream, job=job) as assistant:
+        return hunt_with(assistant, options, settings, journal)
 
 
 def hunt_with(
-    lent: Assistance, options: HuntOptions, settings: Settings, journal: Journal | None
+    assistant: Assistant, options: HuntOptions, settings: Settings, journal: Journal | None
 ) -> HuntResult:
-    result = hunt(options, settings, journal, lent.writer if options.n else None, lent.annotate)
-    lent.count_runs(result.spend.sandbox_runs)
-    return replace(result.noting(*lent.notes), spend=lent.spend)
+    result = hunt(options, settings, journal, assistant.writer if options.n else None, assistant.review)
+    assistant.count_runs(result.spend.sandbox_runs)
+    return replace(result.noting(*assistant.notes), spend=assistant.spend)

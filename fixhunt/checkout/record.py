@@ -12,7 +12,7 @@ Result = TypeVar("Result", ScanResult, RepairResult)
 
 
 @dataclass(slots=True)
-class Record(Generic[Result]):
+class ResultBuilder(Generic[Result]):
     progress: Progress
     result: Result
 

@@ -4,9 +4,8 @@ from contextlib import AbstractContextManager
 
 from fixhunt.checkout.options import CheckoutOptions
 from fixhunt.checkout.progress import Progress
-from fixhunt.linters.install import install
 from fixhunt.linters.linter import Linter
-from fixhunt.linters.release import Release, choose_release
+from fixhunt.linters.release import Release, choose_release, install
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.project import Project
 from fixhunt.sandbox import sandbox_problem

@@ -14,10 +14,9 @@ from pathlib import Path
 import click
 
 from fixhunt.cli import app
-from fixhunt.cli.advice import next_steps
 from fixhunt.cli.sarif_file import write_sarif
 from fixhunt.cli.scan import scan
-from fixhunt.cli.scanning import Scanned, run_scan, show
+from fixhunt.cli.scanning import Scanned, next_steps, run_scan, show
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.report.document import Document, scan_document

@@ -5,13 +5,48 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
+from click.shell_completion import (
+    BashComplete,
+    CompletionItem,
+    FishComplete,
+    ShellComplete,
+    ZshComplete,
+    add_completion_class,
+)
 
-from fixhunt.cli import shells
-from fixhunt.cli.status import Status
+from fixhunt.cli.status import ExitStatus
 from fixhunt.errors import FixhuntError
+
+
+class _Bash(BashComplete):
+    def get_completion_args(self) -> tuple[list[str], str]:
+        words, typed = super().get_completion_args()
+        return [word for word in words if word != "="], typed  # bash makes it a word of its own
+
+
+class _WholeWord(ShellComplete):
+    def get_completions(self, args: list[str], incomplete: str) -> list[CompletionItem[Any]]:
+        """The shell replaces the whole word, which would lose the flag."""
+        flag, sign, _ = incomplete.partition("=")
+        kept = flag + sign if sign and flag.startswith("--") else ""
+        items = super().get_completions(args, incomplete)
+        return [CompletionItem(kept + item.value, item.type, item.help) for item in items]
+
+
+class _Zsh(_WholeWord, ZshComplete):
+    pass
+
+
+class _Fish(_WholeWord, FishComplete):
+    source_template = FishComplete.source_template.replace('string split ","', 'string split --max 1 ","')
+
+
+def register() -> None:
+    for shell in (_Bash, _Zsh, _Fish):
+        add_completion_class(shell)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +101,7 @@ class LazyGroup(click.Group):
 
 def main(extra: Mapping[str, LazyCommand]) -> None:
     """Run the command line with the engine's commands and `extra`, then exit."""
-    shells.register()
+    register()
     run(_with_version(LazyGroup({**COMMANDS, **extra})))
 
 
@@ -82,10 +117,10 @@ def run(command: click.Command) -> NoReturn:
     try:
         sys.exit(command.main(prog_name="fixhunt", standalone_mode=False))
     except (click.Abort, KeyboardInterrupt):
-        _fail(FixhuntError("Interrupted."), Status.INTERRUPTED)
+        _fail(FixhuntError("Interrupted."), ExitStatus.INTERRUPTED)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
-        sys.exit(Status.UNDECIDED)
+        sys.exit(ExitStatus.UNDECIDED)
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "fixhunt"
         _fail(FixhuntError(error.format_message(), f"See `{path} --help`."))
@@ -101,7 +136,7 @@ def run(command: click.Command) -> NoReturn:
         _fail(FixhuntError(f"fixhunt itself failed: {error!r}", "Please report it, with the lines above."))
 
 
-def _fail(error: FixhuntError, status: Status = Status.UNDECIDED) -> NoReturn:
+def _fail(error: FixhuntError, status: ExitStatus = ExitStatus.UNDECIDED) -> NoReturn:
     from fixhunt.cli.output import print_failure  # rich is too slow to import for --help
 
     # The arguments may be what failed to parse, so the flag is looked up in the raw ones.

@@ -5,12 +5,12 @@ from typing import Any
 
 import httpx
 
-from fixhunt.cli.diagnosis import Check, State
+from fixhunt.cli.diagnosis import Check, Health
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import Answer, GitHubError
+from fixhunt.github.api import GitHubError, GitHubObject
 from fixhunt.github.auth import AppCredentials
 from fixhunt.github.installations import Installation
-from fixhunt.github.manifest import Manifest, beyond, read_manifest
+from fixhunt.github.manifest import AppManifest, beyond, read_manifest
 from fixhunt.settings import GitHubSettings, Settings
 
 TIMEOUT_SECONDS = 4
@@ -19,12 +19,12 @@ MAX_PAGES = 10
 MAX_NAMED = 10  # of the installations with a fault
 
 
-class _Owner(Answer):
+class _Owner(GitHubObject):
     login: str = ""
     type: str = "User"
 
 
-class _App(Answer):
+class _App(GitHubObject):
     slug: str
     owner: _Owner | None = None
     html_url: str = ""
@@ -42,7 +42,7 @@ def examine_app(settings: Settings) -> list[Check]:
     try:
         headers = AppCredentials(github).headers()
     except FixhuntError as error:
-        return [Check("key", State.BROKEN, error.cause, error.remedy)]
+        return [Check("key", Health.BROKEN, error.cause, error.remedy)]
     # Not `Api`, whose tries and pauses would keep someone who is offline waiting for a minute.
     with httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS) as http:
         try:
@@ -53,34 +53,36 @@ def examine_app(settings: Settings) -> list[Check]:
     return checks
 
 
-def _compare(http: httpx.Client, github: GitHubSettings, wanted: Manifest) -> Iterator[Check]:
+def _compare(http: httpx.Client, github: GitHubSettings, wanted: AppManifest) -> Iterator[Check]:
     app = _App.of(_get(http, f"{github.api_url}/app"))
-    yield Check("key", State.OK, f"GitHub accepts it, for {app.slug}")
+    yield Check("key", Health.OK, f"GitHub accepts it, for {app.slug}")
     page = f"{app.settings_page(github)}/permissions"
     if lacking := beyond(wanted.default_permissions, app.permissions):
-        yield Check("permissions", State.BROKEN, f"Not granted: {', '.join(lacking)}.", f"Add them at {page}")
+        yield Check(
+            "permissions", Health.BROKEN, f"Not granted: {', '.join(lacking)}.", f"Add them at {page}"
+        )
     elif spare := beyond(app.permissions, wanted.default_permissions):
-        yield Check("permissions", State.OK, f"More than it needs: {', '.join(spare)}.", f"See {page}")
+        yield Check("permissions", Health.OK, f"More than it needs: {', '.join(spare)}.", f"See {page}")
     else:
-        yield Check("permissions", State.OK, "as in app.yml")
+        yield Check("permissions", Health.OK, "as in app.yml")
     # GitHub sends these to every App that may write checks.
     implied = {"check_run", "check_suite"} if app.permissions.get("checks") == "write" else set()
     if unheard := sorted(set(wanted.default_events) - set(app.events) - implied):
-        yield Check("events", State.BROKEN, f"Not subscribed: {', '.join(unheard)}.", f"Add them at {page}")
+        yield Check("events", Health.BROKEN, f"Not subscribed: {', '.join(unheard)}.", f"Add them at {page}")
     else:
-        yield Check("events", State.OK, "as in app.yml")
+        yield Check("events", Health.OK, "as in app.yml")
     yield from _installations(_listed(http, github), app, github, wanted)
 
 
 def _installations(
-    listed: list[Installation], app: _App, github: GitHubSettings, wanted: Manifest
+    listed: list[Installation], app: _App, github: GitHubSettings, wanted: AppManifest
 ) -> Iterator[Check]:
     if not listed:
         page = app.html_url or f"{github.server_url}/apps/{app.slug}"
-        yield Check("installations", State.MISSING, "None yet.", f"Install it at {page}/installations/new")
+        yield Check("installations", Health.MISSING, "None yet.", f"Install it at {page}/installations/new")
         return
     cut = " or more" if len(listed) == PAGE * MAX_PAGES else ""
-    yield Check("installations", State.OK, f"{len(listed):,}{cut}")
+    yield Check("installations", Health.OK, f"{len(listed):,}{cut}")
     ungranted = beyond(wanted.default_permissions, app.permissions)  # nobody could have accepted these
     faults = []
     for each in listed:
@@ -90,11 +92,11 @@ def _installations(
         where = f"at {each.html_url}" if each.html_url else "in the account's settings"
         if each.suspended_at:
             detail = f"It is suspended on {each.login}."
-            faults.append(Check("installation", State.MISSING, detail, f"Unsuspend it {where}"))
+            faults.append(Check("installation", Health.MISSING, detail, f"Unsuspend it {where}"))
         elif lacking:
             detail = f"{each.login} has not accepted {', '.join(lacking)}."
-            faults.append(Check("installation", State.BROKEN, detail, f"An owner accepts that {where}"))
-    faults.sort(key=lambda fault: fault.state is not State.BROKEN)
+            faults.append(Check("installation", Health.BROKEN, detail, f"An owner accepts that {where}"))
+    faults.sort(key=lambda fault: fault.state is not Health.BROKEN)
     yield from faults[:MAX_NAMED]
     if rest := faults[MAX_NAMED:]:
         yield Check("installation", rest[0].state, f"{len(rest):,} more are suspended or lack permissions.")
@@ -124,9 +126,9 @@ def _unanswered(error: GitHubError, github: GitHubSettings) -> Check:
     if error.status in {401, 404} and error.cause.startswith(f"{github.api_url}/app "):
         return Check(
             "key",
-            State.BROKEN,
+            Health.BROKEN,
             f"GitHub does not accept it for App {github.app_id}: {error.cause}",
             "Check GITHUB_APP_ID, GITHUB_API_URL and this machine's clock, or generate a new key.",
         )
     remedy = "Check the network and GITHUB_API_URL, and try again."
-    return Check("GitHub", State.MISSING, f"{error.cause} The App was not checked in full.", remedy)
+    return Check("GitHub", Health.MISSING, f"{error.cause} The App was not checked in full.", remedy)

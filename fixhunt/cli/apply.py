@@ -6,12 +6,11 @@ from typing import Any
 
 import click
 
-from fixhunt.cli.advice import next_steps
+from fixhunt.cli.flags import scan_flags
 from fixhunt.cli.interrupts import uninterrupted
 from fixhunt.cli.output import print_failure, stdout, warn
-from fixhunt.cli.scan_flags import scan_flags
-from fixhunt.cli.scanning import EPILOG, Scanned, run_scan, show
-from fixhunt.cli.status import Status
+from fixhunt.cli.scanning import EPILOG, Scanned, next_steps, run_scan, show
+from fixhunt.cli.status import ExitStatus
 from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
 from fixhunt.report.document import problem_keys
@@ -56,7 +55,7 @@ def apply(
         written = error.written if isinstance(error, PartlyWrittenError) else []
         show(scanned, steps, scanned.document() | {"written": written} | refusal, as_json=as_json)
         print_failure(error, as_json=False)
-        sys.exit(Status.UNDECIDED)
+        sys.exit(ExitStatus.UNDECIDED)
     show(scanned, steps, scanned.document() | {"written": written}, as_json=as_json)
     if not as_json:
         _print_written(Page(stdout()), written, len(scanned.result.safe_sites))

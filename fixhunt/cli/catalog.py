@@ -11,7 +11,7 @@ from fixhunt.cli.output import print_json, stdout
 from fixhunt.domain.result import Tool
 from fixhunt.linters.rules import Rule, RuleDocs
 from fixhunt.report.document import tool_document
-from fixhunt.report.listing import listing
+from fixhunt.report.page import listing
 from fixhunt.report.phrases import counted
 from fixhunt.report.text import plain
 from fixhunt.scanning.catalog import read_catalog, read_docs

@@ -10,7 +10,7 @@ from fixhunt.cli.flags import exit_zero_flag, json_flag, no_sandbox_flag, timeou
 from fixhunt.cli.interrupts import interruptible
 from fixhunt.cli.keeping import bank
 from fixhunt.cli.output import print_json, stderr, stdout
-from fixhunt.cli.status import Status
+from fixhunt.cli.status import ExitStatus
 from fixhunt.report.check import check_document, print_check
 
 
@@ -49,5 +49,5 @@ def check(
     if result.problem or not as_json:
         print_check(stderr() if result.problem else stdout(), result, unsafe=unsafe)
     if result.problem:
-        sys.exit(Status.UNDECIDED)
-    sys.exit(Status.FINDING if result.finding and not exit_zero else Status.NOTHING_FOUND)
+        sys.exit(ExitStatus.UNDECIDED)
+    sys.exit(ExitStatus.FINDING if result.finding and not exit_zero else ExitStatus.NOTHING_FOUND)

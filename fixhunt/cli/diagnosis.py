@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class State(StrEnum):
+class Health(StrEnum):
     OK = "ok"
     MISSING = "missing"  # a scan in a terminal can do without it
     BROKEN = "broken"
@@ -13,6 +13,6 @@ class State(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Check:
     name: str
-    state: State
+    state: Health
     detail: str
     remedy: str = ""

@@ -10,7 +10,7 @@ from fixhunt.cli import flags
 from fixhunt.cli.interrupts import interruptible
 from fixhunt.cli.output import print_json, print_patch, stderr, stdout
 from fixhunt.cli.progress import show_progress
-from fixhunt.cli.status import Status
+from fixhunt.cli.status import ExitStatus
 from fixhunt.errors import FixhuntError
 from fixhunt.report.repair import patch_text, print_repair, repair_document
 from fixhunt.sandbox.command import Network
@@ -50,7 +50,7 @@ def fix(
     text = _read(error)
     with interruptible(), show_progress(stderr()) as progress:
         # Imported here so that --help and bad usage don't wait for the engine.
-        from fixhunt.assistance.lending import assistance
+        from fixhunt.assistance.assistant import assistant_for_command
         from fixhunt.repair.events.reading import read_error
         from fixhunt.repair.options import RepairOptions
         from fixhunt.repair.pipeline import repair
@@ -59,9 +59,11 @@ def fix(
         event, settings = read_error(text), load_settings()
         network = Network.HOST if host_net else Network.OUTBOUND if net else None
         options = RepairOptions(network=network, **same_name)
-        with assistance(settings, judge=False, upstream=False, job=f"fix {options.directory.name}") as lent:
-            result = repair(event, options, settings, lent.models, progress)
-            lent.count_runs(result.runs)
+        with assistant_for_command(
+            settings, judge=False, upstream=False, job=f"fix {options.directory.name}"
+        ) as assistant:
+            result = repair(event, options, settings, assistant.models, progress)
+            assistant.count_runs(result.runs)
     if as_json:
         print_json(repair_document(result))
     elif sys.stdout.isatty():
@@ -71,8 +73,8 @@ def fix(
     if result.problem or not as_json:
         print_repair(stderr(), result)
     if result.problem:
-        sys.exit(Status.UNDECIDED)
-    sys.exit(Status.NOTHING_FOUND if result.patch or exit_zero else Status.FINDING)
+        sys.exit(ExitStatus.UNDECIDED)
+    sys.exit(ExitStatus.NOTHING_FOUND if result.patch or exit_zero else ExitStatus.FINDING)
 
 
 def _read(file: IO[bytes]) -> str:

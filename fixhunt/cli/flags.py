@@ -1,5 +1,6 @@
 """The flags that commands share."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,7 +9,44 @@ import click
 
 from fixhunt import arguments
 from fixhunt.cli.completion import complete_tool
-from fixhunt.cli.values import checked, fillable
+from fixhunt.scanning.options import DEFAULT_BUDGET
+
+COUNT = click.IntRange(min=1)
+OUTPUT_FILE = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
+
+
+def checked(
+    check: Callable[[Any], object], absent: object = None
+) -> Callable[[click.Context, click.Parameter, Any], object]:
+    """A flag's callback. A flag that was not given gets `absent`, also one that can be repeated."""
+
+    def callback(_context: click.Context, _flag: click.Parameter, value: Any) -> object:
+        try:
+            return absent if value is None or value == () else check(value)
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return callback
+
+
+def writable(file: Path) -> Path:
+    """Checked now, since it is written only after a scan that may take an hour."""
+    if file.is_dir():  # an empty name, which click lets through
+        raise ValueError("it names no file.")
+    if not file.exists():
+        _require_writable(file.resolve().parent if file.is_symlink() else file.parent)
+    return file
+
+
+def fillable(folder: Path) -> Path:
+    _require_writable(next(path for path in [folder, *folder.absolute().parents] if os.path.lexists(path)))
+    return folder
+
+
+def _require_writable(folder: Path) -> None:
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise ValueError(f"{folder} is not a folder that you can write to.")
+
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -107,4 +145,79 @@ env_flag = click.option(
 
 host_net_flag = click.option(
     "--host-net", is_flag=True, help="Share this machine's network, as for a local database."
+)
+
+
+scan_flags = together(
+    dir_flag,
+    tool_flags,
+    command_flags,
+    click.option(
+        "--base",
+        metavar="REF",
+        callback=checked(arguments.word),
+        help="For scan: try the hunks between REF and the checkout, not a linter's fixes.",
+    ),
+    click.option(
+        "--rules",
+        metavar="A,B",
+        multiple=True,
+        callback=checked(arguments.some_rules),
+        help="Try these rules, not the enabled ones. ALL is every stable rule with a fix.",
+    ),
+    click.option(
+        "--exclude",
+        metavar="A,B",
+        multiple=True,
+        callback=checked(arguments.names),
+        help="Leave these rules out.",
+    ),
+    click.option("--limit", metavar="K", type=COUNT, help="Keep the K rules with most fixes."),
+    click.option("--unsafe", is_flag=True, default=None, help="Add the fixes that the linter labels unsafe."),
+    click.option("--isolated", is_flag=True, help="Ignore the project's linter configuration."),
+    click.option(
+        "--each", is_flag=True, help="Try one rule at a time: slower, with a verdict per rule alone."
+    ),
+    click.option("--no-minimize", is_flag=True, help="Don't reduce findings to their guilty sites."),
+    click.option("--exercised-only", is_flag=True, help="Keep fixes that no test ran out of the safe patch."),
+    timeout_flag,
+    click.option(
+        "--budget",
+        metavar="RUNS",
+        type=COUNT,
+        default=DEFAULT_BUDGET,
+        show_default=True,
+        help="The most runs.",
+    ),
+    click.option(
+        "--max-time",
+        metavar="SECONDS",
+        type=float,
+        callback=checked(arguments.seconds),
+        help="Stop then, and report what is known.",
+    ),
+    click.option("--jobs", metavar="N", type=COUNT, help="How many runs go side by side."),
+    env_flag,
+    click.option("--no-net", is_flag=True, help="Turn the sandbox's network off."),
+    host_net_flag,
+    no_sandbox_flag,
+    evidence_flags,
+    click.option(
+        "--patch",
+        "patch_file",
+        metavar="FILE",
+        type=OUTPUT_FILE,
+        callback=checked(writable),
+        help="Write the safe patch here, not under FIXHUNT_HOME.",
+    ),
+    click.option(
+        "--sarif",
+        "sarif_file",
+        metavar="FILE",
+        type=OUTPUT_FILE,
+        callback=checked(writable),
+        help="Also write the result here as SARIF 2.1.0, for code scanning.",
+    ),
+    exit_zero_flag,
+    json_flag,
 )

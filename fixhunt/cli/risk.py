@@ -8,12 +8,12 @@ import click
 from fixhunt.cli.flags import dir_flag, exit_zero_flag, json_flag, no_sandbox_flag, tool_flags
 from fixhunt.cli.interrupts import interruptible
 from fixhunt.cli.output import print_json, stdout
-from fixhunt.cli.status import Status
+from fixhunt.cli.status import ExitStatus
 from fixhunt.report.risk import Risk, print_risk, risk_document
 from fixhunt.scanning.enabled import enabled_rules
 from fixhunt.scanning.options import ScanOptions
 from fixhunt.settings import load_settings
-from fixhunt.store.known import known_findings
+from fixhunt.store.known import bank_findings
 from fixhunt.store.shipped import shipped_sweep
 
 
@@ -30,9 +30,9 @@ def risk(exit_zero: bool, as_json: bool, **flags: Any) -> None:
         tool, enabled = enabled_rules(ScanOptions(**flags), settings)
         shipped = shipped_sweep(tool.id)
         swept = shipped.release if shipped else None
-        result = Risk(tool, frozenset(enabled), known_findings(settings, tool.id), swept)
+        result = Risk(tool, frozenset(enabled), bank_findings(settings, tool.id), swept)
     if as_json:
         print_json(risk_document(result))
     else:
         print_risk(stdout(), result)
-    sys.exit(Status.FINDING if result.rules and not exit_zero else Status.NOTHING_FOUND)
+    sys.exit(ExitStatus.FINDING if result.rules and not exit_zero else ExitStatus.NOTHING_FOUND)

@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from fixhunt.domain.finding import Site
 from fixhunt.domain.result import Problem, ScanResult
-from fixhunt.domain.site import Site
 from fixhunt.errors import FixhuntError
 from fixhunt.project import Project
 from fixhunt.report.sarif import sarif_log

@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from fixhunt.cli.advice import next_steps
-from fixhunt.cli.scan_flags import scan_flags
-from fixhunt.cli.scanning import EPILOG, run_scan, show
+from fixhunt.cli.flags import scan_flags
+from fixhunt.cli.scanning import EPILOG, next_steps, run_scan, show
 from fixhunt.scanning.asking import scan_options
 
 

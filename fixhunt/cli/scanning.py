@@ -1,5 +1,6 @@
 """What `scan` and `apply` share: from flags to a result that is kept and shown."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,16 +9,15 @@ from pathlib import Path
 import click
 
 from fixhunt.cli.interrupts import interruptible
-from fixhunt.cli.keeping import record, save_guilty_hunks, save_patch
+from fixhunt.cli.keeping import record, save_guilty_hunks, save_patch, write_sheets
 from fixhunt.cli.output import print_json, stderr, stdout, warn
 from fixhunt.cli.progress import show_progress
 from fixhunt.cli.sarif_file import failure_logged, write_sarif
-from fixhunt.cli.sheets import write_sheets
-from fixhunt.cli.status import Status
-from fixhunt.domain.result import INTERRUPTION, Conclusion, Problem, ScanResult
+from fixhunt.cli.status import ExitStatus
+from fixhunt.domain.result import INTERRUPTION, Conclusion, Coverage, Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.report.document import Document, problem_keys, scan_document
-from fixhunt.report.terminal import Step, print_scan
+from fixhunt.report.terminal import NextStep, print_scan
 from fixhunt.report.text import problem_block
 from fixhunt.scanning.options import ScanOptions
 
@@ -42,12 +42,12 @@ class Scanned:
         document = scan_document(self.result) | paths | {"evidence_files": [str(s) for s in self.sheets]}
         return document | problem_keys(INTERRUPTION) if self.interrupted else document
 
-    def status(self, *, exit_zero: bool) -> Status:
+    def status(self, *, exit_zero: bool) -> ExitStatus:
         if self.interrupted:
-            return Status.INTERRUPTED
+            return ExitStatus.INTERRUPTED
         if self.result.conclusion is Conclusion.UNDECIDED:
-            return Status.UNDECIDED
-        return Status.FINDING if self.result.findings and not exit_zero else Status.NOTHING_FOUND
+            return ExitStatus.UNDECIDED
+        return ExitStatus.FINDING if self.result.findings and not exit_zero else ExitStatus.NOTHING_FOUND
 
 
 def run_scan(
@@ -57,10 +57,11 @@ def run_scan(
         raise click.UsageError("--patch and --sarif name the same file.")
     with interruptible(), failure_logged(sarif_file, options.directory), show_progress(stderr()) as progress:
         # Imported here so that --help and bad usage don't wait for the engine.
-        from fixhunt.assistance.scans import with_evidence
+        from fixhunt.assistance.scans import review_scan
         from fixhunt.scanning.pipeline import ScanInterrupted, scan
         from fixhunt.settings import load_settings
         from fixhunt.store.known import faulty_rules
+        from fixhunt.store.ledger import command_ledger
 
         settings = load_settings()
         informed = replace(options, faulty_rules=partial(faulty_rules, settings))
@@ -72,7 +73,8 @@ def run_scan(
         saved = save_patch(result, options.directory, settings, patch_file)
         try:
             asking = replace(options, judge=False, upstream=False) if interrupted else options
-            result = with_evidence(result, asking, settings, progress)
+            with command_ledger(settings, f"scan {options.directory}") as ledger:
+                result = review_scan(result, asking, settings, ledger, progress)
         except KeyboardInterrupt:  # a user who tires of waiting for the model still gets the verdict
             interrupted = True
         finally:
@@ -93,7 +95,7 @@ def _with_sarif(result: ScanResult, file: Path, directory: Path) -> ScanResult:
     return result
 
 
-def show(scanned: Scanned, steps: Sequence[Step], document: Document, *, as_json: bool) -> None:
+def show(scanned: Scanned, steps: Sequence[NextStep], document: Document, *, as_json: bool) -> None:
     result = scanned.result
     if as_json:
         print_json(document)
@@ -101,3 +103,55 @@ def show(scanned: Scanned, steps: Sequence[Step], document: Document, *, as_json
             stderr().print(problem_block(result.problem), soft_wrap=True)
     else:
         print_scan(stdout(), result, steps)
+
+
+def next_steps(scanned: Scanned, *, applied: bool = False) -> list[NextStep]:
+    result, options = scanned.result, scanned.options
+    if options.base:
+        return _after_hunks(scanned)
+    if result.conclusion is Conclusion.NO_FIXES:
+        return _ways_to_widen(options)
+    steps = []
+    if guilty := ", ".join(dict.fromkeys(rule for finding in result.findings for rule in finding.rules)):
+        steps.append(NextStep(f"Fix the sites of {guilty} by hand, or tell the linter to leave them alone."))
+    if applied:
+        return steps
+    if result.coverage[Coverage.NOT_EXERCISED]:
+        steps.append(
+            NextStep("The tests say nothing about fixes that never ran: --exercised-only leaves them out.")
+        )
+    if result.safe_patch and scanned.patch_file:
+        steps.append(NextStep("Apply the safe patch:", _git_apply(options.directory, scanned.patch_file)))
+    return steps
+
+
+def _after_hunks(scanned: Scanned) -> list[NextStep]:
+    """The checkout already has every hunk, so the safe patch is not for it."""
+    steps = []
+    if scanned.result.conclusion is Conclusion.NO_FIXES:
+        steps.append(
+            NextStep("Nothing was run. Give --base the commit from before the fixes, such as HEAD~1.")
+        )
+    if scanned.result.coverage[Coverage.NOT_EXERCISED]:
+        steps.append(NextStep("The tests say nothing about hunks that never ran: --json lists them."))
+    if file := scanned.guilty_hunks_file:
+        # -C1, since a harmless hunk nearby may have changed the rest of the context.
+        command = _git_apply(scanned.options.directory, file, "-R", "-C1")
+        steps.append(NextStep("Revert the hunks of the findings, then scan again:", command))
+    return steps
+
+
+def _ways_to_widen(options: ScanOptions) -> list[NextStep]:
+    steps = [NextStep("The chosen rules have no fixes to test here, so nothing was run.")]
+    if not options.unsafe:
+        steps.append(NextStep("Add --unsafe to try the fixes that the linter labels unsafe."))
+    if "ALL" not in map(str.upper, options.rules or ()):
+        steps.append(NextStep("Use --rules ALL to try every stable rule that has a fix."))
+    if len(steps) == 1 and not options.isolated:
+        steps.append(NextStep("Add --isolated to ignore the project's linter configuration."))
+    return steps
+
+
+def _git_apply(directory: Path, patch_file: Path, *flags: str) -> str:
+    place = [] if directory == Path.cwd() else ["-C", str(directory)]
+    return shlex.join(["git", *place, "apply", *flags, str(patch_file)])

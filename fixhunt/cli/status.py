@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 
-class Status(IntEnum):
+class ExitStatus(IntEnum):
     NOTHING_FOUND = 0
     FINDING = 1
     UNDECIDED = 2

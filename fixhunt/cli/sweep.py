@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fixhunt import arguments
+from fixhunt.cli.flags import COUNT, OUTPUT_FILE, checked, writable
 from fixhunt.cli.hunting import hunt_flags, keep_and_show, rounds_flag, run_hunt, status
-from fixhunt.cli.values import COUNT, OUTPUT_FILE, checked, writable
 from fixhunt.domain.finding import Finding, Standing
 from fixhunt.domain.hunt import HuntResult
 

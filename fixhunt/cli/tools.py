@@ -10,7 +10,7 @@ from fixhunt.errors import FixhuntError
 from fixhunt.linters.release import find_release
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.linters.specs import load_specs
-from fixhunt.report.listing import listing
+from fixhunt.report.page import listing
 from fixhunt.settings import Settings, load_settings
 
 HEADERS = {"id": "Tool", "language": "Language", "version": "Release", "origin": "Why this release"}

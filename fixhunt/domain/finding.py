@@ -3,9 +3,44 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fixhunt.domain.evidence import Grade, UpstreamMatch
 from fixhunt.domain.observation import Observation
-from fixhunt.domain.site import Site
+
+
+class Label(StrEnum):
+    REAL = "real"
+    INTENDED_CHANGE = "intended change"
+    INTROSPECTION_ONLY = "introspection only"
+    PROGRAM_BUG = "program bug"
+    UNCLEAR = "unclear"
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    label: Label
+    quote: str = ""  # a sentence of the rule's documentation; empty if the model quoted none
+
+
+@dataclass(frozen=True, slots=True)
+class UpstreamMatch:
+    """An issue or pull request that names the rule. It may be about another fault."""
+
+    url: str
+    title: str
+    state: str  # "open", "closed" or "merged"
+    fixed_in: str | None = None  # the release that its own text or milestone names
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Site:
+    """Positions are 1-based and those of the unfixed file, whose path is relative to the scanned folder."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    rule: str
+    message: str = ""
+    safe: bool = True  # the linter's label, not a verdict
 
 
 class Kind(StrEnum):

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from fixhunt.domain.finding import Kind
-from fixhunt.domain.site import Site
+from fixhunt.domain.finding import Kind, Site
 
 # New contents by path; None removes the file.
 Changes = Mapping[str, bytes | None]

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from fixhunt.domain.finding import Finding
+from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.observation import Observation
-from fixhunt.domain.site import Site
 from fixhunt.domain.spend import Spend
 from fixhunt.errors import FixhuntError
 

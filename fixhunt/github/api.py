@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from typing import Any, Protocol, TypeVar
 from urllib.parse import urlencode
 
@@ -10,10 +11,19 @@ import httpx
 from gidgethub import sansio
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from fixhunt.github import limits
+from fixhunt.github import rate_limits
 from fixhunt.github.refusals import GitHubError, refusal
 
-__all__ = ["Answer", "Api", "Credentials", "GitHubError", "find_or_create", "repeat"]
+__all__ = [
+    "Api",
+    "Credentials",
+    "GitHubError",
+    "GitHubObject",
+    "certificates",
+    "connect",
+    "find_or_create",
+    "repeat",
+]
 
 RETRY_PAUSES = (0.5, 2.0)
 TIMEOUT_SECONDS = 20  # GitHub ends a request after 10 s, so one that timed out is no longer under way
@@ -22,10 +32,17 @@ MAX_WAITS = 2
 
 Json = Mapping[str, object]
 T = TypeVar("T")
-A = TypeVar("A", bound="Answer")
+A = TypeVar("A", bound="GitHubObject")
+
+certificates = cache(httpx.create_ssl_context)  # slow to load
 
 
-class Answer(BaseModel):
+def connect() -> httpx.Client:
+    """All connections to GitHub share one set of certificates."""
+    return httpx.Client(verify=certificates())
+
+
+class GitHubObject(BaseModel):
     """The part of one of GitHub's objects that matters here."""
 
     model_config = ConfigDict(frozen=True, populate_by_name=True)
@@ -112,7 +129,7 @@ class Api:
                     continue
                 if error.retry_after is None:
                     raise
-                limits.note(self._credentials.installation_id, error.retry_after)
+                rate_limits.note(self._credentials.installation_id, error.retry_after)
                 if error.retry_after > PATIENCE_SECONDS or waits == MAX_WAITS:
                     raise
                 waits += 1
@@ -120,7 +137,7 @@ class Api:
 
     def _await_limit(self) -> None:
         """GitHub may ban an App that goes on calling while it is limited."""
-        seconds = limits.seconds_left(self._credentials.installation_id)
+        seconds = rate_limits.seconds_left(self._credentials.installation_id)
         if seconds > PATIENCE_SECONDS:
             raise GitHubError("GitHub's rate limit for this installation is spent.", 429, retry_after=seconds)
         if seconds:

@@ -15,9 +15,8 @@ from jwt.algorithms import RSAAlgorithm
 from pydantic import AwareDatetime
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github import limits
-from fixhunt.github.api import Answer, Api, GitHubError, Json
-from fixhunt.github.connection import connect
+from fixhunt.github import rate_limits
+from fixhunt.github.api import Api, GitHubError, GitHubObject, Json, connect
 from fixhunt.settings import GitHubSettings
 
 USER_AGENT = "fixhunt"
@@ -25,16 +24,16 @@ TOKEN_SECONDS = 50 * 60  # GitHub's tokens last an hour, and a scan may outlast 
 EXPIRY_MARGIN_SECONDS = 60
 
 
-class Account(Answer):
+class Account(GitHubObject):
     login: str
     id: int
 
 
-class _App(Answer):
+class _App(GitHubObject):
     slug: str
 
 
-class _Grant(Answer):
+class _Grant(GitHubObject):
     token: str
     expires_at: AwareDatetime
 
@@ -98,7 +97,7 @@ class InstallationToken:
             try:
                 grant = _Grant.of(self.app.post(path, self.scope, repeatable=True))
             except GitHubError as error:
-                limits.note(self.installation_id, error.retry_after or 0)
+                rate_limits.note(self.installation_id, error.retry_after or 0)
                 raise
             expiry = grant.expires_at.timestamp() - EXPIRY_MARGIN_SECONDS
             self._value, self._good_until = grant.token, min(time.time() + TOKEN_SECONDS, expiry)

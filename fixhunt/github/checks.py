@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from pydantic import AliasPath, BaseModel, ConfigDict, Field
 
-from fixhunt.github.api import Answer, find_or_create, repeat
+from fixhunt.github.api import GitHubObject, find_or_create, repeat
 from fixhunt.github.repository import Repository
 
 NAME = "fixhunt"
@@ -55,7 +55,7 @@ class CheckReport:
     actions: tuple[Action, ...] = ()
 
 
-class _Run(Answer):
+class _Run(GitHubObject):
     id: int
     external_id: str | None = None
     conclusion: str | None = None

@@ -6,12 +6,12 @@ from itertools import takewhile
 
 from pydantic import AwareDatetime
 
-from fixhunt.github.api import Answer, Api
+from fixhunt.github.api import Api, GitHubObject
 
 _PATH = "/app/hook/deliveries"
 
 
-class Sending(Answer):
+class Sending(GitHubObject):
     """One try at a delivery. A redelivery has a new `id` and the same `guid`."""
 
     id: int

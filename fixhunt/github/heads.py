@@ -6,12 +6,12 @@ from pathlib import Path
 from pydantic import AliasPath, AwareDatetime, Field
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import Answer, repeat
+from fixhunt.github.api import GitHubObject, repeat
 from fixhunt.github.git import Git
 from fixhunt.github.repository import Repository, RepositoryRef
 
 
-class Head(Answer):
+class Head(GitHubObject):
     sha: str = Field(validation_alias=AliasPath("head", "sha"))
     branch: str = Field(default="", validation_alias=AliasPath("head", "ref"))
     state: str = "open"

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 import httpx
 from pydantic import AliasChoices, AliasPath, Field
 
-from fixhunt.github.api import Answer, Api, GitHubError
+from fixhunt.github.api import Api, GitHubError, GitHubObject, connect
 from fixhunt.github.auth import InstallationToken, app_api
-from fixhunt.github.connection import connect
 from fixhunt.settings import GitHubSettings
 
 
-class Installation(Answer):
+class Installation(GitHubObject):
     id: int
     # An enterprise has a slug instead of a login.
     login: str = Field(
@@ -24,11 +23,11 @@ class Installation(Answer):
     html_url: str = ""  # where its owner accepts new permissions
 
 
-class _App(Answer):
+class _App(GitHubObject):
     html_url: str = Field(pattern=r"^https?://\S+$")
 
 
-class Listed(Answer):
+class Listed(GitHubObject):
     """A repository, as lists and payloads give it."""
 
     id: int

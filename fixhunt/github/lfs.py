@@ -16,7 +16,7 @@ from pathlib import Path
 import httpx
 from pydantic import ValidationError
 
-from fixhunt.github.api import TIMEOUT_SECONDS, Answer, GitHubError, repeat
+from fixhunt.github.api import TIMEOUT_SECONDS, GitHubError, GitHubObject, repeat
 from fixhunt.github.git import STALL_SECONDS, PlainGit
 from fixhunt.github.refusals import refusal
 from fixhunt.github.remote import MissingError, Remote, Room
@@ -39,21 +39,21 @@ class Pointer:
     size: int
 
 
-class _Link(Answer):
+class _Link(GitHubObject):
     href: str
     header: dict[str, str] | None = None
 
 
-class _Actions(Answer):
+class _Actions(GitHubObject):
     download: _Link | None = None
 
 
-class _Object(Answer):
+class _Object(GitHubObject):
     oid: str
     actions: _Actions | None = None
 
 
-class _Batch(Answer):
+class _Batch(GitHubObject):
     objects: list[_Object]
 
 

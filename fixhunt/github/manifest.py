@@ -13,7 +13,7 @@ FILE = _PACKAGE / "app.yml" if (_PACKAGE / "app.yml").is_file() else _PACKAGE.pa
 _LEVELS = {"read": 1, "write": 2, "admin": 3}
 
 
-class Manifest(BaseModel):
+class AppManifest(BaseModel):
     model_config = ConfigDict(frozen=True, extra="allow")  # GitHub gets whatever else the file says
 
     name: str
@@ -21,8 +21,8 @@ class Manifest(BaseModel):
     default_permissions: Mapping[str, str]
 
 
-def read_manifest() -> Manifest:
-    return Manifest.model_validate(yaml.safe_load(FILE.read_text(encoding="utf-8-sig")))
+def read_manifest() -> AppManifest:
+    return AppManifest.model_validate(yaml.safe_load(FILE.read_text(encoding="utf-8-sig")))
 
 
 def beyond(these: Mapping[str, str], those: Mapping[str, str]) -> list[str]:

@@ -9,8 +9,7 @@ import httpx
 
 from fixhunt.errors import FixhuntError
 from fixhunt.github import lfs
-from fixhunt.github.api import GitHubError, repeat
-from fixhunt.github.connection import connect
+from fixhunt.github.api import GitHubError, connect, repeat
 from fixhunt.github.git import Git, GitError, PlainGit, raise_if_passing
 from fixhunt.github.remote import TOO_LARGE, MissingError, Remote, Room
 from fixhunt.github.repository import Repository

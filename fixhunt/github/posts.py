@@ -5,13 +5,13 @@ from urllib.parse import quote
 from pydantic import AliasPath, Field, field_validator
 
 from fixhunt.domain.text import encodable
-from fixhunt.github.api import Answer
+from fixhunt.github.api import GitHubObject
 
 MAX_BODY_CHARACTERS = 65_535
 MAX_TITLE_CHARACTERS = 255
 
 
-class Post(Answer):
+class Post(GitHubObject):
     url: str = Field(validation_alias="html_url")
     author: str = Field(default="ghost", validation_alias=AliasPath("user", "login"))
     body: str = ""

@@ -11,9 +11,8 @@ from urllib.parse import quote
 import httpx
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import Answer, Api, GitHubError
+from fixhunt.github.api import Api, GitHubError, GitHubObject, connect
 from fixhunt.github.auth import Account, InstallationToken, PersonalToken, app_api
-from fixhunt.github.connection import connect
 from fixhunt.settings import GitHubSettings
 
 MAX_LISTED_FILES = 3000  # GitHub lists no more of a pull request
@@ -40,7 +39,7 @@ class ReadOnlyError(FixhuntError):
     """The repository is archived, or takes no issues."""
 
 
-class Details(Answer):
+class Details(GitHubObject):
     id: int
     full_name: str  # today's, in its own letter case
     default_branch: str
@@ -50,7 +49,7 @@ class Details(Answer):
     size: int | None = None  # in KB, with its history
 
 
-class _Installation(Answer):
+class _Installation(GitHubObject):
     id: int
 
 

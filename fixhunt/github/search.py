@@ -9,8 +9,8 @@ from gidgethub import sansio
 from pydantic import BaseModel, ValidationError
 
 from fixhunt.errors import FixhuntError
+from fixhunt.github.api import certificates
 from fixhunt.github.auth import USER_AGENT
-from fixhunt.github.connection import certificates
 from fixhunt.settings import GitHubSettings
 
 TIMEOUT = httpx.Timeout(8, connect=3)

@@ -10,9 +10,8 @@ import httpx
 from pydantic import AliasPath, Field
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import TIMEOUT_SECONDS, Answer, Api, GitHubError
+from fixhunt.github.api import TIMEOUT_SECONDS, Api, GitHubError, GitHubObject, certificates, connect
 from fixhunt.github.auth import USER_AGENT, Account, PersonalToken
-from fixhunt.github.connection import certificates, connect
 from fixhunt.github.installations import Installation, Listed
 from fixhunt.settings import GitHubSettings
 
@@ -36,7 +35,7 @@ class _Opened(Listed):
     push: bool = Field(default=False, validation_alias=AliasPath("permissions", "push"))
 
 
-class _Exchange(Answer):
+class _Exchange(GitHubObject):
     access_token: str = Field(default="", pattern=r"^[!-~]*$", repr=False)
     error: str = ""
 

@@ -6,7 +6,7 @@ from random import Random
 
 from fixhunt.domain.finding import Kind
 from fixhunt.hunting.dialect import Ending
-from fixhunt.hunting.examples import Example, Origin
+from fixhunt.hunting.examples import Example, ExampleOrigin
 from fixhunt.hunting.screen import Screen, Screened
 
 AS_WRITTEN = "the example as it stands"
@@ -79,9 +79,11 @@ class Breeder:
         self.leads += [
             Lead(each, AS_WRITTEN) for each in variants if each.kind not in (None, Kind.CHANGES_BEHAVIOR)
         ][:1]
-        if changed and (example.origin is Origin.GIVEN or not harmless):
-            self.leads.append(Lead(changed[0], AS_WRITTEN, expected=example.origin is not Origin.GIVEN))
-            self._documented |= {changed[0].symptom} if example.origin is Origin.DOCS else set()
+        if changed and (example.origin is ExampleOrigin.GIVEN or not harmless):
+            self.leads.append(
+                Lead(changed[0], AS_WRITTEN, expected=example.origin is not ExampleOrigin.GIVEN)
+            )
+            self._documented |= {changed[0].symptom} if example.origin is ExampleOrigin.DOCS else set()
         self.seeds += [Parent(each) for each in _distinct(harmless)]
         if not harmless:
             # It can still show broken syntax.

@@ -21,7 +21,7 @@ _FENCE = re.compile(r"(?ms)^([ \t]*)```+([\w+#]*)[^\n]*\n(.*?)^\1```")
 _SEPARATOR = re.compile(r"(?m)^(?:#|//) ---.*\n")
 
 
-class Origin(Enum):
+class ExampleOrigin(Enum):
     DOCS = auto()  # of the rule itself
     GIVEN = auto()  # with --examples, or by a model
     STOCK = auto()  # fixhunt's own, and other rules' docs
@@ -30,7 +30,7 @@ class Origin(Enum):
 @dataclass(frozen=True, slots=True)
 class Example:
     text: str
-    origin: Origin
+    origin: ExampleOrigin
 
 
 def in_docs(docs: RuleDocs | None, dialect: Dialect) -> list[str]:
@@ -76,8 +76,8 @@ def by_rule(
     """Each rule's documented examples, then whatever else it has a remark on."""
     documented = {rule.id: in_docs(docs.get(rule.id), dialect) for rule in rules}
     others = [text for texts in documented.values() for text in texts] + stock(lab.linter.spec.language)
-    origins = dict.fromkeys(others, Origin.STOCK) | dict.fromkeys(own, Origin.GIVEN)
-    found = {rule: dict.fromkeys(texts, Origin.DOCS) for rule, texts in documented.items()}
+    origins = dict.fromkeys(others, ExampleOrigin.STOCK) | dict.fromkeys(own, ExampleOrigin.GIVEN)
+    found = {rule: dict.fromkeys(texts, ExampleOrigin.DOCS) for rule, texts in documented.items()}
     # A remark that a rule shares with its aliases comes under one name, so the silent ones are asked again.
     silent = list(rules)
     while silent and (remarks := _remarks(lab, dialect, lab.selection(silent, unsafe=False), list(origins))):

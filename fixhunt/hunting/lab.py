@@ -13,9 +13,8 @@ from pathlib import Path
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.arguments import expand
-from fixhunt.linters.install import install
 from fixhunt.linters.linter import Linter
-from fixhunt.linters.release import choose_release, own_build
+from fixhunt.linters.release import choose_release, install, own_build
 from fixhunt.linters.rules import Rule, Selection, one_rule
 from fixhunt.linters.spec import Program, ToolSpec
 from fixhunt.linters.specs import load_spec, load_specs, spec_named
@@ -46,15 +45,15 @@ class ToolChoice:
     service: bool = False  # programs then see nothing of the operator's own
 
 
-class Stage(Enum):
+class RunPhase(Enum):
     SYNTAX = auto()
     BUILD = auto()
     RUN = auto()
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
-    stage: Stage  # the last one reached
+class ProgramRun:
+    stage: RunPhase  # the last one reached
     observation: Observation
 
 
@@ -91,17 +90,20 @@ class Lab:
 
     def attempt(
         self, file: str, source: bytes, timeout: float = RUN_SECONDS, *, times: int = 1
-    ) -> list[Attempt]:
+    ) -> list[ProgramRun]:
         """Check the syntax, build and run. Each of several runs starts from a clean folder."""
         with self.workspace.copy({file: source}) as copy:
-            for stage, command in [(Stage.SYNTAX, self.program.syntax), (Stage.BUILD, self.program.build)]:
+            for stage, command in [
+                (RunPhase.SYNTAX, self.program.syntax),
+                (RunPhase.BUILD, self.program.build),
+            ]:
                 if command and (seen := self._observe(copy, command, file, BUILD_SECONDS)).exit != 0:
-                    return [Attempt(stage, seen)]
+                    return [ProgramRun(stage, seen)]
             files = {
                 file: source,
                 _output(file): copy.read_back(_output(file)) if self.program.build else None,
             }
-        return [Attempt(Stage.RUN, self._run(file, files, timeout)) for _ in range(times)]
+        return [ProgramRun(RunPhase.RUN, self._run(file, files, timeout)) for _ in range(times)]
 
     def interpreter(self, script: str) -> list[str]:
         """The command that runs a script as programs are run."""

@@ -36,7 +36,7 @@ class Tried:
     result: str  # such as "the fix did not apply"
 
 
-class Writer(Protocol):
+class ProgramWriter(Protocol):
     def __call__(
         self,
         tool: Tool,

@@ -4,18 +4,16 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fixhunt.domain.finding import Finding, Kind, Reproducer
+from fixhunt.domain.finding import Finding, Kind, Reproducer, Site
 from fixhunt.domain.fix import splice
 from fixhunt.domain.observation import Observation
-from fixhunt.domain.site import Site
 from fixhunt.errors import FixhuntError
-from fixhunt.hunting.lab import RUN_SECONDS, Lab, Stage
+from fixhunt.hunting.lab import RUN_SECONDS, Lab, RunPhase
 from fixhunt.languages.errors import error_raised
 from fixhunt.linters.diagnostics import Diagnostic, fixes_in
 from fixhunt.linters.fixer import MIN_PASSES
 from fixhunt.linters.linter import LinterCrashError, Rewritten
-from fixhunt.linters.preview import in_preview_if_needed
-from fixhunt.linters.rules import Rule, Selection
+from fixhunt.linters.rules import Rule, Selection, in_preview_if_needed
 from fixhunt.trial.normalize import without_positions
 from fixhunt.trial.patch import make_patch
 from fixhunt.trial.reference import differing_lines
@@ -66,11 +64,11 @@ def examine(
     if rewritten.trouble in (None, Kind.NOT_FIXPOINT):
         (attempt,) = lab.attempt(file, fixed, timeout)
         after = attempt.observation
-        if attempt.stage is not Stage.RUN:
-            kind = Kind.BREAKS_SYNTAX if attempt.stage is Stage.SYNTAX else Kind.BREAKS_BUILD
+        if attempt.stage is not RunPhase.RUN:
+            kind = Kind.BREAKS_SYNTAX if attempt.stage is RunPhase.SYNTAX else Kind.BREAKS_BUILD
             harm = (
                 kind,
-                f"The fixed program does not {'parse' if attempt.stage is Stage.SYNTAX else 'compile'}.",
+                f"The fixed program does not {'parse' if attempt.stage is RunPhase.SYNTAX else 'compile'}.",
             )
         elif behavior(after) != behavior(before):
             harm = Kind.CHANGES_BEHAVIOR, _change(before, after)
@@ -108,8 +106,8 @@ def examine(
 def _baseline(lab: Lab, file: str, source: bytes, timeout: float) -> Observation:
     first, *others = lab.attempt(file, source, timeout, times=2)
     run = first.observation
-    if first.stage is not Stage.RUN:
-        verb = "parse" if first.stage is Stage.SYNTAX else "compile"
+    if first.stage is not RunPhase.RUN:
+        verb = "parse" if first.stage is RunPhase.SYNTAX else "compile"
         raise UnfitProgramError(
             f"{file} does not {verb} with {lab.runtime}, before any fix.", detail=run.stderr
         )

@@ -15,7 +15,7 @@ from fixhunt.hunting import examples
 from fixhunt.hunting.against import compared, open_other
 from fixhunt.hunting.dialects import dialect_of
 from fixhunt.hunting.lab import Lab, chosen_spec, open_lab
-from fixhunt.hunting.options import HuntOptions, Journal, Writer
+from fixhunt.hunting.options import HuntOptions, Journal, ProgramWriter
 from fixhunt.hunting.rule import Hunter
 from fixhunt.linters.rules import Rule, RuleDocs, rules_named
 from fixhunt.settings import Settings
@@ -28,7 +28,7 @@ def hunt(
     options: HuntOptions,
     settings: Settings,
     journal: Journal | None = None,
-    writer: Writer | None = None,
+    writer: ProgramWriter | None = None,
     annotate: Annotate | None = None,
 ) -> HuntResult:
     """Never raises FixhuntError: it becomes the result's `problem`, beside whatever was learned."""

@@ -8,12 +8,11 @@ from fixhunt.domain.hunt import ONLY_UNSAFE, RuleHunt
 from fixhunt.hunting.breed import Breeder
 from fixhunt.hunting.confirm import confirmed
 from fixhunt.hunting.dialect import Dialect
-from fixhunt.hunting.examples import Example, Origin
+from fixhunt.hunting.examples import Example, ExampleOrigin
 from fixhunt.hunting.lab import Lab
-from fixhunt.hunting.options import HuntOptions, Tried, Writer
+from fixhunt.hunting.options import HuntOptions, ProgramWriter, Tried
 from fixhunt.hunting.screen import Screen, Screened
-from fixhunt.linters.preview import in_preview_if_needed
-from fixhunt.linters.rules import Rule, RuleDocs, Selection
+from fixhunt.linters.rules import Rule, RuleDocs, Selection, in_preview_if_needed
 
 GENERATIONS_PER_ROUND = 2
 _MUTANTS_PER_EXAMPLE = 30  # fewer would leave most hazards untried on it
@@ -24,7 +23,7 @@ class Hunter:
     lab: Lab
     dialect: Dialect
     options: HuntOptions
-    writer: Writer | None
+    writer: ProgramWriter | None
 
     def hunt(self, rule: Rule, examples: Sequence[Example], docs: RuleDocs | None) -> RuleHunt:
         options = self.options
@@ -40,7 +39,9 @@ class Hunter:
                 written = self.writer(self.lab.linter.tool, spec.language, rule, docs, options.n, earlier)
                 screened = breeder.screen(written)
                 earlier += [Tried(program, _result(screened.get(program))) for program in written]
-                breeder.plant([Example(program, Origin.GIVEN) for program in written], as_they_are=True)
+                breeder.plant(
+                    [Example(program, ExampleOrigin.GIVEN) for program in written], as_they_are=True
+                )
             for _ in range(GENERATIONS_PER_ROUND):
                 breeder.breed(size)
         screen = breeder.screen

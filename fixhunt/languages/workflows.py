@@ -27,7 +27,7 @@ _NOT_THE_SUITE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class ShellStep:
     """One simple command. A word or value that holds `$` could not be worked out."""
 
     words: tuple[str, ...]
@@ -35,7 +35,7 @@ class Step:
     folder: str = "."
 
 
-def steps_in(script: str, env: Mapping[str, str] | None = None, folder: str = ".") -> list[Step]:
+def steps_in(script: str, env: Mapping[str, str] | None = None, folder: str = ".") -> list[ShellStep]:
     """The simple commands of a shell script, in order, each with the variables set for it."""
     steps, exported = [], dict(env or {})
     for words in _simple_commands(script[:_MAX_SCRIPT_CHARS]):
@@ -49,7 +49,7 @@ def steps_in(script: str, env: Mapping[str, str] | None = None, folder: str = ".
         elif words[0] == "cd" and len(words) == 2:
             folder = str(PurePosixPath(folder, words[1]))
         else:
-            steps.append(Step(tuple(words), exported | own, folder))
+            steps.append(ShellStep(tuple(words), exported | own, folder))
     return steps[:_MAX_STEPS]
 
 
@@ -76,7 +76,7 @@ def _simple_commands(script: str) -> Iterator[list[str]]:
                 words.append(token)
 
 
-def workflow_jobs(project: Project) -> list[list[Step]]:
+def workflow_jobs(project: Project) -> list[list[ShellStep]]:
     """The `run:` steps of each job, with those jobs first that are likeliest to run the main suite.
 
     A step's folder is relative to the scanned one, and steps that work outside of it are left out.
@@ -94,7 +94,7 @@ def workflow_jobs(project: Project) -> list[list[Step]]:
     return [steps for _, steps in sorted(ranked, key=lambda pair: pair[0]) if steps]
 
 
-def _job_steps(project: Project, workflow: dict[str, Any], job: dict[str, Any]) -> Iterator[Step]:
+def _job_steps(project: Project, workflow: dict[str, Any], job: dict[str, Any]) -> Iterator[ShellStep]:
     defaults = _mapping(workflow, "defaults", "run") | _mapping(job, "defaults", "run")
     listed = job.get("steps")
     for step in map(_mapping, listed[:_MAX_STEPS] if isinstance(listed, list) else ()):
@@ -106,7 +106,7 @@ def _job_steps(project: Project, workflow: dict[str, Any], job: dict[str, Any]) 
         for found in steps_in(_plain(script), env, _plain(folder)):
             place = PurePosixPath(found.folder)
             if place.is_relative_to(project.subfolder):
-                yield Step(found.words, found.env, str(place.relative_to(project.subfolder)))
+                yield ShellStep(found.words, found.env, str(place.relative_to(project.subfolder)))
 
 
 def _plain(text: str) -> str:
@@ -120,7 +120,7 @@ def _mapping(value: object, *path: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def make_steps(project: Project, target: str) -> list[Step]:
+def make_steps(project: Project, target: str) -> list[ShellStep]:
     """What `make target` would run, after what its prerequisites would. Empty if there is no such target."""
     makefile = project.find("GNUmakefile", "Makefile", "makefile")
     text = project.text(makefile)[:_MAX_SCRIPT_CHARS].replace("\\\n", " ") if makefile else ""

@@ -67,7 +67,7 @@ class Enabled(Query):
     )
 
 
-class Lint(Query):
+class LintCall(Query):
     unit: Unit = Field(description="What columns and offsets count.")
     note: Regex | None = Field(None, description="Finds sentences in stderr that the report shows.")
     unreadable: FileRegex | None = Field(

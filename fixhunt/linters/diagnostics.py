@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from fixhunt.domain.finding import Site
 from fixhunt.domain.fix import Edit, Fix
 from fixhunt.domain.result import Omission
-from fixhunt.domain.site import Site
 from fixhunt.linters.calls import Unit
 from fixhunt.linters.positions import Positions
-from fixhunt.linters.records import Diff, EditRecord, FixRecord, Record
+from fixhunt.linters.records import Diff, EditRecord, FixRecord, LintRecord
 from fixhunt.linters.rules import Selection
 
 
@@ -34,7 +34,7 @@ class Report:
 
 
 def read_diagnostics(
-    records: Sequence[Record], source: bytes, unit: Unit, selection: Selection
+    records: Sequence[LintRecord], source: bytes, unit: Unit, selection: Selection
 ) -> list[Diagnostic]:
     positions = Positions(source, unit)
     diagnostics = []
@@ -53,7 +53,7 @@ def read_diagnostics(
     return sorted(diagnostics, key=lambda diagnostic: (diagnostic.start, diagnostic.end, diagnostic.rule))
 
 
-def omission(record: Record, selection: Selection, *, in_tried_file: bool) -> Omission | None:
+def omission(record: LintRecord, selection: Selection, *, in_tried_file: bool) -> Omission | None:
     """Why this remark's fix is left out. None if it is tried, or has none that the selection asks for."""
     has_fix = record.spans_files or record.diff or _allowed_fix(record, selection).edits
     if not has_fix or record.syntax_error:
@@ -67,7 +67,7 @@ def omission(record: Record, selection: Selection, *, in_tried_file: bool) -> Om
     return None if in_tried_file else Omission.OTHER_FILE_TYPE
 
 
-def _allowed_fix(record: Record, selection: Selection) -> FixRecord:
+def _allowed_fix(record: LintRecord, selection: Selection) -> FixRecord:
     return next((fix for fix in record.fixes if fix.safe or selection.unsafe), FixRecord(()))
 
 

@@ -1,31 +1,61 @@
 """One release of one linter, run in the sandbox."""
 
 import re
+import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import PurePosixPath
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
 
 from pydantic import TypeAdapter
 
 from fixhunt.domain.result import Omission, Tool
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.caller import OUTPUT_LIMIT, Caller, LinterCrashError
-from fixhunt.linters.catalog import ask_catalog
 from fixhunt.linters.diagnostics import Report, omission, read_diagnostics
 from fixhunt.linters.notebooks import is_notebook, placed_in_file
 from fixhunt.linters.place import Place, as_arguments, batches, relative
-from fixhunt.linters.records import Record, by_file
-from fixhunt.linters.rewrite import Rewritten, rewrite
+from fixhunt.linters.records import LintRecord, by_file
+from fixhunt.linters.rewrite import Rewritten, add_unreported_fixes, rewrite
 from fixhunt.linters.rules import Rule, RuleDocs, Selection
 from fixhunt.linters.tally import Tally, tally_fixes
-from fixhunt.linters.unreported import add_unreported_fixes
+
+_RULES = TypeAdapter(list[Rule])
+
+
+def ask_catalog(caller: Caller, place: Place, *, isolated: bool, quick: bool) -> list[Rule]:
+    query = caller.spec.catalog
+    # A release that a project brought could say anything, so only one that fixhunt installed is remembered.
+    if not (query.cache and caller.release.cached):
+        return caller.ask(place, query, {"isolated": isolated, "quick": quick}, _RULES)
+    exact = caller.release.cached / f"catalog-{_fingerprint(caller)}.json"
+    file = exact.with_suffix(".quick.json") if quick else exact
+    for kept in dict.fromkeys([exact, file]):
+        with suppress(OSError, ValueError):
+            return _RULES.validate_json(kept.read_bytes())
+    rules = caller.ask(place, query, {"isolated": True, "quick": quick}, _RULES)
+    with suppress(OSError), tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+        Path(scratch, file.name).write_bytes(_RULES.dump_json(rules))
+        Path(scratch, file.name).replace(file)
+    return rules
+
+
+def _fingerprint(caller: Caller) -> str:
+    helpers = sorted(caller.spec.helpers.rglob("*")) if caller.spec.helpers else []
+    parts = [
+        caller.spec.catalog.model_dump_json().encode(),
+        *(f.read_bytes() for f in helpers if f.is_file()),
+    ]
+    return sha256(b"\0".join(parts)).hexdigest()[:16]
+
 
 __all__ = ["Linter", "LinterCrashError", "Place", "Report", "Rewritten", "RuleDocs"]
 
 # Output with too many fixes shows that in its first part, which spares the memory for the rest.
 _OUTPUT_FOR_A_TALLY = 192 * 1024 * 1024
-_RECORDS = TypeAdapter(list[Record])
+_RECORDS = TypeAdapter(list[LintRecord])
 _NAMES = TypeAdapter(list[str])
 _DOCS = TypeAdapter(list[RuleDocs])
 
@@ -107,7 +137,7 @@ class Linter(Caller):
         check_size: Callable[[Tally], None] | None = None,
     ) -> Report:
         lint, report = self.spec.lint, Report()
-        records: list[Record] = []
+        records: list[LintRecord] = []
         locate = cache(lambda name, directory: relative(name, place, directory))
         for batch in batches(as_arguments(files) or ["."]):
             variables = {**self.variables(selection), "files": batch, "quick": quick}
@@ -133,7 +163,7 @@ class Linter(Caller):
         return report
 
     def _add_file(
-        self, report: Report, file: str, source: bytes, records: Sequence[Record], selection: Selection
+        self, report: Report, file: str, source: bytes, records: Sequence[LintRecord], selection: Selection
     ) -> None:
         is_tried = self.spec.other_files or self.spec.is_code(file)
         for record in records:

@@ -10,7 +10,7 @@ from fixhunt.domain.fix import Edit, splice
 from fixhunt.linters.calls import Unit
 from fixhunt.linters.hunks import edits_between
 from fixhunt.linters.positions import Position, Positions
-from fixhunt.linters.records import EditRecord, Record
+from fixhunt.linters.records import EditRecord, LintRecord
 
 _DECODER = json.JSONDecoder()
 _BETWEEN_VALUES = re.compile(r"[\s:,]*")
@@ -63,7 +63,7 @@ class _Cell:
         return [*offsets, self._strings[-1].end(1) if self._strings else self.start]
 
 
-def placed_in_file(records: Sequence[Record], notebook: bytes, unit: Unit) -> list[Record]:
+def placed_in_file(records: Sequence[LintRecord], notebook: bytes, unit: Unit) -> list[LintRecord]:
     """The remarks with the file's own byte offsets, and with edits of its JSON."""
     cells = _cells(notebook)
     positions = [Positions(cell.code, unit) for cell in cells]
@@ -71,7 +71,7 @@ def placed_in_file(records: Sequence[Record], notebook: bytes, unit: Unit) -> li
     # A linter doesn't say which cell an edit is in, and an import that it adds goes into an earlier one.
     doubtful = {r.rule for r in records if r.fixes and not (regular and _edits_its_own_code(r))}
 
-    def placed(record: Record) -> Record:
+    def placed(record: LintRecord) -> LintRecord:
         if record.cell is None or not 0 < record.cell <= len(cells):
             return replace(record, start=0, end=0, fixes=())
         cell, in_code = cells[record.cell - 1], positions[record.cell - 1].offset
@@ -104,7 +104,7 @@ def laid_out_like(model: bytes, notebook: bytes) -> bytes:
     return splice(model, [cell.rewritten(own.code) for cell, own in pairs if cell.code != own.code])
 
 
-def _edits_its_own_code(record: Record) -> bool:
+def _edits_its_own_code(record: LintRecord) -> bool:
     def order(position: Position) -> tuple[int, ...]:
         return (position,) if isinstance(position, int) else position
 
@@ -116,7 +116,7 @@ def _edits_its_own_code(record: Record) -> bool:
     )
 
 
-def _end(span: Record | EditRecord) -> Position:
+def _end(span: LintRecord | EditRecord) -> Position:
     return span.start if span.end is None else span.end
 
 

@@ -26,7 +26,7 @@ class FixRecord:
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class LintRecord:
     file: str
     start: Position
     end: Position | None = None
@@ -41,9 +41,9 @@ class Record:
     spans_files: bool = False
 
 
-def by_file(records: Iterable[Record], locate: Callable[[str, str], str]) -> dict[str, list[Record]]:
+def by_file(records: Iterable[LintRecord], locate: Callable[[str, str], str]) -> dict[str, list[LintRecord]]:
     """A remark that is seen from several units counts once, and loses a fix that edits other files."""
-    sightings: dict[tuple[str, Position, Position | None, str | None, str], list[Record]] = {}
+    sightings: dict[tuple[str, Position, Position | None, str | None, str], list[LintRecord]] = {}
     tangled: set[tuple[str, str | None]] = set()
     for record in records:
         file = locate(record.file, record.directory or "")
@@ -53,7 +53,7 @@ def by_file(records: Iterable[Record], locate: Callable[[str, str], str]) -> dic
             tangled |= {(other, record.rule) for other in touched}
             record = replace(record, spans_files=True)
         sightings.setdefault((file, record.start, record.end, record.rule, record.message), []).append(record)
-    files: dict[str, list[Record]] = {}
+    files: dict[str, list[LintRecord]] = {}
     for (file, *_), seen in sightings.items():
         first = next((record for record in seen if record.fixes), seen[0])
         if any(record.spans_files for record in seen) or (first.diff and (file, first.rule) in tangled):

@@ -10,7 +10,7 @@ from fixhunt.linters.spec import Registry
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class InstallLayout:
     """In each pattern, NAME stands for the package."""
 
     environments: tuple[str, ...]  # where a project installs its packages
@@ -30,8 +30,8 @@ class Layout:
 _LOCKED = r'(?m)^name = "NAME"\nversion = "([^"]+)"'
 _REQUIRED = r"""(?im)(?:^[ \t]*|["'])NAME\s*==\s*(\d[\w.]*\w)(?![\w.*])"""
 
-LAYOUTS: dict[Registry, Layout] = {
-    "pypi": Layout(
+LAYOUTS: dict[Registry, InstallLayout] = {
+    "pypi": InstallLayout(
         environments=(".venv", "venv", ".env", "env"),
         metadata="lib/python*/site-packages/NAME-*.dist-info/METADATA",
         metadata_version=r"(?m)^Version: (\S+)",
@@ -47,7 +47,7 @@ LAYOUTS: dict[Registry, Layout] = {
         ],
         installed_programs="bin",
     ),
-    "npm": Layout(
+    "npm": InstallLayout(
         environments=("node_modules",),
         metadata="NAME/package.json",
         metadata_version=r'"version":\s*"([^"]+)"',

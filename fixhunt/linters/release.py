@@ -5,6 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -169,3 +171,34 @@ def _as_it_says(spec: ToolSpec, program: Path, origin: str) -> Release | None:
         return None
     match = spec.release.version_pattern.search(output.stdout)
     return match and Release(match[1], origin, program)
+
+
+TIMEOUT_SECONDS = 600
+
+
+def install(spec: ToolSpec, release: Release) -> None:
+    """Runs on the host, for its index credentials: the project chose a version number and nothing else."""
+    if release.cached is None or release.program.exists():
+        return
+    failure = f"Could not install {spec.id} {release.version} ({release.origin})."
+    remedy = (
+        "Check that this release exists and that the package index can be reached, or pass --tool-version."
+    )
+    try:
+        release.cached.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=release.cached.parent, prefix=".installing-") as scratch:
+            folder = Path(scratch, "release")
+            command = LAYOUTS[spec.release.registry].install(spec.release.package, release.version, folder)
+            done = subprocess.run(
+                command, cwd=scratch, capture_output=True, text=True, timeout=TIMEOUT_SECONDS
+            )
+            if done.returncode != 0:
+                raise FixhuntError(failure, remedy, done.stderr[-2000:])
+            with suppress(OSError):  # another process got there first
+                folder.rename(release.cached)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise FixhuntError(failure, remedy, str(error)) from error
+    if not release.program.exists():
+        raise FixhuntError(
+            f"{failure} It has no program {spec.release.program}.", f"Remove {release.cached}."
+        )

@@ -1,12 +1,14 @@
 """A release's rules, and which of them a scan asks for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
 from fixhunt.errors import FixhuntError
+from fixhunt.linters.spec import ToolSpec
+from fixhunt.linters.template import variables_in
 
 ALL = "ALL"
 
@@ -111,3 +113,22 @@ def _in_group(rule: Rule, wanted: str) -> bool:
 def _nearest(catalog: Iterable[Rule], wanted: str) -> list[str]:
     ids = {name: rule.id for rule in catalog for name in _own_names(rule) if name}
     return list(dict.fromkeys(ids[name] for name in get_close_matches(wanted, ids, n=5, cutoff=0.5)))
+
+
+_T = TypeVar("_T")
+
+
+def in_preview_if_needed(
+    spec: ToolSpec, selection: Selection, attempt: Callable[[Selection], _T], lacks_fix: Callable[[_T], bool]
+) -> _T:
+    """The result of `attempt`, or that of a second one in preview mode if only that has a fix."""
+    first = attempt(selection)
+    if not (lacks_fix(first) and _preview_differs(spec, selection)):
+        return first
+    second = attempt(selection.in_preview())
+    return first if lacks_fix(second) else second
+
+
+def _preview_differs(spec: ToolSpec, selection: Selection) -> bool:
+    named = () if selection.everything else selection.rules or ()
+    return bool(named) and all(rule.stable for rule in named) and "preview" in variables_in(spec.lint.command)

@@ -6,8 +6,17 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from fixhunt.linters.arguments import fill
-from fixhunt.linters.calls import RELEASE_VARIABLES, VARIABLES, Catalog, Enabled, Lint, Query, RealFix, Regex
-from fixhunt.linters.template import Argument, Part, Span, Version, knowing, numbers
+from fixhunt.linters.calls import (
+    RELEASE_VARIABLES,
+    VARIABLES,
+    Catalog,
+    Enabled,
+    LintCall,
+    Query,
+    RealFix,
+    Regex,
+)
+from fixhunt.linters.template import Argument, Part, ReleaseSpan, Version, knowing, numbers
 from fixhunt.project import Project
 
 Registry = Literal["pypi", "npm", "none"]
@@ -66,12 +75,12 @@ class Program(Part):
     version: ProgramCommand = Field(description="Prints the version of the runtime or compiler.")
 
 
-class Runtime(Span):
+class Runtime(ReleaseSpan):
     version: Version
     name: str = Field(description="The linter's word for it, which becomes {runtime}.")
 
 
-class OffSwitch(Span):
+class OffSwitchSpec(ReleaseSpan):
     rules: Regex | None = Field(None, description="Only for the rules that this matches.")
     files: list[str] = Field(min_length=1, description="The configuration files that take these lines.")
     containing: Regex | None = Field(None, description="Only a file with this text counts.")
@@ -100,7 +109,7 @@ class ToolSpec(Part):
     all_rules: str | None = Field(None, description="The linter's own name for every stable rule.")
     docs: Query | None = None
     enabled: Enabled | None = None
-    lint: Lint
+    lint: LintCall
     fix: RealFix | None = None
     max_passes: int = Field(10, ge=1, description="How often the linter's own --fix repeats.")
     correctness: list[str] = Field([], description="Rules that find errors, such as an undefined name.")
@@ -109,7 +118,7 @@ class ToolSpec(Part):
         [], description="How a person applies one rule's fix without fixhunt, for a bug report."
     )
     runtimes: list[Runtime] = Field([], description="The runtimes that the linter can target, oldest first.")
-    off: list[OffSwitch] = Field([], description="The first that fits is used, or else the last.")
+    off: list[OffSwitchSpec] = Field([], description="The first that fits is used, or else the last.")
 
     def is_code(self, file: str) -> bool:
         return file.endswith(tuple(self.extensions))

@@ -14,7 +14,7 @@ class Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Span(Part):
+class ReleaseSpan(Part):
     """Something that holds for some releases only."""
 
     since: Version | None = Field(None, description="The first release for which this holds.")
@@ -26,7 +26,7 @@ class Span(Part):
         return not too_old and (self.before is None or release < numbers(self.before))
 
 
-class Arguments(Span):
+class Arguments(ReleaseSpan):
     """Arguments that are given only if a variable is set, or once for each item of a list."""
 
     if_: str | None = Field(None, alias="if", description="A variable, or ! and a variable.")

@@ -1,22 +1,74 @@
 """Asks a role's model a question, and gives an answer that fits a schema or none at all."""
 
 import json
+import re
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from datetime import timedelta
+from itertools import islice
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from fixhunt.domain.spend import Role, Spend, Usage
 from fixhunt.llm import provider
-from fixhunt.llm.answers import Answer, MalformedAnswerError, read_answer
-from fixhunt.llm.books import Cache, Ledger
-from fixhunt.llm.budget import Budget
+from fixhunt.llm.ledger import Budget, Ledger, LlmCache
 from fixhunt.llm.prompting import render_prompt
-from fixhunt.llm.provider import Message, Reply, RequestError
+from fixhunt.llm.provider import ChatMessage, Reply, RequestError
 from fixhunt.settings import ModelSettings
+
+MAX_CHARACTERS = 200_000
+_MAX_STARTS = 50  # each costs a parse
+
+Answer = TypeVar("Answer", bound=BaseModel)
+
+_OBJECT_START = re.compile(r'\{\s*"')
+_DECODER = json.JSONDecoder(strict=False)  # models put real line breaks into strings
+
+
+class MalformedAnswerError(ValueError):
+    """Its text is for the model, which gets another try."""
+
+
+def read_answer(text: str, schema: type[Answer]) -> Answer:
+    """The last JSON object that fits. Failing that, the text itself, for a schema that can read one."""
+    if len(text) > MAX_CHARACTERS:
+        raise MalformedAnswerError("it is too long.")
+    text = _without_reasoning(text)
+    fault = ""
+    for candidate in [*reversed(list(_objects(text))), text]:
+        try:
+            return schema.model_validate(candidate)
+        except ValidationError as error:
+            if not fault and candidate is not text:
+                first = error.errors()[0]
+                fault = f"{'.'.join(map(str, first['loc'])) or 'the object'}: {first['msg']}."
+    raise MalformedAnswerError(fault or "it holds no complete JSON object.")
+
+
+def _without_reasoning(text: str) -> str:
+    """Some servers leave out the opening tag. A tag inside a bare JSON answer is part of that answer."""
+    text = text.strip()
+    if text.startswith("<think>"):
+        return text.partition("</think>")[2]
+    return text if text.startswith(("{", "```")) else text.split("</think>", 1)[-1]
+
+
+def _objects(text: str) -> Iterator[object]:
+    end = 0
+    for start in islice(
+        (found.start() for found in _OBJECT_START.finditer(text) if found.start() >= end), _MAX_STARTS
+    ):
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            continue
+        yield value
+
 
 ATTEMPTS = 3  # for a malformed answer
 RETRY_PAUSES = (0.5, 2.0)  # for a busy server
@@ -35,7 +87,7 @@ class _HaltedError(Exception):
 class Models:
     """One for each job, since it holds the job's budget. Thread-safe."""
 
-    def __init__(self, settings: ModelSettings, cache: Cache, ledger: Ledger) -> None:
+    def __init__(self, settings: ModelSettings, cache: LlmCache, ledger: Ledger) -> None:
         self._settings = settings
         self._cache = cache
         self._budget = Budget(settings, ledger)
@@ -68,7 +120,7 @@ class Models:
         if (model := self._settings.name(role)) is None:
             return None
         system = render_prompt("fixhunt.llm", "system", schema=json.dumps(schema.model_json_schema()))
-        messages = [Message("system", system), Message("user", prompt)]
+        messages = [ChatMessage("system", system), ChatMessage("user", prompt)]
         question = json.dumps(["model", self._settings.api_base, model, messages])
         if (known := self._cache.get(question)) is not None:
             with suppress(MalformedAnswerError):
@@ -91,7 +143,7 @@ class Models:
         return answer
 
     def _converse(
-        self, role: Role, model: str, opening: list[Message], schema: type[Answer]
+        self, role: Role, model: str, opening: list[ChatMessage], schema: type[Answer]
     ) -> tuple[str, Answer]:
         messages = opening
         for _ in range(ATTEMPTS - 1):
@@ -99,12 +151,12 @@ class Models:
             try:
                 return text, read_answer(text, schema)
             except MalformedAnswerError as fault:
-                again = Message("user", render_prompt("fixhunt.llm", "again", fault=fault))
-                messages = [*opening, Message("assistant", text[-_ECHOED_CHARACTERS:] or "…"), again]
+                again = ChatMessage("user", render_prompt("fixhunt.llm", "again", fault=fault))
+                messages = [*opening, ChatMessage("assistant", text[-_ECHOED_CHARACTERS:] or "…"), again]
         text = self._request(role, model, messages)
         return text, read_answer(text, schema)
 
-    def _request(self, role: Role, model: str, messages: Sequence[Message]) -> str:
+    def _request(self, role: Role, model: str, messages: Sequence[ChatMessage]) -> str:
         for pause in RETRY_PAUSES:
             try:
                 return self._request_once(role, model, messages)
@@ -114,7 +166,7 @@ class Models:
                 self._stopped.wait(pause)
         return self._request_once(role, model, messages)
 
-    def _request_once(self, role: Role, model: str, messages: Sequence[Message]) -> str:
+    def _request_once(self, role: Role, model: str, messages: Sequence[ChatMessage]) -> str:
         if self._stopped.is_set() or (role, model) in self._given_up:
             raise _HaltedError
         if limit := self._budget.begin_call():
@@ -137,7 +189,7 @@ class Models:
             )
         return text
 
-    def _in_time(self, model: str, messages: Sequence[Message]) -> Reply:
+    def _in_time(self, model: str, messages: Sequence[ChatMessage]) -> Reply:
         """A client's time-out is per read, which a server that drips its answer never reaches."""
         reply: Future[Reply] = Future()
 

@@ -19,7 +19,7 @@ _SHORTEST_SECRET = 8  # of the variables that merely look like one
 _LIBRARY_PREFIX = re.compile(r"^(?:(?:litellm\.\w+|\w+Error|\w+Exception)(?::| -) )+")
 
 
-class Message(NamedTuple):
+class ChatMessage(NamedTuple):
     role: str
     content: str
 
@@ -68,7 +68,7 @@ def _library() -> Any:
     return litellm
 
 
-def complete(settings: ModelSettings, model: str, messages: Sequence[Message]) -> Reply:
+def complete(settings: ModelSettings, model: str, messages: Sequence[ChatMessage]) -> Reply:
     try:
         response = _library().completion(
             model=model,

@@ -12,8 +12,7 @@ from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
 from fixhunt.llm.models import Models
 from fixhunt.llm.prompting import render_prompt
-from fixhunt.repair.answer import Answer
-from fixhunt.repair.edits import apply_edits
+from fixhunt.repair.edits import ModelAnswer, apply_edits
 from fixhunt.repair.events.scrub import scrub
 from fixhunt.repair.events.text import as_text
 from fixhunt.repair.rejected import RejectedError
@@ -46,7 +45,7 @@ class Dialogue:
 
     def until_accepted(
         self, step: str, sources: Sources, accept: Callable[[Changes], Accepted], **shown: object
-    ) -> tuple[Accepted, Answer] | None:
+    ) -> tuple[Accepted, ModelAnswer] | None:
         """`step` names the prompt, which is given `shown`. `accept` raises RejectedError."""
         for attempt in range(1, self.tries + 1):
             self.progress.stage(f"{_STAGES[step]} (try {attempt} of {self.tries})")
@@ -62,7 +61,7 @@ class Dialogue:
                 self.progress.chose("rejected", scrub(fault.reason), step)
         return None
 
-    def _ask_for_edits(self, step: str, sources: Sources, **shown: object) -> Answer:
+    def _ask_for_edits(self, step: str, sources: Sources, **shown: object) -> ModelAnswer:
         place = self.reported.place
         near = place.file if place else ""
         shown |= {
@@ -84,9 +83,9 @@ class Dialogue:
             self.looked_up += [sources.grep(words[:200]) for words in answer.grep[:REQUESTS_PER_LOOK]]
         raise RejectedError("The model kept reading and proposed no edit.")
 
-    def _ask(self, prompt: str) -> Answer:
+    def _ask(self, prompt: str) -> ModelAnswer:
         calls = self.models.spend.total.calls
-        if answer := self.models.ask(Role.MID, prompt, Answer):
+        if answer := self.models.ask(Role.MID, prompt, ModelAnswer):
             return answer
         if self.models.spend.total.calls == calls:
             raise FixhuntError(

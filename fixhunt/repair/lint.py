@@ -9,9 +9,8 @@ from pathlib import Path
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.result import Tool
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.install import install
 from fixhunt.linters.linter import Linter
-from fixhunt.linters.release import choose_release, installed_release
+from fixhunt.linters.release import choose_release, install, installed_release
 from fixhunt.linters.rules import Selection
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.linters.specs import load_specs, spec_named
@@ -41,7 +40,7 @@ class _Remark:
 
 
 @dataclass(frozen=True, slots=True)
-class Lint:
+class ProjectLint:
     workspace: Workspace
     linter: Linter
 
@@ -95,7 +94,7 @@ def open_lint(
     own: bool = True,
     tool: str | None = None,
     tool_version: str | None = None,
-) -> Lint | None:
+) -> ProjectLint | None:
     """The linter that the repository uses for `files`, where the error lies. None if it uses none.
 
     Call it after set-up, whose result is in `prepared`. `own` is False in the service. `tool` and
@@ -118,7 +117,7 @@ def open_lint(
         install(spec, release)
     except FixhuntError as error:
         raise _cannot_run(spec, error) from error
-    lint = Lint(workspace, Linter(spec, release))
+    lint = ProjectLint(workspace, Linter(spec, release))
     lint.remarks({}, _covered(spec, files)[:1])
     return lint
 

@@ -12,19 +12,19 @@ from fixhunt.checkout.choices import language_of, with_config
 from fixhunt.checkout.config import parse_config, project_config
 from fixhunt.checkout.environment import Environment
 from fixhunt.checkout.progress import Progress
-from fixhunt.checkout.record import Record
+from fixhunt.checkout.record import ResultBuilder
 from fixhunt.checkout.session import confinement_note, open_workspace
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.domain.repair import RepairResult
 from fixhunt.domain.result import Problem
 from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.javascript.manifest import Manifest
+from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.registry import language_named
 from fixhunt.llm.models import Models
 from fixhunt.project import Project
 from fixhunt.repair.dialogue import Dialogue
-from fixhunt.repair.lint import Lint, open_lint
+from fixhunt.repair.lint import ProjectLint, open_lint
 from fixhunt.repair.options import RepairOptions
 from fixhunt.repair.reported import Reported
 from fixhunt.repair.sources import Sources
@@ -46,7 +46,7 @@ def repair(
     progress: Progress | None = None,
 ) -> RepairResult:
     """Never raises FixhuntError: it becomes the result's `problem`, beside whatever was learned."""
-    started, record = time.monotonic(), Record(progress or Progress(), RepairResult())
+    started, record = time.monotonic(), ResultBuilder(progress or Progress(), RepairResult())
     try:
         _require_the_means(event, options, models)
         _repair(event, options, settings, models, record)
@@ -76,7 +76,11 @@ def _require_the_means(event: ErrorEvent, options: RepairOptions, models: Models
 
 
 def _repair(
-    event: ErrorEvent, asked: RepairOptions, settings: Settings, models: Models, record: Record[RepairResult]
+    event: ErrorEvent,
+    asked: RepairOptions,
+    settings: Settings,
+    models: Models,
+    record: ResultBuilder[RepairResult],
 ) -> None:
     project, progress = Project.at(asked.directory), record.progress
     config = parse_config(asked.service.config or "") if asked.service else project_config(project)
@@ -85,7 +89,7 @@ def _repair(
     with open_workspace(options, project, settings) as workspace:
         record.note(confinement_note(options, workspace))
         sources = Sources.of(workspace, options.can_patch)
-        published_as = Manifest.parse(sources.text("package.json") or "").name
+        published_as = PackageJson.parse(sources.text("package.json") or "").name
         reported = Reported(event, sources.files, [published_as])
         if place := reported.place:
             progress.chose("error", f"{place.file}:{place.line}" if place.line else place.file, "")
@@ -108,7 +112,7 @@ def _repair(
             Steps(sources, suite, lint, dialogue, record).take()
 
 
-def _open_lint(environment: Environment[RepairOptions], files: list[str]) -> Lint | None:
+def _open_lint(environment: Environment[RepairOptions], files: list[str]) -> ProjectLint | None:
     options = environment.options
     lint = open_lint(
         environment.workspace,
@@ -126,7 +130,7 @@ def _open_lint(environment: Environment[RepairOptions], files: list[str]) -> Lin
 
 @contextmanager
 def _trials(
-    environment: Environment[RepairOptions], network: Network, record: Record[RepairResult]
+    environment: Environment[RepairOptions], network: Network, record: ResultBuilder[RepairResult]
 ) -> Iterator[Trials]:
     """Tries and reductions are counted, which bounds the runs without a budget of their own."""
     # Runs on the host's network would fight over its ports and databases.

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 
 from fixhunt.checkout.baseline import output_tail
-from fixhunt.checkout.record import Record
+from fixhunt.checkout.record import ResultBuilder
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.repair import Proof, RepairOutcome, RepairResult
 from fixhunt.repair.dialogue import Dialogue
 from fixhunt.repair.events.scrub import scrub
 from fixhunt.repair.guards import objection_to_test
-from fixhunt.repair.lint import Lint
+from fixhunt.repair.lint import ProjectLint
 from fixhunt.repair.rejected import RejectedError
 from fixhunt.repair.reproduce import Reproduction, reproduce
 from fixhunt.repair.sources import Sources
@@ -27,9 +27,9 @@ _MAX_EXPLANATION = 2000
 class Steps:
     sources: Sources
     suite: Suite
-    lint: Lint | None
+    lint: ProjectLint | None
     dialogue: Dialogue
-    record: Record[RepairResult]
+    record: ResultBuilder[RepairResult]
 
     def take(self) -> None:
         try:

@@ -2,10 +2,9 @@
 
 from dataclasses import asdict
 
-from fixhunt.domain.finding import Finding
+from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Conclusion, Problem, RuleResult, ScanResult, Tool
-from fixhunt.domain.site import Site
 from fixhunt.domain.spend import Spend
 from fixhunt.report.phrases import coverage_line
 from fixhunt.report.remedies import accept_lines, joined_off_switches

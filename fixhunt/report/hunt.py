@@ -14,8 +14,7 @@ from fixhunt.report.document import (
 )
 from fixhunt.report.page import Page
 from fixhunt.report.phrases import KINDS, counted, spend_line
-from fixhunt.report.terminal_evidence import print_evidence
-from fixhunt.report.terminal_finding import print_diff, print_runs
+from fixhunt.report.terminal_finding import print_diff, print_evidence, print_runs
 from fixhunt.report.text import clipped, output_lines, plain, problem_block
 
 _PROGRAM_LINES = 25

@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from fixhunt.domain.evidence import UpstreamMatch
-from fixhunt.domain.finding import Finding, Kind
+from fixhunt.domain.finding import Finding, Kind, UpstreamMatch
 from fixhunt.domain.result import Conclusion, Coverage, RuleResult, ScanResult, Verdict
 from fixhunt.domain.spend import Spend
 from fixhunt.report.text import clipped

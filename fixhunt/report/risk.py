@@ -8,7 +8,7 @@ from rich.console import Console
 from fixhunt.domain.finding import Finding
 from fixhunt.domain.result import Tool
 from fixhunt.report.document import Document, tool_document
-from fixhunt.report.listing import listing
+from fixhunt.report.page import listing
 from fixhunt.report.phrases import KINDS, counted
 from fixhunt.report.text import plain
 

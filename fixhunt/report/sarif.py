@@ -8,9 +8,8 @@ from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from urllib.parse import quote
 
-from fixhunt.domain.finding import Finding
+from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.result import ScanResult
-from fixhunt.domain.site import Site
 from fixhunt.report import phrases
 from fixhunt.report.document import Document, set_aside_documents, tool_document
 from fixhunt.report.markdown.rendering import printable, render

@@ -3,14 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rich.columns import Columns
 from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
 
-from fixhunt.domain.result import Conclusion, ScanResult
-from fixhunt.report.page import Page
-from fixhunt.report.phrases import brief, counted, headline, safe_patch_account, short_base, spend_line
+from fixhunt.domain.result import Conclusion, RuleResult, ScanResult, Verdict
+from fixhunt.report.page import INDENT, Page, listing
+from fixhunt.report.phrases import (
+    brief,
+    counted,
+    headline,
+    safe_patch_account,
+    short_base,
+    spend_line,
+    verdict_words,
+)
 from fixhunt.report.remedies import accept_lines, joined_off_switches
 from fixhunt.report.terminal_finding import print_finding
-from fixhunt.report.terminal_rules import print_rules
 from fixhunt.report.text import clipped, plain, problem_block
 
 SET_ASIDE = 8
@@ -25,14 +35,14 @@ _HEADLINE_STYLES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class NextStep:
     """Something to do next."""
 
     advice: str
     command: str = ""
 
 
-def print_scan(console: Console, result: ScanResult, steps: Sequence[Step] = ()) -> None:
+def print_scan(console: Console, result: ScanResult, steps: Sequence[NextStep] = ()) -> None:
     page = Page(console)
     if not result.base:  # hunks have no rules to tell apart
         print_rules(page, result)
@@ -81,3 +91,48 @@ def _print_verdict(page: Page, result: ScanResult) -> None:
         page.line(problem_block(result.problem))
     for statement in filter(None, [*safe_patch_account(result), spend_line(result.spend)]):
         page.line(plain(statement))
+
+
+TABLE_ROWS = 15
+
+# In the order of the table.
+_VERDICTS = {
+    Verdict.FINDING: ("finding", "bold red"),
+    Verdict.UNDECIDED: ("undecided", "yellow"),
+    Verdict.NO_DIFFERENCE: ("no difference", "green"),
+}
+
+
+def print_rules(page: Page, result: ScanResult) -> None:
+    order = list(_VERDICTS)
+    ranked = sorted(result.rules, key=lambda rule: (order.index(rule.verdict), -rule.sites, rule.rule))
+    rows = ranked if len(ranked) <= TABLE_ROWS else [rule for rule in ranked if _needs_a_row(rule)]
+    if rows:
+        page.gap()
+        page.console.print(Padding.indent(_table(rows, result), len(INDENT)))
+    for verdict, (words, style) in _VERDICTS.items():
+        if packed := [rule for rule in ranked if rule.verdict is verdict and rule not in rows]:
+            page.gap()
+            about = f": {counted(len(packed), 'rule')}, each with its number of fixes"
+            page.line(plain(words.capitalize(), style) + plain(about))
+            cells = [plain(rule.rule) + plain(f" {rule.sites:,}", "dim") for rule in packed]
+            page.console.print(Padding.indent(Columns(cells, padding=(0, 3)), len(INDENT)))
+
+
+def _needs_a_row(rule: RuleResult) -> bool:
+    return rule.verdict is Verdict.FINDING or rule.left_behind > 0
+
+
+def _table(rules: Sequence[RuleResult], result: ScanResult) -> Table:
+    headers = ["Fixes", "In safe patch"]
+    if any(rule.left_behind for rule in rules):
+        headers.append("Still reported")
+    rows = []
+    for rule in rules:
+        numbers = [rule.sites, rule.in_safe_patch, rule.left_behind][: len(headers)]
+        verdict = plain(words := verdict_words(rule, result), dict(_VERDICTS.values()).get(words, "dim"))
+        rows.append([plain(rule.rule), verdict, *(plain(f"{n:,}") for n in numbers)])
+    table = listing(["Rule", "Verdict", *headers], rows)
+    for column in table.columns[2:]:
+        column.justify = "right"
+    return table

@@ -4,26 +4,56 @@ import os
 import shutil
 import signal
 import socket
+import stat
 import struct
 import tempfile
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox import proxy
 from fixhunt.sandbox.availability import ISOLATION, can_forbid_user_namespaces
 from fixhunt.sandbox.command import Command, Completed, Network
-from fixhunt.sandbox.devices import private_devices
 from fixhunt.sandbox.etc import HOSTNAME
 from fixhunt.sandbox.indexes import Indexes
 from fixhunt.sandbox.layout import Layer, Layout, Scratch
-from fixhunt.sandbox.limits import Limits, give_way
+from fixhunt.sandbox.limits import Limits, ResourceUsage, give_way
 from fixhunt.sandbox.policy import Policy
 from fixhunt.sandbox.supervision import Child, Supervisor, collect
 from fixhunt.sandbox.toolchain import Toolchain
-from fixhunt.sandbox.usage import Usage
 from fixhunt.sandbox.variables import host_proxy_variables
+
+_NAMES = ("null", "zero", "full", "random", "urandom", "tty")
+
+
+@contextmanager
+def private_devices() -> Iterator[dict[Path, Path]]:
+    """The node to show in place of each of the host's. Empty where there is no need, or no way."""
+    if (parent := _folder_for_devices()) is None:
+        yield {}
+        return
+    with tempfile.TemporaryDirectory(prefix="fixhunt-dev-", dir=parent) as folder:
+        hosts = (Path("/dev", name) for name in _NAMES)
+        yield {host: _copy_node(host, Path(folder)) for host in hosts if host.exists()}
+
+
+@cache
+def _folder_for_devices() -> str | None:
+    for parent in (tempfile.gettempdir(), "/var/tmp") if os.getuid() == 0 else ():
+        # Making a node takes a capability, and opening it a file system that allows devices.
+        with suppress(OSError), tempfile.TemporaryDirectory(prefix="fixhunt-dev-", dir=parent) as folder:
+            _copy_node(Path(os.devnull), Path(folder)).read_bytes()
+            return parent
+    return None
+
+
+def _copy_node(host: Path, folder: Path) -> Path:
+    os.mknod(node := folder / host.name, stat.S_IFCHR, host.stat().st_rdev)
+    node.chmod(0o666)
+    return node
+
 
 # Process 1 inside: the kernel kills the rest when it ends. It reports on stdin and waits for an answer,
 # so a command runs only under its limits, and a failed start is never taken for the command's status.
@@ -94,7 +124,7 @@ class Bubblewrap:
 
         child.stop = kill_init
         scratch = [Path("/dev"), *(layer.target for layer in layers if isinstance(layer, Scratch))]
-        usage = Usage(pid, self._limits, scratch, [m.source for m in command.mounts if m.writable])
+        usage = ResourceUsage(pid, self._limits, scratch, [m.source for m in command.mounts if m.writable])
         with suppress(ProcessLookupError, ConnectionError):  # closed meanwhile
             self._limits.impose(pid)
             if self._service:

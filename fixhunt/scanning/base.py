@@ -14,13 +14,13 @@ _PERMISSIONS = {"100644": 0o644, _EXECUTABLE: 0o755, _ABSENT: None}  # by git's 
 
 
 @dataclass(frozen=True, slots=True)
-class Base:
+class BaseCommit:
     commit: str
     checkout: Changes  # the files that differ from the commit, as the checkout has them
     passed_over: tuple[str, ...]  # changes that are no text, and are not tried
 
 
-def rewind_to(ref: str, workspace: Workspace) -> Base:
+def rewind_to(ref: str, workspace: Workspace) -> BaseCommit:
     directory = workspace.project.directory
     commit = _fork_point(ref, workspace)
     # Plumbing, because `git diff` may write the user's index.
@@ -46,7 +46,7 @@ def rewind_to(ref: str, workspace: Workspace) -> Base:
         {file: unplain[file] for file in unplain if file in text},
     )
     passed_over = [file for file in modes if file not in regular or (file in changed and file not in text)]
-    return Base(commit, {file: new for file, (_, new) in text.items()}, tuple(passed_over))
+    return BaseCommit(commit, {file: new for file, (_, new) in text.items()}, tuple(passed_over))
 
 
 def _needs_a_header(modes: list[str], old: bytes | None, new: bytes | None) -> bool:

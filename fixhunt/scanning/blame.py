@@ -12,14 +12,13 @@ from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Reach
 from fixhunt.scanning.comparing import Comparer
-from fixhunt.scanning.culprit import Culprit
+from fixhunt.scanning.culprit import Culprit, Trail
 from fixhunt.scanning.reach import reached_by, runs_outside_tests
-from fixhunt.scanning.repeats import Difference, Repeated, repeat
+from fixhunt.scanning.repeats import Repeated, Sighting, repeat
 from fixhunt.scanning.suspects import distances_to, likeliest_first, named_by_errors, tests_to_search_with
-from fixhunt.scanning.trail import Trail
 from fixhunt.trial.patch import Patcher
 from fixhunt.trial.reduce import minimize
-from fixhunt.trial.reference import EXIT, GENERAL_SIGNS, HANG, OUTPUT, Signs
+from fixhunt.trial.reference import EXIT, GENERAL_DIFFERENCES, HANG, OUTPUT, Differences
 from fixhunt.trial.trials import OutOfBudgetError
 
 # Runs that check a difference. A test that flips like a coin gets past each with even odds.
@@ -70,26 +69,26 @@ class Blame:
             loop=fixed.loops.get(file, ()),
         )
 
-    def for_signs(self, fixes: Sequence[Fix], signs: Signs) -> Culprit | None:
-        """None when the signs were chance. The reference has then learned from them."""
-        inquiry = _Inquiry(self, fixes, signs)
+    def for_differences(self, fixes: Sequence[Fix], differences: Differences) -> Culprit | None:
+        """None when the differences were chance. The reference has then learned from them."""
+        inquiry = _Inquiry(self, fixes, differences)
         try:
             return inquiry.pin()
         except OutOfBudgetError:
             return replace(inquiry.best, patch=self.patcher.make(inquiry.best.changes))
 
-    def confirm(self, culprit: Culprit, only: Signs | None, checks: int) -> Culprit | None:
+    def confirm(self, culprit: Culprit, only: Differences | None, checks: int) -> Culprit | None:
         """Apply the patch as a user would, and see the difference again."""
         patch = self.patcher.make(culprit.changes)
-        difference = Difference(self.patcher.applied(patch, culprit.changes), culprit.signs, only)
+        sighting = Sighting(self.patcher.applied(patch, culprit.changes), culprit.differences, only)
         heard = culprit.trail.listener(self.comparer.reference, Purpose.CONFIRM, culprit.fixes, only)
-        again = repeat(self.comparer, difference, checks=checks, series=2, heard=heard)
-        if not again.signs:
+        again = repeat(self.comparer, sighting, checks=checks, series=2, heard=heard)
+        if not again.differences:
             return None
         return replace(
             culprit,
             patch=patch,
-            signs=again.signs,
+            differences=again.differences,
             confirmed=True,
             checks=checks,
             intermittent=again.intermittent,
@@ -99,49 +98,50 @@ class Blame:
 class _Inquiry:
     """The search for the cause of one difference."""
 
-    def __init__(self, blame: Blame, fixes: Sequence[Fix], signs: Signs) -> None:
+    def __init__(self, blame: Blame, fixes: Sequence[Fix], differences: Differences) -> None:
         self._blame = blame
         self._comparer = blame.comparer
         self._reference = blame.comparer.reference
         self._fixes = fixes
-        self._wanted = Repeated(signs)
-        self._followed = signs  # those that the last search ended with
+        self._wanted = Repeated(differences)
+        self._followed = differences  # those that the last search ended with
         self._trail = Trail()
         # Both have been run, so they cost nothing, and they open the trail.
         self._hear(Purpose.SEARCH, [], None)(self._reference.observation, False)
         self._with_all = self._run(fixes)
-        self.best = self._culprit(fixes, signs, None, self._with_all)  # for when the budget runs out
+        self.best = self._culprit(fixes, differences, None, self._with_all)  # for when the budget runs out
 
     def pin(self) -> Culprit | None:
-        signs, known_at_start = self._wanted.signs, self._reference.knowledge
+        differences, known_at_start = self._wanted.differences, self._reference.knowledge
         # Until a suite has shown itself flaky, it is searched at once, as if it weren't.
-        if not self._reference.is_doubted(signs):
+        if not self._reference.is_doubted(differences):
             culprit = self._search()
             if culprit or self._reference.knowledge != known_at_start:
                 return culprit
-        self._wanted = self._screen(signs)
-        if not self._wanted.signs:
+        self._wanted = self._screen(differences)
+        if not self._wanted.differences:
             return None
-        cause = f"A difference came and went during the search: {', '.join(sorted(self._wanted.signs)[:3])}."
-        while self._wanted.signs:
+        named = ", ".join(sorted(self._wanted.differences)[:3])
+        while self._wanted.differences:
             culprit = self._search()
             if culprit or self._reference.knowledge != known_at_start:
                 return culprit
-            # These signs led to innocent fixes, but others may not.
-            self._wanted = replace(self._wanted, signs=self._wanted.signs - self._followed)
+            # These differences led to innocent fixes, but others may not.
+            self._wanted = replace(self._wanted, differences=self._wanted.differences - self._followed)
+        cause = f"A difference came and went during the search: {named}."
         raise FixhuntError(cause, "Make that deterministic, or leave it out of the command.")
 
-    def _screen(self, signs: Signs) -> Repeated:
-        """The signs that come back with all the fixes, and stay away without them."""
+    def _screen(self, differences: Differences) -> Repeated:
+        """The differences that come back with all the fixes, and stay away without them."""
         known_at_start = self._reference.knowledge
-        difference = Difference(self._blame.apply(self._fixes).changes, signs)
+        sighting = Sighting(self._blame.apply(self._fixes).changes, differences)
         heard = self._hear(Purpose.REPEAT, self._fixes, None)
-        screened = repeat(self._comparer, difference, checks=SCREENING_CHECKS, series=1, heard=heard)
+        screened = repeat(self._comparer, sighting, checks=SCREENING_CHECKS, series=1, heard=heard)
         if self._reference.knowledge == known_at_start:
             self._reference.excuse(screened.chance, self._with_all)
         if self._reference.knowledge != known_at_start:
             return Repeated()  # the same runs will be read again, in the light of that
-        if not screened.signs and signs & self._reference.signs(self._with_all):
+        if not screened.differences and differences & self._reference.differences(self._with_all):
             self._comparer.discard(self._with_all)
         return screened
 
@@ -150,7 +150,7 @@ class _Inquiry:
         suspects, only = self._narrow()
         guilty = self._reduce(suspects, lambda subset: self._shown_by(subset, only) is not None)
         culprit = self._shown_by(guilty, only)
-        self._followed = culprit.signs if culprit else self._wanted.signs
+        self._followed = culprit.differences if culprit else self._wanted.differences
         if culprit is None:
             return None
         self.best = replace(culprit, minimal=culprit.minimal or not self._blame.by_rule)
@@ -162,12 +162,12 @@ class _Inquiry:
             spare = min(spare, 2)  # that coverage led straight to it is evidence too
         return self._blame.confirm(self.best, only, self._checks(self.best, max(spare, 0 if only else 1)))
 
-    def _narrow(self) -> tuple[Sequence[Fix], Signs | None]:
+    def _narrow(self) -> tuple[Sequence[Fix], Differences | None]:
         """The fixes to search, likeliest first, and the tests to search with; None stands for all."""
         blame, fixes = self._blame, self._fixes
         if blame.by_rule:
             return fixes, None
-        tests = self._wanted.signs - GENERAL_SIGNS
+        tests = self._wanted.differences - GENERAL_DIFFERENCES
         faulty_rules = blame.faulty_rules()
         known = [fix for fix in fixes if any(rule in faulty_rules for rule in fix.rules)]
         changes = blame.apply(fixes).changes
@@ -179,7 +179,7 @@ class _Inquiry:
         if len(fixes) <= (_FEW_FIXES if is_quick else 1):
             return ordered, None
         only = tests_to_search_with(tests)
-        if only and self._reference.signs(self._run([], only), only):
+        if only and self._reference.differences(self._run([], only), only):
             only = None  # they end otherwise by themselves
         reached = [fix for fix in ordered if reached_by(blame.reach, fix, tests)]
         # Each guess, and how many times smaller than the whole it must be to be worth its run.
@@ -189,30 +189,30 @@ class _Inquiry:
                 return guess, only
         return ordered, only if only and self._shown_by(ordered, only) else None
 
-    def _shown_by(self, subset: Sequence[Fix], only: Signs | None) -> Culprit | None:
+    def _shown_by(self, subset: Sequence[Fix], only: Differences | None) -> Culprit | None:
         if self._blame.apply(subset).faults:
             return None
         for number in range(INTERMITTENT_TRIES):
             run = self._run(subset, only, number)
-            signs = self._reference.signs(run, only)
-            seen = signs & (self._wanted.signs | {HANG})
+            differences = self._reference.differences(run, only)
+            seen = differences & (self._wanted.differences | {HANG})
             # A hunk that fails for want of another does not fail as the whole does.
             fails_alike = self._blame.independent or _errors(run) <= _errors(self._with_all)
             if seen and fails_alike:
                 culprit = self._culprit(subset, seen, only, run)
                 self.best = min(self.best, culprit, key=lambda each: len(each.fixes))
                 return culprit
-            # A failure that all the fixes together don't cause may be chance, and have hidden the signs.
-            may_be_hidden = number == 0 and self._blame.independent and self._fails_anew(run, signs)
+            # A failure that all the fixes together don't cause may be chance, and have hidden theirs.
+            may_be_hidden = number == 0 and self._blame.independent and self._fails_anew(run, differences)
             if not (self._wanted.intermittent or may_be_hidden):
                 break
         return None
 
-    def _fails_anew(self, run: Observation, signs: Signs) -> bool:
+    def _fails_anew(self, run: Observation, differences: Differences) -> bool:
         outcomes, with_all = self._reference.outcomes_of(run), self._reference.outcomes_of(self._with_all)
         return any(
             outcomes.get(test) is Outcome.FAILED and with_all.get(test) is not Outcome.FAILED
-            for test in signs
+            for test in differences
         )
 
     def _reduce(self, fixes: Sequence[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:
@@ -225,13 +225,13 @@ class _Inquiry:
 
     def _checks(self, culprit: Culprit, spare: int) -> int:
         """How many further runs must bear the culprit out."""
-        if HANG in culprit.signs:
+        if HANG in culprit.differences:
             return 0
-        if self._reference.is_doubted(culprit.signs):
+        if self._reference.is_doubted(culprit.differences):
             return FLAKY_SUITE_CHECKS
-        if culprit.signs <= {EXIT, OUTPUT}:
+        if culprit.differences <= {EXIT, OUTPUT}:
             return min(spare, 1)
-        reach, tests = self._blame.reach, culprit.signs
+        reach, tests = self._blame.reach, culprit.differences
         unmet = all(
             reach.tests.get(fix) and not reached_by(reach, fix, tests) and not runs_outside_tests(reach, fix)
             for fix in culprit.fixes
@@ -240,26 +240,28 @@ class _Inquiry:
         is_odd = unmet or len(culprit.fixes) > 1
         return STEADY_SUITE_CHECKS if is_odd else min(spare, STEADY_SUITE_CHECKS)
 
-    def _run(self, fixes: Sequence[Fix], only: Signs | None = None, number: int = 0) -> Observation:
+    def _run(self, fixes: Sequence[Fix], only: Differences | None = None, number: int = 0) -> Observation:
         run = self._comparer.run(self._blame.apply(fixes).changes, only, number)
         self._hear(Purpose.SEARCH, fixes, only)(run, True)
         return run
 
     def _hear(
-        self, purpose: Purpose, fixes: Sequence[Fix], only: Signs | None
+        self, purpose: Purpose, fixes: Sequence[Fix], only: Differences | None
     ) -> Callable[[Observation, bool], None]:
         return self._trail.listener(self._reference, purpose, fixes, only)
 
-    def _culprit(self, fixes: Sequence[Fix], signs: Signs, only: Signs | None, run: Observation) -> Culprit:
+    def _culprit(
+        self, fixes: Sequence[Fix], differences: Differences, only: Differences | None, run: Observation
+    ) -> Culprit:
         outcomes = self._reference.outcomes_of(run)
         return Culprit(
             tuple(fixes),
             self._blame.apply(fixes).changes,
             minimal=len(fixes) == 1,
-            signs=signs,
+            differences=differences,
             before=self._run([], only) if only else self._reference.observation,
             after=replace(run, outcomes=outcomes),
-            is_sample=only is not None and only < self._wanted.signs - GENERAL_SIGNS,
+            is_sample=only is not None and only < self._wanted.differences - GENERAL_DIFFERENCES,
             trail=self._trail,
         )
 

@@ -11,7 +11,7 @@ from fixhunt.checkout.baseline import BASELINE_TIMEOUT_SECONDS, timeout_after
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
-from fixhunt.trial.reference import HANG, OUTPUT, Reference, Signs
+from fixhunt.trial.reference import HANG, OUTPUT, Differences, Reference
 from fixhunt.trial.trials import Trials
 
 MAX_TRIES = 12
@@ -30,33 +30,33 @@ class Comparer:
         self._baselines = 2
         self._discarded: list[Observation] = []
         self._harmless_edit: Callable[[], Changes] = dict
-        self._signs_of_a_rebuild: Signs = frozenset()
+        self._differences_of_a_rebuild: Differences = frozenset()
 
-    def expect_rebuilds(self, harmless_edit: Callable[[], Changes], signs: Signs) -> None:
-        """A build that goes by content is slower and louder after any edit, which may show as these signs."""
+    def expect_rebuilds(self, harmless_edit: Callable[[], Changes], differences: Differences) -> None:
+        """A build that goes by content is slower and louder after any edit, which may show as these."""
         self._harmless_edit = harmless_edit
-        self._signs_of_a_rebuild = signs
+        self._differences_of_a_rebuild = differences
 
-    def run(self, changes: Changes, only: Signs | None = None, number: int = 0) -> Observation:
+    def run(self, changes: Changes, only: Differences | None = None, number: int = 0) -> Observation:
         """A run that either shows a difference or went all the way. Another `number` is another run."""
         self.complete_the_reference()
         for attempt in range(MAX_TRIES):
             repeat = number + attempt * _TRY_STEP
             run = self.trials.start(changes, only, repeat).result()
-            if self.reference.signs(run, only) & self._signs_of_a_rebuild:
+            if self.reference.differences(run, only) & self._differences_of_a_rebuild:
                 self._measure_a_rebuild()
                 run = self.trials.start(changes, only, repeat).result()
             if any(run is discarded for discarded in self._discarded):
                 continue
-            if self.reference.signs(run, only) or self.reference.is_whole(run, only):
+            if self.reference.differences(run, only) or self.reference.is_whole(run, only):
                 return run
         raise self._never_whole()
 
-    def signs(self, changes: Changes) -> Signs:
+    def differences(self, changes: Changes) -> Differences:
         """What a run of all tests shows. Nothing means that the changes are cleared."""
-        return self.reference.signs(self.run(changes))
+        return self.reference.differences(self.run(changes))
 
-    def control(self, only: Signs | None, number: int) -> Observation:
+    def control(self, only: Differences | None, number: int) -> Observation:
         """One more run of the unmodified project, which the reference learns from."""
         plain = self.trials.start({}, only, number).result()
         self.reference.learn(plain, only)
@@ -81,12 +81,12 @@ class Comparer:
         self.reference.may_have_steps = False
 
     def _measure_a_rebuild(self) -> None:
-        signs, self._signs_of_a_rebuild = self._signs_of_a_rebuild, frozenset()
-        limit = BASELINE_TIMEOUT_SECONDS if HANG in signs else None
+        differences, self._differences_of_a_rebuild = self._differences_of_a_rebuild, frozenset()
+        limit = BASELINE_TIMEOUT_SECONDS if HANG in differences else None
         rebuilt = self.trials.start(self._harmless_edit(), timeout=limit).result()
-        if HANG in signs and rebuilt.seconds > 2 * self.reference.observation.seconds + 1:
+        if HANG in differences and rebuilt.seconds > 2 * self.reference.observation.seconds + 1:
             self.trials.allow_longer(timeout_after([rebuilt]))
-        if OUTPUT in signs:
+        if OUTPUT in differences:
             self.reference.ignore_echo(rebuilt)
 
     def _never_whole(self) -> FixhuntError:

@@ -1,15 +1,65 @@
 """What a search pins a difference on, and how that reads as findings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from fixhunt.domain.finding import Finding, Kind, Partner
+from fixhunt.domain.finding import Finding, Kind, Partner, Purpose, SearchRun
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.languages.language import Language
-from fixhunt.scanning.trail import Trail
-from fixhunt.trial.reference import EXIT, GENERAL_SIGNS, HANG, OTHER_TESTS, Signs
+from fixhunt.trial.reference import EXIT, GENERAL_DIFFERENCES, HANG, OTHER_TESTS, Differences, Reference
+
+FIRST_RUNS, LAST_RUNS = 20, 40  # how a search began, and how it ended
+NAMED_TESTS = 5
+NAME_CHARACTERS = 300
+
+
+class Trail:
+    """It only hears of runs, so it never causes one."""
+
+    def __init__(self) -> None:
+        self._runs: list[SearchRun] = []
+        self._heard: dict[int, Observation] = {}  # holding each keeps its id from being used again
+
+    def note(
+        self, reference: Reference, purpose: Purpose, sites: int, only: Differences | None, run: Observation
+    ) -> None:
+        """A memoized run is asked for many times, and counts once."""
+        if id(run) in self._heard:
+            return
+        self._heard[id(run)] = run
+        differences = reference.differences(run, only)
+        changed = sorted(differences - GENERAL_DIFFERENCES)
+        self._runs.append(
+            SearchRun(
+                number=len(self._runs) + 1,
+                purpose=purpose if sites else Purpose.BASELINE,
+                sites=sites,
+                differed=bool(differences),
+                selected=len(only) if only else None,
+                tests=_named(sorted(only or ())),
+                changed=len(changed),
+                changed_tests=_named(changed),
+            )
+        )
+
+    def listener(
+        self, reference: Reference, purpose: Purpose, fixes: Sequence[Fix], only: Differences | None
+    ) -> Callable[[Observation, bool], None]:
+        """Notes each run that it is given, which was made either with these fixes or with none."""
+        sites = sum(len(fix.sites) for fix in fixes)
+        return lambda run, fixed: self.note(reference, purpose, sites if fixed else 0, only, run)
+
+    @property
+    def runs(self) -> tuple[SearchRun, ...]:
+        """The middle of a long search is left out, as the numbers show."""
+        return (*self._runs[:FIRST_RUNS], *self._runs[FIRST_RUNS:][-LAST_RUNS:])
+
+
+def _named(tests: list[str]) -> tuple[str, ...]:
+    return tuple(test[:NAME_CHARACTERS] for test in tests[:NAMED_TESTS])
+
 
 _COVERAGE_GATE = re.compile(r"(?i)required test coverage .* not reached|coverage (?:failure|.*threshold)")
 
@@ -23,7 +73,7 @@ class Culprit:
     confirmed: bool = False
     fault: tuple[Kind, str] | None = None  # seen without a run, in which case the rest is empty
     loop: tuple[str, ...] = ()  # the rules whose fixes never end, if that is the fault
-    signs: Signs = frozenset()
+    differences: Differences = frozenset()
     before: Observation | None = None
     after: Observation | None = None
     checks: int = 0  # further runs that bore it out
@@ -37,7 +87,7 @@ def findings_of(culprit: Culprit, language: Language) -> Iterator[Finding]:
     kind, effect = culprit.fault or _describe(culprit, language)
     if culprit.intermittent:
         effect += " That happens in most runs with the fix, and in none without."
-    tests = tuple(sorted(culprit.signs - GENERAL_SIGNS))
+    tests = tuple(sorted(culprit.differences - GENERAL_DIFFERENCES))
     shared = [rule for rule in culprit.fixes[0].rules if all(rule in fix.rules for fix in culprit.fixes)]
     sites = sorted(site for fix in culprit.fixes for site in fix.sites)
     for rule in shared or [sites[0].rule]:
@@ -62,7 +112,7 @@ def _describe(culprit: Culprit, language: Language) -> tuple[Kind, str]:
     before, after = culprit.before, culprit.after
     assert before is not None
     assert after is not None
-    if HANG in culprit.signs:
+    if HANG in culprit.differences:
         stopped = (
             f"hangs: it was stopped after {after.seconds:.0f} s"
             if after.timed_out
@@ -70,7 +120,7 @@ def _describe(culprit: Culprit, language: Language) -> tuple[Kind, str]:
         )
         return Kind.CHANGES_BEHAVIOR, f"The command {stopped}."
     errors = [len(language.build_error.findall(run.stdout + run.stderr)) for run in (before, after)]
-    tests = culprit.signs - GENERAL_SIGNS
+    tests = culprit.differences - GENERAL_DIFFERENCES
     # An import error that one test meets is that test's failure. The build is broken when tests don't start.
     if (
         after.exit
@@ -80,18 +130,18 @@ def _describe(culprit: Culprit, language: Language) -> tuple[Kind, str]:
         return Kind.BREAKS_BUILD, "The command now stops at a parse, import or compile error."
     if tests:
         return Kind.CHANGES_BEHAVIOR, "At least " * culprit.is_sample + _changed_tests(tests, after)
-    if EXIT in culprit.signs:
+    if EXIT in culprit.differences:
         return (
             Kind.CHANGES_BEHAVIOR,
             f"The exit status changes from {before.exit} to {after.exit}.{_gate(after)}",
         )
     return (
         Kind.CHANGES_BEHAVIOR,
-        "Other tests run, or end otherwise." if OTHER_TESTS in culprit.signs else "The output changes.",
+        "Other tests run, or end otherwise." if OTHER_TESTS in culprit.differences else "The output changes.",
     )
 
 
-def _changed_tests(tests: Signs, after: Observation) -> str:
+def _changed_tests(tests: Differences, after: Observation) -> str:
     verbs: dict[Outcome | None, tuple[str, str]] = {
         Outcome.FAILED: ("now fails", "now fail"),
         Outcome.SKIPPED: ("is now skipped", "are now skipped"),

@@ -17,7 +17,7 @@ from fixhunt.checkout.baseline import (
     working_baselines,
 )
 from fixhunt.checkout.environment import Environment
-from fixhunt.checkout.record import Record
+from fixhunt.checkout.record import ResultBuilder
 from fixhunt.domain.fix import Changes, Fix, Fixed
 from fixhunt.domain.result import Coverage, Problem, ScanResult, UndecidedSite
 from fixhunt.languages.language import OUTSIDE_RUNNER, Reach
@@ -26,10 +26,9 @@ from fixhunt.scanning.blame import Blame
 from fixhunt.scanning.comparing import Comparer
 from fixhunt.scanning.culprit import findings_of
 from fixhunt.scanning.deadline import Deadline
-from fixhunt.scanning.labels import label, same_syntax_tree
 from fixhunt.scanning.options import ScanOptions
 from fixhunt.scanning.outcome import NOT_REACHED, rule_results, set_aside, undecided_sites, with_safe_patch
-from fixhunt.scanning.reach import Proof, runs_other_steps
+from fixhunt.scanning.reach import LoadCheck, label, runs_other_steps, same_syntax_tree
 from fixhunt.scanning.search import Search
 from fixhunt.scanning.sources import Source
 from fixhunt.scanning.too_new import too_new_fixes
@@ -47,7 +46,7 @@ class Experiment:
         self,
         environment: Environment[ScanOptions],
         source: Source,
-        record: Record[ScanResult],
+        record: ResultBuilder[ScanResult],
         deadline: Deadline,
         is_accepted: Callable[[Fix], bool],
     ) -> None:
@@ -122,7 +121,7 @@ class Experiment:
         progress.expects(trials.seconds_for(2))
         # Tests need not load a style sheet or a manifest that a linter also fixes.
         must_load = bool(self._code_fixes) or not source.independent
-        proof = Proof(probe, self._code_fixes or source.fixes, comparer, required=must_load)
+        proof = LoadCheck(probe, self._code_fixes or source.fixes, comparer, required=must_load)
         proof.start()
         if not (too_new or self._options.each):
             everything = source.apply(source.fixes)
@@ -132,8 +131,10 @@ class Experiment:
         self._reach = proof.finish()
         for remark in remarks_on(comparer.reference, trials):
             self._record.note(remark)
-        rebuild_signs = {HANG: not self._options.timeout, OUTPUT: proof.may_have_echoed}
-        comparer.expect_rebuilds(self._harmless_edit, frozenset(filter(rebuild_signs.get, rebuild_signs)))
+        rebuild_differences = {HANG: not self._options.timeout, OUTPUT: proof.may_have_echoed}
+        comparer.expect_rebuilds(
+            self._harmless_edit, frozenset(filter(rebuild_differences.get, rebuild_differences))
+        )
         return comparer, too_new
 
     def _harmless_edit(self) -> Changes:

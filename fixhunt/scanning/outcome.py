@@ -4,8 +4,10 @@ import hashlib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
-from fixhunt.domain.finding import Finding
+from fixhunt.checkout.config import Accepted
+from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.fix import Fix, Fixed
 from fixhunt.domain.observation import Outcome
 from fixhunt.domain.result import Coverage, RuleResult, SafeSite, ScanResult, SetAside, UndecidedSite, Verdict
@@ -74,3 +76,28 @@ def set_aside(reference: Reference) -> tuple[SetAside, ...]:
     reasons |= dict.fromkeys(reference.renamed, "its id changes from run to run")
     reasons |= dict.fromkeys(reference.flaky, "flaky")
     return tuple(SetAside(test, reason) for test, reason in sorted(reasons.items()))
+
+
+def with_accepted(result: ScanResult, accept: Sequence[Accepted]) -> ScanResult:
+    def is_known(finding: Finding) -> bool:
+        # An unfinished search may hold other harm too.
+        return finding.confirmed and all(
+            any(_covers(entry, site) for entry in accept) for site in finding.sites
+        )
+
+    return replace(
+        result,
+        findings=tuple(finding for finding in result.findings if not is_known(finding)),
+        accepted=tuple(filter(is_known, result.findings)),
+    )
+
+
+def is_accepted(accept: Sequence[Accepted], fix: Fix) -> bool:
+    return all(any(_covers(entry, site) for entry in accept) for site in fix.sites)
+
+
+def _covers(entry: Accepted, site: Site) -> bool:
+    if entry.rule.casefold() not in (site.rule.casefold(), site.rule.rpartition("/")[2].casefold()):
+        return False
+    pattern = entry.file.replace("\\", "/").removeprefix("./").rstrip("/")
+    return site.file == pattern or fnmatchcase(site.file, pattern) or site.file.startswith(f"{pattern}/")

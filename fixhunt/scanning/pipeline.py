@@ -10,7 +10,7 @@ from fixhunt.checkout.choices import choose_spec, language_of
 from fixhunt.checkout.config import parse_config, project_config
 from fixhunt.checkout.environment import Environment
 from fixhunt.checkout.progress import Progress
-from fixhunt.checkout.record import Record
+from fixhunt.checkout.record import ResultBuilder
 from fixhunt.checkout.session import confinement_note, open_linter, open_workspace
 from fixhunt.domain.result import INTERRUPTION, Problem, ScanResult
 from fixhunt.domain.spend import Role
@@ -23,13 +23,12 @@ from fixhunt.linters.release import installed_release, supported
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.project import Project
 from fixhunt.sandbox.command import SandboxClosedError
-from fixhunt.scanning.accepting import is_accepted, with_accepted
 from fixhunt.scanning.base import rewind_to
 from fixhunt.scanning.choices import with_scan_config
 from fixhunt.scanning.deadline import Deadline
 from fixhunt.scanning.experiment import Experiment
 from fixhunt.scanning.options import ScanOptions
-from fixhunt.scanning.outcome import rule_results, undecided_sites
+from fixhunt.scanning.outcome import is_accepted, rule_results, undecided_sites, with_accepted
 from fixhunt.scanning.sources import Source, applied_fixes, linters_fixes
 from fixhunt.settings import Settings
 from fixhunt.trial.layer import PROJECT
@@ -45,7 +44,7 @@ class ScanInterrupted(KeyboardInterrupt):
 
 def scan(options: ScanOptions, settings: Settings, progress: Progress | None = None) -> ScanResult:
     """Never raises FixhuntError: it becomes the result's `problem`, beside whatever was learned."""
-    started, record = time.monotonic(), Record(progress or Progress(), ScanResult())
+    started, record = time.monotonic(), ResultBuilder(progress or Progress(), ScanResult())
     deadline = Deadline(options.max_time)
     try:
         _scan(options, settings, record, deadline)
@@ -62,7 +61,9 @@ def scan(options: ScanOptions, settings: Settings, progress: Progress | None = N
     return replace(record.result, seconds=time.monotonic() - started)
 
 
-def _scan(asked: ScanOptions, settings: Settings, record: Record[ScanResult], deadline: Deadline) -> None:
+def _scan(
+    asked: ScanOptions, settings: Settings, record: ResultBuilder[ScanResult], deadline: Deadline
+) -> None:
     project = Project.at(asked.directory)
     config = parse_config(asked.service.config or "") if asked.service else project_config(project)
     options = with_scan_config(asked, config)
@@ -100,7 +101,7 @@ def _scan(asked: ScanOptions, settings: Settings, record: Record[ScanResult], de
 
 
 def _look_up_evidence(
-    linter: Linter | None, environment: Environment[ScanOptions], record: Record[ScanResult]
+    linter: Linter | None, environment: Environment[ScanOptions], record: ResultBuilder[ScanResult]
 ) -> None:
     """What can only be asked in the sandbox. A finding stands without it."""
     if not record.result.findings:
@@ -113,7 +114,9 @@ def _look_up_evidence(
             record.update(docs={rule: found.text for rule, found in docs.items()})
 
 
-def _open_linter(spec: ToolSpec, environment: Environment[ScanOptions], record: Record[ScanResult]) -> Linter:
+def _open_linter(
+    spec: ToolSpec, environment: Environment[ScanOptions], record: ResultBuilder[ScanResult]
+) -> Linter:
     options, settings, workspace = environment.options, environment.settings, environment.workspace
     project, release = workspace.project, None
     is_launched = has_launcher(spec, project)
@@ -135,7 +138,9 @@ def _open_linter(spec: ToolSpec, environment: Environment[ScanOptions], record: 
     return linter
 
 
-def _prepare(source: Source, environment: Environment[ScanOptions], record: Record[ScanResult]) -> None:
+def _prepare(
+    source: Source, environment: Environment[ScanOptions], record: ResultBuilder[ScanResult]
+) -> None:
     by_file = Counter(site.file for fix in source.fixes for site in fix.sites)
     record.update(rules=rule_results(source.fixes), sites_by_file=dict(by_file))
     environment.command  # noqa: B018  (refuses before a set-up that would be for nothing)

@@ -8,8 +8,9 @@ from functools import cache, partial
 from fixhunt.checkout.baseline import output_tail
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
+from fixhunt.domain.result import Coverage
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Probe, Reach
+from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Language, Probe, Reach, Read
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.scanning.comparing import Comparer
 from fixhunt.trial.normalize import steady_id
@@ -21,7 +22,7 @@ _BROKEN = b'\n) ] } "broken on purpose by fixhunt\n'
 _MAX_PROBES = 4
 
 
-class Proof:
+class LoadCheck:
     """By a probe where the language has one, else by breaking the files with fixes on purpose."""
 
     def __init__(
@@ -88,10 +89,10 @@ class Proof:
 
     def _require_that_broken_files_matter(self) -> None:
         reference, broken = self._reference, self._broken_files()
-        signs = self._comparer.signs(broken)
-        if signs and reference.flaky:  # one more flaky test must not pass for proof
-            signs &= reference.signs(self._comparer.run(broken, number=1))
-        if not signs and self._required:
+        differences = self._comparer.differences(broken)
+        if differences and reference.flaky:  # one more flaky test must not pass for proof
+            differences &= reference.differences(self._comparer.run(broken, number=1))
+        if not differences and self._required:
             raise FixhuntError(
                 "The command loads none of the files with fixes: it ends the same when they are broken.",
                 "Give --run a command that builds and tests this checkout.",
@@ -128,3 +129,23 @@ def runs_outside_tests(reach: Reach, fix: Fix) -> bool:
 
 def runs_other_steps(reach: Reach) -> bool:
     return any(OUTSIDE_RUNNER in tests for tests in reach.tests.values())
+
+
+def same_syntax_tree(fixes: Sequence[Fix], language: Language, read: Read) -> set[Fix]:
+    by_file: dict[str, list[Fix]] = {}
+    for fix in fixes:
+        by_file.setdefault(fix.file, []).append(fix)
+    return {
+        fix
+        for file, own in by_file.items()
+        for fix in language.same_syntax_tree(file, read(file) or b"", own)
+    }
+
+
+def label(fix: Fix, layout_only: Collection[Fix], reach: Reach, set_aside: Collection[str]) -> Coverage:
+    if fix in layout_only:
+        return Coverage.SAME_SYNTAX_TREE
+    if fix not in reach.tests:
+        return Coverage.UNKNOWN
+    # A test that fails anyway could not have objected.
+    return Coverage.EXERCISED if reach.tests[fix].difference(set_aside) else Coverage.NOT_EXERCISED

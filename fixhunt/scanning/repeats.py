@@ -7,31 +7,31 @@ from dataclasses import dataclass
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.scanning.comparing import Comparer
-from fixhunt.trial.reference import GENERAL_SIGNS, HANG, Reference, Signs
+from fixhunt.trial.reference import GENERAL_DIFFERENCES, HANG, Differences, Reference
 
-# A sign that misses a run must show in most of this many with the changes, and in none of as many without.
+# A difference that misses a run must show in most of this many with the changes, and in none without.
 _LONG_LOOK = 11
 
 
 @dataclass(frozen=True, slots=True)
-class Difference:
+class Sighting:
     """What one run showed."""
 
     changes: Changes
-    signs: Signs
-    only: Signs | None = None  # the tests that it was held to
+    differences: Differences
+    only: Differences | None = None  # the tests that it was held to
 
 
 @dataclass(frozen=True, slots=True)
 class Repeated:
-    signs: Signs = frozenset()
+    differences: Differences = frozenset()
     intermittent: bool = False  # they show in most runs with the changes, not in all
-    chance: Signs = frozenset()  # these did not come back
+    chance: Differences = frozenset()  # these did not come back
 
 
 def repeat(
     comparer: Comparer,
-    difference: Difference,
+    sighting: Sighting,
     *,
     checks: int,
     series: int,
@@ -39,40 +39,42 @@ def repeat(
 ) -> Repeated:
     """One more run with the changes, then `checks` runs without and with them in turn.
 
-    A sign that also shows without the changes is dropped. Another `series` number gives fresh runs.
+    A difference that also shows without the changes is dropped. Another `series` number gives fresh runs.
     """
-    reference, only = comparer.reference, difference.only
-    hits, misses = Counter(difference.signs), Counter[str]()
-    live, chance = set(difference.signs), set[str]()
+    reference, only = comparer.reference, sighting.only
+    hits, misses = Counter(sighting.differences), Counter[str]()
+    live, chance = set(sighting.differences), set[str]()
     for step in range(2 * _LONG_LOOK):
-        steady = frozenset(sign for sign in live if not misses[sign])
+        steady = frozenset(difference for difference in live if not misses[difference])
         if not live or (steady and step > checks):
             return Repeated(steady, chance=frozenset(chance))
         number = 100 * series + 2 + step // 2
         if step % 2:
             plain = comparer.control(only, number)
             heard(plain, False)
-            live -= reference.signs(plain, only)
-            live &= GENERAL_SIGNS | reference.expected.keys()  # an id may have turned out to be unsteady
+            live -= reference.differences(plain, only)
+            live &= (
+                GENERAL_DIFFERENCES | reference.expected.keys()
+            )  # an id may have turned out to be unsteady
         else:
-            comparer.trials.start(difference.changes, only, number)
+            comparer.trials.start(sighting.changes, only, number)
             if step < checks:
                 comparer.trials.start({}, only, number)  # side by side with it
-            patched = comparer.run(difference.changes, only, number)
+            patched = comparer.run(sighting.changes, only, number)
             heard(patched, True)
-            seen = reference.signs(patched, only)
+            seen = reference.differences(patched, only)
             hits.update(seen)
             misses.update(_disproved(live - seen, seen, patched, reference))
-            chance |= {sign for sign in live if misses[sign] >= hits[sign] + 2}
+            chance |= {difference for difference in live if misses[difference] >= hits[difference] + 2}
         live -= chance | reference.flaky
-    mostly = {sign for sign in live if hits[sign] >= misses[sign]}
+    mostly = {difference for difference in live if hits[difference] >= misses[difference]}
     return Repeated(frozenset(mostly), intermittent=True, chance=frozenset(chance | (live - mostly)))
 
 
-def _disproved(absent: set[str], seen: Signs, run: Observation, reference: Reference) -> set[str]:
+def _disproved(absent: set[str], seen: Differences, run: Observation, reference: Reference) -> set[str]:
     """A run that was stopped, or that met another failure, says nothing of what it may not have got to."""
     outcomes = reference.outcomes_of(run)
     other_failure = any(outcomes.get(test) is Outcome.FAILED for test in seen)
     if HANG in seen or other_failure:
-        return {sign for sign in absent if sign in outcomes or sign == HANG}
+        return {difference for difference in absent if difference in outcomes or difference == HANG}
     return absent

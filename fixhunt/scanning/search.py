@@ -63,7 +63,7 @@ class Search:
             safe = self._sift(self._together, fixes, stop_at_a_culprit=True)
             if self.culprits:
                 # A follow-up can hide the harm of another fix. Once a search is on, that is worth a run.
-                if any(culprit.signs for culprit in self.culprits):
+                if any(culprit.differences for culprit in self.culprits):
                     self._sift(partial(self._with, NO_FOLLOW_UPS), fixes)
                 safe = self._sift(self._together, fixes)
             # Those checks may teach that the run which cleared the rest was cut short.
@@ -97,14 +97,14 @@ class Search:
                     self._progress.stage(f"Finding the fixes that break {file}, or that never settle in it")
                     self._add(blame.for_fault(remaining, file))
                 continue
-            signs = self._comparer.signs(fixed.changes)
-            if not signs:
+            differences = self._comparer.differences(fixed.changes)
+            if not differences:
                 return remaining
             if self._set_aside_a_rule(blame, remaining):
                 continue
             self._progress.stage("Searching for the cause of a difference")
             self._progress.expects(self._comparer.trials.seconds_for(2 * log2(len(remaining)) + 3))
-            culprit = blame.for_signs(remaining, signs)
+            culprit = blame.for_differences(remaining, differences)
             if culprit:
                 self._add(culprit)
 
@@ -131,14 +131,14 @@ class Search:
         """Leave out the rest of a rule that failed at site after site, if that rest still does harm."""
         if not blame.independent:
             return False
-        searched = (culprit for culprit in self.culprits if culprit.signs and culprit.confirmed)
+        searched = (culprit for culprit in self.culprits if culprit.differences and culprit.confirmed)
         news = (fix for culprit in searched for fix in culprit.fixes if not self._is_accepted(fix))
         for rule, guilty in Counter(rule for fix in news for rule in fix.rules).most_common():
             suspects = [fix for fix in remaining if rule in fix.rules]
             if guilty < MAX_GUILTY_SITES or not suspects:
                 continue
             fixed = blame.apply(suspects)
-            if fixed.faults or self._comparer.signs(fixed.changes):
+            if fixed.faults or self._comparer.differences(fixed.changes):
                 reason = f"{rule} did harm at {guilty} sites, and its other fixes together do harm too"
                 self.left_out |= dict.fromkeys(suspects, reason)
                 return True
@@ -151,7 +151,7 @@ class Search:
         doubted = [
             culprit
             for culprit in self.culprits
-            if culprit.confirmed and culprit.signs - {HANG} and culprit.checks < FLAKY_SUITE_CHECKS
+            if culprit.confirmed and culprit.differences - {HANG} and culprit.checks < FLAKY_SUITE_CHECKS
         ]
         for culprit in doubted:
             again = self._blame.confirm(culprit, None, FLAKY_SUITE_CHECKS)
@@ -167,7 +167,7 @@ class Search:
         innocent = [fix for fix in remaining if doubted.isdisjoint(fix.rules)]
         fixed = self.apply(innocent)
         with suppress(OutOfBudgetError):
-            if not (fixed.faults or self._comparer.signs(fixed.changes)):
+            if not (fixed.faults or self._comparer.differences(fixed.changes)):
                 self.out_of_budget |= len(innocent) < len(remaining)
                 return innocent
         self.out_of_budget = True

@@ -5,18 +5,17 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from fixhunt.checkout.record import Record
+from fixhunt.checkout.record import ResultBuilder
 from fixhunt.domain.finding import Finding, OffSwitch, Partner
 from fixhunt.domain.fix import Apply, Fix
 from fixhunt.domain.result import LeftOut, Omission, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.fixer import Fixer
 from fixhunt.linters.linter import Linter
-from fixhunt.linters.preview import in_preview_if_needed
-from fixhunt.linters.rules import choose_rules
+from fixhunt.linters.rules import choose_rules, in_preview_if_needed
 from fixhunt.linters.tally import Tally
 from fixhunt.scanning.attributes import generated_or_vendored
-from fixhunt.scanning.base import Base
+from fixhunt.scanning.base import BaseCommit
 from fixhunt.scanning.options import ScanOptions
 from fixhunt.trial.hunks import Hunks
 from fixhunt.trial.workspace import Workspace
@@ -53,7 +52,7 @@ class Source:
 
 
 def linters_fixes(
-    linter: Linter, options: ScanOptions, workspace: Workspace, record: Record[ScanResult]
+    linter: Linter, options: ScanOptions, workspace: Workspace, record: ResultBuilder[ScanResult]
 ) -> Source:
     record.progress.stage(f"Linting with {linter}")
     with workspace.copy({}) as copy:
@@ -130,7 +129,7 @@ def linters_fixes(
 
 
 def applied_fixes(
-    base: Base, extensions: tuple[str, ...], workspace: Workspace, record: Record[ScanResult]
+    base: BaseCommit, extensions: tuple[str, ...], workspace: Workspace, record: ResultBuilder[ScanResult]
 ) -> Source:
     if base.passed_over:
         record.note(f"Not text, so their change is untested: {_some(base.passed_over)}.")
@@ -143,7 +142,7 @@ def _too_many(count: str) -> FixhuntError:
     return FixhuntError(f"There are {count} fixes; the limit is {MAX_FIXES:,}.", "Choose fewer with --rules.")
 
 
-def _report_left_out(fixes: Iterable[tuple[Omission, str, str]], record: Record[ScanResult]) -> None:
+def _report_left_out(fixes: Iterable[tuple[Omission, str, str]], record: ResultBuilder[ScanResult]) -> None:
     """Count the fixes that are not tried, each given as its reason, file and rule."""
     by_reason: dict[Omission, list[tuple[str, str]]] = {}
     for reason, file, rule in fixes:

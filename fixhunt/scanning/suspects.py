@@ -9,7 +9,7 @@ from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation
 from fixhunt.languages.language import Reach, Read
 from fixhunt.scanning.reach import reached_by, runs_outside_tests
-from fixhunt.trial.reference import Signs
+from fixhunt.trial.reference import Differences
 
 MAX_SELECTED_TESTS = 100
 _MAX_NAMED_FILES = 3
@@ -23,7 +23,7 @@ _Place = tuple[str, int]
 
 
 def likeliest_first(
-    fixes: Sequence[Fix], tests: Signs, reach: Reach, *, named: Sequence[Fix], known: Collection[Fix]
+    fixes: Sequence[Fix], tests: Differences, reach: Reach, *, named: Sequence[Fix], known: Collection[Fix]
 ) -> list[Fix]:
     """`named` are those that an error points at, and `known` those of rules with a known faulty fix."""
     named_rank = {fix: rank for rank, fix in enumerate(named)}
@@ -38,7 +38,7 @@ def likeliest_first(
     return sorted(fixes, key=lambda fix: (reach_rank(fix), named_rank.get(fix, len(named)), fix not in known))
 
 
-def tests_to_search_with(changed: Signs) -> Signs | None:
+def tests_to_search_with(changed: Differences) -> Differences | None:
     """When very many tests changed, as when files no longer load, one file of them is enough."""
     if len(changed) <= MAX_SELECTED_TESTS:
         return changed or None

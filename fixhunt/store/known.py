@@ -13,7 +13,7 @@ from fixhunt.store import FILE_NAME
 from fixhunt.store.shipped import shipped_sweep
 
 
-def known_findings(settings: Settings, tool: str) -> dict[str, list[Finding]]:
+def bank_findings(settings: Settings, tool: str) -> dict[str, list[Finding]]:
     """By release. A program that is in both counts once."""
     sweep = shipped_sweep(tool)
     entries = [(sweep.release, finding) for finding in sweep.findings] if sweep else []
@@ -30,7 +30,7 @@ def known_findings(settings: Settings, tool: str) -> dict[str, list[Finding]]:
 def faulty_rules(settings: Settings, tool: str) -> set[str]:
     """Those with a finding in any release. A database that can't be read counts as empty."""
     try:
-        known = known_findings(settings, tool)
+        known = bank_findings(settings, tool)
     except FixhuntError:
         return set()
     return {finding.rule for findings in known.values() for finding in findings}

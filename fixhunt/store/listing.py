@@ -8,16 +8,22 @@ from sqlalchemy import (
     Connection,
     Select,
     and_,
+    cast,
+    column,
+    func,
+    literal_column,
     select,
+    table,
     tuple_,
 )
+from sqlalchemy.dialects.postgresql import TSQUERY
 from sqlalchemy.orm import aliased
 
 from fixhunt.store.findings import FindingRow
-from fixhunt.store.search import searched
-from fixhunt.store.selection import Reader, Selection
+from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.summaries import CauseCountRow, FacetCountRow
-from fixhunt.store.totals import Count, Facet, selected, sums, total
+from fixhunt.store.totals import MANY_REPOSITORIES, Count, Facet, selected, sums, total
+from fixhunt.store.words import FACETS, facet_word, words
 
 # Fewer findings than this are fetched and sorted. More are soon met on a walk in the list's own order.
 FEW = 600
@@ -52,7 +58,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class FindingGroup:
     newest: Entry
     count: Count
 
@@ -62,14 +68,14 @@ ENTRY = [getattr(FindingRow, name) for name in Entry.__dataclass_fields__]
 
 def groups(
     connection: Connection,
-    reader: Reader,
-    selection: Selection,
+    reader: FindingReader,
+    selection: FindingFilter,
     known: list[Facet],
     edge: GroupKey | None,
     *,
     backwards: bool,
     limit: int,
-) -> list[Group]:
+) -> list[FindingGroup]:
     """The groups next to `edge`, the nearest first. `known` are the reader's facets."""
     if not (matching := selected(known, selection)):
         return []
@@ -87,13 +93,13 @@ def groups(
         .join_from(counted, FindingRow, FindingRow.id == newest.correlate(counted).scalar_subquery())
         .order_by(*_ordered([counted.c.tool, counted.c.rule, counted.c.cause], backwards))
     )
-    return [Group(Entry(*found[:-3]), Count(*found[-3:])) for found in connection.execute(query)]
+    return [FindingGroup(Entry(*found[:-3]), Count(*found[-3:])) for found in connection.execute(query)]
 
 
 def entries(
     connection: Connection,
-    reader: Reader,
-    selection: Selection,
+    reader: FindingReader,
+    selection: FindingFilter,
     search: str,
     edge: int | None,
     *,
@@ -119,7 +125,11 @@ def _ordered(key: Sequence[Any], descending: bool) -> list[Any]:
 
 
 def _counted(
-    reader: Reader, selection: Selection, matching: list[Facet], edge: GroupKey | None, backwards: bool
+    reader: FindingReader,
+    selection: FindingFilter,
+    matching: list[Facet],
+    edge: GroupKey | None,
+    backwards: bool,
 ) -> Select[Any]:
     """Each group's key and counts. An empty string is added to a column to keep SQLite off its index."""
     row = CauseCountRow
@@ -141,10 +151,45 @@ def _counted(
     return query.add_columns(*named).group_by(*key).order_by(*_ordered(key, backwards))
 
 
-def _through_facets(query: Select[Any], reader: Reader, selection: Selection) -> Select[Any]:
+def _through_facets(query: Select[Any], reader: FindingReader, selection: FindingFilter) -> Select[Any]:
     row, facet = CauseCountRow, FacetCountRow
     same = [getattr(row, name) == getattr(facet, name) + "" for name in ("tool", "release", "kind", "grade")]
     if reader.repositories is not None:
         same.append(row.audience == facet.audience + 0)
     wanted = [getattr(facet, name) + "" == value for name, value in selection.given.items()]
     return query.join(facet, and_(*same)).where(reader.sums(facet.audience), *wanted)
+
+
+_WORDS = table("finding_words", column("rowid"), column("finding_words"))
+
+
+def searched(
+    query: Select[Any], text: str, selection: FindingFilter, reader: FindingReader, dialect: str
+) -> tuple[Select[Any], Any]:
+    """Also returns the column of ids that is quick to order by. Each term must occur, from a word's start."""
+    phrases = [words(term) for term in text.split()]
+    if dialect == "sqlite":
+        return _matching_in_sqlite(query, phrases, selection, reader), _WORDS.c.rowid
+    return _matching_in_postgresql(query, phrases), FindingRow.id
+
+
+def _matching_in_sqlite(
+    query: Select[Any], phrases: list[list[str]], selection: FindingFilter, reader: FindingReader
+) -> Select[Any]:
+    """The index is told the filters and the reader too, so that it skips what the query would refuse."""
+    terms = [f'"{" ".join(phrase)}"*' for phrase in phrases]
+    terms += [f'"{facet_word(name, value)}"' for name, value in selection.given.items() if name in FACETS]
+    wanted = f"words : ({' '.join(terms)})"
+    if reader.repositories is not None and len(reader.repositories) <= MANY_REPOSITORIES:
+        wanted += f" AND audience : ({' OR '.join(map(str, reader.audiences))})"
+    # The sum makes the index of words the outer loop.
+    joined = query.join_from(_WORDS, FindingRow, FindingRow.id == _WORDS.c.rowid + 0)
+    return joined.where(_WORDS.c.finding_words.match(wanted))
+
+
+def _matching_in_postgresql(query: Select[Any], phrases: list[list[str]]) -> Select[Any]:
+    """Its index knows which words a finding has, and LIKE checks their order."""
+    indexed = func.array_to_tsvector(func.string_to_array(FindingRow.words, literal_column("' '")))
+    terms = " & ".join(" & ".join(phrase) + ":*" for phrase in phrases)
+    in_order = (FindingRow.words.contains(" " + " ".join(phrase)) for phrase in phrases)
+    return query.where(indexed.op("@@")(cast(terms, TSQUERY)), *in_order)

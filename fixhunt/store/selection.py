@@ -10,7 +10,7 @@ from fixhunt.store.findings import Audience
 
 
 @dataclass(frozen=True, slots=True)
-class Reader:
+class FindingReader:
     repositories: Collection[int] | None  # None for one who sees everything
 
     @property
@@ -34,7 +34,7 @@ class Reader:
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class FindingFilter:
     """What is empty selects all."""
 
     tool: str = ""

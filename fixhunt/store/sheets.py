@@ -11,13 +11,13 @@ from fixhunt.domain.result import ScanResult, Tool
 from fixhunt.store.findings import FINDING, Audience, FindingRow
 from fixhunt.store.listing import ENTRY, Entry
 from fixhunt.store.scans import ScanRow
-from fixhunt.store.selection import Reader
+from fixhunt.store.selection import FindingReader
 
 LAST_ID = 2**31 - 1
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class FindingSheet:
     entry: Entry
     finding: Finding
     retired: bool
@@ -30,7 +30,7 @@ class Sheet:
         return Tool(self.entry.tool, self.entry.release) if self.entry.tool else None
 
 
-def load_sheet(connection: Connection, reader: Reader, name: str) -> Sheet | None:
+def load_sheet(connection: Connection, reader: FindingReader, name: str) -> FindingSheet | None:
     """`name` is an entry's name or id."""
     is_retired = FindingRow.audience == Audience.RETIRED.value
     query = (
@@ -43,7 +43,7 @@ def load_sheet(connection: Connection, reader: Reader, name: str) -> Sheet | Non
     *columns, evidence, retired, found_here = found
     entry = Entry(*columns)
     scan = _scan(connection, entry.scan_id) if entry.scan_id else (None, None)
-    return Sheet(entry, FINDING.validate_python(evidence), retired, found_here, *scan)
+    return FindingSheet(entry, FINDING.validate_python(evidence), retired, found_here, *scan)
 
 
 def _named(name: str) -> ColumnElement[bool]:

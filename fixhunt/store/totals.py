@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from fixhunt.store.selection import Reader, Selection
+from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.summaries import Counts, FacetCountRow
 
 MANY_REPOSITORIES = 40
@@ -34,7 +34,7 @@ def sums(table: type[Counts]) -> list[ColumnElement[Any]]:
     return [func.sum(column).label(column.key) for column in (table.findings, table.programs, table.scanned)]
 
 
-def facets(connection: Connection, reader: Reader) -> list[Facet]:
+def facets(connection: Connection, reader: FindingReader) -> list[Facet]:
     key = FacetCountRow.tool, FacetCountRow.release, FacetCountRow.kind, FacetCountRow.grade
     # Sorting the rows of many repositories takes longer than passing over everybody's in order.
     is_seen = reader.sees if len(reader.repositories or ()) > MANY_REPOSITORIES else reader.sums
@@ -42,7 +42,7 @@ def facets(connection: Connection, reader: Reader) -> list[Facet]:
     return list(map(Facet._make, connection.execute(query).all()))
 
 
-def selected(known: list[Facet], selection: Selection) -> list[Facet]:
+def selected(known: list[Facet], selection: FindingFilter) -> list[Facet]:
     """Whatever the rule and the cause."""
     for name, value in selection.given.items():
         if name in Facet._fields:

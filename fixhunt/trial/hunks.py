@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
+from fixhunt.domain.finding import Site
 from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Edit, Fix, Fixed, FollowUps, splice
-from fixhunt.domain.site import Site
 from fixhunt.languages.language import Read
 from fixhunt.trial.patch import make_patch
 

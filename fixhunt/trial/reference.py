@@ -1,4 +1,4 @@
-"""How the unmodified project behaves, and in which signs another run departs from that.
+"""How the unmodified project behaves, and in which differences another run departs from that.
 
 The reference learns from every run of the unmodified project. A test is flaky only once it has been seen to
 end in two ways. One that is merely missing from a run is never excused: the run may have been cut short.
@@ -14,12 +14,12 @@ from fixhunt.errors import FixhuntError
 from fixhunt.trial.matching import Outcomes, SteadyIds, failures, families, family_of, stumbled
 from fixhunt.trial.normalize import without_positions
 
-# A sign is the id of a test whose outcome changed, or one of these.
+# A difference is the id of a test whose outcome changed, or one of these.
 HANG, EXIT, OUTPUT = "<hang>", "<exit status>", "<output>"
 OTHER_TESTS = "<other tests>"  # a failure under a new id, or a new case of a known test
-GENERAL_SIGNS = frozenset({HANG, EXIT, OUTPUT, OTHER_TESTS})
+GENERAL_DIFFERENCES = frozenset({HANG, EXIT, OUTPUT, OTHER_TESTS})
 
-Signs = frozenset[str]
+Differences = frozenset[str]
 
 _NUMBERS = re.compile(r"\b[0-9a-f]{7,}\b|\d+")
 
@@ -38,7 +38,7 @@ class Reference:
         self._output_varies = False
         self._echoes: set[str] = set()
         self._steady_lines: set[str] = set()  # a rebuild left them alone, so they count even if like an echo
-        self._doubts: Signs = frozenset()
+        self._doubts: Differences = frozenset()
         self._baselines = [first]
         self._excused: set[str] = set()
         self.learn(second)
@@ -54,7 +54,7 @@ class Reference:
 
     @property
     def knowledge(self) -> object:
-        """Changes whenever something is learned that can change a run's signs."""
+        """Changes whenever something is learned that can change a run's differences."""
         return frozenset(self.flaky), self.expected, self.compares_output
 
     @property
@@ -70,37 +70,37 @@ class Reference:
 
     def doubt(self, probed: Observation) -> None:
         """The probe has no fix in it. It proves nothing, but what it shows may well be flaky."""
-        self._doubts = self.signs(probed) - GENERAL_SIGNS
+        self._doubts = self.differences(probed) - GENERAL_DIFFERENCES
 
-    def is_doubted(self, signs: Signs) -> bool:
+    def is_doubted(self, differences: Differences) -> bool:
         # A test that failed twice and now passes is far more often flaky than mended.
         expected = self.expected
-        failed_before = any(expected.get(test) is Outcome.FAILED for test in signs)
-        return bool(self.flaky or signs & self._doubts or failed_before)
+        failed_before = any(expected.get(test) is Outcome.FAILED for test in differences)
+        return bool(self.flaky or differences & self._doubts or failed_before)
 
     def outcomes_of(self, run: Observation) -> Outcomes:
-        """The run's outcomes, under the ids that signs use."""
+        """The run's outcomes, under the ids that differences use."""
         return _with_dropped_duplicates(self._ids.steady_outcomes(run), run, self.observation)
 
-    def signs(self, run: Observation, only: Collection[str] | None = None) -> Signs:
+    def differences(self, run: Observation, only: Collection[str] | None = None) -> Differences:
         """`only` names the tests of a partial run, in which nothing else is comparable."""
         if run.exit is None:
             return frozenset({HANG})
         if not self.per_test:
             changed = {EXIT: run.exit != self.observation.exit, OUTPUT: self.output_differs(run)}
-            return frozenset(sign for sign in changed if changed[sign])
+            return frozenset(difference for difference in changed if changed[difference])
         expected, outcomes = self.expected, self.outcomes_of(run)
-        signs = {test for test in only or expected if outcomes.get(test) != expected.get(test)}
+        differences = {test for test in only or expected if outcomes.get(test) != expected.get(test)}
         if self._flaky_test_failed(run):
-            signs &= outcomes.keys()
+            differences &= outcomes.keys()
         if only is None:
             if self._unexpected(outcomes):
-                signs.add(OTHER_TESTS)
+                differences.add(OTHER_TESTS)
             if run.exit != self._exits.get(failures(run), run.exit):
-                signs.add(EXIT)
+                differences.add(EXIT)
             if self.compares_output and outcomes == expected and self.output_differs(run):
-                signs.add(OUTPUT)
-        return frozenset(signs - self.flaky)
+                differences.add(OUTPUT)
+        return frozenset(differences - self.flaky)
 
     def is_whole(self, run: Observation, only: Collection[str] | None = None) -> bool:
         """False if a flaky test may have kept other tests or steps from running."""
@@ -126,28 +126,28 @@ class Reference:
         """Take in one more run of the unmodified project."""
         if self.per_test and only is None and plain.exit is not None:
             self._learn_tests(plain)
-        self.excuse(self.signs(plain, only), plain)
+        self.excuse(self.differences(plain, only), plain)
         if only is None:
             self._exits.setdefault(failures(plain), plain.exit)
 
-    def excuse(self, signs: Signs, run: Observation) -> None:
-        """These signs of the run were chance. Only a test, or output beside tests, can be done without."""
+    def excuse(self, differences: Differences, run: Observation) -> None:
+        """These differences were chance. Only a test, or output beside tests, can be done without."""
         outcomes = self.outcomes_of(run)
-        self._excused |= signs & outcomes.keys()
-        if OTHER_TESTS in signs:
+        self._excused |= differences & outcomes.keys()
+        if OTHER_TESTS in differences:
             self._excused |= self._unexpected(outcomes)
         self.flaky |= self._excused
-        if HANG in signs:
+        if HANG in differences:
             raise FixhuntError(
                 "The command sometimes hangs, whatever the fixes.", "Raise --timeout if it is only slow."
             )
-        if EXIT in signs or (OUTPUT in signs and not self.per_test):
+        if EXIT in differences or (OUTPUT in differences and not self.per_test):
             raise FixhuntError(
                 "The command is not deterministic: two runs of the same code differ.",
                 "Fix its seed or order, or keep the differing lines out of its output.",
                 differing_lines(self.observation, run),
             )
-        self._output_varies |= OUTPUT in signs
+        self._output_varies |= OUTPUT in differences
 
     def ignore_echo(self, rebuilt: Observation) -> None:
         """The run had only an edit that can't matter, so the lines that it changed come from a build."""

@@ -2,22 +2,25 @@
 
 import hashlib
 import math
+import os
+import select
+import stat
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
 from fixhunt.languages.runners import JUNIT_PIPE, Invocation, arm_runners, read_outcomes
 from fixhunt.languages.runners.pytest import read_cases
 from fixhunt.languages.runners.raised import WATCHING
-from fixhunt.trial.exchange import gathering, written_reports
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.normalize import normalize, steady_id
 from fixhunt.trial.shell import Shell
-from fixhunt.trial.workspace import EXCHANGE, Workspace
+from fixhunt.trial.workspace import EXCHANGE, Copy, Workspace
 
 KEPT_WHEN_CUT_OFF = 64 * 1024  # of a run that never ended, whose output is shown but not compared
 
@@ -163,3 +166,43 @@ def _digest(changes: Changes) -> bytes:
     for path, content in sorted(changes.items()):
         digest.update(f"{path!r} {content is not None and len(content)}\n".encode() + (content or b""))
     return digest.digest()
+
+
+MAX_BYTES = 256 * 1024 * 1024
+
+
+@contextmanager
+def gathering(pipe: Path) -> Iterator[bytearray]:
+    """A named pipe keeps every report written to it, where a file would keep only the last."""
+    os.mkfifo(pipe)
+    reader = os.open(pipe, os.O_RDWR | os.O_NONBLOCK)
+    stop, signal = os.pipe()
+    gathered = bytearray()
+
+    def drain() -> None:
+        while reader in select.select([reader, stop], [], [])[0]:
+            with suppress(BlockingIOError):
+                gathered.extend(os.read(reader, 1 << 16)[: MAX_BYTES - len(gathered)])
+
+    thread = threading.Thread(target=drain, daemon=True)
+    thread.start()
+    try:
+        yield gathered
+    finally:
+        os.close(signal)
+        thread.join()
+        os.close(reader)
+        os.close(stop)
+
+
+def written_reports(copy: Copy) -> dict[str, bytes]:
+    """By name, what the hooks left in the exchange folder; by path, any XML file that the run wrote."""
+    reports, room = {}, MAX_BYTES
+    for path in sorted(copy.mirror.written()):
+        if path.startswith(f"{EXCHANGE}/") or path.endswith(".xml"):
+            status = (file := copy.mirror.top / path).lstat()
+            if stat.S_ISREG(status.st_mode) and status.st_size <= room:
+                room -= status.st_size
+                with suppress(PermissionError):
+                    reports[path.removeprefix(f"{EXCHANGE}/")] = file.read_bytes()
+    return reports

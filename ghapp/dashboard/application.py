@@ -1,15 +1,25 @@
 """Gives the Flask application its guard, headers, error pages, templates and static files."""
 
 from datetime import timedelta
+from http import HTTPStatus
 
 import flask
 from werkzeug.exceptions import HTTPException
+from werkzeug.wrappers import Response
 
-from ghapp.dashboard.access.guard import csrf_field, guard
+from ghapp.dashboard.access.guard import csrf_field, for_programs, guard
 from ghapp.dashboard.access.headers import secure
-from ghapp.dashboard.access.refusals import refuse
 from ghapp.dashboard.templating import STATIC, environment
 from jobs.service import Service
+
+
+def refuse(error: HTTPException) -> Response:
+    status = HTTPStatus(error.code or HTTPStatus.INTERNAL_SERVER_ERROR)
+    if for_programs():
+        return flask.make_response({"error": error.description}, status)
+    page = flask.render_template("error.html", error=error)
+    return flask.make_response(page, status)
+
 
 _STATIC_SECONDS = int(timedelta(days=365).total_seconds())  # a file's address changes with its content
 

@@ -8,9 +8,9 @@ import flask
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from fixhunt.domain.spend import Role, Usage
-from fixhunt.store.books import LedgerRow
+from fixhunt.store.ledger import LedgerRow
+from ghapp.dashboard.jobs.job import seen_by
 from ghapp.dashboard.viewer import current_service, current_viewer
-from ghapp.dashboard.work.job import seen_by
 from jobs.columns import now
 from jobs.errors.spending import day_is_spent
 from jobs.ledger import LEDGER_NAME

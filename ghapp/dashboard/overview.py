@@ -9,13 +9,12 @@ from sqlalchemy import Engine, Row, func, select
 
 from ghapp.dashboard.errors.reading import ids_of, listing, ordered
 from ghapp.dashboard.findings.counts import finding_counts
-from ghapp.dashboard.scans.reading import visible_scans
-from ghapp.dashboard.scans.verdicts import TONES, WORDS
+from ghapp.dashboard.jobs.job import seen_by
+from ghapp.dashboard.scans.reading import TONES, WORDS, visible_scans
 from ghapp.dashboard.viewer import Viewer, current_service, current_viewer
-from ghapp.dashboard.work.job import seen_by
 from jobs.columns import now
 from jobs.errors.table import ErrorGroupRow
-from jobs.queue.table import UNFINISHED, State, TaskRow
+from jobs.queue.table import UNFINISHED, JobState, TaskRow
 
 _RECENT = 5
 
@@ -63,7 +62,7 @@ def _activity(engine: Engine, viewer: Viewer) -> Activity:
     errors = select(func.count()).select_from(ErrorGroupRow)
     queries = (
         jobs.where(TaskRow.state.in_(UNFINISHED)),
-        jobs.where(TaskRow.state == State.FAILED, TaskRow.finished_at > since),
+        jobs.where(TaskRow.state == JobState.FAILED, TaskRow.finished_at > since),
         errors.where(viewer.where_named(ErrorGroupRow.repository), ErrorGroupRow.last_seen > since),
     )
     with engine.connect() as connection:

@@ -13,7 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from fixhunt.cli.flags import json_flag
 from fixhunt.cli.output import print_json, stdout
 from fixhunt.errors import FixhuntError
-from fixhunt.report.listing import listing
+from fixhunt.report.page import listing
 from fixhunt.settings import load_settings
 from fixhunt.store.database import database_error
 from jobs.errors import tokens

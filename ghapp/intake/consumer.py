@@ -12,7 +12,7 @@ from sqlalchemy import Engine
 
 from fixhunt.settings import Settings
 from ghapp.intake.broker import broker_address, declare, take_turn
-from ghapp.intake.reader import Reader
+from ghapp.intake.reader import QueueReader
 from ghapp.signals import StopSignal
 from jobs.errors.intake import flush_if_possible
 from jobs.service import Service, connect_redis, open_service_database
@@ -69,7 +69,7 @@ class Consumer:
                     return
             self._say(logging.INFO, f"Reading errors from {self._place}")
             source = f"{self._address.virtual_host} {amqp.queue}"
-            Reader(self._settings, self._database, connection.channel(), source, self._stopping).read(
+            QueueReader(self._settings, self._database, connection.channel(), source, self._stopping).read(
                 self._stored
             )
         finally:

@@ -9,7 +9,7 @@ from fixhunt.repair.events.reading import event_from_fields
 MAX_EVENTS = 1000
 
 
-class TooLargeError(FixhuntError):
+class PayloadTooLargeError(FixhuntError):
     pass
 
 
@@ -19,7 +19,7 @@ def events_in_json(body: bytes) -> list[ErrorEvent]:
     if not isinstance(value, list):
         return [_event(value, "The body")]
     if len(value) > MAX_EVENTS:
-        raise TooLargeError(f"The list has more than {MAX_EVENTS:,} events.")
+        raise PayloadTooLargeError(f"The list has more than {MAX_EVENTS:,} events.")
     return [_event(each, f"Item {number} of the list") for number, each in enumerate(value, 1)]
 
 

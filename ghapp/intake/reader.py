@@ -4,21 +4,82 @@ Messages have no ids, and many are identical. So a batch's digests are stored wi
 cleared once the broker has its acknowledgement. A redelivered message that has a receipt is skipped.
 """
 
+import hashlib
 import logging
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from pika.adapters.blocking_connection import BlockingChannel
+from pika.exceptions import ConsumerCancelled
+from pika.spec import Basic
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import OperationalError
 
+from fixhunt.domain.error import ErrorEvent
+from fixhunt.errors import FixhuntError
 from fixhunt.settings import Settings
 from fixhunt.store.database import database_error
-from ghapp.intake.batch import Message, take_batch
+from ghapp.intake.payload import event_in_json
 from jobs.errors.intake import store
 from jobs.errors.receipts import read_receipts, write_receipts
+
+MAX_MESSAGE_BYTES = 1024 * 1024
+POLL_SECONDS = 0.2
+GIVE_UP_SECONDS = 1  # on messages that were counted in the queue, but have expired or gone to somebody else
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class BrokerMessage:
+    tag: int
+    redelivered: bool
+    digest: str
+    event: ErrorEvent | None  # None if it can't be read
+
+
+def take_batch(
+    channel: BlockingChannel, queue: str, size: int, stopping: Callable[[], bool]
+) -> list[BrokerMessage]:
+    """Wait for a first message. The broker sends no more than `size`, so none crosses the cancellation."""
+    batch: list[BrokerMessage] = []
+
+    def receive(_channel: object, delivery: Basic.Deliver, _properties: object, body: bytes) -> None:
+        assert delivery.delivery_tag is not None
+        digest = hashlib.blake2b(body, digest_size=12).hexdigest()
+        event = _read(body, delivery.routing_key)
+        batch.append(BrokerMessage(delivery.delivery_tag, delivery.redelivered, digest, event))
+
+    channel.basic_qos(prefetch_count=size)
+    consumer = channel.basic_consume(queue, receive)
+    last_arrival = time.monotonic()
+    while len(batch) < size:
+        before = len(batch)
+        channel.connection.process_data_events(POLL_SECONDS)
+        if consumer not in channel.consumer_tags:
+            raise ConsumerCancelled  # the queue was deleted, or its node is gone
+        if len(batch) > before:
+            last_arrival = time.monotonic()
+        elif stopping() or (batch and time.monotonic() > last_arrival + GIVE_UP_SECONDS):
+            break
+    channel.basic_cancel(consumer)
+    return batch
+
+
+def _read(body: bytes, routing_key: object) -> ErrorEvent | None:
+    try:
+        if len(body) > MAX_MESSAGE_BYTES:
+            raise FixhuntError(f"The body is over {MAX_MESSAGE_BYTES // 1024**2} MiB.")
+        return event_in_json(body)
+    except FixhuntError as error:
+        log.warning("Dead-lettering %d bytes with the key %r. %s", len(body), routing_key, error.cause)
+    except Exception:  # or one message would stop the queue for good
+        log.exception("Dead-lettering %d bytes with the key %r", len(body), routing_key)
+    return None
+
 
 BATCH_SIZE = 500
 REQUEUE_SECONDS = 1  # for the broker to put back what a dead consumer held
@@ -26,11 +87,9 @@ RETRY_SECONDS = 2
 
 Result = TypeVar("Result")
 
-log = logging.getLogger(__name__)
-
 
 @dataclass(slots=True)
-class Reader:
+class QueueReader:
     """For one connection, which is the only one that reads the queue."""
 
     settings: Settings
@@ -60,7 +119,7 @@ class Reader:
                 self._keep_leftover_only()
                 stored(groups)
 
-    def _store(self, batch: Sequence[Message]) -> list[int]:
+    def _store(self, batch: Sequence[BrokerMessage]) -> list[int]:
         events = []
         for message in batch:
             if message.redelivered and self._leftover[message.digest] > 0:
@@ -77,7 +136,7 @@ class Reader:
 
         return self._transact(with_receipts)
 
-    def _settle(self, batch: Sequence[Message]) -> None:
+    def _settle(self, batch: Sequence[BrokerMessage]) -> None:
         for message in batch:
             if not message.event:
                 self.channel.basic_reject(message.tag, requeue=False)

@@ -8,7 +8,9 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Self
 
 from ghapp.signals import STOP_SIGNALS
@@ -71,3 +73,24 @@ def _run_apart(main: Callable[[], object]) -> None:
     except Exception:
         log.exception("The %s crashed", multiprocessing.current_process().name)
         sys.exit(1)  # or multiprocessing would print the traceback as it is, secrets and all
+
+
+ENTRIES = {"web", "worker", "consumer", "release"}
+
+
+def has_company() -> bool:
+    """True if honcho started this process together with another entry."""
+    entry = os.environ.get("HONCHO_PROCESS_NAME", "").partition(".")[0]
+    if entry not in ENTRIES:
+        return False
+    with suppress(OSError):
+        # The parent is a fork of honcho, and has its arguments.
+        arguments = Path(f"/proc/{os.getppid()}/cmdline").read_text(errors="replace").split("\0")
+        return ENTRIES.intersection(arguments) != {entry}
+    return True
+
+
+def wait_to_be_stopped() -> None:
+    stops = {signal.SIGINT, signal.SIGTERM}
+    signal.pthread_sigmask(signal.SIG_BLOCK, stops)
+    signal.sigwait(stops)

@@ -17,7 +17,7 @@ from ghapp.intake.broker import broker_address
 from ghapp.intake.consumer import consume
 from ghapp.processes.children import Children
 from ghapp.processes.private_redis import private_redis
-from ghapp.processes.shortcomings import warn_of_problems
+from ghapp.processes.start_warnings import warn_of_problems
 from ghapp.processes.web_server import WebServer, listen
 from ghapp.processes.workers import check_queue, start_workers
 from ghapp.setup.store import newly_registered, reloaded

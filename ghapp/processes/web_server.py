@@ -11,7 +11,7 @@ from gunicorn.glogging import Logger
 
 from fixhunt.errors import FixhuntError
 from fixhunt.settings import Settings
-from ghapp.processes.shortcomings import warn_of_credentials
+from ghapp.processes.start_warnings import warn_of_credentials
 from ghapp.web import create_app
 from jobs.service import connect_redis, open_service_database
 

@@ -21,7 +21,7 @@ _TUNNEL = (
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class Addresses:
     public_url: str
     server_url: str
     api_url: str
@@ -29,7 +29,7 @@ class Site:
 
 @dataclass(frozen=True, slots=True)
 class Choices:
-    site: Site
+    site: Addresses
     organization: str  # "" for a personal account
     name: str  # "" for the one in app.yml
 
@@ -49,7 +49,7 @@ def read_choices(settings: Settings, form: Mapping[str, str]) -> Choices:
     public_url = _url(fields.get("public_url", ""), "The public URL").removesuffix("/webhook")
     _require_reachable(public_url, server_url, is_fixed=bool(settings.public_url))
     is_set = "api_url" in settings.github.model_fields_set
-    site = Site(public_url, server_url, settings.github.api_url if is_set else _api_of(server_url))
+    site = Addresses(public_url, server_url, settings.github.api_url if is_set else _api_of(server_url))
     name = " ".join(fields.get("name", "").split())
     if len(name) > MAX_NAME_CHARACTERS:
         raise FixhuntError(f"GitHub takes a name of up to {MAX_NAME_CHARACTERS} characters.")

@@ -10,15 +10,14 @@ from gidgethub import sansio
 from pydantic import SecretStr
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import Answer, Api, GitHubError
+from fixhunt.github.api import Api, GitHubError, GitHubObject, connect
 from fixhunt.github.auth import USER_AGENT, open_app
-from fixhunt.github.connection import connect
 from fixhunt.github.manifest import read_manifest
 from fixhunt.settings import GitHubSettings
-from ghapp.setup.choices import MAX_NAME_CHARACTERS, Choices, Site
+from ghapp.setup.choices import MAX_NAME_CHARACTERS, Addresses, Choices
 
 
-class RegisteredApp(Answer):
+class RegisteredApp(GitHubObject):
     id: int
     pem: SecretStr
     webhook_secret: SecretStr | None = None
@@ -27,7 +26,7 @@ class RegisteredApp(Answer):
     slug: str = ""
     html_url: str = ""
 
-    def install_url(self, site: Site) -> str:
+    def install_url(self, site: Addresses) -> str:
         on_server = self.html_url.startswith(f"{site.server_url}/")
         return f"{self.html_url if on_server else f'{site.server_url}/apps/{self.slug}'}/installations/new"
 
@@ -66,14 +65,14 @@ def registration_url(choices: Choices, token: str) -> str:
     return f"{choices.site.server_url}{within}/settings/apps/new?{urlencode({'state': state})}"
 
 
-def site_in(state: str, token: str) -> Site | None:
+def site_in(state: str, token: str) -> Addresses | None:
     try:
-        return Site(**jwt.decode(state, token, ["HS256"]))
+        return Addresses(**jwt.decode(state, token, ["HS256"]))
     except jwt.PyJWTError:
         return None
 
 
-def exchange(site: Site, code: str) -> RegisteredApp:
+def exchange(site: Addresses, code: str) -> RegisteredApp:
     unknown = FixhuntError(
         "GitHub does not know this code, which works once and for an hour.",
         "If GitHub made the App, delete it there. Then start again from the link in the terminal.",

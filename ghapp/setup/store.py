@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from fixhunt.settings import REGISTRATION_FILE, Settings, load_settings
-from ghapp.setup.choices import Site
+from ghapp.setup.choices import Addresses
 from ghapp.setup.manifest_flow import RegisteredApp
 from jobs.logs.secrets import hide_secrets_of
 
@@ -37,7 +37,7 @@ def reloaded(settings: Settings) -> Settings:
     return settings.model_copy(update={"github": fresh.github, "public_url": fresh.public_url})
 
 
-def store(settings: Settings, site: Site, app: RegisteredApp) -> None:
+def store(settings: Settings, site: Addresses, app: RegisteredApp) -> None:
     secret = None if settings.github.webhook_secret else app.webhook_secret
     github = {
         "app_id": str(app.id),

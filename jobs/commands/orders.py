@@ -1,7 +1,7 @@
 """What follows from a command, besides scans and repairs."""
 
 from fixhunt.github.repository import RepositoryRef
-from jobs.commands.status import Status
+from jobs.commands.status import StatusComment
 from jobs.errors.orders import AskedDiagnoseOrder, FixOrder
 from jobs.queue.order import Lane, Order
 
@@ -12,7 +12,7 @@ class RiskOrder(Order):
     seconds = 20 * 60
 
     repository: RepositoryRef
-    status: Status
+    status: StatusComment
     set_up: bool = False
 
 
@@ -36,7 +36,7 @@ class HuntOrder(Order):
     tool: str | None = None
     release: str | None = None
     unsafe: bool | None = None
-    status: Status | None = None
+    status: StatusComment | None = None
 
 
 class FixDiagnoseOrder(AskedDiagnoseOrder):

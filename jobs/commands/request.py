@@ -51,7 +51,7 @@ Command = Annotated[
 ]
 
 
-class Request(Order):
+class CommandRequest(Order):
     """Nothing has checked yet that the sender may ask for this."""
 
     kind = "answer"

@@ -23,7 +23,7 @@ from fixhunt.report.risk import Risk
 from fixhunt.scanning.choices import with_scan_config
 from fixhunt.scanning.options import ScanOptions
 from fixhunt.settings import Settings
-from fixhunt.store.known import known_findings
+from fixhunt.store.known import bank_findings
 from fixhunt.store.shipped import shipped_sweep
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.workspace import Workspace
@@ -62,7 +62,7 @@ def assess(attempt: Attempt, repository: Repository, sha: str | None = None) -> 
     `sha` is a commit of the default branch, whose fixhunt.yml is trusted.
     """
     settings, linted = attempt.service.settings, fetch_linted(attempt, repository, sha)
-    if linted.is_guess or linted.release.version not in known_findings(settings, linted.spec.id):
+    if linted.is_guess or linted.release.version not in bank_findings(settings, linted.spec.id):
         return _risk(linted, settings, linted.tool, [])
     return risk_of(linted, settings)
 
@@ -120,4 +120,4 @@ def _after_set_up(linted: Linted, settings: Settings, workspace: Workspace) -> L
 
 def _risk(linted: Linted, settings: Settings, tool: Tool, enabled: list[str]) -> Risk:
     swept = shipped.release if (shipped := shipped_sweep(tool.id)) else None
-    return Risk(tool, frozenset(enabled), known_findings(settings, tool.id), swept, linted.is_guess)
+    return Risk(tool, frozenset(enabled), bank_findings(settings, tool.id), swept, linted.is_guess)

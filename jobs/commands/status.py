@@ -14,7 +14,7 @@ _CLOCK_SLACK = timedelta(minutes=10)
 log = logging.getLogger(__name__)
 
 
-class Status(BaseModel):
+class StatusComment(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     number: int  # of the issue or pull request
@@ -23,7 +23,7 @@ class Status(BaseModel):
     asked_at: datetime | None = None  # spares reading the older pages of a long thread
 
 
-def tell(repository: Repository, status: Status | None, markdown: str) -> None:
+def tell(repository: Repository, status: StatusComment | None, markdown: str) -> None:
     """Safe to repeat. Work that no comment asked for has no status, and says nothing.
 
     Only a failure that may pass is raised: a locked thread must not stop the work.

@@ -8,10 +8,10 @@ from sqlalchemy import ColumnElement, func, or_, select, update
 from fixhunt.github.repository import Repository
 from jobs.columns import now
 from jobs.commands.orders import RefusalOrder
-from jobs.commands.request import Request
+from jobs.commands.request import CommandRequest
 from jobs.queue.attempt import Attempt, NotYetError
 from jobs.queue.dispatch import submit
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 
 REFUSALS_AN_HOUR = 20  # of the 500 posts that GitHub allows an installation
 CHECKS_OF_A_STRANGER = 5  # without a pause
@@ -25,7 +25,7 @@ _CHECKED_AT = TaskRow.memo["checked_at"].as_float()
 log = logging.getLogger(__name__)
 
 
-def check_access(attempt: Attempt, repository: Repository, order: Request) -> None:
+def check_access(attempt: Attempt, repository: Repository, order: CommandRequest) -> None:
     """Remembers `allowed`. A flood shares its checks, but no command is refused by one older than itself."""
     moment = now()
     denied = select(_CHECKED_AT).where(
@@ -48,7 +48,7 @@ def check_access(attempt: Attempt, repository: Repository, order: Request) -> No
         attempt.remember(allowed=repository.may_write(order.sender), checked_at=moment.timestamp())
 
 
-def refuse(attempt: Attempt, order: Request) -> None:
+def refuse(attempt: Attempt, order: CommandRequest) -> None:
     recent = (
         TaskRow.kind == RefusalOrder.kind,
         TaskRow.installation_id == order.repository.installation_id,
@@ -65,14 +65,14 @@ def refuse(attempt: Attempt, order: Request) -> None:
     )
 
 
-def set_outsiders_aside(attempt: Attempt, order: Request) -> None:
+def set_outsiders_aside(attempt: Attempt, order: CommandRequest) -> None:
     """Moves the waiting commands that may be a flood to a line of their own, which takes turns with the rest.
 
     They are still answered: GitHub doesn't call every maintainer an insider.
     """
     account = order.repository.full_name.partition("/")[0].lower()
     commands = TaskRow.kind == order.kind, TaskRow.account == account
-    waiting = TaskRow.state == State.WAITING, TaskRow.lane == order.lane, *commands
+    waiting = TaskRow.state == JobState.WAITING, TaskRow.lane == order.lane, *commands
     doubtful = or_(TaskRow.order["is_insider"].as_boolean().is_(False), order.sender == _SENDER)
     with attempt.service.database.begin() as connection:
         if not connection.scalar(select(TaskRow.id).where(*waiting, doubtful).limit(1)):

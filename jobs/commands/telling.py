@@ -2,15 +2,14 @@
 
 from fixhunt.domain.result import Problem
 from fixhunt.github.repository import RepositoryRef, open_repository
-from fixhunt.report.markdown.fitting import excerpt
-from fixhunt.report.markdown.rendering import render
+from fixhunt.report.markdown.rendering import excerpt, render
 from fixhunt.report.text import DETAIL_LINES
-from jobs.commands.status import Status, tell
+from jobs.commands.status import StatusComment, tell
 from jobs.links import job_url
 from jobs.queue.attempt import Attempt
 
 
-def say(attempt: Attempt, ref: RepositoryRef | None, status: Status | None, markdown: str) -> None:
+def say(attempt: Attempt, ref: RepositoryRef | None, status: StatusComment | None, markdown: str) -> None:
     if ref and status:
         with open_repository(attempt.service.settings.github, ref) as repository:
             tell(repository, status, markdown)

@@ -21,7 +21,7 @@ _RESULT = TypeAdapter(RepairResult)
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class ErrorGroup:
     """A row as it was read. The table says what the fields mean."""
 
     id: int
@@ -49,31 +49,31 @@ class Group:
         return RepositoryRef.named(self.repository)
 
 
-_GROUP = TypeAdapter(Group)
-_COLUMNS = [getattr(ErrorGroupRow, field.name) for field in fields(Group)]
+_GROUP = TypeAdapter(ErrorGroup)
+_COLUMNS = [getattr(ErrorGroupRow, field.name) for field in fields(ErrorGroup)]
 
 
-def find(service: Service, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Group]:
+def find(service: Service, *conditions: ColumnElement[bool], limit: int | None = None) -> list[ErrorGroup]:
     """The one seen last comes first."""
     query = select(*_COLUMNS).where(*conditions).order_by(ErrorGroupRow.last_seen.desc()).limit(limit)
     with service.database.connect() as connection:
         return [_GROUP.validate_python(row._asdict()) for row in connection.execute(query)]
 
 
-def load(service: Service, group_id: int, *stages: Stage) -> Group | None:
+def load(service: Service, group_id: int, *stages: Stage) -> ErrorGroup | None:
     """None if it is gone, or in none of the stages that are given."""
     found = find(service, ErrorGroupRow.id == group_id, ErrorGroupRow.stage.in_(stages or list(Stage)))
     return found[0] if found else None
 
 
-def decided_twin(service: Service, event: ErrorEvent, *conditions: ColumnElement[bool]) -> Group | None:
+def decided_twin(service: Service, event: ErrorEvent, *conditions: ColumnElement[bool]) -> ErrorGroup | None:
     """A group with the same error under another fingerprint, whose fix is under way, offered or declined."""
     decided = find(service, ErrorGroupRow.stage.in_(DECIDED), *conditions)
     return next((group for group in decided if is_same(group.event, event)), None)
 
 
 def move(
-    service: Service, group: Group, stage: Stage, *then: GroupOrder | type[GroupOrder], **values: object
+    service: Service, group: ErrorGroup, stage: Stage, *then: GroupOrder | type[GroupOrder], **values: object
 ) -> bool:
     with service.database.begin() as connection:
         return move_within(connection, group, stage, then, **values)
@@ -81,7 +81,7 @@ def move(
 
 def move_within(
     connection: Connection,
-    group: Group,
+    group: ErrorGroup,
     stage: Stage,
     then: Collection[GroupOrder | type[GroupOrder]] = (),
     **values: object,
@@ -104,7 +104,7 @@ def move_within(
     return True
 
 
-def join(connection: Connection, group: Group, head: int, **values: object) -> bool:
+def join(connection: Connection, group: ErrorGroup, head: int, **values: object) -> bool:
     """Make the group a duplicate of `head`, along with its own duplicates."""
     values |= {"same_as": head, "issue_number": None, "remark": ""}
     if moved := move_within(connection, group, Stage.DUPLICATE, (), **values):

@@ -9,7 +9,7 @@ from fixhunt.github.issues import read_issue
 from fixhunt.github.pulls import BRANCH_PREFIX, Pull, find_pull, our_open_pulls
 from fixhunt.github.repository import Repository, RepositoryRef
 from jobs.errors import groups, slots
-from jobs.errors.groups import Group
+from jobs.errors.groups import ErrorGroup
 from jobs.errors.marks import mark_fixed
 from jobs.errors.orders import RefreshOrder, SettleOrder
 from jobs.errors.table import ErrorGroupRow, Stage
@@ -22,13 +22,13 @@ LOOK_SECONDS = 5 * 60
 CLOSED = "The issue is closed, so no fix is offered."
 
 
-def branch_of(group: Group) -> str:
+def branch_of(group: ErrorGroup) -> str:
     """It outlasts the database, so a declined pull request is found even then."""
     name = BRANCHES + hashlib.sha256(group.fingerprint.encode()).hexdigest()[:12]
     return f"{name}-{group.returns + 1}" if group.returns else name
 
 
-def is_wanted(service: Service, repository: Repository, group: Group) -> bool:
+def is_wanted(service: Service, repository: Repository, group: ErrorGroup) -> bool:
     """If not, the group has moved on. Raises NotYetError while the repository has no room for it."""
     if pull := find_pull(repository, branch_of(group)):
         follow(service, group, pull)
@@ -44,12 +44,12 @@ def is_wanted(service: Service, repository: Repository, group: Group) -> bool:
     return True
 
 
-def leave_to_people(service: Service, group: Group, remark: str, **values: object) -> None:
+def leave_to_people(service: Service, group: ErrorGroup, remark: str, **values: object) -> None:
     if groups.move(service, group, Stage.ISSUE_ONLY, RefreshOrder, remark=remark, **values):
         slots.wake(service, group)
 
 
-def follow(service: Service, group: Group, pull: Pull) -> None:
+def follow(service: Service, group: ErrorGroup, pull: Pull) -> None:
     """Bring the group to the stage that its pull request is in."""
     stage = Stage.OFFERED if pull.is_open else Stage.FIXED if pull.merged else Stage.DECLINED
     if stage == group.stage or (pull.is_open and group.stage == Stage.DECLINED):

@@ -3,23 +3,23 @@
 from fixhunt.github.comments import put_comment
 from fixhunt.github.issues import edit_issue, read_issue
 from fixhunt.github.repository import Repository
-from fixhunt.report.markdown.error_issue import Standing, issue_body, status_comment
+from fixhunt.report.markdown.error_issue import ErrorSummary, issue_body, status_comment
 from jobs.errors import groups
-from jobs.errors.groups import Group
+from jobs.errors.groups import ErrorGroup
 from jobs.errors.table import ErrorGroupRow
 from jobs.service import Service
 
 COMMENT_MARKER = "repair"
 
 
-def marker_of(group: Group) -> str:
+def marker_of(group: ErrorGroup) -> str:
     return f"error:{group.fingerprint}"
 
 
-def standing_of(service: Service, group: Group) -> Standing:
+def standing_of(service: Service, group: ErrorGroup) -> ErrorSummary:
     duplicates = groups.find(service, ErrorGroupRow.same_as == group.id)
     family = [group, *duplicates]
-    return Standing(
+    return ErrorSummary(
         event=group.event,
         count=sum(each.count for each in family),
         first_seen=min(each.first_seen for each in family),
@@ -34,7 +34,7 @@ def standing_of(service: Service, group: Group) -> Standing:
     )
 
 
-def publish(service: Service, repository: Repository, group: Group) -> None:
+def publish(service: Service, repository: Repository, group: ErrorGroup) -> None:
     if not (group.issue_number and (issue := read_issue(repository, group.issue_number))):
         return
     standing = standing_of(service, group)

@@ -5,17 +5,17 @@ from contextlib import suppress
 from sqlalchemy import select, update
 from sqlalchemy.exc import IntegrityError
 
-from jobs.errors.groups import Group
+from jobs.errors.groups import ErrorGroup
 from jobs.errors.orders import RepairOrder, ShipOrder
 from jobs.errors.table import ErrorGroupRow, Stage
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from jobs.queue.tasks import line_of
 from jobs.service import Service
 
 WAIT_SECONDS = 15 * 60  # unless `wake` ends it
 
 
-def take(service: Service, group: Group) -> bool:
+def take(service: Service, group: ErrorGroup) -> bool:
     """The table's unique constraint decides between workers."""
     if group.slot is not None:
         return True
@@ -32,10 +32,10 @@ def take(service: Service, group: Group) -> bool:
     return False
 
 
-def wake(service: Service, group: Group) -> None:
+def wake(service: Service, group: ErrorGroup) -> None:
     """For when the group has given up its slot. Those who wait are tried oldest first."""
     waiting = (
-        TaskRow.state == State.WAITING,
+        TaskRow.state == JobState.WAITING,
         TaskRow.account == line_of(RepairOrder(repository=group.ref, group=group.id)).account,
         TaskRow.kind.in_([RepairOrder.kind, ShipOrder.kind]),
     )

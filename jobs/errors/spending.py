@@ -5,7 +5,7 @@ from datetime import timedelta
 from sqlalchemy import func, select
 
 from fixhunt.domain.spend import Role
-from fixhunt.store.books import LedgerRow
+from fixhunt.store.ledger import LedgerRow
 from jobs.columns import now
 from jobs.errors.orders import RepairOrder, TriageOrder
 from jobs.ledger import LEDGER_NAME

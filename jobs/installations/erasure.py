@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from fixhunt.github.installations import Listed
-from fixhunt.store.books import LedgerRow
+from fixhunt.store.ledger import LedgerRow
 from fixhunt.store.scans import ScanRow
 from jobs.columns import batches
 from jobs.deliveries import DeliveryRow
@@ -17,7 +17,7 @@ from jobs.installations.renames import tasks_by_name
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.ledger import ledger_name
 from jobs.queue import tasks
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from jobs.scans.table import RepositoryScanRow
 
 PURGE_AFTER_SECONDS = 30  # a job stops within seconds of losing its row
@@ -86,7 +86,7 @@ def _erase_tasks(connection: Connection, task_ids: Collection[str]) -> list[str]
     running: list[str] = []
     for batch in batches(task_ids):
         erased = delete(TaskRow).where(TaskRow.id.in_(batch)).returning(TaskRow.id, TaskRow.state)
-        running += [task_id for task_id, state in connection.execute(erased) if state == State.RUNNING]
+        running += [task_id for task_id, state in connection.execute(erased) if state == JobState.RUNNING]
     erase_spending(connection, task_ids)
     return running
 

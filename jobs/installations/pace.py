@@ -15,7 +15,7 @@ from jobs.installations.orders import WelcomeOrder
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.queue import tasks
 from jobs.queue.order import Lane
-from jobs.queue.table import UNFINISHED, State, TaskRow
+from jobs.queue.table import UNFINISHED, JobState, TaskRow
 from jobs.service import Service
 
 LOOK = timedelta(seconds=9)
@@ -25,7 +25,7 @@ BURST = 19 * (LOOK + CHECK_RUN)
 
 def welcome_next(service: Service) -> None:
     moment = now()
-    people_wait = exists().where(TaskRow.state == State.QUEUED, TaskRow.lane != Lane.CHORES)
+    people_wait = exists().where(TaskRow.state == JobState.QUEUED, TaskRow.lane != Lane.CHORES)
     under_way = exists().where(
         TaskRow.state.in_(UNFINISHED),
         TaskRow.kind == WelcomeOrder.kind,

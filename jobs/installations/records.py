@@ -8,7 +8,7 @@ from fixhunt.github.installations import Listed
 from jobs.columns import batches, upsert
 from jobs.deliveries import DeliveryRow
 from jobs.installations.renames import carry_names
-from jobs.installations.survey import Survey
+from jobs.installations.survey import InstallationSurvey
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.queue.table import TaskRow
 from jobs.scans.table import RepositoryScanRow
@@ -19,7 +19,7 @@ def listed_where(connection: Connection, *conditions: ColumnElement[bool]) -> di
     return {row.id: Listed(**row._asdict()) for row in connection.execute(query)}
 
 
-def claim(connection: Connection, survey: Survey, app_id: str) -> bool:
+def claim(connection: Connection, survey: InstallationSurvey, app_id: str) -> bool:
     """Write the installation's row, which locks it. False if a later survey has been recorded."""
     values: dict[str, object] = {"app_id": app_id, "surveyed_at": survey.begun_at}
     if survey.suspended is not None:
@@ -42,7 +42,7 @@ def adopt(connection: Connection, installation_id: int, repositories: Iterable[L
         connection.execute(insert, {"installation_id": installation_id, **each.model_dump()})
 
 
-def record(connection: Connection, survey: Survey) -> set[int]:
+def record(connection: Connection, survey: InstallationSurvey) -> set[int]:
     """Add, rename and take over the survey's repositories. Returns the ids of those that are new."""
     installation_id, listed = survey.installation_id, survey.repositories
     mine = listed_where(connection, RepositoryRow.installation_id == installation_id)

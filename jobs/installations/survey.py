@@ -14,19 +14,19 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Survey:
+class InstallationSurvey:
     installation_id: int
     begun_at: datetime
     account: str  # "" if it is not known
     suspended: bool | None  # None if it is not known
     repositories: Mapping[int, Listed]
 
-    def only(self, repository_ids: Iterable[int]) -> "Survey":
+    def only(self, repository_ids: Iterable[int]) -> "InstallationSurvey":
         kept = self.repositories.keys() & repository_ids
         return replace(self, repositories={each: self.repositories[each] for each in kept})
 
 
-def survey(github: Installations, order: SyncOrder, known: Mapping[int, Listed]) -> Survey | None:
+def survey(github: Installations, order: SyncOrder, known: Mapping[int, Listed]) -> InstallationSurvey | None:
     """None if GitHub has no such installation."""
     begun_at, installation = now(), github.by_id(order.installation_id)
     account = (installation and installation.login) or order.account
@@ -43,7 +43,7 @@ def survey(github: Installations, order: SyncOrder, known: Mapping[int, Listed])
         log.warning("Installation %s is taken as its event has it. %s", order.installation_id, error.cause)
     if listed is None:
         listed = _as_told(order, known, account)
-    return Survey(order.installation_id, begun_at, account, suspended, listed)
+    return InstallationSurvey(order.installation_id, begun_at, account, suspended, listed)
 
 
 def _as_told(order: SyncOrder, known: Mapping[int, Listed], account: str) -> dict[int, Listed]:

@@ -21,13 +21,13 @@ _EXAMPLE = "Write it like https://github.com/OWNER/NAME."
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
+class HostOrigin:
     scheme: str
     host: str
     port: int
 
     @classmethod
-    def of(cls, url: str) -> "Origin":
+    def of(cls, url: str) -> "HostOrigin":
         """Raises ValueError."""
         parts = urlsplit(url)
         if parts.scheme not in _PORTS or not parts.hostname:
@@ -49,15 +49,15 @@ class Address:
     tree: str = ""  # what followed /tree/ in a page's address: a branch, and perhaps a folder in it
 
 
-def allowed_origins(hosts: Sequence[str], server_url: str) -> list[Origin]:
+def allowed_origins(hosts: Sequence[str], server_url: str) -> list[HostOrigin]:
     """A bare host stands for HTTPS. Plain HTTP is only for loopback, or where a setting spells it out."""
-    server, origins = Origin.of(server_url), list[Origin]()
+    server, origins = HostOrigin.of(server_url), list[HostOrigin]()
     for entry in hosts or [server_url]:
         try:
             if "://" in entry:
-                origins.append(Origin.of(entry))
+                origins.append(HostOrigin.of(entry))
                 continue
-            secure, plain = Origin.of(f"https://{entry}"), Origin.of(f"http://{entry}")
+            secure, plain = HostOrigin.of(f"https://{entry}"), HostOrigin.of(f"http://{entry}")
         except ValueError:
             raise FixhuntError(
                 f"FIXHUNT_ALLOWED_HOSTS has {entry}, which is not a host.",
@@ -82,7 +82,7 @@ def read_address(typed: str, hosts: Sequence[str], server_url: str) -> Address:
         text = f"{base}/{ssh[2] or ssh[4] or ''}"
     origin, path = _allowed(text, origins)
     prefix = f"{urlsplit(server_url).path}/"
-    if origin == Origin.of(server_url) and path.startswith(prefix):
+    if origin == HostOrigin.of(server_url) and path.startswith(prefix):
         return _on_github(server_url, path.removeprefix(prefix))
     # GitLab puts a repository's pages after /-/.
     path, _, page = path.partition("/-/")
@@ -103,7 +103,7 @@ def _is_ref_part(name: str) -> bool:
     return 0 < len(name) < 256 and name.isprintable() and not _NOT_IN_A_REF.search(name)
 
 
-def _allowed(text: str, origins: Sequence[Origin]) -> tuple[Origin, str]:
+def _allowed(text: str, origins: Sequence[HostOrigin]) -> tuple[HostOrigin, str]:
     urls = [text] if "://" in text else [f"https://{text}", f"http://{text}"]
     try:
         parts = urlsplit(urls[0])
@@ -112,13 +112,13 @@ def _allowed(text: str, origins: Sequence[Origin]) -> tuple[Origin, str]:
                 "The address holds a user name or a token.",
                 "Leave it out. A private repository needs the App installed on it.",
             )
-        asked = [Origin.of(url) for url in urls]
+        asked = [HostOrigin.of(url) for url in urls]
     except ValueError:
         raise FixhuntError("That is not an HTTP or HTTPS address.", _EXAMPLE) from None
     # What is fetched is always an allowed origin, so it is safe to be lenient here.
     if asked[0].scheme == "http" and parts.port is None:
-        asked.append(Origin("https", asked[0].host, _PORTS["https"]))
-    asked += [Origin(each.scheme, each.host.removeprefix("www."), each.port) for each in asked]
+        asked.append(HostOrigin("https", asked[0].host, _PORTS["https"]))
+    asked += [HostOrigin(each.scheme, each.host.removeprefix("www."), each.port) for each in asked]
     if origin := next((each for each in asked if each in origins), None):
         return origin, parts.path
     raise FixhuntError(

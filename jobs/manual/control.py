@@ -9,7 +9,7 @@ from fixhunt.errors import FixhuntError
 from jobs.columns import now
 from jobs.commands.orders import FixDiagnoseOrder, SetUpRiskOrder
 from jobs.errors import groups
-from jobs.errors.groups import Group
+from jobs.errors.groups import ErrorGroup
 from jobs.errors.orders import DiagnoseOrder, RefreshOrder, RepairOrder, ShipOrder, TriageOrder
 from jobs.errors.table import Stage
 from jobs.installations.orders import PurgeOrder, UninstallOrder
@@ -18,12 +18,12 @@ from jobs.manual.kinds import KINDS
 from jobs.queue import tasks
 from jobs.queue.dispatch import dispatch_all
 from jobs.queue.order import Lane
-from jobs.queue.table import UNFINISHED, State, TaskRow
+from jobs.queue.table import UNFINISHED, JobState, TaskRow
 from jobs.queue.tasks import Task
 from jobs.scans.orders import PushOrder
 from jobs.service import Service
 
-_STOPPED = (State.FAILED, State.CANCELLED)
+_STOPPED = (JobState.FAILED, JobState.CANCELLED)
 _ERASING = (UninstallOrder.kind, PurgeOrder.kind)  # the deletion is promised
 _DIAGNOSES = (DiagnoseOrder.kind, FixDiagnoseOrder.kind)
 _MOVED_ON = "Its error has moved on since, so there is nothing left to retry."
@@ -59,7 +59,7 @@ def retry(service: Service, task: Task, who: str) -> None:
     moves_a_group = task.kind in (*_DIAGNOSES, RepairOrder.kind, ShipOrder.kind)
     group = groups.load(service, task.order["group"]) if moves_a_group else None
     with service.database.begin() as connection:
-        again = stopped.values(state=State.WAITING, lane=_own_lane(task), due_at=now(), memo=memo, **anew)
+        again = stopped.values(state=JobState.WAITING, lane=_own_lane(task), due_at=now(), memo=memo, **anew)
         if not connection.execute(again).rowcount:
             return
         if moves_a_group and not (group and _move_back(connection, task, group)):
@@ -77,7 +77,7 @@ def _own_lane(task: Task) -> Lane:
     return KINDS[task.kind].order.lane
 
 
-def _move_back(connection: Connection, task: Task, group: Group) -> bool:
+def _move_back(connection: Connection, task: Task, group: ErrorGroup) -> bool:
     """Undoes what giving up did to the error's group. False if something else has moved it since."""
     if task.kind in _DIAGNOSES:
         left_at = Stage.FIXED if task.order.get("returned") else Stage.UNROUTED

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from jobs.commands import orders as commands
-from jobs.commands.request import Request
+from jobs.commands.request import CommandRequest
 from jobs.errors import orders as errors
 from jobs.installations import orders as installations
 from jobs.manual.orders import UrlScanOrder
@@ -35,7 +35,7 @@ KINDS = {
         Kind(commands.FixDiagnoseOrder, "Prepare a repair", routine=True),
         Kind(errors.RefreshOrder, "Update an error's issue", routine=True),
         Kind(errors.SettleOrder, "Check offered repairs", routine=True),
-        Kind(Request, "Read a command", routine=True),
+        Kind(CommandRequest, "Read a command", routine=True),
         Kind(commands.RefusalOrder, "Refuse a command", routine=True),
         Kind(scans.FollowOrder, "Follow a pull request", routine=True),
         Kind(scans.ButtonOrder, "Answer a button", routine=True),

@@ -13,7 +13,7 @@ from fixhunt.domain.text import encodable
 from jobs.columns import now
 from jobs.queue.dispatch import submit
 from jobs.queue.order import Lane, Order
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from jobs.queue.tasks import COLUMNS, Task
 from jobs.queue.turns import stands_back
 from jobs.service import Service
@@ -51,8 +51,10 @@ class Attempt:
             return None
         claimed = (
             update(TaskRow)
-            .where(TaskRow.id == task_id, TaskRow.state == State.QUEUED, TaskRow.lane == lane)
-            .values(state=State.RUNNING, attempts=TaskRow.attempts + 1, started_at=now(), **_lease(service))
+            .where(TaskRow.id == task_id, TaskRow.state == JobState.QUEUED, TaskRow.lane == lane)
+            .values(
+                state=JobState.RUNNING, attempts=TaskRow.attempts + 1, started_at=now(), **_lease(service)
+            )
         )
         with service.database.begin() as connection:
             row = connection.execute(claimed.returning(*COLUMNS)).first()
@@ -79,15 +81,15 @@ class Attempt:
         return self._write(self._not_cancelled_since, **_lease(self.service))
 
     def finish(self) -> None:
-        ended = State.CANCELLED if self.task.cancelled else State.FAILED
-        self._write(state=ended if self.task.ending else State.DONE, finished_at=now())
+        ended = JobState.CANCELLED if self.task.cancelled else JobState.FAILED
+        self._write(state=ended if self.task.ending else JobState.DONE, finished_at=now())
 
     def release(self, *, after: float = 0) -> None:
         """Put the task back with nothing held against it."""
         if not self._write(
-            self._not_cancelled_since, state=State.WAITING, due_at=now() + timedelta(seconds=after)
+            self._not_cancelled_since, state=JobState.WAITING, due_at=now() + timedelta(seconds=after)
         ):
-            self._write(state=State.WAITING)
+            self._write(state=JobState.WAITING)
 
     def retry(self, problem: Problem, *, strikes: int = 1, after: float | None = None) -> None:
         """With a pause that doubles, unless `after` says how long it is."""
@@ -116,7 +118,7 @@ class Attempt:
         mine = (
             TaskRow.id == self.task.id,
             TaskRow.attempts == self.task.attempts,
-            TaskRow.state == State.RUNNING,
+            TaskRow.state == JobState.RUNNING,
         )
         with self.service.database.begin() as connection:
             return bool(connection.execute(update(TaskRow).where(*mine, *conditions).values(values)).rowcount)

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, select, updat
 from jobs.columns import now
 from jobs.queue import tasks
 from jobs.queue.order import Lane, Order
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from jobs.queue.tasks import Line
 from jobs.service import Service
 
@@ -21,7 +21,7 @@ HANDOVER = timedelta(seconds=3)  # between the database and Redis, and from Redi
 # Built once, since each delivery asks it.
 _QUEUED_IN_LINE = (
     select(TaskRow.id)
-    .filter_by(state=State.QUEUED, lane=bindparam("lane"), account=bindparam("account"))
+    .filter_by(state=JobState.QUEUED, lane=bindparam("lane"), account=bindparam("account"))
     .limit(1)
 )
 
@@ -51,7 +51,7 @@ def dispatch(service: Service, line: Line) -> None:
         if _has_its_share(service, connection, line):
             return
         in_line = TaskRow.lane == line.lane, TaskRow.account == line.account
-        waiting = TaskRow.state == State.WAITING
+        waiting = TaskRow.state == JobState.WAITING
         due = select(TaskRow.id, TaskRow.kind, TaskRow.seconds).where(
             waiting, *in_line, TaskRow.due_at <= now()
         )
@@ -59,7 +59,7 @@ def dispatch(service: Service, line: Line) -> None:
             task := connection.execute(due.order_by(TaskRow.due_at, TaskRow.created_at).limit(1)).first()
         ):
             return
-        queued = update(TaskRow).values(state=State.QUEUED, trusted_until=now() + HANDOVER)
+        queued = update(TaskRow).values(state=JobState.QUEUED, trusted_until=now() + HANDOVER)
         if not connection.execute(queued.where(TaskRow.id == task.id, waiting, *in_line)).rowcount:
             return
         connection.commit()
@@ -81,7 +81,7 @@ def dispatch(service: Service, line: Line) -> None:
 def _has_its_share(service: Service, connection: Connection, line: Line) -> bool:
     if line.lane != Lane.RUNS or not (share := service.settings.runs_per_account):
         return False
-    running = select(func.count()).select_from(TaskRow).filter_by(state=State.RUNNING, **line._asdict())
+    running = select(func.count()).select_from(TaskRow).filter_by(state=JobState.RUNNING, **line._asdict())
     return connection.execute(running).scalar_one() >= share
 
 
@@ -91,8 +91,8 @@ def dispatch_all(service: Service) -> None:
         return {Line(*row) for row in connection.execute(query)}
 
     with service.database.connect() as connection:
-        due = lines(TaskRow.state == State.WAITING, TaskRow.due_at <= now())
-        served = lines(TaskRow.state == State.QUEUED)
+        due = lines(TaskRow.state == JobState.WAITING, TaskRow.due_at <= now())
+        served = lines(TaskRow.state == JobState.QUEUED)
     for line in due - served:
         dispatch(service, line)
 

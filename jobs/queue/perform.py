@@ -17,7 +17,7 @@ from sqlalchemy.exc import OperationalError
 from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
 from fixhunt.github.api import GitHubError
-from fixhunt.github.limits import sharing
+from fixhunt.github.rate_limits import sharing
 from fixhunt.settings import load_settings
 from fixhunt.trial.tree import remove
 from jobs.background import EnoughError, meanwhile

@@ -17,7 +17,7 @@ from jobs.queue import tasks
 from jobs.queue.attempt import CRASH_STRIKES, Attempt
 from jobs.queue.dispatch import HANDOVER, dispatch_all, lane_queue, task_of
 from jobs.queue.perform import call
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from jobs.service import Service
 
 DIED = Problem(
@@ -45,7 +45,7 @@ def recover(service: Service) -> None:
 
 def take_back(service: Service, condition: ColumnElement[bool]) -> None:
     """Those of the running tasks whose worker is dead."""
-    for task in tasks.find(service.database, TaskRow.state == State.RUNNING, condition):
+    for task in tasks.find(service.database, TaskRow.state == JobState.RUNNING, condition):
         log.warning("Task %s lost its worker", task.id)
         Attempt(service, task).retry(DIED, strikes=CRASH_STRIKES, after=0)
 
@@ -64,19 +64,19 @@ def suspend_all(service: Service) -> None:
 def _requeue_lost(service: Service) -> None:
     # Trust is renewed early, so that a task on its way from Redis to a worker always has some left.
     queued = tasks.find(
-        service.database, TaskRow.state == State.QUEUED, TaskRow.trusted_until < now() + HANDOVER * 2 / 3
+        service.database, TaskRow.state == JobState.QUEUED, TaskRow.trusted_until < now() + HANDOVER * 2 / 3
     )
     if not queued:
         return
     lanes = {task.lane for task in queued}
     present = {task_of(job_id) for lane in lanes for job_id in lane_queue(service, lane).get_job_ids()}
-    ids, still_queued = {task.id for task in queued}, update(TaskRow).where(TaskRow.state == State.QUEUED)
+    ids, still_queued = {task.id for task in queued}, update(TaskRow).where(TaskRow.state == JobState.QUEUED)
     with service.database.begin() as connection:
         connection.execute(
             still_queued.where(TaskRow.id.in_(ids & present)).values(trusted_until=now() + HANDOVER)
         )
         lost = TaskRow.id.in_(ids - present), TaskRow.trusted_until < now()
-        connection.execute(still_queued.where(*lost).values(state=State.WAITING))
+        connection.execute(still_queued.where(*lost).values(state=JobState.WAITING))
 
 
 def _remove_stale_checkouts(service: Service) -> None:
@@ -85,7 +85,7 @@ def _remove_stale_checkouts(service: Service) -> None:
         each for each in service.checkouts.glob("task-*") if re.fullmatch(r"task-\w{32}-\d+", each.name)
     ]
     if folders:
-        running = tasks.find(service.database, TaskRow.state == State.RUNNING)
+        running = tasks.find(service.database, TaskRow.state == JobState.RUNNING)
         for folder in set(folders) - {Attempt(service, task).folder for task in running}:
             with suppress(FileNotFoundError):  # its job, or another clock, is removing it too
                 remove(folder)

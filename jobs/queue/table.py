@@ -11,7 +11,7 @@ from fixhunt.store.database import Base
 from jobs.columns import Moment
 
 
-class State(StrEnum):
+class JobState(StrEnum):
     WAITING = "waiting"
     QUEUED = "queued"  # handed to RQ
     RUNNING = "running"
@@ -20,7 +20,7 @@ class State(StrEnum):
     CANCELLED = "cancelled"
 
 
-UNFINISHED = (State.WAITING, State.QUEUED, State.RUNNING)
+UNFINISHED = (JobState.WAITING, JobState.QUEUED, JobState.RUNNING)
 
 
 class TaskRow(Base):

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, Row, select, update
 from fixhunt.domain.result import Problem
 from jobs.columns import now, upsert
 from jobs.queue.order import Lane, Order
-from jobs.queue.table import UNFINISHED, State, TaskRow
+from jobs.queue.table import UNFINISHED, JobState, TaskRow
 
 
 class Line(NamedTuple):
@@ -76,7 +76,7 @@ def row_of(
         "seconds": order.seconds,
         "installation_id": repository and repository.installation_id,
         "repository_id": repository and repository.id,
-        "state": State.WAITING,
+        "state": JobState.WAITING,
         "created_at": moment,
         "due_at": moment + timedelta(seconds=delay),
     }
@@ -102,7 +102,7 @@ def cancel(connection: Connection, why: Problem, *conditions: ColumnElement[bool
     )
     connection.execute(
         update(TaskRow)
-        .where(TaskRow.state == State.QUEUED, TaskRow.cancelled, *conditions)
-        .values(state=State.WAITING)
+        .where(TaskRow.state == JobState.QUEUED, TaskRow.cancelled, *conditions)
+        .values(state=JobState.WAITING)
     )
     return marked.rowcount

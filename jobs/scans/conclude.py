@@ -14,7 +14,7 @@ from jobs.scans import records, telling
 from jobs.scans.download import patch_url
 from jobs.scans.external_id import replacement_id
 from jobs.scans.orders import ScanOrder
-from jobs.scans.records import Record, Target
+from jobs.scans.records import StoredScan, Target
 from jobs.scans.report_issue import update_report
 from jobs.service import Service
 
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def conclude(
-    attempt: Attempt, order: ScanOrder, check_run: CheckRun, record: Record, result: ScanResult
+    attempt: Attempt, order: ScanOrder, check_run: CheckRun, record: StoredScan, result: ScanResult
 ) -> None:
     service, target = attempt.service, record.target
     cancelled = attempt.task.cancelled and not record.scan_id
@@ -49,7 +49,7 @@ def conclude(
     )
 
 
-def conclude_for_now(service: Service, check_run: CheckRun, record: Record) -> None:
+def conclude_for_now(service: Service, check_run: CheckRun, record: StoredScan) -> None:
     """No run stays in progress while nothing works on it. The scan's result replaces this."""
     report = CheckReport(CheckConclusion.ACTION_REQUIRED, "Paused", render("scan_paused"))
     check_run.complete(report, details_url=_details_url(service, check_run, record))
@@ -67,7 +67,7 @@ def _complete(check_run: CheckRun, report: CheckReport, url: str) -> bool:
         return check_run.complete(check_report(ScanResult(problem=refusal)), details_url=url)
 
 
-def _details_url(service: Service, check_run: CheckRun, record: Record) -> str:
+def _details_url(service: Service, check_run: CheckRun, record: StoredScan) -> str:
     return job_url(service.settings, record.task_id) or web_url(check_run.repository, record.target)
 
 

@@ -6,11 +6,11 @@ from sqlalchemy import Engine
 
 from fixhunt.settings import Settings
 from jobs.scans import records
-from jobs.scans.records import Record
+from jobs.scans.records import StoredScan
 from jobs.scans.table import RepositoryScanRow as Row
 
 
-def patch_url(settings: Settings, record: Record) -> str | None:
+def patch_url(settings: Settings, record: StoredScan) -> str | None:
     """None until the service knows its public URL."""
     if not (settings.public_url and record.patch_token):
         return None

@@ -1,7 +1,7 @@
 """What the jobs on scans are asked to do."""
 
 from fixhunt.github.repository import RepositoryRef
-from jobs.commands.status import Status
+from jobs.commands.status import StatusComment
 from jobs.queue.order import Lane, Order
 
 
@@ -13,7 +13,7 @@ class ScanOrder(Order):
     seconds = 2 * 60 * 60
 
     repository: RepositoryRef
-    status: Status | None = None
+    status: StatusComment | None = None
 
 
 class ApplyOrder(Order):
@@ -23,7 +23,7 @@ class ApplyOrder(Order):
     lane = Lane.ANSWERS
 
     repository: RepositoryRef
-    status: Status
+    status: StatusComment
     scan_task_id: str | None = None  # a button is about its own scan, a comment about the latest
     push: bool = False
 

@@ -39,7 +39,7 @@ class Target:
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class StoredScan:
     task_id: str
     target: Target
     created_at: datetime
@@ -49,7 +49,7 @@ class Record:
     patch_token: str | None
 
     @classmethod
-    def of(cls, row: Any) -> "Record":
+    def of(cls, row: Any) -> "StoredScan":
         command = ScanCommand.model_validate(row.command)
         target = Target(row.head_sha, command, row.pull_number, row.issue_number, row.automatic)
         named = {field.name: getattr(row, field.name) for field in fields(cls) if field.name != "target"}
@@ -59,14 +59,14 @@ class Record:
         return load_scan(engine, self.scan_id) if self.scan_id else None
 
 
-def find(engine: Engine, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Record]:
+def find(engine: Engine, *conditions: ColumnElement[bool], limit: int | None = None) -> list[StoredScan]:
     """Newest first. Only the App's own: no command or button may take up a scan from the dashboard."""
     query = select(Row).where(Row.url.is_(None), *conditions).order_by(Row.created_at.desc()).limit(limit)
     with engine.connect() as connection:
-        return [Record.of(row) for row in connection.execute(query)]
+        return [StoredScan.of(row) for row in connection.execute(query)]
 
 
-def newest(engine: Engine, *conditions: ColumnElement[bool]) -> Record | None:
+def newest(engine: Engine, *conditions: ColumnElement[bool]) -> StoredScan | None:
     return next(iter(find(engine, *conditions, limit=1)), None)
 
 

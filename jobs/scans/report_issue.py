@@ -14,7 +14,7 @@ from jobs.queue.attempt import Attempt
 from jobs.queue.exclusion import alone
 from jobs.scans import records
 from jobs.scans.orders import ScanOrder
-from jobs.scans.records import Record
+from jobs.scans.records import StoredScan
 from jobs.scans.table import RepositoryScanRow as Row
 
 MARKER = "report"
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def update_report(
-    attempt: Attempt, order: ScanOrder, check_run: CheckRun, record: Record, result: ScanResult
+    attempt: Attempt, order: ScanOrder, check_run: CheckRun, record: StoredScan, result: ScanResult
 ) -> str | None:
     """The issue's URL; None if it tells of a newer scan, or GitHub takes no issue."""
     repository, sha = check_run.repository, record.target.head_sha

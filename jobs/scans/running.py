@@ -6,17 +6,17 @@ from functools import partial
 
 from rq.timeouts import JobTimeoutException
 
+from fixhunt.assistance.scans import review_scan
 from fixhunt.checkout.options import ServiceScan
 from fixhunt.checkout.progress import Progress
 from fixhunt.domain.finding import Finding
 from fixhunt.domain.result import ScanResult
-from fixhunt.evidence.annotator import Annotator
-from fixhunt.llm.models import Models
 from fixhunt.report.phrases import brief
 from fixhunt.scanning.options import ScanOptions
+from fixhunt.scanning.pipeline import scan
 from fixhunt.store.known import faulty_rules
 from jobs.commands.request import ScanCommand
-from jobs.ledger import books_of
+from jobs.ledger import ledger_of
 from jobs.logs.stages import enter_stage
 from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import keep_result
@@ -26,18 +26,18 @@ _NO_TIME = "The scan was stopped before its findings were graded and searched fo
 log = logging.getLogger(__name__)
 
 
-class LoggedProgress(Progress):
+class JobProgress(Progress):
     def __init__(self, attempt: Attempt) -> None:
         self._attempt = attempt
         self._runs = 0
 
-    def __enter__(self) -> "LoggedProgress":
+    def __enter__(self) -> "JobProgress":
         return self
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         """A scan that is cut off has no result to book its runs from."""
         if error:
-            books_of(self._attempt).enter_runs(self._runs)
+            ledger_of(self._attempt).enter_runs(self._runs)
 
     def chose(self, what: str, value: str, why: str) -> None:
         log.info("%s: %s%s", what.capitalize(), value, f" ({why})" if why else "")
@@ -67,14 +67,14 @@ def scan_options(
     )
 
 
-def with_evidence(attempt: Attempt, result: ScanResult) -> ScanResult:
-    settings, books = attempt.service.settings, books_of(attempt)
-    annotator = Annotator(
-        Models(settings.llm, books, books), settings.github, books, judge=True, upstream=True
-    )
+def scan_and_review(attempt: Attempt, options: ScanOptions, notes: tuple[str, ...]) -> ScanResult:
+    """`notes` are about the checkout, and come first in the result."""
+    settings = attempt.service.settings
+    with JobProgress(attempt) as progress:
+        result = scan(options, settings, progress)
+    result = replace(result, notes=notes + result.notes)
     try:
-        books.enter_runs(result.runs)
-        return annotator.scanned(result)
+        return review_scan(result, options, settings, ledger_of(attempt), Progress())
     except (JobTimeoutException, KeyboardInterrupt):
         keep_result()
         return replace(result, notes=(*result.notes, _NO_TIME))  # advice must not cost the verdict

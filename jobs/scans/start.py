@@ -16,16 +16,16 @@ from fixhunt.github.heads import default_branch_tip, read_head
 from fixhunt.github.repository import Repository, RepositoryRef
 from jobs.columns import now
 from jobs.commands.request import ScanCommand
-from jobs.commands.status import Status
+from jobs.commands.status import StatusComment
 from jobs.installations.table import RepositoryRow
 from jobs.links import job_url
 from jobs.queue import tasks
 from jobs.queue.attempt import Attempt
 from jobs.queue.dispatch import dispatch
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from jobs.scans import records, telling
 from jobs.scans.orders import ScanOrder
-from jobs.scans.records import Record, Target
+from jobs.scans.records import StoredScan, Target
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.scans.vouching import is_vouched_for
 from jobs.service import Service
@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 
 def start_commanded_scan(
-    attempt: Attempt, repository: Repository, status: Status, command: ScanCommand
+    attempt: Attempt, repository: Repository, status: StatusComment, command: ScanCommand
 ) -> None:
     """For a sender whose write access is checked. Safe to repeat."""
     if "head_sha" not in attempt.memo:
@@ -51,7 +51,7 @@ def start_commanded_scan(
 
 
 def start_scan(
-    attempt: Attempt, repository: Repository, target: Target, *, key: str, status: Status | None = None
+    attempt: Attempt, repository: Repository, target: Target, *, key: str, status: StatusComment | None = None
 ) -> None:
     """Once for each key, however many tasks ask."""
     service = attempt.service
@@ -71,12 +71,12 @@ def start_scan(
             telling.queued(service, check_run, record, status)
     with service.database.begin() as connection:
         connection.execute(update(Row).filter_by(task_id=record.task_id).values(announcer_id=None))
-        waiting = update(TaskRow).filter_by(id=record.task_id, state=State.WAITING)
+        waiting = update(TaskRow).filter_by(id=record.task_id, state=JobState.WAITING)
         connection.execute(waiting.values(due_at=now()))
     dispatch(service, tasks.line_of(order))
 
 
-def check_run_of(service: Service, repository: Repository, record: Record) -> CheckRun:
+def check_run_of(service: Service, repository: Repository, record: StoredScan) -> CheckRun:
     if record.check_run_id:
         return CheckRun(repository, record.check_run_id)
     check_run = CheckRun.queue(

@@ -5,13 +5,13 @@ from fixhunt.github.checks import CheckRun
 from fixhunt.github.repository import Repository
 from fixhunt.report import phrases
 from fixhunt.report.markdown.rendering import render
-from jobs.commands.status import Status, tell
+from jobs.commands.status import StatusComment, tell
 from jobs.links import job_url
-from jobs.scans.records import Record
+from jobs.scans.records import StoredScan
 from jobs.service import Service
 
 
-def queued(service: Service, check_run: CheckRun, record: Record, status: Status | None) -> None:
+def queued(service: Service, check_run: CheckRun, record: StoredScan, status: StatusComment | None) -> None:
     markdown = render("scan_queued", **_links(service, check_run, record))
     tell(check_run.repository, status, markdown)
 
@@ -19,8 +19,8 @@ def queued(service: Service, check_run: CheckRun, record: Record, status: Status
 def ended(
     service: Service,
     check_run: CheckRun,
-    record: Record,
-    status: Status | None,
+    record: StoredScan,
+    status: StatusComment | None,
     result: ScanResult,
     *,
     cancelled: bool = False,
@@ -37,15 +37,15 @@ def ended(
     tell(check_run.repository, status, markdown)
 
 
-def refused(repository: Repository, status: Status | None, problem: Problem) -> None:
+def refused(repository: Repository, status: StatusComment | None, problem: Problem) -> None:
     tell(repository, status, render("scan_refused", problem=problem))
 
 
-def unvouched(repository: Repository, status: Status, sha: str) -> None:
+def unvouched(repository: Repository, status: StatusComment, sha: str) -> None:
     tell(repository, status, render("scan_unvouched", sha=sha))
 
 
-def _links(service: Service, check_run: CheckRun, record: Record) -> dict[str, object]:
+def _links(service: Service, check_run: CheckRun, record: StoredScan) -> dict[str, object]:
     return {
         "target": record.target,
         "check_url": check_run.url,

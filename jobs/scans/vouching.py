@@ -5,14 +5,14 @@ from sqlalchemy.orm import aliased
 
 from fixhunt.github.heads import Head
 from fixhunt.github.repository import RepositoryRef
-from jobs.commands.status import Status
+from jobs.commands.status import StatusComment
 from jobs.queue import tasks
 from jobs.queue.attempt import Attempt
 from jobs.queue.table import TaskRow
 from jobs.scans.orders import FollowOrder
 
 
-def is_vouched_for(attempt: Attempt, head: Head, status: Status) -> bool:
+def is_vouched_for(attempt: Attempt, head: Head, status: StatusComment) -> bool:
     """GitHub's delivery of a comment names no commit, so this looks for signs of a later push."""
     ref = RepositoryRef(**attempt.task.order["repository"])
     if not head.is_fork_of(ref):

@@ -12,14 +12,14 @@ from jobs.commands import strangers
 from jobs.commands.orders import HuntOrder, RiskOrder
 from jobs.commands.request import (
     ApplyCommand,
+    CommandRequest,
     FixCommand,
     HuntCommand,
-    Request,
     RiskCommand,
     ScanCommand,
     UsageCommand,
 )
-from jobs.commands.status import Status, tell
+from jobs.commands.status import StatusComment, tell
 from jobs.commands.telling import ending, queued, say
 from jobs.errors.orders import FixOrder
 from jobs.queue.attempt import Attempt
@@ -30,7 +30,7 @@ from jobs.scans.start import start_commanded_scan
 log = logging.getLogger(__name__)
 
 
-def run(attempt: Attempt, order: Request) -> None:
+def run(attempt: Attempt, order: CommandRequest) -> None:
     with open_repository(attempt.service.settings.github, order.repository) as repository:
         if "allowed" not in attempt.memo:
             strangers.check_access(attempt, repository, order)
@@ -45,13 +45,13 @@ def run(attempt: Attempt, order: Request) -> None:
             _react(repository, order)
 
 
-def give_up(attempt: Attempt, order: Request, problem: Problem) -> None:
+def give_up(attempt: Attempt, order: CommandRequest, problem: Problem) -> None:
     """If access could not be checked, only an insider hears of it, lest strangers make us post at will."""
     if attempt.memo.get("allowed", order.is_insider):
         say(attempt, order.repository, _status(attempt, order), ending(attempt, order.command.name, problem))
 
 
-def _hand_on(attempt: Attempt, repository: Repository, order: Request) -> None:
+def _hand_on(attempt: Attempt, repository: Repository, order: CommandRequest) -> None:
     status, ref = _status(attempt, order), order.repository
 
     def queue(words: str, next_order: Order) -> None:
@@ -78,11 +78,13 @@ def _hand_on(attempt: Attempt, repository: Repository, order: Request) -> None:
             assert_never(command)
 
 
-def _status(attempt: Attempt, order: Request) -> Status:
-    return Status(number=order.number, is_pull=order.is_pull, key=attempt.task.id, asked_at=order.asked_at)
+def _status(attempt: Attempt, order: CommandRequest) -> StatusComment:
+    return StatusComment(
+        number=order.number, is_pull=order.is_pull, key=attempt.task.id, asked_at=order.asked_at
+    )
 
 
-def _react(repository: Repository, order: Request) -> bool:
+def _react(repository: Repository, order: CommandRequest) -> bool:
     """False if another try could help. No command waits or fails for want of its reaction."""
     mistaken = isinstance(order.command, UsageCommand) and order.command.complaint
     try:

@@ -15,7 +15,7 @@ from jobs.queue.exclusion import alone
 from jobs.scans import records
 from jobs.scans.download import patch_url
 from jobs.scans.orders import ApplyOrder, PushOrder
-from jobs.scans.records import UNDER_WAY, Record
+from jobs.scans.records import UNDER_WAY, StoredScan
 from jobs.scans.table import RepositoryScanRow as Row
 
 
@@ -59,7 +59,7 @@ def _answer(attempt: Attempt, repository: Repository, order: ApplyOrder) -> str 
 
 
 def _offer(
-    attempt: Attempt, repository: Repository, order: ApplyOrder, record: Record, head: Head | None
+    attempt: Attempt, repository: Repository, order: ApplyOrder, record: StoredScan, head: Head | None
 ) -> str | None:
     service, target = attempt.service, record.target
     result = record.result(service.database)

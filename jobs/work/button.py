@@ -7,14 +7,14 @@ from sqlalchemy import ColumnElement
 
 from fixhunt.github.repository import open_repository
 from jobs.commands.request import ScanCommand
-from jobs.commands.status import Status
+from jobs.commands.status import StatusComment
 from jobs.installations.orders import WelcomeOrder
 from jobs.queue import tasks
 from jobs.queue.attempt import Attempt
 from jobs.queue.table import UNFINISHED, TaskRow
 from jobs.scans import records
 from jobs.scans.orders import ApplyOrder, ButtonOrder
-from jobs.scans.records import UNDER_WAY, Record, Target
+from jobs.scans.records import UNDER_WAY, StoredScan, Target
 from jobs.scans.start import start_scan
 from jobs.scans.table import RepositoryScanRow as Row
 
@@ -44,7 +44,7 @@ def run(attempt: Attempt, order: ButtonOrder) -> None:
                     )
 
 
-def _pressed(attempt: Attempt, order: ButtonOrder) -> list[Record]:
+def _pressed(attempt: Attempt, order: ButtonOrder) -> list[StoredScan]:
     """GitHub names no pull request for a fork, so the check run's external id or commit leads to the scan."""
     which = Row.head_sha == order.head_sha if order.external_id is None else Row.task_id == order.external_id
     if not order.external_id and order.check_run_id:
@@ -63,7 +63,7 @@ def _risk_checks(attempt: Attempt, order: ButtonOrder, condition: ColumnElement[
     return tasks.find(attempt.service.database, *here, condition)
 
 
-def _targets(order: ButtonOrder, pressed: list[Record]) -> list[Target]:
+def _targets(order: ButtonOrder, pressed: list[StoredScan]) -> list[Target]:
     """The commit that was scanned, never a newer one: on a fork, nobody has vouched for that."""
     latest = {record.target.pull_number: record.target for record in reversed(pressed)}
     if not (latest or order.risk) and order.head_sha and order.external_id is not None:
@@ -81,9 +81,9 @@ def _is_under_way(attempt: Attempt, order: ButtonOrder, target: Target) -> bool:
     )
 
 
-def _apply(attempt: Attempt, order: ButtonOrder, record: Record | None) -> None:
+def _apply(attempt: Attempt, order: ButtonOrder, record: StoredScan | None) -> None:
     pull_number = record.target.pull_number if record else order.pull_numbers[0]
     if number := pull_number or (record.target.issue_number if record else None):
         task_id = record.task_id if record else order.external_id
-        status = Status(number=number, is_pull=bool(pull_number), key=f"apply-{task_id}")
+        status = StatusComment(number=number, is_pull=bool(pull_number), key=f"apply-{task_id}")
         attempt.then(ApplyOrder(repository=order.repository, status=status, scan_task_id=task_id))

@@ -8,7 +8,7 @@ from fixhunt.github.repository import Repository, open_repository
 from fixhunt.repair.likeness import is_about, own_frame, short_class
 from fixhunt.report.markdown.error_issue import issue_body, issue_title
 from jobs.errors import groups
-from jobs.errors.groups import Group
+from jobs.errors.groups import ErrorGroup
 from jobs.errors.marks import clear_fixed
 from jobs.errors.offers import CLOSED
 from jobs.errors.orders import DiagnoseOrder, RefreshOrder, RepairOrder
@@ -66,19 +66,19 @@ def give_up(attempt: Attempt, order: DiagnoseOrder, problem: Problem) -> None:
         groups.move(attempt.service, group, stage, remark=f"{problem.cause} {problem.remedy}".strip())
 
 
-def _known_issue(repository: Repository, group: Group) -> Issue | None:
+def _known_issue(repository: Repository, group: ErrorGroup) -> Issue | None:
     known = read_issue(repository, group.issue_number) if group.issue_number else None
     return known or find_issue(repository, marker_of(group))
 
 
-def _twins_issue(service: Service, repository: Repository, group: Group) -> Issue | None:
+def _twins_issue(service: Service, repository: Repository, group: ErrorGroup) -> Issue | None:
     """A person's issue that a search would miss, since it is closed or not yet indexed."""
     theirs = ErrorGroupRow.repository == group.repository, ErrorGroupRow.own_issue.is_(False)
     twin = groups.decided_twin(service, group.event, *theirs)
     return read_issue(repository, twin.issue_number) if twin and twin.issue_number else None
 
 
-def _someones_issue(repository: Repository, group: Group) -> Issue | None:
+def _someones_issue(repository: Repository, group: ErrorGroup) -> Issue | None:
     event, frame = group.event, own_frame(group.event)
     if not event.exception_class:
         return None
@@ -90,7 +90,7 @@ def _someones_issue(repository: Repository, group: Group) -> Issue | None:
     return None
 
 
-def _joined(service: Service, group: Group, issue: Issue) -> bool:
+def _joined(service: Service, group: ErrorGroup, issue: Issue) -> bool:
     """An issue has one group. Any other that is about it is a duplicate."""
     here = ErrorGroupRow.repository == group.repository, ErrorGroupRow.issue_number == issue.number
     if not (holders := groups.find(service, *here)):

@@ -12,7 +12,7 @@ from fixhunt.report.markdown.rendering import render
 from jobs.commands.orders import FixDiagnoseOrder
 from jobs.commands.telling import ending
 from jobs.errors import groups
-from jobs.errors.groups import Group
+from jobs.errors.groups import ErrorGroup
 from jobs.errors.intake import record_asked
 from jobs.errors.orders import FixOrder
 from jobs.errors.publish import COMMENT_MARKER, publish
@@ -54,7 +54,7 @@ def give_up(attempt: Attempt, order: FixOrder, problem: Problem) -> None:
         put_comment(repository, order.number, COMMENT_MARKER, ending(attempt, "fix", problem))
 
 
-def _group_of(service: Service, repository: Repository, issue: Issue) -> Group | None:
+def _group_of(service: Service, repository: Repository, issue: Issue) -> ErrorGroup | None:
     here = ErrorGroupRow.repository == repository.full_name.lower()
     if holders := groups.find(service, here, ErrorGroupRow.issue_number == issue.number):
         return holders[0]
@@ -77,7 +77,7 @@ def _error_in(repository: Repository, issue: Issue) -> ErrorEvent | None:
     return next(filter(None, map(pasted_error, reversed(texts))), None)
 
 
-def _start(attempt: Attempt, asked: FixOrder, group: Group, issue: Issue) -> None:
+def _start(attempt: Attempt, asked: FixOrder, group: ErrorGroup, issue: Issue) -> None:
     order = FixDiagnoseOrder(
         repository=group.ref, group=group.id, returned=group.stage == Stage.FIXED, asked=asked
     )

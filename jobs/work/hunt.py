@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Sequence
 
+from fixhunt.assistance.assistant import open_assistant
 from fixhunt.assistance.hunts import hunt_with
-from fixhunt.assistance.lending import lending
 from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.result import Problem, Tool
 from fixhunt.errors import FixhuntError
@@ -18,7 +18,7 @@ from fixhunt.store.bank import keep_hunt
 from jobs.commands.orders import HuntOrder
 from jobs.commands.risk import fetch_linted
 from jobs.commands.telling import ending, progress, say
-from jobs.ledger import books_of
+from jobs.ledger import ledger_of
 from jobs.logs.stages import enter_stage
 from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import interruptible
@@ -64,8 +64,8 @@ def _options(attempt: Attempt, order: HuntOrder) -> HuntOptions:
 def _hunt(attempt: Attempt, options: HuntOptions, rule: str) -> HuntResult:
     settings, choice = attempt.service.settings, options.choice
     enter_stage(attempt, f"Preparing {choice.tool} {choice.tool_version or 'in its default release'}")
-    with lending(settings, books_of(attempt), judge=True, upstream=True) as lent:
-        return hunt_with(lent, options, settings, _LoggedJournal(attempt, rule))
+    with open_assistant(settings, ledger_of(attempt), judge=True, upstream=True) as assistant:
+        return hunt_with(assistant, options, settings, _LoggedJournal(attempt, rule))
 
 
 def _keep(attempt: Attempt, result: HuntResult) -> None:

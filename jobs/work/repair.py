@@ -13,13 +13,13 @@ from fixhunt.repair.options import RepairOptions
 from fixhunt.repair.pipeline import repair
 from fixhunt.sandbox import sandbox_problem
 from jobs.errors import groups, slots
-from jobs.errors.groups import Group
+from jobs.errors.groups import ErrorGroup
 from jobs.errors.marks import working_on
 from jobs.errors.offers import is_wanted, leave_to_people
 from jobs.errors.orders import RefreshOrder, RepairOrder, ShipOrder
 from jobs.errors.spending import REPAIR_IS_OFF, repair_is_off
 from jobs.errors.table import Stage
-from jobs.ledger import books_of
+from jobs.ledger import ledger_of
 from jobs.queue.attempt import Attempt, NotYetError
 from jobs.queue.interruption import interruptible
 from jobs.repository_config import read_config
@@ -57,19 +57,19 @@ def give_up(attempt: Attempt, order: RepairOrder, problem: Problem) -> None:
         leave_to_people(attempt.service, group, _unfinished(problem), repair=result)
 
 
-def _unrepaired(attempt: Attempt, order: RepairOrder) -> Group | None:
+def _unrepaired(attempt: Attempt, order: RepairOrder) -> ErrorGroup | None:
     group = groups.load(attempt.service, order.group, Stage.REPAIRING)
     return group if group and not group.repair else None
 
 
-def _remark(attempt: Attempt, group: Group, remark: str) -> None:
+def _remark(attempt: Attempt, group: ErrorGroup, remark: str) -> None:
     if remark != group.remark:
         groups.move(attempt.service, group, Stage.REPAIRING, RefreshOrder, remark=remark)
 
 
-def _repair(attempt: Attempt, repository: Repository, group: Group) -> None:
-    service, books = attempt.service, books_of(attempt)
-    models = Models(service.settings.llm, books, books)
+def _repair(attempt: Attempt, repository: Repository, group: ErrorGroup) -> None:
+    service, ledger = attempt.service, ledger_of(attempt)
+    models = Models(service.settings.llm, ledger.cache, ledger)
     config = read_config(repository).text
     with interruptible():
         base_sha = check_out_default_branch(repository, attempt.folder)
@@ -78,7 +78,7 @@ def _repair(attempt: Attempt, repository: Repository, group: Group) -> None:
         options = RepairOptions(directory=attempt.folder, service=stranger)
         result = repair(group.event, options, service.settings, models)
     result = replace(result, notes=parts.notes + result.notes)
-    books.enter_runs(result.runs)
+    ledger.enter_runs(result.runs)
     if result.outcome is RepairOutcome.FIXED:
         groups.move(service, group, Stage.REPAIRING, ShipOrder, repair=result, base_sha=base_sha)
     else:

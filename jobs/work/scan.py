@@ -12,7 +12,6 @@ from fixhunt.github.heads import read_head
 from fixhunt.github.parts import fetch_parts
 from fixhunt.github.repository import MAX_LISTED_FILES, Repository, UnreachableError, open_repository
 from fixhunt.sandbox import sandbox_problem
-from fixhunt.scanning.pipeline import scan
 from jobs.logs.stages import enter_stage
 from jobs.queue import tasks
 from jobs.queue.attempt import Attempt, NotYetError, SupersededError
@@ -22,8 +21,8 @@ from jobs.repository_config import read_config
 from jobs.scans import records, telling
 from jobs.scans.conclude import conclude, conclude_for_now, web_url
 from jobs.scans.orders import ScanOrder
-from jobs.scans.records import Record, Target
-from jobs.scans.running import LoggedProgress, scan_options, with_evidence
+from jobs.scans.records import StoredScan, Target
+from jobs.scans.running import scan_and_review, scan_options
 from jobs.scans.start import ANNOUNCING_SECONDS, check_run_of
 from jobs.scans.superseding import cancel_outdated
 from jobs.scans.table import RepositoryScanRow as Row
@@ -68,7 +67,7 @@ def suspend(attempt: Attempt, order: ScanOrder) -> None:
             conclude_for_now(service, check_run_of(service, repository, record), record)
 
 
-def _announced(attempt: Attempt) -> Record:
+def _announced(attempt: Attempt) -> StoredScan:
     """Waits for the task that announces the scan, lest both make a check run or a comment."""
     database = attempt.service.database
     if not (record := records.newest(database, Row.task_id == attempt.task.id)):
@@ -103,9 +102,7 @@ def _scan(attempt: Attempt, repository: Repository, order: ScanOrder, target: Ta
     parts = fetch_parts(attempt.service.settings.github, attempt.folder, repository, pull_number=number)
     scope = f"{order.repository.id}/{f'pull/{number}' if number else 'default'}"
     options = scan_options(attempt, target.command, ServiceScan(config.text, scope, parts.ids), changed)
-    with LoggedProgress(attempt) as progress:
-        result = scan(options, attempt.service.settings, progress)
-    result = with_evidence(attempt, replace(result, notes=parts.notes + result.notes))
+    result = scan_and_review(attempt, options, parts.notes)
     if changed is None and not target.whole_repository:
         return replace(result, notes=(*result.notes, _UNLISTED))
     return result

@@ -8,7 +8,7 @@ from fixhunt.github.installations import Installations, Listed, open_installatio
 from jobs.installations.erasure import erase_installation, erase_repositories
 from jobs.installations.orders import SyncOrder
 from jobs.installations.records import adopt, claim, listed_where, record, welcome
-from jobs.installations.survey import Survey, survey
+from jobs.installations.survey import InstallationSurvey, survey
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.queue.attempt import Attempt
 from jobs.service import Service
@@ -37,7 +37,7 @@ def _known(service: Service, installation_id: int) -> dict[int, Listed]:
         return listed_where(connection, RepositoryRow.installation_id == installation_id)
 
 
-def _unlisted(service: Service, order: SyncOrder, found: Survey) -> list[Listed]:
+def _unlisted(service: Service, order: SyncOrder, found: InstallationSurvey) -> list[Listed]:
     """Those that the event says were ours, and that the table never had. They may have data all the same."""
     if not order.formerly:
         return []
@@ -59,7 +59,11 @@ def _drop_late_event(service: Service, order: SyncOrder) -> None:
 
 
 def _confirmed(
-    service: Service, github: Installations, order: SyncOrder, found: Survey, missing: list[Listed]
+    service: Service,
+    github: Installations,
+    order: SyncOrder,
+    found: InstallationSurvey,
+    missing: list[Listed],
 ) -> list[int]:
     """Losing a repository deletes its data, so first: was it transferred, or skipped between two pages?"""
     names = {each.full_name.lower() for each in found.repositories.values()}
@@ -80,7 +84,7 @@ def _confirmed(
 
 
 def _store(
-    attempt: Attempt, order: SyncOrder, found: Survey, unlisted: list[Listed], lost: list[int]
+    attempt: Attempt, order: SyncOrder, found: InstallationSurvey, unlisted: list[Listed], lost: list[int]
 ) -> None:
     service = attempt.service
     attempt.remember()  # stops here if the App was uninstalled meanwhile

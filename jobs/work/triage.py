@@ -6,11 +6,11 @@ from fixhunt.domain.result import Problem
 from fixhunt.llm.models import Models
 from fixhunt.repair.triage import Ruling, Sighting, triage
 from jobs.errors import groups
-from jobs.errors.groups import Group
+from jobs.errors.groups import ErrorGroup
 from jobs.errors.orders import DiagnoseOrder, RefreshOrder, TriageOrder
 from jobs.errors.spending import day_is_spent
 from jobs.errors.table import ErrorGroupRow, Stage
-from jobs.ledger import books_of
+from jobs.ledger import ledger_of
 from jobs.queue import tasks
 from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import interruptible
@@ -24,8 +24,8 @@ _KNOWN = (Stage.DIAGNOSING, Stage.REPAIRING, Stage.ISSUE_ONLY, Stage.OFFERED, St
 
 
 def run(attempt: Attempt, order: TriageOrder) -> None:
-    service, books = attempt.service, books_of(attempt)
-    models = Models(service.settings.llm, books, books)
+    service, ledger = attempt.service, ledger_of(attempt)
+    models = Models(service.settings.llm, ledger.cache, ledger)
     for new in _batches(service, order):
         if spent := day_is_spent(service):
             _pass_on(service, new, f"Not triaged, so taken as actionable: {spent}.")
@@ -46,21 +46,21 @@ def give_up(attempt: Attempt, order: TriageOrder, problem: Problem) -> None:
             _pass_on(attempt.service, new, f"Not triaged, so taken as actionable. {problem.cause}")
 
 
-def _batches(service: Service, order: TriageOrder) -> list[list[Group]]:
+def _batches(service: Service, order: TriageOrder) -> list[list[ErrorGroup]]:
     untriaged = ErrorGroupRow.stage == Stage.TRIAGING
     ids = [order.groups[at : at + NEW_PER_PROMPT] for at in range(0, len(order.groups), NEW_PER_PROMPT)]
     return [batch for some in ids if (batch := groups.find(service, ErrorGroupRow.id.in_(some), untriaged))]
 
 
-def _sightings(some: Sequence[Group]) -> list[Sighting]:
+def _sightings(some: Sequence[ErrorGroup]) -> list[Sighting]:
     return [Sighting(each.id, each.event, each.count) for each in sorted(some, key=lambda each: each.id)]
 
 
-def _pass_on(service: Service, new: Sequence[Group], reason: str) -> None:
+def _pass_on(service: Service, new: Sequence[ErrorGroup], reason: str) -> None:
     _store(service, new, {group.id: Ruling(True, reason) for group in new})
 
 
-def _store(service: Service, new: Sequence[Group], rulings: Mapping[int, Ruling]) -> None:
+def _store(service: Service, new: Sequence[ErrorGroup], rulings: Mapping[int, Ruling]) -> None:
     with service.database.begin() as connection:
         for group in sorted(new, key=lambda each: each.id):
             ruling = rulings[group.id]

@@ -9,7 +9,6 @@ from sqlalchemy import select
 from fixhunt.checkout.options import ServiceScan
 from fixhunt.report.phrases import headline
 from fixhunt.sandbox import sandbox_problem
-from fixhunt.scanning.pipeline import scan
 from jobs.commands.request import ScanCommand
 from jobs.logs.stages import enter_stage
 from jobs.manual.fetch import fetch
@@ -17,7 +16,7 @@ from jobs.manual.orders import UrlScanOrder
 from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import interruptible
 from jobs.scans import records
-from jobs.scans.running import LoggedProgress, scan_options, with_evidence
+from jobs.scans.running import scan_and_review, scan_options
 from jobs.scans.table import RepositoryScanRow as Row
 
 log = logging.getLogger(__name__)
@@ -38,9 +37,7 @@ def run(attempt: Attempt, order: UrlScanOrder) -> None:
         stranger = ServiceScan(got.config, _scope(order, got.branch), got.parts.ids)
         options = scan_options(attempt, command, stranger)
         options = replace(options, tool=order.tool, setup=order.setup, run=order.run)
-        with LoggedProgress(attempt) as progress:
-            result = scan(options, service.settings, progress)
-        result = with_evidence(attempt, replace(result, notes=got.parts.notes + result.notes))
+        result = scan_and_review(attempt, options, got.parts.notes)
     records.store(service.database, task_id, result, order.url)
     log.info("%s", headline(result))
 

@@ -3,7 +3,7 @@ import os
 
 from rich.console import Console
 
-from fixhunt.cli.hunt_progress import show_hunt
+from fixhunt.cli.hunting import show_hunt
 from fixhunt.domain.hunt import RuleHunt
 from fixhunt.domain.result import Tool
 from fixhunt.hunting.options import HuntOptions

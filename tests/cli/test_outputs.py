@@ -5,9 +5,8 @@ import subprocess
 import pytest
 
 from fixhunt.cli.sarif_file import write_sarif
-from fixhunt.domain.finding import Finding, Kind
+from fixhunt.domain.finding import Finding, Kind, Site
 from fixhunt.domain.result import ScanResult
-from fixhunt.domain.site import Site
 from tests.cli.driving import CHECK, SHOP, fixhunt, fixhunt_json, make_shop, shop_flags
 from tests.projects import commit, write
 from tests.report.sarif_schema import valid_run

@@ -13,7 +13,7 @@ from werkzeug.serving import make_server
 
 from fixhunt.settings import load_settings
 from ghapp.dashboard.access import sessions
-from ghapp.dashboard.access.cookies import SESSION
+from ghapp.dashboard.access.sessions import SESSION
 from ghapp.processes.private_redis import private_redis
 from ghapp.web import create_app
 

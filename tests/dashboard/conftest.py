@@ -6,7 +6,7 @@ import pytest
 
 from fixhunt.github.users import Grant
 from ghapp.dashboard.access import sessions
-from ghapp.dashboard.access.cookies import SESSION
+from ghapp.dashboard.access.sessions import SESSION
 from ghapp.web import create_app
 from tests.standin.fixtures import github, hosted, service  # noqa: F401
 

@@ -6,22 +6,20 @@ from datetime import timedelta
 from sqlalchemy import insert
 from sqlalchemy.orm import Session
 
-from fixhunt.domain.evidence import Grade, Label, UpstreamMatch
-from fixhunt.domain.finding import Kind, Purpose, Reproducer, SearchRun
+from fixhunt.domain.finding import Grade, Kind, Label, Purpose, Reproducer, SearchRun, Site, UpstreamMatch
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Coverage, Problem, RuleResult, SafeSite, ScanResult, Tool, Verdict
-from fixhunt.domain.site import Site
 from fixhunt.domain.spend import Role, Usage
 from fixhunt.github.repository import RepositoryRef
 from fixhunt.store.bank import deposit
-from fixhunt.store.books import Books
+from fixhunt.store.ledger import JobLedger
 from fixhunt.store.scans import save_scan
 from jobs.columns import now
 from jobs.commands.orders import HuntOrder
 from jobs.errors.orders import RepairOrder, TriageOrder
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.logs.table import TaskLogRow
-from jobs.queue.table import UNFINISHED, State, TaskRow
+from jobs.queue.table import UNFINISHED, JobState, TaskRow
 from jobs.queue.tasks import row_of
 from jobs.scans.orders import ScanOrder
 from jobs.scans.table import RepositoryScanRow
@@ -110,7 +108,7 @@ def seed(engine):
         ("guilty", SHOP, SHOP_SCAN, 2),
         ("running", SHOP, None, 0.02),
     ]:
-        state = State.DONE if result else State.RUNNING
+        state = JobState.DONE if result else JobState.RUNNING
         tasks[name] = _task(engine, ScanOrder(repository=repository), state, hours)
         if result:
             source = f"https://github.com/{repository.full_name}#{tasks[name]}"
@@ -119,11 +117,13 @@ def seed(engine):
     repair = RepairOrder(repository=RepositoryRef.named("acme/shop"), group=errors["offered"])
     triage = TriageOrder(repository=RepositoryRef.named("acme/vault"), groups=(errors["hostile"],))
     tasks |= {
-        "repair": _task(engine, repair, State.DONE, 20, roles=(Role.FAST, Role.MID)),
-        "failed": _task(engine, triage, State.FAILED, 4, last_error=HOSTILE),
-        "hunt": _task(engine, HuntOrder(tool="ruff", rule="SIM300"), State.DONE, 8, roles=(Role.GEN,)),
-        "cancelled": _task(engine, HuntOrder(tool="ruff", rule="C416"), State.CANCELLED, 7, cancelled=True),
-        "waiting": _task(engine, HuntOrder(tool="biome", rule="style/useTemplate"), State.WAITING, 0),
+        "repair": _task(engine, repair, JobState.DONE, 20, roles=(Role.FAST, Role.MID)),
+        "failed": _task(engine, triage, JobState.FAILED, 4, last_error=HOSTILE),
+        "hunt": _task(engine, HuntOrder(tool="ruff", rule="SIM300"), JobState.DONE, 8, roles=(Role.GEN,)),
+        "cancelled": _task(
+            engine, HuntOrder(tool="ruff", rule="C416"), JobState.CANCELLED, 7, cancelled=True
+        ),
+        "waiting": _task(engine, HuntOrder(tool="biome", rule="style/useTemplate"), JobState.WAITING, 0),
     }
     return Seeded(scans, tasks, errors)
 
@@ -142,21 +142,21 @@ def _task(engine, order, state, hours, roles=(), **values):
     began = now() - timedelta(hours=hours)
     row = row_of(order) | {"state": state, "created_at": began} | values
     lines = []
-    if state is not State.WAITING:
+    if state is not JobState.WAITING:
         row |= {"attempts": 1, "started_at": began, "trusted_until": now() + timedelta(days=1)}
         lines = [("info", "Checking out 3f9c2ab."), ("info", "Run 1: no fixes."), ("warning", HOSTILE)]
     if state not in UNFINISHED:
         row["finished_at"] = began + timedelta(seconds=74)
-    if state in (State.FAILED, State.CANCELLED):
+    if state in (JobState.FAILED, JobState.CANCELLED):
         row["ending"] = asdict(Problem(values.get("last_error", "It was cancelled.")))
     with engine.begin() as connection:
         connection.execute(insert(TaskRow), row)
         for level, text in lines:
             connection.execute(insert(TaskLogRow).values(task_id=row["id"], at=began, level=level, text=text))
-    books = Books(lambda: engine, f"task {row['id']}")
-    books.enter_runs(11 if state is State.DONE else 0)
+    ledger = JobLedger(lambda: engine, f"task {row['id']}")
+    ledger.enter_runs(11 if state is JobState.DONE else 0)
     for role in roles:
-        books.enter(role, f"example/{role}-model", Usage(6, 2, 41_200, 3_900, 0.18))
+        ledger.enter(role, f"example/{role}-model", Usage(6, 2, 41_200, 3_900, 0.18))
     return row["id"]
 
 

@@ -13,7 +13,7 @@ from ghapp.dashboard.site.pages import write_site
 from ghapp.setup.token import current_token, offer_setup
 from jobs.columns import now
 from jobs.logs.table import TaskLogRow
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from tests.dashboard.auditing import faults, with_axe
 from tests.dashboard.browsing import chromium, served
 from tests.dashboard.seeding import seed
@@ -186,7 +186,7 @@ def test_a_live_job_follows_its_log_keeps_the_focus_and_stops_at_its_end(page, s
     expect(page.locator("#log")).to_contain_text("Run 2.", timeout=30_000)
     expect(page.locator(":focus")).to_have_text("Cancel")
     with site.service.database.begin() as connection:
-        connection.execute(update(TaskRow).filter_by(id=task).values(state=State.DONE, finished_at=now()))
+        connection.execute(update(TaskRow).filter_by(id=task).values(state=JobState.DONE, finished_at=now()))
     expect(page.get_by_role("status")).to_contain_text("done", timeout=30_000)
     expect(page.locator("[data-live]")).to_have_count(0)
     assert page.evaluate("window.sameDocument")

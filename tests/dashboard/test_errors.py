@@ -8,10 +8,10 @@ from sqlalchemy import insert
 
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.settings import load_settings
-from ghapp.dashboard.errors.history import MONTH, TWO_DAYS, histories
-from ghapp.dashboard.errors.static_pages import error_pages
+from ghapp.dashboard.errors.reading import MONTH, TWO_DAYS, histories
+from ghapp.dashboard.jobs.listing import PAGE_SIZE
+from ghapp.dashboard.site.pages import error_pages
 from ghapp.dashboard.templating import environment
-from ghapp.dashboard.work.listing import PAGE_SIZE
 from jobs.errors.hours import ErrorHourRow
 from jobs.errors.table import ErrorGroupRow, Stage
 from jobs.service import open_service_database
@@ -71,7 +71,7 @@ def test_pages_hold_every_group_once_served_or_static(service, operator, monkeyp
     following = re.search('rel="next" href="(.*?)"', first.text)[1].replace("&amp;", "&")
     assert listed(first) + listed(operator.get(following)) == ids[::-1]
 
-    monkeypatch.setattr("ghapp.dashboard.errors.static_pages.PAGE_SIZE", PAGE_SIZE)
+    monkeypatch.setattr("ghapp.dashboard.site.pages.PAGE_SIZE", PAGE_SIZE)
     static = environment(static_sections=("errors",))
     pages = {
         path: static.get_template(name).render(values)
@@ -88,7 +88,7 @@ def test_pages_hold_every_group_once_served_or_static(service, operator, monkeyp
 def test_bars_begin_at_round_times_and_leave_older_counts_out(monkeypatch, span, last_bars):
     engine = open_service_database(load_settings())
     midnight = datetime(2001, 3, 4, tzinfo=UTC)
-    monkeypatch.setattr("ghapp.dashboard.errors.history.now", lambda: midnight + timedelta(minutes=90))
+    monkeypatch.setattr("ghapp.dashboard.errors.reading.now", lambda: midnight + timedelta(minutes=90))
     # Its own count, of 8, is from a clock that is far ahead.
     group = add_group(engine, "a/b", ErrorEvent("f"), {0: 8})
     counts = {-24 * 30: 100, -1: 1, 0: 2, 1: 4}

@@ -9,8 +9,8 @@ from fixhunt.domain.result import Tool
 from fixhunt.report.markdown.sheet import evidence_sheet
 from fixhunt.store import shipped
 from fixhunt.store.bank import deposit
+from ghapp.dashboard.filters import SHOWN, highlighted, highlighted_diff
 from ghapp.dashboard.findings import lists
-from ghapp.dashboard.highlighting import SHOWN, highlighted, highlighted_diff
 from tests.dashboard.seeding import SHOP, VAULT, seed
 
 

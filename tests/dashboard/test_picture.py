@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from fixhunt.domain.finding import Site
 from fixhunt.domain.result import Coverage, RuleResult, SafeSite, ScanResult, Verdict
-from fixhunt.domain.site import Site
 from ghapp.dashboard.scans.picture import MAX_BARS, MIN_WIDTH, Fate, picture_of
 from tests.report.samples import FINDING
 

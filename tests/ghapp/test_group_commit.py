@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from fixhunt.github.repository import RepositoryRef
-from ghapp.webhook.group_commit import GroupCommit
+from ghapp.webhook.receiving import GroupCommit
 from jobs.deliveries import Delivery
 from jobs.errors.orders import SettleOrder
 from jobs.queue import tasks

@@ -8,7 +8,7 @@ from sqlalchemy import text, update
 
 from fixhunt.domain.spend import Role, Usage
 from fixhunt.github.repository import RepositoryRef
-from fixhunt.store.books import Books, LedgerRow
+from fixhunt.store.ledger import JobLedger, LedgerRow
 from ghapp.web import create_app
 from jobs.columns import now
 from jobs.errors.orders import SettleOrder
@@ -38,8 +38,8 @@ def ago(minutes):
 
 
 def test_depth_age_failures_and_spend(service, client):
-    books = Books(lambda: service.database, "task 1")
-    books.enter(Role.MID, "model", Usage(calls=9, dollars=9))
+    ledger = JobLedger(lambda: service.database, "task 1")
+    ledger.enter(Role.MID, "model", Usage(calls=9, dollars=9))
     with service.database.begin() as connection:
         connection.execute(update(LedgerRow).values(created_at=ago(25 * 60)))
         for values in [
@@ -52,7 +52,7 @@ def test_depth_age_failures_and_spend(service, client):
         ]:
             task_id = tasks.add(connection, SettleOrder(repository=RepositoryRef.named("acme/private")))
             connection.execute(update(TaskRow).filter_by(id=task_id).values(lane="runs", **values))
-    books.enter(Role.MID, "model", Usage(calls=2, dollars=0.25))
+    ledger.enter(Role.MID, "model", Usage(calls=2, dollars=0.25))
     metrics = scrape(client)
     counts = [
         metrics[f"{name} runs"] for name in ["queue_depth", "jobs_delayed", "jobs_running", "jobs_retrying"]

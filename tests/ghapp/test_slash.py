@@ -3,12 +3,12 @@
 import pytest
 
 from fixhunt.github.repository import RepositoryRef
-from ghapp.webhook.slash.comment import find_command
+from ghapp.webhook.comment_commands import find_command
 from jobs.commands.request import (
     ApplyCommand,
+    CommandRequest,
     FixCommand,
     HuntCommand,
-    Request,
     RiskCommand,
     ScanCommand,
     UsageCommand,
@@ -54,10 +54,10 @@ def test_a_scan(comment, expected):
     ],
 )
 def test_each_command_is_read_and_survives_storage(comment, expected):
-    request = Request(
+    request = CommandRequest(
         repository=RepositoryRef(1, 2, "a/b"), number=1, sender="a", command=find_command(comment)
     )
-    assert Request.model_validate(request.model_dump(mode="json")).command == expected
+    assert CommandRequest.model_validate(request.model_dump(mode="json")).command == expected
 
 
 @pytest.mark.parametrize(

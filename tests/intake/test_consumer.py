@@ -30,7 +30,7 @@ def consumer(service, topic, die_before=None):
         os.environ.update(topic.environment)
         reader.REQUEUE_SECONDS = 0.3
         if die_before:
-            setattr(reader.Reader, die_before, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+            setattr(reader.QueueReader, die_before, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
         consume(load_settings())
 
     service.database.dispose()

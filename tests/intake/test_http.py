@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from fixhunt.errors import FixhuntError
-from ghapp.intake.body import MAX_BYTES
 from ghapp.intake.command import token
+from ghapp.intake.routes import MAX_BYTES
 from ghapp.web import create_app
 from tests.intake.groups import FIELDS, groups, total
 from tests.standin.service import RunningApp

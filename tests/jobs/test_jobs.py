@@ -46,7 +46,7 @@ def test_whatever_the_scan_raises_completes_the_check_run(
     def fail(*_):
         raise error
 
-    monkeypatch.setattr("jobs.work.scan.scan", fail)
+    monkeypatch.setattr("jobs.scans.running.scan", fail)
     comment()
     work(service)
     [run] = hosted.check_runs
@@ -70,14 +70,16 @@ def test_without_a_sandbox_nothing_is_fetched(github, hosted, service, comment, 
 def on_scan(monkeypatch):
     """Runs the actions in place of the engine, whose result is then "no fixes"."""
     actions = []
-    monkeypatch.setattr("jobs.work.scan.scan", lambda *_: [action() for action in actions] and ScanResult())
+    monkeypatch.setattr(
+        "jobs.scans.running.scan", lambda *_: [action() for action in actions] and ScanResult()
+    )
     actions.append(lambda: None)
     return actions
 
 
 def test_a_check_run_links_upstream_reports(github, hosted, service, comment, monkeypatch):
     github.tracker.add(url := "https://github.com/astral-sh/ruff/issues/1", "RUF005 changes the type")
-    monkeypatch.setattr("jobs.work.scan.scan", lambda *_: replace(GUILTY, tracker="astral-sh/ruff"))
+    monkeypatch.setattr("jobs.scans.running.scan", lambda *_: replace(GUILTY, tracker="astral-sh/ruff"))
     comment()
     work(service)
     [run] = hosted.check_runs
@@ -89,7 +91,7 @@ def test_running_out_of_time_for_evidence_keeps_the_verdict(hosted, service, com
     def time_out(*_):
         raise JobTimeoutException
 
-    monkeypatch.setattr("jobs.work.scan.scan", lambda *_: replace(GUILTY, tracker="astral-sh/ruff"))
+    monkeypatch.setattr("jobs.scans.running.scan", lambda *_: replace(GUILTY, tracker="astral-sh/ruff"))
     monkeypatch.setattr("fixhunt.github.search.IssueSearch.find", time_out)
     comment()
     work(service)

@@ -12,7 +12,7 @@ from fixhunt.domain.result import ScanResult
 from fixhunt.domain.spend import Role, Usage
 from fixhunt.github.repository import RepositoryRef
 from fixhunt.settings import Settings
-from fixhunt.store.books import Books, LedgerRow
+from fixhunt.store.ledger import JobLedger, LedgerRow
 from fixhunt.store.scans import FindingRow, ScanRow, save_scan
 from jobs import retention
 from jobs.columns import now
@@ -98,7 +98,7 @@ def test_only_what_is_old_and_no_longer_needed_goes(service, monkeypatch, tmp_pa
     add(service, RepositoryScanRow, task_id="3", full_name="never ran", created_at=OLD)
     add(service, FindingRow, rule="bank", kind="", evidence={})
     for job in ["task 1", "scan #1"]:
-        Books(lambda: service.database, job).enter(Role.MID, "model", Usage())
+        JobLedger(lambda: service.database, job).enter(Role.MID, "model", Usage())
     with service.database.begin() as connection:
         connection.execute(update(LedgerRow).values(created_at=OLD))
         connection.execute(update(ScanRow).values(created_at=OLD))

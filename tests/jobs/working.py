@@ -10,7 +10,7 @@ from jobs.columns import now
 from jobs.queue import holds
 from jobs.queue.dispatch import dispatch_all, lane_queue
 from jobs.queue.order import Lane
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 
 
 class QuietWorker(SimpleWorker):
@@ -28,7 +28,9 @@ def work(service, lanes=tuple(Lane), *, skip_pauses=True, rounds=60):
     for _ in range(rounds):
         if skip_pauses:
             with service.database.begin() as connection:
-                connection.execute(update(TaskRow).where(TaskRow.state == State.WAITING).values(due_at=now()))
+                connection.execute(
+                    update(TaskRow).where(TaskRow.state == JobState.WAITING).values(due_at=now())
+                )
             for hold in service.redis.keys(f"{holds.PREFIX}*"):
                 service.redis.delete(hold)
         dispatch_all(service)

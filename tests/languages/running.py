@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
+from fixhunt.domain.finding import Site
 from fixhunt.domain.fix import Edit, Fix
-from fixhunt.domain.site import Site
 from fixhunt.languages.registry import language_named
 from fixhunt.project import Project
 from fixhunt.sandbox.command import Network

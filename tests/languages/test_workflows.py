@@ -1,6 +1,6 @@
 import pytest
 
-from fixhunt.languages.workflows import Step, make_steps, steps_in, workflow_jobs
+from fixhunt.languages.workflows import ShellStep, make_steps, steps_in, workflow_jobs
 from fixhunt.project import Project
 from tests.projects import write
 
@@ -22,10 +22,10 @@ jobs:
 @pytest.mark.parametrize(
     ("script", "steps"),
     [
-        ("a 'b; c' && d 2>&1 | e # f", [Step(("a", "b; c")), Step(("d",)), Step(("e",))]),
-        ("export A=1\nB=2 c \\\n d", [Step(("c", "d"), {"A": "1", "B": "2"})]),
-        ("cd x; a $(b c)", [Step(("a", "$?"), {}, "x")]),
-        ("echo 'unclosed\nb", [Step(("b",))]),
+        ("a 'b; c' && d 2>&1 | e # f", [ShellStep(("a", "b; c")), ShellStep(("d",)), ShellStep(("e",))]),
+        ("export A=1\nB=2 c \\\n d", [ShellStep(("c", "d"), {"A": "1", "B": "2"})]),
+        ("cd x; a $(b c)", [ShellStep(("a", "$?"), {}, "x")]),
+        ("echo 'unclosed\nb", [ShellStep(("b",))]),
     ],
 )
 def test_a_script_is_split_into_commands(script, steps):
@@ -36,8 +36,8 @@ def test_the_job_that_tests_comes_first(tmp_path):
     text = ("\ufeff" + WORKFLOW.replace("\n", "\r\n")).encode()
     write(tmp_path, {".github/workflows/ci.yaml": text, ".github/workflows/a.yml": "[", "api/a.py": ""})
     env = {"TZ": "UTC", "DEBUG": "1"}
-    assert workflow_jobs(Project(tmp_path, tmp_path))[0] == [Step(("pytest", "$?"), env, "api")]
-    assert workflow_jobs(Project(tmp_path, tmp_path / "api")) == [[Step(("pytest", "$?"), env)]]
+    assert workflow_jobs(Project(tmp_path, tmp_path))[0] == [ShellStep(("pytest", "$?"), env, "api")]
+    assert workflow_jobs(Project(tmp_path, tmp_path / "api")) == [[ShellStep(("pytest", "$?"), env)]]
 
 
 def test_a_target_of_make_follows_its_prerequisites(tmp_path):

@@ -1,7 +1,6 @@
 import pytest
 
-from fixhunt.linters.preview import in_preview_if_needed
-from fixhunt.linters.rules import Rule, Selection
+from fixhunt.linters.rules import Rule, Selection, in_preview_if_needed
 from fixhunt.linters.specs import load_specs
 from fixhunt.settings import load_settings
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixhunt.assistance.lending import assistance
+from fixhunt.assistance.assistant import assistant_for_command
 from fixhunt.settings import load_settings
 from tests.standin.fixtures import github  # noqa: F401
 from tests.standin.model import ModelServer
@@ -27,6 +27,6 @@ def job(server, monkeypatch):
             monkeypatch.setenv(
                 "FIXHUNT_MODEL" if name == "model" else f"FIXHUNT_MODEL_{name.upper()}", str(value)
             )
-        return assistance(load_settings(), judge=True, upstream=False, job="test")
+        return assistant_for_command(load_settings(), judge=True, upstream=False, job="test")
 
     return start

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from fixhunt.llm.answers import MalformedAnswerError, read_answer
+from fixhunt.llm.models import MalformedAnswerError, read_answer
 from fixhunt.llm.prompting import fenced
 
 

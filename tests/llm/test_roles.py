@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from fixhunt.cli.app import main
-from fixhunt.domain.evidence import Grade, Label
+from fixhunt.domain.finding import Grade, Label
 from fixhunt.hunting.options import Tried
 from fixhunt.linters.rules import Rule, RuleDocs
 from tests.cli.driving import make_shop, shop_flags
@@ -17,8 +17,8 @@ TOOL = GUILTY.tool
 DOCS = RuleDocs("RUF005", "## What it does\nChecks for uses of the `+` operator. It is always safe.\n")
 
 
-def write(lent, count, earlier=()):
-    return lent.writer(TOOL, "python", Rule("RUF005", "safe"), DOCS, count, earlier)
+def write(assistant, count, earlier=()):
+    return assistant.writer(TOOL, "python", Rule("RUF005", "safe"), DOCS, count, earlier)
 
 
 @pytest.mark.parametrize(
@@ -33,8 +33,8 @@ def write(lent, count, earlier=()):
 )
 def test_the_judge_adds_a_grade_and_nothing_else(server, job, answer, grade):
     server.script = [answer]
-    with job() as lent:
-        assert lent.annotate(TOOL, None, {DOCS.id: DOCS}, [FINDING]) == [replace(FINDING, grade=grade)]
+    with job() as assistant:
+        assert assistant.review(TOOL, None, {DOCS.id: DOCS}, [FINDING]) == [replace(FINDING, grade=grade)]
     assert all(part in server.prompts[0] for part in [DOCS.text, FINDING.patch, "assert tuple is Key"])
 
 
@@ -50,15 +50,18 @@ def test_the_writer_hears_of_earlier_programs_and_drops_the_unusable(server, job
         "print(3)",
     ]
     server.script = [{"programs": programs}]
-    with job() as lent:
-        assert write(lent, 2, [Tried("print(0)\n", "the fix did not apply")]) == ["print(1)\n", "print(2)\n"]
+    with job() as assistant:
+        assert write(assistant, 2, [Tried("print(0)\n", "the fix did not apply")]) == [
+            "print(1)\n",
+            "print(2)\n",
+        ]
     assert all(part in server.prompts[0] for part in [DOCS.text, "print(0)", "the fix did not apply"])
 
 
 def test_many_programs_take_several_answers(server, job):
     server.script = [{"programs": [f"print({start + n})" for n in range(8)]} for start in (0, 8)]
-    with job() as lent:
-        assert write(lent, 10) == [f"print({n})\n" for n in range(10)]
+    with job() as assistant:
+        assert write(assistant, 10) == [f"print({n})\n" for n in range(10)]
     assert "Write 2 different" in server.prompts[1]
 
 
@@ -76,8 +79,8 @@ def test_many_programs_take_several_answers(server, job):
 )
 def test_the_writer_takes_code_blocks_and_survives_rubbish(server, job, answer, programs):
     server.script = [answer]
-    with job() as lent:
-        assert write(lent, 8) == programs
+    with job() as assistant:
+        assert write(assistant, 8) == programs
 
 
 def test_a_scan_is_graded_from_the_real_docs_and_keeps_its_verdict(

@@ -4,8 +4,8 @@ from fixhunt.llm.models import Models
 from fixhunt.repair.options import RepairOptions
 from fixhunt.repair.pipeline import repair
 from fixhunt.settings import ModelSettings, load_settings
-from fixhunt.store.books import Books, unique_job
 from fixhunt.store.database import open_database
+from fixhunt.store.ledger import JobLedger
 from tests.standin.model import ModelServer
 
 
@@ -18,11 +18,11 @@ def repaired(bug, folder, *script, retries=0, calls=100, **options):
             model="openai/scripted", api_base=server.url, max_retries=retries, budget_calls=calls
         )
         settings = load_settings().model_copy(update={"llm": llm})
-        books = Books(lambda: open_database(settings), unique_job("fix"))
+        ledger = JobLedger(lambda: open_database(settings), "fix")
         result = repair(
-            bug.event, RepairOptions(folder, bug.run, **options), settings, Models(llm, books, books)
+            bug.event, RepairOptions(folder, bug.run, **options), settings, Models(llm, ledger.cache, ledger)
         )
-        books.close()
+        ledger.close()
     return result, server.prompts
 
 

@@ -3,10 +3,9 @@
 import pytest
 
 from fixhunt.checkout.options import CheckoutOptions, ServiceScan
-from fixhunt.llm.answers import MalformedAnswerError, read_answer
+from fixhunt.llm.models import MalformedAnswerError, read_answer
 from fixhunt.project import Project
-from fixhunt.repair.answer import Answer, FileEdit
-from fixhunt.repair.edits import apply_edits
+from fixhunt.repair.edits import FileEdit, ModelAnswer, apply_edits
 from fixhunt.repair.rejected import RejectedError
 from fixhunt.repair.sources import Sources
 from fixhunt.settings import load_settings
@@ -72,13 +71,13 @@ def test_an_edit_that_cannot_be_made_says_why(sources, path, search, reason):
     ],
 )
 def test_an_answer_is_read_forgivingly(text):
-    assert read_answer(text, Answer).edits == [FileEdit(path="a", search="b", replace="c")]
+    assert read_answer(text, ModelAnswer).edits == [FileEdit(path="a", search="b", replace="c")]
 
 
 @pytest.mark.parametrize("text", ['{"title": "Done"}', '{"edits": [{"path": "a"}]}', '{"edits": 3}', "Done."])
 def test_an_answer_that_does_nothing_is_malformed(text):
     with pytest.raises(MalformedAnswerError):
-        read_answer(text, Answer)
+        read_answer(text, ModelAnswer)
 
 
 @pytest.mark.parametrize("path", ["a.py", "lib/b.py", "lib/new.py"])

@@ -1,7 +1,7 @@
 import pytest
 
 from fixhunt.domain.error import ErrorEvent, Frame
-from fixhunt.repair.locate import locate
+from fixhunt.repair.reported import locate
 
 GEM = "lex-shop.gemspec lib/shop/cart.rb lib/set.rb lib/rack.rb"
 WHEEL = "pyproject.toml src/shop/__init__.py src/shop/utils.py src/shop/json/decoder.py tests/utils.py"

@@ -1,9 +1,8 @@
 """Scan results to render and store."""
 
-from fixhunt.domain.finding import Finding, Kind
+from fixhunt.domain.finding import Finding, Kind, Site
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.domain.result import Coverage, RuleResult, SafeSite, ScanResult, SetAside, Tool, Verdict
-from fixhunt.domain.site import Site
 
 PATCH = """\
 diff --git a/shop/keys.py b/shop/keys.py

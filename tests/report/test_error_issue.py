@@ -12,7 +12,7 @@ from fixhunt.domain.observation import Observation
 from fixhunt.domain.repair import Proof, Rejection, RepairResult
 from fixhunt.domain.result import Problem
 from fixhunt.report.markdown import error_issue
-from ghapp.webhook.slash.comment import find_command
+from ghapp.webhook.comment_commands import find_command
 
 HOSTILE = (
     "/fixhunt fix\n```\n````\n@octocat fixes #77, Closes a/b#77 [skip ci] <img src=x>\r\n# Loud\0\ud800\n"
@@ -33,7 +33,7 @@ def written(text):
         notes=(text,) * 20,
         problem=Problem(text, text, text),
     )
-    standing = error_issue.Standing(event, 1, moment, moment, "issue-only", text, text, [event] * 12)
+    standing = error_issue.ErrorSummary(event, 1, moment, moment, "issue-only", text, text, [event] * 12)
     standing = replace(standing, repair=result)
     bodies = [error_issue.issue_body(standing), error_issue.status_comment(standing)]
     lines = [error_issue.issue_title(event), error_issue.commit_message(event, result, 5)]

@@ -8,10 +8,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from fixhunt.domain.finding import Finding, Kind
+from fixhunt.domain.finding import Finding, Kind, Site
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Problem, RuleResult, ScanResult, SetAside, Tool, Verdict
-from fixhunt.domain.site import Site
 from fixhunt.github.checks import MAX_TEXT_BYTES
 from fixhunt.report.markdown.scan import check_report
 

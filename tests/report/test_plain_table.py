@@ -3,7 +3,7 @@ import io
 import pytest
 from rich.console import Console
 
-from fixhunt.report.listing import listing
+from fixhunt.report.page import listing
 
 
 @pytest.mark.parametrize(

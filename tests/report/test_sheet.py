@@ -6,9 +6,8 @@ import pytest
 from markdown_it import MarkdownIt
 from rich.console import Console
 
-from fixhunt.cli.sheets import write_sheets
-from fixhunt.domain.evidence import Grade, Label, UpstreamMatch
-from fixhunt.domain.finding import Reproducer
+from fixhunt.cli.keeping import write_sheets
+from fixhunt.domain.finding import Grade, Label, Reproducer, UpstreamMatch
 from fixhunt.report.markdown.scan import check_report
 from fixhunt.report.markdown.sheet import evidence_sheet
 from fixhunt.report.terminal import print_scan

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Problem, RuleResult, SetAside, Verdict
-from fixhunt.report.terminal import Step, print_scan
+from fixhunt.report.terminal import NextStep, print_scan
 from tests.report.samples import CLEAN, FINDING, GUILTY, PATCH
 
 MANY_RULES = tuple(RuleResult(f"UP{n:03}", n + 1, Verdict.NO_DIFFERENCE, n + 1) for n in range(60))
@@ -27,7 +27,7 @@ def with_finding(**changes):
 
 
 def test_a_report_reads_from_rules_to_what_to_do_next():
-    report = shown(GUILTY, Step("Apply the safe patch:", "git apply safe.patch"))
+    report = shown(GUILTY, NextStep("Apply the safe patch:", "git apply safe.patch"))
     parts = [
         "RUF005  finding",
         "I001    no difference",
@@ -68,7 +68,10 @@ def test_sixty_rules_fit_on_a_screen():
 def test_a_narrow_terminal_loses_nothing_and_keeps_commands_whole(width):
     command = f"git apply /{'deep/' * 20}safe.patch"
     report = shown(
-        replace(GUILTY, rules=GUILTY.rules + MANY_RULES), Step("Run:", command), width=width, terminal=True
+        replace(GUILTY, rules=GUILTY.rules + MANY_RULES),
+        NextStep("Run:", command),
+        width=width,
+        terminal=True,
     )
     *lines, last = Text.from_ansi(report).plain.rstrip().split("\n")
     assert last.strip() == command
@@ -89,7 +92,7 @@ def test_untrusted_text_stays_text():
         set_aside=(SetAside(raw, raw),),
         problem=Problem(raw, raw, raw),
     )
-    report = shown(result, Step(raw, raw), width=400)
+    report = shown(result, NextStep(raw, raw), width=400)
     assert report.replace("\n", "").isprintable()
     assert r"[red]x[/nope] :smile: \x1b]0;title\x07 \x9b2J \r \u202e \udce9" in report
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from fixhunt.sandbox import dialer
+from fixhunt.sandbox import policy
 from fixhunt.sandbox.command import Mount, Network
 from fixhunt.sandbox.policy import Endpoint, Policy
 
@@ -132,7 +132,7 @@ def test_a_name_is_resolved_once(listen, monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", recording)
     endpoint = Endpoint("name.example", server.server_port)
-    dialer.dial(Policy({endpoint}), endpoint).close()
+    policy.dial(Policy({endpoint}), endpoint).close()
     assert asked == ["name.example", "127.0.0.1"]
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from fixhunt.checkout.progress import Progress
-from fixhunt.checkout.record import Record
+from fixhunt.checkout.record import ResultBuilder
+from fixhunt.domain.finding import Site
 from fixhunt.domain.fix import Edit, Fix, Fixed
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.domain.result import Problem, ScanResult
-from fixhunt.domain.site import Site
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import OUTSIDE_RUNNER, Reach
 from fixhunt.languages.other import Other
@@ -166,7 +166,7 @@ def simulate(suite, monkeypatch, accepted=(), **options):
         command=suite.command,
     )
     source = Source(fixes, lambda some, follow_ups=None: Fixed({fix.file: FIXED for fix in some}))
-    record = Record(Progress(), ScanResult())
+    record = ResultBuilder(Progress(), ScanResult())
     try:
         experiment.Experiment(
             environment, source, record, Deadline(None), lambda fix: fix.file in accepted

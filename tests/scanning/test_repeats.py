@@ -5,10 +5,10 @@ import pytest
 
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.scanning.comparing import Comparer
-from fixhunt.scanning.repeats import Difference, Repeated, repeat
+from fixhunt.scanning.repeats import Repeated, Sighting, repeat
 from fixhunt.trial.reference import Reference
 
-SIGN = frozenset({"test"})
+DIFFERENCE = frozenset({"test"})
 
 
 def run(letter):
@@ -32,11 +32,11 @@ class ScriptedTrials:
 @pytest.mark.parametrize(
     ("patched", "plain", "expected", "flaky"),
     [
-        ("F", ".", Repeated(SIGN), set()),
-        ("F", ".F", Repeated(), SIGN),
-        (".", ".", Repeated(chance=SIGN), set()),
-        (".FF", ".", Repeated(SIGN, intermittent=True), set()),
-        (".FF", "......F", Repeated(), SIGN),
+        ("F", ".", Repeated(DIFFERENCE), set()),
+        ("F", ".F", Repeated(), DIFFERENCE),
+        (".", ".", Repeated(chance=DIFFERENCE), set()),
+        (".FF", ".", Repeated(DIFFERENCE, intermittent=True), set()),
+        (".FF", "......F", Repeated(), DIFFERENCE),
     ],
 )
 def test_a_difference_counts_when_it_repeats_with_the_fix_and_stays_away_without(
@@ -44,5 +44,5 @@ def test_a_difference_counts_when_it_repeats_with_the_fix_and_stays_away_without
 ):
     reference = Reference(run("."), run("."))
     comparer = Comparer(ScriptedTrials(patched, plain), reference)
-    assert repeat(comparer, Difference({"a": b""}, SIGN), checks=4, series=1) == expected
+    assert repeat(comparer, Sighting({"a": b""}, DIFFERENCE), checks=4, series=1) == expected
     assert reference.flaky == flaky

@@ -1,8 +1,8 @@
 import pytest
 
+from fixhunt.domain.finding import Site
 from fixhunt.domain.fix import Fix
 from fixhunt.domain.observation import Observation
-from fixhunt.domain.site import Site
 from fixhunt.scanning import suspects
 
 OLD = b"".join(b"line %d\n" % number for number in range(1, 21))

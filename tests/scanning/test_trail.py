@@ -1,6 +1,6 @@
 from fixhunt.domain.finding import Purpose
 from fixhunt.domain.observation import Observation, Outcome
-from fixhunt.scanning.trail import Trail
+from fixhunt.scanning.culprit import Trail
 from fixhunt.trial.reference import Reference
 
 

@@ -8,8 +8,7 @@ from itertools import product
 import pytest
 from sqlalchemy import delete, insert, select
 
-from fixhunt.domain.evidence import Grade, Label
-from fixhunt.domain.finding import Kind, Reproducer
+from fixhunt.domain.finding import Grade, Kind, Label, Reproducer
 from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.result import OWN_BUILD, Problem, Tool
 from fixhunt.settings import load_settings
@@ -17,12 +16,12 @@ from fixhunt.store import listing, shipped, totals
 from fixhunt.store.bank import banked, deposit, keep_hunt
 from fixhunt.store.findings import FindingRow
 from fixhunt.store.hunted import HuntedRuleRow
-from fixhunt.store.known import known_findings
-from fixhunt.store.rules import State, counts_by_rule, linters, rules_with_findings
+from fixhunt.store.known import bank_findings
+from fixhunt.store.rules import RuleState, counts_by_rule, linters, rules_with_findings
 from fixhunt.store.scans import ScanRow, save_scan
-from fixhunt.store.selection import Reader, Selection
+from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.sheets import load_sheet
-from fixhunt.store.stock import SweepRow, stock
+from fixhunt.store.shipped_rows import SweepRow, stock
 from fixhunt.store.summaries import CauseCountRow, FacetCountRow, RuleCountRow
 from jobs.scans.table import RepositoryScanRow
 from jobs.service import open_service_database
@@ -30,7 +29,7 @@ from tests.report.samples import FINDING, GUILTY
 from tests.servers.postgres import postgres
 
 OLD, NEW = Tool("ruff", "1.0"), Tool("ruff", "2.0")
-EVERYTHING, NO_REPOSITORY, ALL = Reader(None), Reader(()), Selection()
+EVERYTHING, NO_REPOSITORY, ALL = FindingReader(None), FindingReader(()), FindingFilter()
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
@@ -119,11 +118,16 @@ def test_groups_and_totals_agree_with_the_findings_after_scans_are_deleted(engin
             connection.execute(select(RepositoryScanRow.scan_id, RepositoryScanRow.repository_id)).all()
         )
         rows = connection.execute(select(FindingRow).order_by(FindingRow.id)).all()
-    selections = [ALL, Selection("ruff", "1.0"), Selection(kind=kinds[0], grade="real"), Selection(rule="A")]
+    selections = [
+        ALL,
+        FindingFilter("ruff", "1.0"),
+        FindingFilter(kind=kinds[0], grade="real"),
+        FindingFilter(rule="A"),
+    ]
     for ids, selection, limit in product([None, (), (7,)], selections, [0, 1000]):
         monkeypatch.setattr(listing, "FEW", limit)  # each way to read them
         monkeypatch.setattr(totals, "MANY_REPOSITORIES", limit)
-        reader = Reader(ids)
+        reader = FindingReader(ids)
         seen = [row for row in rows if ids is None or not row.scan_id or ties[row.scan_id] in ids]
         wanted = [row for row in seen if all(getattr(row, k) == v for k, v in selection.given.items())]
         found = groups(engine, reader, selection)
@@ -163,16 +167,19 @@ def test_a_search_takes_every_sign_as_text_and_ignores_case(engine):
         "STYLE/usetemp edge": [camel],
     }
     assert {text: search(engine, text) for text in expected} == expected
-    assert search(engine, "ruff", selection=Selection(release="2.0")) == [camel]
+    assert search(engine, "ruff", selection=FindingFilter(release="2.0")) == [camel]
     assert search(engine, "ruff", edge=accent) == [underscore, percent]
     assert search(engine, "ruff", edge=accent, backwards=True) == [odd, camel]
 
 
 def test_a_scans_finding_is_its_readers_alone_and_its_id_is_never_used_again(engine):
     scan_id = scan(engine, 7, [replace(FINDING, effect="secret")])
-    (found,) = search(engine, "secret", Reader([7]))
-    assert sheet(engine, found, Reader([7])).scan.command == GUILTY.command
-    assert (search(engine, "secret", Reader([8])), sheet(engine, found, Reader([8]))) == ([], None)
+    (found,) = search(engine, "secret", FindingReader([7]))
+    assert sheet(engine, found, FindingReader([7])).scan.command == GUILTY.command
+    assert (search(engine, "secret", FindingReader([8])), sheet(engine, found, FindingReader([8]))) == (
+        [],
+        None,
+    )
     with engine.begin() as connection:
         connection.execute(delete(ScanRow).filter_by(id=scan_id))
     assert deposit(engine, OLD, [shown("")])[0] > found
@@ -219,11 +226,11 @@ def test_a_rule_is_swept_never_triggered_or_has_findings(engine, ship):
         counts = counts_by_rule(connection, NO_REPOSITORY, "ruff")
         (ruff,) = linters(connection, counts)
     assert (counts["ruff", "A1"].programs, ruff.lacks_counts) == (3, False)
-    assert [(rule.name, rule.state, rule.release, rule.fixed) for rule in ruff.having(*State)] == [
-        ("A1", State.WITH_FINDINGS, "1.0", 4),
-        ("LATE", State.SWEPT, "2.0", 6),
-        ("OK", State.SWEPT, "1.0", 10),
-        ("IDLE", State.NEVER_TRIGGERED, "1.0", 0),
+    assert [(rule.name, rule.state, rule.release, rule.fixed) for rule in ruff.having(*RuleState)] == [
+        ("A1", RuleState.WITH_FINDINGS, "1.0", 4),
+        ("LATE", RuleState.SWEPT, "2.0", 6),
+        ("OK", RuleState.SWEPT, "1.0", 10),
+        ("IDLE", RuleState.NEVER_TRIGGERED, "1.0", 0),
     ]
 
 
@@ -233,7 +240,7 @@ def test_risk_forgets_what_only_an_earlier_fixhunt_shipped(ship):
     stock(engine)
     deposit(engine, NEW, [shown("ours", "B2")])
     ship(hunt(NEW, shown("new", "C3")))
-    known = known_findings(load_settings(), "ruff")
+    known = bank_findings(load_settings(), "ruff")
     assert {release: [each.rule for each in found] for release, found in known.items()} == {
         "2.0": ["C3", "B2"]
     }

@@ -11,7 +11,7 @@ from fixhunt.domain.finding import Reproducer
 from fixhunt.settings import load_settings
 from fixhunt.store.database import MIGRATIONS, migrate, open_database
 from fixhunt.store.findings import FINDING as ADAPTER
-from fixhunt.store.known import known_findings
+from fixhunt.store.known import bank_findings
 from fixhunt.store.scans import load_scan
 from tests.report.samples import FINDING
 from tests.servers.postgres import postgres
@@ -33,7 +33,7 @@ def test_the_bank_and_the_scans_keep_their_findings(server, tmp_path, fixhunt_ho
                 connection.execute(findings.insert(), row | {"evidence": ADAPTER.dump_python(finding)})
         old.dispose()
 
-        assert known_findings(load_settings(), "own") == {"1": [hunted]}
+        assert bank_findings(load_settings(), "own") == {"1": [hunted]}
         new = open_database(load_settings())
         assert load_scan(new, 1).findings == (FINDING,)
         with new.connect() as connection:

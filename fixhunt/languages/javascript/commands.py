@@ -9,8 +9,8 @@ from pathlib import Path
 
 from fixhunt.languages import workflows
 from fixhunt.languages.javascript.managers import Manager, members
-from fixhunt.languages.javascript.manifest import Manifest
-from fixhunt.languages.javascript.scripts import Step, steps_of_line, steps_of_script, ways_to_test
+from fixhunt.languages.javascript.manifest import PackageJson
+from fixhunt.languages.javascript.scripts import ScriptStep, steps_of_line, steps_of_script, ways_to_test
 from fixhunt.project import Project
 
 _RUNNERS = {
@@ -51,7 +51,7 @@ class Package:
 
     project: Project
     folder: Path
-    manifest: Manifest
+    manifest: PackageJson
     manager: Manager
 
     def test_commands(self) -> Iterator[str]:
@@ -65,7 +65,7 @@ class Package:
             yield from choices
         yield from self._bare_commands()
 
-    def _ways(self) -> Iterator[list[Step]]:
+    def _ways(self) -> Iterator[list[ScriptStep]]:
         scripts = self.manifest.scripts
         for steps in ways_to_test(scripts):
             only_step = scripts[steps[0].text] if steps[0].is_script else steps[0].text
@@ -74,7 +74,7 @@ class Package:
             yield steps
         if self._is_top_of_workspace:
             yield from self._members_without_checkers()
-            yield [Step(self.manager.in_workspaces("test"), False, is_ready=True)]
+            yield [ScriptStep(self.manager.in_workspaces("test"), False, is_ready=True)]
         for job in [*workflows.workflow_jobs(self.project), workflows.make_steps(self.project, "test")]:
             lines = (shlex.join(step.words) for step in job if step.folder == ".")
             known = [line for line in lines if "$" not in line]
@@ -86,14 +86,16 @@ class Package:
         has_members = self.manifest.workspaces or members(self.project, self.folder)
         return self.folder == self.manager.folder and bool(has_members)
 
-    def _members_without_checkers(self) -> Iterator[list[Step]]:
+    def _members_without_checkers(self) -> Iterator[list[ScriptStep]]:
         """Each member's tests in turn, if the manager's own way to run them would also run a linter."""
         ways = {}
         for member in members(self.project, self.folder):
-            scripts = Manifest.parse(self.project.text(member / "package.json")).scripts
+            scripts = PackageJson.parse(self.project.text(member / "package.json")).scripts
             if "test" in scripts:
                 ways[member] = next(ways_to_test(scripts), [])
-        if self.folder != self.project.directory or all(way == [Step("test", True)] for way in ways.values()):
+        if self.folder != self.project.directory or all(
+            way == [ScriptStep("test", True)] for way in ways.values()
+        ):
             return
         turns = [
             f"(cd {shlex.quote(str(member.relative_to(self.folder)))} && {self._spelled(way)}) || failed=1"
@@ -101,9 +103,9 @@ class Package:
             if way
         ]
         if turns:
-            yield [Step(f"{{ {'; '.join(turns)}; exit ${{failed:-0}}; }}", False, is_ready=True)]
+            yield [ScriptStep(f"{{ {'; '.join(turns)}; exit ${{failed:-0}}; }}", False, is_ready=True)]
 
-    def _build_steps(self) -> list[Step]:
+    def _build_steps(self) -> list[ScriptStep]:
         scripts = self.manifest.scripts
         builders = [
             name for name in ("prepare", "prepack", "prepublish") if _BUILDS.search(scripts.get(name, ""))
@@ -111,13 +113,13 @@ class Package:
         if name := next((name for name in ("build", "compile", *builders) if name in scripts), None):
             return steps_of_script(scripts, name)
         if self._is_top_of_workspace:
-            return [Step(self.manager.in_workspaces("build"), False, is_ready=True)]
+            return [ScriptStep(self.manager.in_workspaces("build"), False, is_ready=True)]
         return []
 
-    def _spelled(self, steps: list[Step]) -> str:
+    def _spelled(self, steps: list[ScriptStep]) -> str:
         return " && ".join(map(self._spelled_step, steps))
 
-    def _spelled_step(self, step: Step) -> str:
+    def _spelled_step(self, step: ScriptStep) -> str:
         if step.is_script:
             return self.manager.run_script(step.text)
         if step.is_ready or re.fullmatch(r"cd \S+|export .*", step.text):
@@ -137,7 +139,7 @@ class Package:
         if lone := self.project.find(*_LONE_FILES):
             yield f"node {lone.relative_to(self.project.directory)}"
 
-    def _tests_import_a_build(self, steps: list[Step]) -> bool:
+    def _tests_import_a_build(self, steps: list[ScriptStep]) -> bool:
         """The tests import what a build makes of the sources, and these steps don't build."""
         scripts = self.manifest.scripts
         line = " ".join(

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from fixhunt.languages.javascript.manifest import Manifest
+from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.language import Read
 from fixhunt.languages.test_files import is_test_file
 
@@ -34,7 +34,7 @@ class Packages:
         self._files = files
         self._names = {PurePosixPath(): ""}
         for path in (PurePosixPath(file) for file in files if file.endswith("package.json")):
-            name = Manifest.parse((read(str(path)) or b"").decode("utf-8-sig", "replace")).name
+            name = PackageJson.parse((read(str(path)) or b"").decode("utf-8-sig", "replace")).name
             if name and path.name == "package.json" and not is_test_file(str(path)):
                 self._names[path.parent] = name
         self.names = sorted(set(self._names.values()))

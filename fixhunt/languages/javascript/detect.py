@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from fixhunt.languages.javascript.commands import Package
 from fixhunt.languages.javascript.managers import QUIET, Manager
-from fixhunt.languages.javascript.manifest import Manifest
+from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.javascript.node_release import (
     RECENT,
     NodeRelease,
@@ -73,7 +73,7 @@ def _leaving_out(packages: Sequence[str], install: str) -> str:
     return f"{keep} && npm pkg delete {keys} && ({install}) && {restore}"
 
 
-def _unobtainable(output: str, manifest: Manifest) -> list[str]:
+def _unobtainable(output: str, manifest: PackageJson) -> list[str]:
     """The development packages that the registry or a git host did not give. The tests may not need them."""
     failures = [line for line in output.splitlines() if _NOT_TO_BE_HAD.search(line)]
     words = {word for line in failures for word in _PACKAGE_NAME.findall(unquote(line))}
@@ -85,7 +85,7 @@ def recipes(situation: Situation) -> Iterator[Recipe]:
     project = situation.project
     found = project.find("package.json", upwards=True)
     folder = found.parent if found else project.directory
-    manifest = Manifest.parse(project.text(folder / "package.json"))
+    manifest = PackageJson.parse(project.text(folder / "package.json"))
     plan = _first_plan(situation, manifest, folder)
     # The manager is settled only with the set-up, and spells the commands.
     while True:
@@ -114,7 +114,7 @@ def _runs(situation: Situation, package: Package) -> Sequence[str | None]:
     return [*dict.fromkeys(package.test_commands())][:_MAX_COMMANDS] or [None]
 
 
-def _first_plan(situation: Situation, manifest: Manifest, folder: Path) -> _Plan:
+def _first_plan(situation: Situation, manifest: PackageJson, folder: Path) -> _Plan:
     project = situation.project
     if not project.find("package.json", upwards=True):
         return _Plan(Manager("npm", "", folder, False), installs=False)
@@ -136,7 +136,7 @@ def _first_plan(situation: Situation, manifest: Manifest, folder: Path) -> _Plan
     return replace(plan, node=oldest.major if is_pinned else oldest.maintained_major)
 
 
-def _mended(plan: _Plan, output: str, situation: Situation, manifest: Manifest) -> _Plan | None:
+def _mended(plan: _Plan, output: str, situation: Situation, manifest: PackageJson) -> _Plan | None:
     """The next plan after one whose set-up failed with this output. None if nothing is left to try."""
     if plan.node and _NO_NODE.search(output):
         return replace(plan, node=None, may_fetch_node=False, is_older=False, is_strict=False)
@@ -163,7 +163,7 @@ def _mended(plan: _Plan, output: str, situation: Situation, manifest: Manifest) 
     return replace(plan, runs_scripts=False) if plan.runs_scripts else None
 
 
-def _with_other_nodes(plan: _Plan, situation: Situation, manifest: Manifest) -> Iterator[_Plan]:
+def _with_other_nodes(plan: _Plan, situation: Situation, manifest: PackageJson) -> Iterator[_Plan]:
     if not plan.may_fetch_node:
         return
     if plan.node and not plan.installs:
@@ -175,7 +175,7 @@ def _with_other_nodes(plan: _Plan, situation: Situation, manifest: Manifest) -> 
         yield replace(plan, node=RECENT)
 
 
-def _needs_packages(situation: Situation, manifest: Manifest, manager: Manager, package: Path) -> bool:
+def _needs_packages(situation: Situation, manifest: PackageJson, manager: Manager, package: Path) -> bool:
     if not (
         manifest.dependencies or manifest.dev_dependencies or manifest.workspaces or manager.name != "npm"
     ):

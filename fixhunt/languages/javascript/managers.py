@@ -6,7 +6,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from fixhunt.languages.javascript.manifest import Manifest
+from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.project import Project
 
 _LOCKS = {
@@ -50,7 +50,7 @@ class Manager:
         if not _is_workspace(project, folder):
             folder = package
         locks = _locks(project, folder)
-        declared = Manifest.parse(project.text(folder / "package.json")).package_manager
+        declared = PackageJson.parse(project.text(folder / "package.json")).package_manager
         if pinned := re.match(r"(npm|pnpm|yarn|bun)@(\d[\w.-]*)", declared):
             return cls(pinned[1], pinned[2], folder, pinned[1] in locks)
         name = next(iter(locks), "pnpm" if project.text(folder / "pnpm-workspace.yaml") else "npm")
@@ -112,7 +112,9 @@ def members(project: Project, folder: Path) -> list[Path]:
     in_yaml = re.findall(r"[!\w.*@][\w.*@/-]*", re.sub("#.*", "", listed[1])) if listed else []
     top = Project(project.root, folder)
     found: dict[Path, None] = {}
-    for glob in [*Manifest.parse(project.text(folder / "package.json")).workspaces, *in_yaml][:_MAX_MEMBERS]:
+    for glob in [*PackageJson.parse(project.text(folder / "package.json")).workspaces, *in_yaml][
+        :_MAX_MEMBERS
+    ]:
         # `**` would walk through node_modules.
         pattern = re.sub(r"\*+", "*", glob).strip("/")
         if pattern and ".." not in pattern:
@@ -125,5 +127,5 @@ def _locks(project: Project, folder: Path) -> dict[str, str]:
 
 
 def _is_workspace(project: Project, folder: Path) -> bool:
-    manifest = Manifest.parse(project.text(folder / "package.json"))
+    manifest = PackageJson.parse(project.text(folder / "package.json"))
     return bool(manifest.workspaces or project.text(folder / "pnpm-workspace.yaml"))

@@ -7,7 +7,7 @@ from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
-class Manifest:
+class PackageJson:
     name: str = ""
     scripts: dict[str, str] = field(default_factory=dict)
     dependencies: dict[str, str] = field(default_factory=dict)
@@ -18,7 +18,7 @@ class Manifest:
     workspaces: tuple[str, ...] = ()
 
     @classmethod
-    def parse(cls, text: str) -> "Manifest":
+    def parse(cls, text: str) -> "PackageJson":
         """A broken file reads as an empty one; the package manager says what is wrong with it."""
         with suppress(ValueError, RecursionError):
             if isinstance(fields := json.loads(text), dict):

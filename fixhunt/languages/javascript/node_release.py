@@ -5,7 +5,7 @@ import re
 import sys
 from dataclasses import dataclass
 
-from fixhunt.languages.javascript.manifest import Manifest
+from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.project import Project
 
 RECENT = 24  # stands for "the newest", and is tried when the tests don't start on an older one
@@ -59,7 +59,7 @@ class NodeRelease:
         return self.major + self.major % 2
 
 
-def pinned_major(project: Project, manifest: Manifest) -> int | None:
+def pinned_major(project: Project, manifest: PackageJson) -> int | None:
     """The release that the project's developers use."""
     pins = [
         found[1]
@@ -73,7 +73,7 @@ def pinned_major(project: Project, manifest: Manifest) -> int | None:
     return next((release.major for release in releases if release), None)
 
 
-def oldest_accepted(project: Project, manifest: Manifest) -> NodeRelease | None:
+def oldest_accepted(project: Project, manifest: PackageJson) -> NodeRelease | None:
     """The newest of the lower bounds that the project's files set."""
     pinned = pinned_major(project, manifest)
     tests = " ; ".join(line for name, line in manifest.scripts.items() if name.startswith("test"))

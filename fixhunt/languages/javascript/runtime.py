@@ -3,7 +3,7 @@
 import re
 
 from fixhunt.domain.fix import Changes
-from fixhunt.languages.javascript.manifest import Manifest
+from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.javascript.syntax import grammar_for
 from fixhunt.languages.language import Read
 from fixhunt.languages.runtimes import Feature, Version, newly_used, shortfall
@@ -58,7 +58,7 @@ _LIBRARY = {
 
 
 def too_new(project: Project, changes: Changes, read: Read) -> dict[str, str]:
-    ranges = (Manifest.parse(project.text(f / "package.json")).node_range for f in project.folders)
+    ranges = (PackageJson.parse(project.text(f / "package.json")).node_range for f in project.folders)
     if not (oldest := _oldest(next(filter(None, ranges), ""))):
         return {}
     features = [feature for feature in _SYNTAX | _LIBRARY if feature.since > oldest]

@@ -74,7 +74,7 @@ _MAX_LINE = 5000
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class ScriptStep:
     text: str
     is_script: bool  # `text` names a script that can run as it is; otherwise it is a shell command
     is_ready: bool = False  # the command needs none of the packages' programs on PATH
@@ -88,10 +88,10 @@ class _Keep(Enum):
     RUNNERS = auto()
 
 
-_Kept = tuple[list[Step], bool]  # the steps to keep, and whether that is all of them, unchanged
+_Kept = tuple[list[ScriptStep], bool]  # the steps to keep, and whether that is all of them, unchanged
 
 
-def ways_to_test(scripts: Mapping[str, str]) -> Iterator[list[Step]]:
+def ways_to_test(scripts: Mapping[str, str]) -> Iterator[list[ScriptStep]]:
     """The steps of each script that may run the tests, likeliest first. One may come twice."""
     usual = [
         name for name in _TEST_SCRIPTS if "no test specified" not in scripts.get(name, "no test specified")
@@ -111,12 +111,12 @@ def ways_to_test(scripts: Mapping[str, str]) -> Iterator[list[Step]]:
     yield from filter(None, last_resorts)
 
 
-def steps_of_script(scripts: Mapping[str, str], name: str) -> list[Step]:
+def steps_of_script(scripts: Mapping[str, str], name: str) -> list[ScriptStep]:
     """A script's steps without its checkers."""
     return _Expander(scripts, _Keep.ALL).script(name)[0]
 
 
-def steps_of_line(scripts: Mapping[str, str], line: str) -> list[Step]:
+def steps_of_line(scripts: Mapping[str, str], line: str) -> list[ScriptStep]:
     """The steps of a shell command that start a test runner."""
     return _Expander(scripts, _Keep.RUNNERS).commands(line)[0]
 
@@ -135,7 +135,7 @@ class _Expander:
         self._seen.add(name)
         parts = [self.commands(self._scripts.get(f"{hook}{name}", "")) for hook in ("pre", "", "post")]
         if all(whole for _, whole in parts):
-            return [Step(name, True)], True
+            return [ScriptStep(name, True)], True
         return _joined(parts)
 
     def commands(self, line: str) -> _Kept:
@@ -152,13 +152,13 @@ class _Expander:
         if command.startswith("concurrently "):
             steps, whole = _joined([self._command(each) for each in _concurrent(command)])
             # Unless one of them is left out, they may be a server and its tests.
-            return ([Step(command, False)], True) if whole else (steps, False)
+            return ([ScriptStep(command, False)], True) if whole else (steps, False)
         if self._drops_script(call[1] if call else "") or self._drops(
             self._scripts[called] if called else command
         ):
             return [], False
         adapted = _adapted(command)
-        return [Step(adapted, False)], adapted == command
+        return [ScriptStep(adapted, False)], adapted == command
 
     def _called_together(self, command: str) -> list[str]:
         if many := _CALL_MANY.fullmatch(command):

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from fixhunt.languages.python.manifest import Manifest
-from fixhunt.languages.workflows import Step
+from fixhunt.languages.python.manifest import PythonManifest
+from fixhunt.languages.workflows import ShellStep
 from fixhunt.project import Project
 
 _TEST_FILES = (
@@ -34,7 +34,7 @@ _DROPPED_VARIABLES = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
+class RunnerCommand:
     arguments: tuple[str, ...]  # Python's
     env: Mapping[str, str] = field(default_factory=dict)
     folder: str = "."
@@ -43,7 +43,7 @@ class Command:
     def uses_pytest(self) -> bool:
         return self.arguments[:2] == ("-m", "pytest")
 
-    def importing_from(self, folder: str) -> "Command":
+    def importing_from(self, folder: str) -> "RunnerCommand":
         folders = [*self.env.get("PYTHONPATH", "").split(":"), folder]
         return replace(self, env={**self.env, "PYTHONPATH": ":".join(dict.fromkeys(filter(None, folders)))})
 
@@ -70,7 +70,9 @@ def pytest_settings(project: Project) -> str:
     return re.sub(r"(?m)^\s*#.*", "", "\n".join(found for text in texts for found in section.findall(text)))
 
 
-def candidates(manifest: Manifest, declared: Command | None, tests: Sequence[str]) -> list[Command]:
+def candidates(
+    manifest: PythonManifest, declared: RunnerCommand | None, tests: Sequence[str]
+) -> list[RunnerCommand]:
     """`tests` are the texts of the test files."""
     project = manifest.project
     found = [*filter(None, [declared]), *_guesses(project, tests, declared)]
@@ -81,14 +83,16 @@ def candidates(manifest: Manifest, declared: Command | None, tests: Sequence[str
     return [command for index, command in enumerate(found) if command not in found[:index]]
 
 
-def _without_coverage(command: Command) -> Command:
+def _without_coverage(command: RunnerCommand) -> RunnerCommand:
     """A fix moves lines about, which must not trip a threshold of coverage."""
     if not command.uses_pytest or "addopts=" in command.arguments:
         return command
     return replace(command, arguments=(*command.arguments, "--no-cov"))
 
 
-def _guesses(project: Project, tests: Sequence[str], declared: Command | None) -> Iterator[Command]:
+def _guesses(
+    project: Project, tests: Sequence[str], declared: RunnerCommand | None
+) -> Iterator[RunnerCommand]:
     env = declared.env if declared and declared.folder == "." else {}
     with_pytest = _uses_pytest(project, tests)
     django = _django(project) if tests else None
@@ -98,24 +102,24 @@ def _guesses(project: Project, tests: Sequence[str], declared: Command | None) -
         if with_pytest and "DJANGO_SETTINGS_MODULE" not in pytest_settings(project):
             env = {"DJANGO_SETTINGS_MODULE": settings, **env} if settings else env
         if not with_pytest:
-            yield from (Command((name,)) for name in scripts)
+            yield from (RunnerCommand((name,)) for name in scripts)
             yield command
     elif tests and not with_pytest:
-        yield Command(("-m", "unittest", *_unittest_arguments(project)))
+        yield RunnerCommand(("-m", "unittest", *_unittest_arguments(project)))
     if tests:
-        pytest = Command(("-m", "pytest", *_unusual_names(project)), env)
+        pytest = RunnerCommand(("-m", "pytest", *_unusual_names(project)), env)
         if not declared and (with_pytest or not django):
             yield pytest
         pytest = declared if declared and declared.uses_pytest else pytest
         yield replace(pytest, arguments=(*pytest.arguments, "--continue-on-collection-errors"))
         yield from [django[1]] if django else ()
-        yield from (Command((name,)) for name in scripts)
+        yield from (RunnerCommand((name,)) for name in scripts)
         folders = [name for name in ("tests", "test") if project.find(f"{name}/")]
         unset = ("-o", "addopts=", "-o", "filterwarnings=", "--continue-on-collection-errors")
-        yield Command(("-m", "pytest", *(_unusual_names(project) or folders), *unset))
-        yield from (Command((name,)) for name in ("test.py", "tests.py") if project.find(name))
+        yield RunnerCommand(("-m", "pytest", *(_unusual_names(project) or folders), *unset))
+        yield from (RunnerCommand((name,)) for name in ("test.py", "tests.py") if project.find(name))
     if documented := _with_doctests(project):
-        yield Command(("-m", "pytest", "--doctest-modules", *documented))
+        yield RunnerCommand(("-m", "pytest", "--doctest-modules", *documented))
 
 
 def _uses_pytest(project: Project, tests: Sequence[str]) -> bool:
@@ -147,13 +151,13 @@ def _unusual_names(project: Project) -> list[str]:
     return [str(file.relative_to(project.directory)) for file in project.glob("[Tt]est*/*.py")]
 
 
-def _django(project: Project) -> tuple[str, Command] | None:
+def _django(project: Project) -> tuple[str, RunnerCommand] | None:
     """The settings for the tests, and the command that runs them with Django's own runner."""
     manage = project.find("manage.py")
     settings = project.find("test*/settings.py", "test*/test_settings.py", "test_settings.py")
     if settings and not manage and "INSTALLED_APPS" in project.text(settings):
         module = ".".join(settings.relative_to(project.directory).with_suffix("").parts)
-        return module, Command(("-m", "django", "test", f"--settings={module}"))
+        return module, RunnerCommand(("-m", "django", "test", f"--settings={module}"))
     manage = manage or project.find("[!.]*/manage.py")
     if not manage or "django" not in project.text(manage):
         return None
@@ -165,7 +169,7 @@ def _django(project: Project) -> tuple[str, Command] | None:
     if own := project.find("*/settings/test.py", "*/settings/testing.py", "*/settings_test.py"):
         module = ".".join(own.relative_to(project.directory).with_suffix("").parts)
         arguments.append(f"--settings={module}")
-    return module if folder == "." else "", Command(tuple(arguments), folder=folder)
+    return module if folder == "." else "", RunnerCommand(tuple(arguments), folder=folder)
 
 
 def _with_doctests(project: Project) -> list[str]:
@@ -176,7 +180,7 @@ def _with_doctests(project: Project) -> list[str]:
     )
 
 
-def command_of(step: Step, project: Project) -> Command | None:
+def command_of(step: ShellStep, project: Project) -> RunnerCommand | None:
     """The step as a plain run of a test runner, if it is one."""
     if "$" in step.folder or not (project.directory / step.folder[:200]).is_dir():
         return None
@@ -202,7 +206,7 @@ def command_of(step: Step, project: Project) -> Command | None:
     }
     # A variable with an address points at a service that only CI has.
     env = {name: value for name, value in env.items() if value and not re.search(r"\$|\w://\w", value)}
-    return Command(tuple(arguments), env, step.folder)
+    return RunnerCommand(tuple(arguments), env, step.folder)
 
 
 def _unwrapped(words: Sequence[str]) -> list[str]:

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from fixhunt.languages.language import Failure, Recipe, Situation
 from fixhunt.languages.python import setups
-from fixhunt.languages.python.commands import Command
+from fixhunt.languages.python.commands import RunnerCommand
 from fixhunt.languages.python.manifest import name_of
 from fixhunt.languages.python.needs import (
     everything,
@@ -22,7 +22,7 @@ from fixhunt.languages.python.needs import (
     without_tools,
 )
 from fixhunt.languages.python.setups import Interpreter, Setup
-from fixhunt.languages.python.survey import Survey
+from fixhunt.languages.python.survey import ProjectSurvey
 
 _UV_CHOICE = (
     r"--(?:extra|group|only-group|no-group|package|python)[ =][\w.-]+|--(?!with|module|script)[a-z-]+"
@@ -58,7 +58,7 @@ class _Search:
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
         self.project = situation.project
-        self.survey = Survey(situation)
+        self.survey = ProjectSurvey(situation)
         self.manifest = self.survey.manifest
         self.added: list[str] = []  # packages that failures showed to be missing
 
@@ -211,7 +211,7 @@ class _Search:
         return self.situation.failures[-1] if self.situation.failures else Failure("", in_setup=False)
 
 
-def _broken_plugin(failure: Failure, command: Command) -> str | None:
+def _broken_plugin(failure: Failure, command: RunnerCommand) -> str | None:
     """A plug-in that no longer fits pytest stops it from starting, though the tests may not need it."""
     broken = re.search(r"PluginValidationError: Plugin '([\w.-]+)'", failure.output)
     return (

@@ -23,7 +23,7 @@ _REQUIREMENT_FILES = (
 )
 
 
-class Manifest:
+class PythonManifest:
     """A broken or missing file declares nothing: the installer will say what is wrong with it."""
 
     def __init__(self, project: Project) -> None:

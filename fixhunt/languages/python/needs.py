@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from packaging.utils import canonicalize_name
 
-from fixhunt.languages.python.manifest import Manifest, name_of
-from fixhunt.languages.workflows import Step
+from fixhunt.languages.python.manifest import PythonManifest, name_of
+from fixhunt.languages.workflows import ShellStep
 
 _FOR_TESTS = re.compile(r"(?i)(?:^|[^a-z])(?:unit|py)?test(?:s|ing)?(?:$|[^a-z])")
 _FOR_DEVELOPMENT = re.compile(r"(?i)(?:^|[^a-z])(?:dev|devel|develop|development|local|ci)(?:$|[^a-z])")
@@ -72,7 +72,7 @@ class Needs:
     extras: list[str] = field(default_factory=list)
     groups: list[str] = field(default_factory=list)
 
-    def listed(self, manifest: Manifest) -> list[str]:
+    def listed(self, manifest: PythonManifest) -> list[str]:
         """Every requirement, with the project's own."""
         return [
             *manifest.dependencies,
@@ -83,7 +83,7 @@ class Needs:
         ]
 
 
-def needs_of(manifest: Manifest, steps: Sequence[Step]) -> Needs:
+def needs_of(manifest: PythonManifest, steps: Sequence[ShellStep]) -> Needs:
     """What the steps install, and whatever has a name that says it is for the tests."""
     needs = installed_by(manifest, steps)
     kinds = (_FOR_TESTS,) if needs.files or needs.extras or needs.groups else (_FOR_TESTS, _FOR_DEVELOPMENT)
@@ -106,7 +106,7 @@ def needs_of(manifest: Manifest, steps: Sequence[Step]) -> Needs:
     return Needs(*(list(dict.fromkeys(n)) for n in (needs.packages, needs.files, needs.extras, needs.groups)))
 
 
-def installed_by(manifest: Manifest, steps: Sequence[Step]) -> Needs:
+def installed_by(manifest: PythonManifest, steps: Sequence[ShellStep]) -> Needs:
     needs = Needs()
     for step in steps:
         line = " ".join(step.words)
@@ -128,7 +128,7 @@ def _values(option: str, line: str) -> list[str]:
     return [name for names in re.findall(rf" (?:{option})([\w.,-]+)", line) for name in names.split(",")]
 
 
-def _add_arguments(needs: Needs, manifest: Manifest, step: Step) -> None:
+def _add_arguments(needs: Needs, manifest: PythonManifest, step: ShellStep) -> None:
     words = list(step.words[step.words.index("install") + 1 :] if "install" in step.words else ())
     while words:
         word = words.pop(0)
@@ -153,7 +153,7 @@ def without_tools(requirements: Iterable[str]) -> list[str]:
     return [line for line in requirements if name_of(line) and not _TOOLS.fullmatch(name_of(line))]
 
 
-def everything(manifest: Manifest) -> Needs:
+def everything(manifest: PythonManifest) -> Needs:
     """All that the project declares, except for work other than testing."""
     files, extras, groups = (
         [name for name in names if not _FOR_OTHER_WORK.search(name)]
@@ -166,7 +166,7 @@ def plugins_for(text: str) -> list[str]:
     return [plugin for plugin, sign in _PLUGINS.items() if re.search(sign, text)]
 
 
-def packages_for(modules: Iterable[str], manifest: Manifest, mentioned: Sequence[str]) -> list[str]:
+def packages_for(modules: Iterable[str], manifest: PythonManifest, mentioned: Sequence[str]) -> list[str]:
     """The requirement for each module, if the project names one anywhere or it is well known."""
     whole = Needs(list(mentioned), manifest.requirement_files, list(manifest.extras), list(manifest.groups))
     declared = {name_of(line): line for line in reversed(manifest.from_the_index(whole.listed(manifest)))}
@@ -182,7 +182,7 @@ def packages_for(modules: Iterable[str], manifest: Manifest, mentioned: Sequence
     return [line for line in dict.fromkeys(found) if line and name_of(line) != manifest.name]
 
 
-def folder_of(module: str, manifest: Manifest) -> str | None:
+def folder_of(module: str, manifest: PythonManifest) -> str | None:
     """The folder of the project from which the module can be imported."""
     project = manifest.project
     for depth in ("", "src/", "[!.]*/", "[!.]*/*/"):

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from fixhunt.languages.python.manifest import Manifest, lines_of, name_of, read_toml, table
+from fixhunt.languages.python.manifest import PythonManifest, lines_of, name_of, read_toml, table
 from fixhunt.languages.python.needs import Needs, without_tools
 
 _INSTALL = "uv pip install --python .venv"
@@ -60,7 +60,7 @@ class Interpreter:
         return _DOWNLOADING * (not self.is_here) + command + option
 
 
-def interpreter_for(manifest: Manifest, succeeds: Callable[[str], bool]) -> Interpreter:
+def interpreter_for(manifest: PythonManifest, succeeds: Callable[[str], bool]) -> Interpreter:
     """The pinned release if it is here, else any that the project accepts, else one for uv to download."""
     project = manifest.project
     pins = [project.text(file) for file in project.glob(".python-version", upwards=True)]
@@ -73,7 +73,7 @@ def interpreter_for(manifest: Manifest, succeeds: Callable[[str], bool]) -> Inte
     return Interpreter(requests[0], is_here=False) if requests else Interpreter()
 
 
-def other_interpreter(manifest: Manifest, succeeds: Callable[[str], bool]) -> Interpreter | None:
+def other_interpreter(manifest: PythonManifest, succeeds: Callable[[str], bool]) -> Interpreter | None:
     """The newest release that the project says it was tested with, of those that are here."""
     project = manifest.project
     patterns = (".github/workflows/*.y*ml", ".travis.yml", "pyproject.toml", "setup.*", "runtime.txt")
@@ -87,7 +87,9 @@ def other_interpreter(manifest: Manifest, succeeds: Callable[[str], bool]) -> In
     return None
 
 
-def from_lock_file(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup | None:
+def from_lock_file(
+    manifest: PythonManifest, needs: Needs, interpreter: Interpreter, run: str
+) -> Setup | None:
     """The locked releases. `run` is the user's own command."""
     project = manifest.project
     lock = project.find("uv.lock", "poetry.lock", upwards=True) or project.find("pdm.lock", "Pipfile.lock")
@@ -117,12 +119,12 @@ def from_lock_file(manifest: Manifest, needs: Needs, interpreter: Interpreter, r
     return _with_tool(setup.adding([line for line in needs.packages if name_of(line) not in locked]), run)
 
 
-def as_declared(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup:
+def as_declared(manifest: PythonManifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup:
     """Everything in one go, at the newest releases that fit together."""
     return _with_tool(Setup(_new_environment(interpreter)).adding(_arguments(manifest, needs)), run)
 
 
-def _arguments(manifest: Manifest, needs: Needs) -> list[str]:
+def _arguments(manifest: PythonManifest, needs: Needs) -> list[str]:
     """For `uv pip install`. A short list that mixes in linters and the like is written out without them."""
     extras, files, packages = list(needs.extras), [], []
     for extra in needs.extras:
@@ -148,7 +150,7 @@ def _arguments(manifest: Manifest, needs: Needs) -> list[str]:
     return [*own, *files, *dict.fromkeys([*packages, *needs.packages])]
 
 
-def piecemeal(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup:
+def piecemeal(manifest: PythonManifest, needs: Needs, interpreter: Interpreter, run: str) -> Setup:
     """Whatever can be installed: a package that can't is tried without its version, and then left out."""
     listed = manifest.from_the_index(
         [*without_tools(needs.listed(manifest)), *manifest.dependencies, *needs.packages]
@@ -166,7 +168,7 @@ def piecemeal(manifest: Manifest, needs: Needs, interpreter: Interpreter, run: s
     return _with_tool(setup, run)
 
 
-def with_required_uv(setup: Setup, manifest: Manifest) -> Setup:
+def with_required_uv(setup: Setup, manifest: PythonManifest) -> Setup:
     """uv refuses to work in a project that asks for another release of it."""
     settings = read_toml(manifest.project, "uv.toml") or table(manifest.pyproject, "tool", "uv")
     wanted = "uv" + re.sub(r"^(?=\d)", "==", str(settings.get("required-version", "")))

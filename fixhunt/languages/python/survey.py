@@ -6,8 +6,14 @@ import shlex
 from functools import cached_property
 
 from fixhunt.languages.language import Situation
-from fixhunt.languages.python.commands import Command, candidates, command_of, pytest_settings, texts_of_tests
-from fixhunt.languages.python.manifest import Manifest, name_of
+from fixhunt.languages.python.commands import (
+    RunnerCommand,
+    candidates,
+    command_of,
+    pytest_settings,
+    texts_of_tests,
+)
+from fixhunt.languages.python.manifest import PythonManifest, name_of
 from fixhunt.languages.python.needs import (
     Needs,
     folder_of,
@@ -18,25 +24,25 @@ from fixhunt.languages.python.needs import (
     without_tools,
 )
 from fixhunt.languages.python.tasks import tasks
-from fixhunt.languages.workflows import Step
+from fixhunt.languages.workflows import ShellStep
 
 _HAS_PACKAGES = "import sys, importlib.metadata as m; [m.version(name) for name in sys.argv[1:]]"
 
 
-class Survey:
+class ProjectSurvey:
     """Each answer is worked out on first use, since a checkout that is set up already needs few of them."""
 
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
         self.project = situation.project
-        self.manifest = Manifest(situation.project)
+        self.manifest = PythonManifest(situation.project)
 
     @cached_property
-    def tasks(self) -> list[list[Step]]:
+    def tasks(self) -> list[list[ShellStep]]:
         return list(tasks(self.manifest))
 
     @cached_property
-    def _testing_tasks(self) -> list[tuple[Command, list[Step]]]:
+    def _testing_tasks(self) -> list[tuple[RunnerCommand, list[ShellStep]]]:
         found = []
         for steps in self.tasks:
             commands = filter(None, (command_of(step, self.project) for step in steps))
@@ -49,7 +55,7 @@ class Survey:
         return texts_of_tests(self.project)
 
     @cached_property
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[RunnerCommand]:
         declared = next((command for command, _ in self._testing_tasks), None)
         return candidates(self.manifest, declared, self._tests)
 
@@ -110,7 +116,7 @@ class Survey:
         return self.situation.succeeds(shlex.join([python, "-c", _HAS_PACKAGES, *wanted]))
 
 
-def _is_side_show(command: Command) -> bool:
+def _is_side_show(command: RunnerCommand) -> bool:
     """A run of only the documentation or the examples is no substitute for the suite."""
     places = [command.folder, *command.arguments]
     has_tests = any(place.startswith("test") for place in places) and command.folder == "."

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fixhunt.languages.python.manifest import (
-    Manifest,
+    PythonManifest,
     assigned_names,
     lines_of,
     literal,
@@ -22,7 +22,7 @@ from fixhunt.languages.python.manifest import (
     strings,
     table,
 )
-from fixhunt.languages.workflows import UNKNOWN, Step, make_steps, steps_in, workflow_jobs
+from fixhunt.languages.workflows import UNKNOWN, ShellStep, make_steps, steps_in, workflow_jobs
 
 _TASK_NAMES = (
     "test",
@@ -40,7 +40,7 @@ _UNUSUAL_FACTOR = re.compile(r"main|master|dev|nightly|pre|tip|trunk|pypy|min|lo
 _MAX_ENVIRONMENTS = 500
 
 
-def tasks(manifest: Manifest) -> Iterator[list[Step]]:
+def tasks(manifest: PythonManifest) -> Iterator[list[ShellStep]]:
     """The ways of testing that the project has written down, the most trustworthy first."""
     project = manifest.project
     for job in workflow_jobs(project):
@@ -53,21 +53,21 @@ def tasks(manifest: Manifest) -> Iterator[list[Step]]:
     yield from (make_steps(project, target) for target in (*_TASK_NAMES, "check") if target != "run")
 
 
-def _through_make(manifest: Manifest, step: Step) -> list[Step]:
+def _through_make(manifest: PythonManifest, step: ShellStep) -> list[ShellStep]:
     if step.words[0] != "make" or step.folder != ".":
         return [step]
     made = (inner for target in step.words[1:5] for inner in make_steps(manifest.project, target))
-    return [Step(inner.words, {**step.env, **inner.env}, inner.folder) for inner in made]
+    return [ShellStep(inner.words, {**step.env, **inner.env}, inner.folder) for inner in made]
 
 
-def _install(requirements: list[str], extras: list[str], groups: list[str]) -> Step:
+def _install(requirements: list[str], extras: list[str], groups: list[str]) -> ShellStep:
     words = [f".[{','.join(extras)}]"] * bool(extras) + [f"--group={group}" for group in groups]
     for line in requirements:
         words += line.split() if line.startswith("-") else [line]
-    return Step(("pip", "install", *words))
+    return ShellStep(("pip", "install", *words))
 
 
-def _tox_ini(manifest: Manifest) -> Iterator[list[Step]]:
+def _tox_ini(manifest: PythonManifest) -> Iterator[list[ShellStep]]:
     legacy = strings(table(manifest.pyproject, "tool", "tox").get("legacy_tox_ini"))
     sections = read_ini(manifest.project.text("tox.ini") or "".join(legacy)) or manifest.setup_cfg
     core = sections.get("tox") or sections.get("tox:tox", {})
@@ -145,7 +145,7 @@ def _substituted(text: str) -> str:
     return text.replace("[]", "")
 
 
-def _tox_toml(tox: dict[str, Any]) -> Iterator[list[Step]]:
+def _tox_toml(tox: dict[str, Any]) -> Iterator[list[ShellStep]]:
     for own in ({}, *(table(tox, "env", name) for name in _TASK_NAMES if name in table(tox, "env"))):
         section = table(tox, "env_run_base") | own
         deps, extras, groups = (strings(section.get(key)) for key in ("deps", "extras", "dependency_groups"))
@@ -163,7 +163,7 @@ def _variables(declared: object) -> dict[str, str]:
     return {name: _substituted(value) for name, value in table(declared).items() if isinstance(value, str)}
 
 
-def _nox(source: str) -> Iterator[list[Step]]:
+def _nox(source: str) -> Iterator[list[ShellStep]]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
@@ -180,13 +180,13 @@ def _nox(source: str) -> Iterator[list[Step]]:
                 (literal(named.value, names) for named in call.keywords if named.arg == "env"), {}
             )
             if method == "install":
-                steps.append(Step(("pip", "install", *words)))
+                steps.append(ShellStep(("pip", "install", *words)))
             elif words and method in ("run", "run_install", "run_always"):
-                steps.append(Step(words, _variables(env)))
+                steps.append(ShellStep(words, _variables(env)))
         yield steps
 
 
-def _hatch(hatch: dict[str, Any]) -> Iterator[list[Step]]:
+def _hatch(hatch: dict[str, Any]) -> Iterator[list[ShellStep]]:
     environments = table(hatch, "envs")
     for name in (name for name in ("hatch-test", "test", "tests", "default") if name in environments):
         section = table(environments, "default") if name != "hatch-test" else {}
@@ -202,7 +202,7 @@ def _hatch(hatch: dict[str, Any]) -> Iterator[list[Step]]:
         yield [install, *steps_in(_substituted("\n".join(lines)), _variables(section.get("env-vars")))]
 
 
-def _scripts(manifest: Manifest) -> Iterator[list[Step]]:
+def _scripts(manifest: PythonManifest) -> Iterator[list[ShellStep]]:
     """Those of PDM, Poe, taskipy, Rye and Pipenv."""
     places = [("pdm", "scripts"), ("poe", "tasks"), ("taskipy", "tasks"), ("rye", "scripts")]
     tables = [table(manifest.pyproject, "tool", *place) for place in places]

@@ -17,19 +17,19 @@ _RUNTIME = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
+class CodeOrigin:
     kind: Literal["application", "runtime", "wheel", "gem", "npm"]
     path: str  # with forward slashes; for a package, from the folder that it was installed as
     package: str = ""
 
 
 @lru_cache(maxsize=4096)
-def origin_of(file: str) -> Origin:
+def origin_of(file: str) -> CodeOrigin:
     path = file.replace("\\", "/")
     for kind, pattern in _INSTALLED.items():
         if found := pattern.match("/" + path):
-            return Origin(kind, found["path"], found["name"])
-    return Origin("runtime" if _RUNTIME.search("/" + path) else "application", path)
+            return CodeOrigin(kind, found["path"], found["name"])
+    return CodeOrigin("runtime" if _RUNTIME.search("/" + path) else "application", path)
 
 
 def package_key(name: str) -> str:

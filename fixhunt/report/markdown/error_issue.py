@@ -26,7 +26,7 @@ _CLOSING = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class ErrorSummary:
     """How an error stands, with the ones that triage found to be the same."""
 
     event: ErrorEvent
@@ -49,11 +49,11 @@ def issue_title(event: ErrorEvent) -> str:
     return _headline(f"{name}{place}: {message}" if message else f"{name}{place}")
 
 
-def issue_body(standing: Standing) -> str:
+def issue_body(standing: ErrorSummary) -> str:
     return _fitted("error_issue", standing=standing, trace=as_text(standing.event), name=issue_title)
 
 
-def status_comment(standing: Standing) -> str:
+def status_comment(standing: ErrorSummary) -> str:
     """For an issue whose text is a person's, or on which a person asked."""
     return _fitted("error_status", standing=standing, name=issue_title)
 

@@ -7,8 +7,7 @@ from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult
 from fixhunt.domain.observation import Observation
 from fixhunt.report import phrases
 from fixhunt.report.excerpt import telling_lines
-from fixhunt.report.markdown.fitting import excerpt, fitted
-from fixhunt.report.markdown.rendering import render
+from fixhunt.report.markdown.rendering import excerpt, fitted, render
 
 # How many findings are shown, and how many lines of each program, diff and output.
 _ROOMS = [(20, 40), (10, 20), (3, 10), (1, 5), (0, 5)]

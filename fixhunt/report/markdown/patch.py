@@ -6,8 +6,7 @@ import re
 
 from fixhunt.domain.result import ScanResult, Verdict
 from fixhunt.report import phrases
-from fixhunt.report.markdown.fitting import fitted
-from fixhunt.report.markdown.rendering import render
+from fixhunt.report.markdown.rendering import fitted, render
 
 # What a comment, or a copy from a browser, would not keep: control characters, and bytes that were not UTF-8.
 _FRAGILE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")

@@ -1,12 +1,14 @@
 """Fills the Markdown templates. Every value is escaped, unless a filter has made it safe as code."""
 
 import re
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 from urllib.parse import quote
 
 import jinja2
 
 from fixhunt.report.phrases import counted
-from fixhunt.report.text import plain
+from fixhunt.report.text import bounded, output_lines, plain
 
 PROSE_LENGTH = 2000
 
@@ -90,3 +92,18 @@ def compile_templates() -> None:
     """For a process that forks a child for each job, which would otherwise compile them anew."""
     for name in _templates.list_templates():
         _templates.get_template(name)
+
+
+MAX_BYTES = 64_000  # GitHub takes 65,535; the rest is for a marker and a footer
+
+Room = TypeVar("Room")
+
+
+def fitted(write: Callable[[Room], str], rooms: Iterable[Room]) -> str:
+    """What `write` makes of the first room that is small enough."""
+    fitting = (text for text in map(write, rooms) if len(text.encode()) <= MAX_BYTES)
+    return next(fitting, None) or render("answer_too_long")
+
+
+def excerpt(text: str, lines: int) -> str:
+    return printable("\n".join(bounded(output_lines(text), lines)))

@@ -1,7 +1,6 @@
 """The enabled rules that have a finding in the bank, for a comment or a check run."""
 
-from fixhunt.report.markdown.fitting import excerpt, fitted
-from fixhunt.report.markdown.rendering import render
+from fixhunt.report.markdown.rendering import excerpt, fitted, render
 from fixhunt.report.risk import Risk, harms
 
 # How many rules are listed, and how many of them get an example.

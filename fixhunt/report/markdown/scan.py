@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass
 
 from fixhunt.checkout.config import faulty_place
-from fixhunt.domain.finding import Finding
+from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Conclusion, Problem, ScanResult, Verdict
-from fixhunt.domain.site import Site
 from fixhunt.github.checks import (
     APPLY,
     MAX_TEXT_BYTES,
@@ -19,8 +18,7 @@ from fixhunt.github.checks import (
 )
 from fixhunt.report import phrases
 from fixhunt.report.excerpt import telling_lines
-from fixhunt.report.markdown.fitting import MAX_BYTES
-from fixhunt.report.markdown.rendering import printable, render
+from fixhunt.report.markdown.rendering import MAX_BYTES, printable, render
 from fixhunt.report.remedies import accept_lines, joined_off_switches
 from fixhunt.report.text import DETAIL_LINES, bounded, clipped, output_lines
 

@@ -1,20 +1,78 @@
 """Stands before every route of the application. One that is not listed here needs a signed-in viewer."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
 from http import HTTPStatus
 from urllib.parse import quote, urlencode
 
 import flask
 from markupsafe import Markup
+from sqlalchemy import Engine, func, select
 from werkzeug.wrappers import Response
 
 from fixhunt.github.api import GitHubError
+from fixhunt.github.users import Grant, open_user
 from ghapp.dashboard.access import sessions
-from ghapp.dashboard.access.cookies import SESSION
+from ghapp.dashboard.access.github_calls import turn_at_github
 from ghapp.dashboard.access.keys import same
-from ghapp.dashboard.access.members import viewer_of
 from ghapp.dashboard.access.page import sign_in_page
-from ghapp.dashboard.viewer import current_service
+from ghapp.dashboard.access.sessions import SESSION, Session
+from ghapp.dashboard.viewer import OPERATOR, Viewer, current_service
+from jobs.columns import batches, now
+from jobs.installations.records import listed_where
+from jobs.installations.table import RepositoryRow
+from jobs.service import Service
+
+RECHECK_AFTER = timedelta(minutes=5)
+
+
+def viewer_of(service: Service, session: Session) -> Viewer | None:
+    """None if their access has ended. Raises GitHubError if GitHub can't say."""
+    if session.github_token is None:
+        return OPERATOR
+    grants = session.grants
+    if now() - session.checked_at >= RECHECK_AFTER:
+        grants = _rechecked(service, session, session.github_token)
+        if not grants:
+            sessions.end(service.database, session.secret)
+            return None
+    return Viewer(
+        session.login,
+        repositories=_names(service.database, grants),
+        writable=frozenset(each.repository_id for each in grants if each.may_write),
+    )
+
+
+def _rechecked(service: Service, session: Session, token: str) -> list[Grant]:
+    begun_at = now()
+    try:
+        with turn_at_github(), open_user(service.settings.github, token) as user:
+            grants = user.grants()
+    except GitHubError as error:
+        if error.status == HTTPStatus.UNAUTHORIZED:  # they revoked the App's authorization
+            return []
+        raise
+    sessions.record_check(service.database, replace(session, grants=grants, checked_at=begun_at))
+    return grants
+
+
+def _names(database: Engine, grants: Sequence[Grant]) -> dict[int, str]:
+    """Errors are filed by name, and a name can pass to another repository. So the service's list rules."""
+    unlisted = {each.repository_id: each.full_name for each in grants}
+    names: dict[int, str] = {}
+    taken: set[str] = set()
+    lower_name = func.lower(RepositoryRow.full_name)
+    with database.connect() as connection:
+        for ids in batches(list(unlisted)):
+            for listed in listed_where(connection, RepositoryRow.id.in_(ids)).values():
+                names[listed.id] = listed.full_name
+                del unlisted[listed.id]
+        for wanted in batches(name.lower() for name in unlisted.values()):
+            taken.update(connection.scalars(select(lower_name).where(lower_name.in_(wanted))))
+    return names | {number: name for number, name in unlisted.items() if name.lower() not in taken}
+
 
 # Endpoints and blueprints that check a signature or a token of their own, or show nothing private.
 FOR_PROGRAMS = frozenset({"receive", "health", "metrics", "intake", "patches"})

@@ -1,7 +1,11 @@
 """Signs the operator in by a link and everybody else through GitHub, and signs them out."""
 
+import base64
+import hashlib
 import logging
+from dataclasses import dataclass, field
 from http import HTTPStatus
+from typing import Self
 from urllib.parse import urlencode, urlsplit
 
 import flask
@@ -11,13 +15,41 @@ from fixhunt.errors import FixhuntError
 from fixhunt.github import users
 from fixhunt.github.api import GitHubError
 from ghapp.dashboard.access import links, sessions
-from ghapp.dashboard.access.attempt import Attempt
-from ghapp.dashboard.access.cookies import ATTEMPT, SESSION, over_https
+from ghapp.dashboard.access.github_calls import turn_at_github
 from ghapp.dashboard.access.guard import MAX_FORM_BYTES, check_csrf, identify
-from ghapp.dashboard.access.keys import same
+from ghapp.dashboard.access.keys import derived, new_secret, same
 from ghapp.dashboard.access.page import offers_github, own_path, sign_in_page
-from ghapp.dashboard.access.patience import turn_at_github
+from ghapp.dashboard.access.sessions import ATTEMPT, SESSION, over_https
 from ghapp.dashboard.viewer import OPERATOR, current_service
+
+
+@dataclass(frozen=True, slots=True)
+class SignInAttempt:
+    wanted: str
+    secret: str = field(default_factory=new_secret, repr=False)
+
+    @classmethod
+    def from_cookie(cls, cookie: str) -> Self | None:
+        secret, _, wanted = cookie.partition(":")
+        return cls(own_path(wanted), secret) if secret else None
+
+    @property
+    def cookie(self) -> str:
+        return f"{self.secret}:{self.wanted}"
+
+    @property
+    def state(self) -> str:
+        return derived(self.secret, "state")
+
+    @property
+    def verifier(self) -> str:
+        """PKCE's: a code that was overheard is of no use in another browser."""
+        return derived(self.secret, "verifier")
+
+    @property
+    def challenge(self) -> str:
+        return base64.urlsafe_b64encode(hashlib.sha256(self.verifier.encode()).digest()).decode().rstrip("=")
+
 
 routes = flask.Blueprint("sign_in", __name__)
 
@@ -44,7 +76,7 @@ def to_github() -> Response:
     if urlsplit(_public_url()).netloc.lower() != request.host.lower() and "moved" not in request.args:
         # The cookie must be set where GitHub sends the browser back. Only once: a proxy may rename the host.
         return flask.redirect(f"{_public_url()}/login/github?{urlencode({'next': wanted, 'moved': 1})}")
-    attempt = Attempt(wanted)
+    attempt = SignInAttempt(wanted)
     url = users.authorize_url(settings.github, _callback_url(), attempt.state, attempt.challenge)
     response = flask.redirect(url)
     ATTEMPT.set(response, attempt.cookie)
@@ -53,7 +85,7 @@ def to_github() -> Response:
 
 @routes.get("/login/callback")
 def from_github() -> Response:
-    attempt = Attempt.from_cookie(ATTEMPT.read())
+    attempt = SignInAttempt.from_cookie(ATTEMPT.read())
     if not (attempt and same(flask.request.args.get("state", ""), attempt.state)):
         refusal = FixhuntError("This sign-in did not begin in this browser, or too long ago.", "Start again.")
         response = sign_in_page(HTTPStatus.FORBIDDEN, refusal)
@@ -94,7 +126,7 @@ def _by_link(token: str, wanted: str) -> Response:
     return _enter(sessions.begin(database, OPERATOR.login, None), wanted)
 
 
-def _begin_as_member(attempt: Attempt) -> str:
+def _begin_as_member(attempt: SignInAttempt) -> str:
     service, code = current_service(), flask.request.args.get("code")
     if not (code and offers_github(service.settings.github)):
         raise FixhuntError("GitHub did not sign you in.", "If you cancelled by mistake, start again.")

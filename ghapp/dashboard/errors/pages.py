@@ -5,8 +5,8 @@ from http import HTTPStatus
 import flask
 
 from ghapp.dashboard.errors import reading
+from ghapp.dashboard.jobs.listing import chosen, page_of, repository_name
 from ghapp.dashboard.viewer import current_service, current_viewer
-from ghapp.dashboard.work.listing import chosen, page_of, repository_name
 from jobs.errors.table import ErrorGroupRow, Stage
 
 routes = flask.Blueprint("errors", __name__)

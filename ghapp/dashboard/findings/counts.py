@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from sqlalchemy import Engine
 
 from fixhunt.store.rules import rules_with_findings
-from fixhunt.store.selection import Reader, Selection
-from fixhunt.store.stock import stock
+from fixhunt.store.selection import FindingFilter, FindingReader
+from fixhunt.store.shipped_rows import stock
 from fixhunt.store.totals import Count, facets, selected, total
 from ghapp.dashboard.viewer import Viewer
 
@@ -19,8 +19,8 @@ class FindingCounts:
     by_kind: dict[str, Count]
 
 
-def reader_of(viewer: Viewer) -> Reader:
-    return Reader(None if viewer.is_operator else viewer.repositories)
+def reader_of(viewer: Viewer) -> FindingReader:
+    return FindingReader(None if viewer.is_operator else viewer.repositories)
 
 
 def finding_counts(engine: Engine, viewer: Viewer) -> FindingCounts:
@@ -33,6 +33,6 @@ def finding_counts(engine: Engine, viewer: Viewer) -> FindingCounts:
     return FindingCounts(
         total(known),
         len(faulty),
-        {tool: total(selected(known, Selection(tool=tool))) for tool in tools},
-        {kind: total(selected(known, Selection(kind=kind))) for kind in kinds},
+        {tool: total(selected(known, FindingFilter(tool=tool))) for tool in tools},
+        {kind: total(selected(known, FindingFilter(kind=kind))) for kind in kinds},
     )

@@ -7,18 +7,18 @@ from sqlalchemy import Connection, func, select
 from fixhunt.report import phrases
 from fixhunt.report.markdown.sheet import evidence_sheet, patch_name, sheet_commands
 from fixhunt.store.scans import ScanRow
-from fixhunt.store.sheets import Sheet
+from fixhunt.store.sheets import FindingSheet
 from jobs.installations.table import RepositoryRow
 from jobs.scans.table import RepositoryScanRow
 
 
 @dataclass(frozen=True, slots=True)
-class Project:
+class ScannedProject:
     name: str  # a repository's, or a folder
     commit: str
 
 
-def sheet_context(connection: Connection, sheet: Sheet) -> dict[str, object]:
+def sheet_context(connection: Connection, sheet: FindingSheet) -> dict[str, object]:
     return {
         "sheet": sheet,
         "project": _project(connection, sheet.entry.scan_id) if sheet.entry.scan_id else None,
@@ -29,7 +29,7 @@ def sheet_context(connection: Connection, sheet: Sheet) -> dict[str, object]:
     }
 
 
-def _project(connection: Connection, scan_id: int) -> Project | None:
+def _project(connection: Connection, scan_id: int) -> ScannedProject | None:
     tie = RepositoryScanRow
     name = func.coalesce(RepositoryRow.full_name, tie.full_name, ScanRow.source)
     query = (
@@ -39,4 +39,4 @@ def _project(connection: Connection, scan_id: int) -> Project | None:
         .where(ScanRow.id == scan_id)
     )
     found = connection.execute(query).first()
-    return Project(*found) if found else None
+    return ScannedProject(*found) if found else None

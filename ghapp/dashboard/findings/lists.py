@@ -2,17 +2,81 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import TypeVar
 
 from sqlalchemy import Connection
+from werkzeug.exceptions import BadRequest
 
-from fixhunt.store.listing import Entry, Group, entries, groups
+from fixhunt.store.findings import label
+from fixhunt.store.listing import Entry, FindingGroup, GroupKey, entries, groups
 from fixhunt.store.rules import spellings
-from fixhunt.store.selection import Reader, Selection
+from fixhunt.store.selection import FindingFilter, FindingReader
+from fixhunt.store.sheets import LAST_ID
 from fixhunt.store.totals import Count, Facet, facets, selected, total
-from ghapp.dashboard.findings.asking import Asked
+from ghapp.dashboard.findings.wording import GRADES, KINDS
+
+LONGEST = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    selection: FindingFilter
+    search: str = ""
+    edge: str = ""  # where the neighbouring page ended
+    backwards: bool = False
+
+    @classmethod
+    def of(cls, query: Mapping[str, str]) -> "Asked":
+        given = {field.name: text_of(query, field.name) for field in fields(FindingFilter)}
+        for name in ("tool", "kind", "grade"):
+            given[name] = given[name].lower()
+        for name, known in (("kind", KINDS), ("grade", GRADES)):
+            if given[name] and given[name] not in known:
+                raise BadRequest(f"`{name}` must be one of: {', '.join(known)}.")
+        if given["cause"] and not given["rule"]:
+            raise BadRequest("`cause` needs a `rule` beside it.")
+        edge = query.get("before") or query.get("after", "")
+        return cls(FindingFilter(**given), text_of(query, "q"), edge, bool(query.get("before")))
+
+    @property
+    def query(self) -> dict[str, str]:
+        """Without the place in the list."""
+        return self.selection.given | ({"q": self.search} if self.search else {})
+
+    @property
+    def edge_id(self) -> int | None:
+        if not self.edge:
+            return None
+        if self.edge.isascii() and self.edge.isdigit() and len(self.edge) <= 10 and int(self.edge) <= LAST_ID:
+            return int(self.edge)
+        raise _no_place()
+
+    @property
+    def edge_key(self) -> GroupKey | None:
+        if not self.edge:
+            return None
+        try:
+            key = json.loads(self.edge)
+        except (ValueError, RecursionError):
+            raise _no_place() from None
+        match key:
+            case [str(tool), str(rule), str(cause)]:
+                return label(tool), label(rule), label(cause)
+        raise _no_place()
+
+
+def text_of(query: Mapping[str, str], name: str) -> str:
+    text = query.get(name, "").strip()
+    if len(text) > LONGEST or "\0" in text:
+        raise BadRequest(f"`{name}` must be text of at most {LONGEST} characters.")
+    return text
+
+
+def _no_place() -> BadRequest:
+    return BadRequest("That is no place in this list. Start again from its first page.")
+
 
 PAGE = 50
 
@@ -20,9 +84,9 @@ Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class FindingListing:
     asked: Asked
-    rows: list[Group]  # each a whole group, or one finding of it
+    rows: list[FindingGroup]  # each a whole group, or one finding of it
     count: Count | None  # None where only reading every page would tell
     tools: list[str]
     releases: list[str]
@@ -31,7 +95,7 @@ class Listing:
     next: dict[str, str] = field(default_factory=dict)
 
 
-def listing(connection: Connection, reader: Reader, asked: Asked) -> Listing:
+def listing(connection: Connection, reader: FindingReader, asked: Asked) -> FindingListing:
     """A rule's letter case must not make it look free of findings."""
     found, typed = _listing(connection, reader, asked), asked.selection.rule
     if found.rows or not typed or typed in (names := spellings(connection, reader, typed)) or not names:
@@ -39,7 +103,7 @@ def listing(connection: Connection, reader: Reader, asked: Asked) -> Listing:
     return _listing(connection, reader, replace(asked, selection=replace(asked.selection, rule=min(names))))
 
 
-def _listing(connection: Connection, reader: Reader, asked: Asked) -> Listing:
+def _listing(connection: Connection, reader: FindingReader, asked: Asked) -> FindingListing:
     known, selection, back = facets(connection, reader), asked.selection, asked.backwards
     if asked.search or selection.cause:
         found = entries(
@@ -53,12 +117,14 @@ def _listing(connection: Connection, reader: Reader, asked: Asked) -> Listing:
     count: Count | None = total(selected(known, selection))
     if asked.search or selection.rule:
         count = None if asked.edge or following else total(row.count for row in rows)
-    releases = choices(selected(known, Selection(tool=selection.tool)), "release", selection.release)
-    return Listing(asked, rows, count, choices(known, "tool", selection.tool), releases, previous, following)
+    releases = choices(selected(known, FindingFilter(tool=selection.tool)), "release", selection.release)
+    return FindingListing(
+        asked, rows, count, choices(known, "tool", selection.tool), releases, previous, following
+    )
 
 
-def alone(entry: Entry) -> Group:
-    return Group(entry, Count(1, entry.programs, int(entry.scan_id is not None)))
+def alone(entry: Entry) -> FindingGroup:
+    return FindingGroup(entry, Count(1, entry.programs, int(entry.scan_id is not None)))
 
 
 def choices(known: Iterable[Facet | Entry], name: str, chosen: str = "") -> list[str]:

@@ -7,15 +7,14 @@ import flask
 from sqlalchemy import Connection
 
 from fixhunt.store.findings import label
-from fixhunt.store.rules import State, counts_by_rule, linters, rules_with_findings
-from fixhunt.store.selection import Reader
+from fixhunt.store.rules import RuleState, counts_by_rule, linters, rules_with_findings
+from fixhunt.store.selection import FindingReader
 from fixhunt.store.sheets import load_sheet
-from fixhunt.store.stock import stock
+from fixhunt.store.shipped_rows import stock
 from ghapp.dashboard.findings import wording
-from ghapp.dashboard.findings.asking import Asked, text_of
 from ghapp.dashboard.findings.counts import reader_of
 from ghapp.dashboard.findings.evidence import sheet_context
-from ghapp.dashboard.findings.lists import listing
+from ghapp.dashboard.findings.lists import Asked, listing, text_of
 from ghapp.dashboard.viewer import current_service, current_viewer
 
 RULES_PAGE = 100
@@ -57,7 +56,7 @@ def rules(tool: str) -> str:
         found = linters(connection, counts, tool)
     if not found:
         flask.abort(404, "No rule of such a linter was hunted here, or has a finding.")
-    listed = found[0].having(*([State(state)] if state else State))
+    listed = found[0].having(*([RuleState(state)] if state else RuleState))
     pages = max(1, -(-len(listed) // RULES_PAGE))
     if number > pages:
         flask.abort(404, f"This list ends at page {pages}.")
@@ -66,7 +65,7 @@ def rules(tool: str) -> str:
 
 
 @contextmanager
-def _reading() -> Iterator[tuple[Connection, Reader]]:
+def _reading() -> Iterator[tuple[Connection, FindingReader]]:
     database = current_service().database
     stock(database)
     with database.connect() as connection:

@@ -11,12 +11,11 @@ from fixhunt.domain.result import Conclusion, ScanResult
 from fixhunt.report import phrases
 from fixhunt.store.findings import FindingRow
 from fixhunt.store.scans import ScanRow, load_scan
+from ghapp.dashboard.jobs.job import JOBS, Job, seen_by
+from ghapp.dashboard.jobs.listing import chosen, kept_for, page_of, repository_name
 from ghapp.dashboard.scans.picture import picture_of
-from ghapp.dashboard.scans.reading import visible_scans
-from ghapp.dashboard.scans.verdicts import TONES, WORDS
+from ghapp.dashboard.scans.reading import TONES, WORDS, visible_scans
 from ghapp.dashboard.viewer import current_service, current_viewer
-from ghapp.dashboard.work.job import JOBS, Job, seen_by
-from ghapp.dashboard.work.listing import chosen, kept_for, page_of, repository_name
 from jobs.queue.table import UNFINISHED, TaskRow
 from jobs.scans.table import RepositoryScanRow as Tie
 

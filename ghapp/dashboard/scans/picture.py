@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
+from fixhunt.domain.finding import Site
 from fixhunt.domain.result import Coverage, ScanResult
-from fixhunt.domain.site import Site
 
 MAX_BARS = 20
 MIN_WIDTH = 1.5  # in percent, so that one guilty site shows among thousands

@@ -4,9 +4,23 @@ from typing import Any
 
 from sqlalchemy import Select, select
 
+from fixhunt.domain.result import Conclusion
 from fixhunt.store.scans import ScanRow
 from ghapp.dashboard.viewer import Viewer
 from jobs.scans.table import RepositoryScanRow as Tie
+
+WORDS = {
+    Conclusion.FINDING: "Findings",
+    Conclusion.NO_DIFFERENCE: "No difference",
+    Conclusion.NO_FIXES: "No fixes",
+    Conclusion.UNDECIDED: "Undecided",
+}
+TONES = {
+    Conclusion.FINDING: "bad",
+    Conclusion.NO_DIFFERENCE: "good",
+    Conclusion.NO_FIXES: "neutral",
+    Conclusion.UNDECIDED: "warn",
+}
 
 
 def visible_scans(viewer: Viewer) -> Select[*tuple[Any, ...]]:

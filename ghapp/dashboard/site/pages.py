@@ -13,27 +13,50 @@ from fixhunt.settings import Settings
 from fixhunt.store.database import database_error
 from fixhunt.store.findings import Audience, FindingRow
 from fixhunt.store.listing import Entry
-from fixhunt.store.rules import RuleKey, State, linters
-from fixhunt.store.selection import Reader, Selection
-from fixhunt.store.sheets import Sheet, load_sheet
-from fixhunt.store.stock import stock
+from fixhunt.store.rules import RuleKey, RuleState, linters
+from fixhunt.store.selection import FindingFilter, FindingReader
+from fixhunt.store.sheets import FindingSheet, load_sheet
+from fixhunt.store.shipped_rows import stock
 from fixhunt.store.totals import Count, total
 from fixhunt.store.words import searched_parts
-from ghapp.dashboard.errors.static_pages import error_pages
+from ghapp.dashboard.errors.reading import ids_of, listing, ordered, sheet
 from ghapp.dashboard.findings import wording
-from ghapp.dashboard.findings.asking import Asked
 from ghapp.dashboard.findings.evidence import sheet_context
-from ghapp.dashboard.findings.lists import PAGE, Listing, alone, choices
-from ghapp.dashboard.site.folder import publish
-from ghapp.dashboard.site.writer import Writer
+from ghapp.dashboard.findings.lists import PAGE, Asked, FindingListing, alone, choices
+from ghapp.dashboard.site.folder import SiteWriter, publish
 from jobs.errors.table import ErrorGroupRow
 from jobs.installations.table import RepositoryRow
 from jobs.scans.table import RepositoryScanRow
 from jobs.service import open_service_database
 
+PAGE_SIZE = 100
+
+
+def error_pages(
+    engine: Engine, condition: ColumnElement[bool], server_url: str
+) -> Iterator[tuple[str, str, dict[str, object]]]:
+    """Each page's path, template and values. `server_url` is GitHub's, for links to issues."""
+    ids = ids_of(engine, ordered(condition))
+    for page, start in enumerate(range(0, len(ids) or 1, PAGE_SIZE), start=1):
+        values = {
+            "listing": listing(engine, ids[start : start + PAGE_SIZE]),
+            "page": page,
+            "previous": _path(page - 1) if start else None,
+            "next": _path(page + 1) if start + PAGE_SIZE < len(ids) else None,
+            "server_url": server_url,
+        }
+        yield _path(page), "errors/list.html", values
+    for group_id in ids:
+        if found := sheet(engine, condition, group_id):
+            yield f"/errors/{group_id}", "errors/group.html", {"sheet": found, "server_url": server_url}
+
+
+def _path(page: int) -> str:
+    return "/errors" if page == 1 else f"/errors/page-{page}"
+
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class StaticSite:
     pages: int
     findings: int
     left_out: int  # private findings
@@ -41,19 +64,19 @@ class Site:
     spared: list[str]
 
 
-def write_site(settings: Settings, out: Path, *, private: bool, errors: bool) -> Site:
+def write_site(settings: Settings, out: Path, *, private: bool, errors: bool) -> StaticSite:
     engine = open_service_database(settings)
     try:
         # Staged, so that a failure leaves the earlier site whole.
         with tempfile.TemporaryDirectory(prefix="fixhunt-site-") as staged:
-            writer = Writer(Path(staged), ("findings", "rules", *(["errors"] if errors else [])))
+            writer = SiteWriter(Path(staged), ("findings", "rules", *(["errors"] if errors else [])))
             findings, left_out = _write_findings(writer, engine, true() if private else _public_findings())
             writer.page("/about", "about.html")
             if errors:
                 shown = true() if private else _public_errors()
                 for path, template, values in error_pages(engine, shown, settings.github.server_url):
                     writer.page(path, template, **values)
-            return Site(writer.pages, findings, left_out, *publish(Path(staged), out))
+            return StaticSite(writer.pages, findings, left_out, *publish(Path(staged), out))
     except SQLAlchemyError as error:
         raise database_error(engine, error) from error
     finally:
@@ -74,15 +97,15 @@ def _public_errors() -> ColumnElement[bool]:
     return ErrorGroupRow.repository.in_(public) & ErrorGroupRow.repository.not_in(closed)
 
 
-def _write_findings(writer: Writer, engine: Engine, shown: ColumnElement[bool]) -> tuple[int, int]:
+def _write_findings(writer: SiteWriter, engine: Engine, shown: ColumnElement[bool]) -> tuple[int, int]:
     """Returns how many were written, and how many left out."""
     stock(engine)
     texts: dict[Entry, str] = {}
     with engine.connect() as connection:
-        for name, sheet in _sheets(connection, shown):
-            writer.page(f"/findings/{name}", "findings/sheet.html", **sheet_context(connection, sheet))
-            if not sheet.retired:
-                texts[sheet.entry] = "\n".join([*sheet.entry.key, *searched_parts(sheet.finding)])
+        for name, found in _sheets(connection, shown):
+            writer.page(f"/findings/{name}", "findings/sheet.html", **sheet_context(connection, found))
+            if not found.retired:
+                texts[found.entry] = "\n".join([*found.entry.key, *searched_parts(found.finding)])
         listed = sorted(texts, key=lambda entry: (entry.key, -entry.id))
         _write_data(writer, listed, texts)
         _write_lists(writer, listed)
@@ -91,7 +114,7 @@ def _write_findings(writer: Writer, engine: Engine, shown: ColumnElement[bool]) 
         return len(listed), connection.execute(hidden).scalar_one()
 
 
-def _sheets(connection: Connection, shown: ColumnElement[bool]) -> Iterator[tuple[str, Sheet]]:
+def _sheets(connection: Connection, shown: ColumnElement[bool]) -> Iterator[tuple[str, FindingSheet]]:
     """Also those that an earlier fixhunt shipped, so that links to them stay good."""
     row = FindingRow
     names = list(
@@ -100,11 +123,11 @@ def _sheets(connection: Connection, shown: ColumnElement[bool]) -> Iterator[tupl
     retired = select(row.digest).filter_by(scan_id=None, audience=Audience.RETIRED.value)
     gone = retired.except_(select(row.digest).filter_by(scan_id=None, shipped=True))
     for name in names + [f"bank-{digest}" for digest in connection.scalars(gone)]:
-        if sheet := load_sheet(connection, Reader(None), name):
+        if sheet := load_sheet(connection, FindingReader(None), name):
             yield sheet.entry.name if name.isdigit() else name, sheet
 
 
-def _write_data(writer: Writer, listed: list[Entry], texts: dict[Entry, str]) -> None:
+def _write_data(writer: SiteWriter, listed: list[Entry], texts: dict[Entry, str]) -> None:
     """A script and not JSON, which a page in a folder may not fetch."""
     cells = vars(writer.templates.get_template("findings/parts.html").module)["cells"]
     fields = ("tool", "release", "rule", "cause", "kind", "grade", "programs")
@@ -117,18 +140,18 @@ def _write_data(writer: Writer, listed: list[Entry], texts: dict[Entry, str]) ->
     writer.add_asset("findings-data.js", f"const SITE = {data};\n")
 
 
-def _write_lists(writer: Writer, listed: list[Entry]) -> None:
+def _write_lists(writer: SiteWriter, listed: list[Entry]) -> None:
     """What a reader without scripts pages through."""
     rows, starts = [alone(entry) for entry in listed], range(0, len(listed) or 1, PAGE)
     common = total(row.count for row in rows), choices(listed, "tool"), choices(listed, "release")
     paths = ["", "/findings", *(f"/findings-{number + 1}" for number in range(1, len(starts))), ""]
     for index, start in enumerate(starts):
         previous, path, following = paths[index : index + 3]
-        listing = Listing(Asked(Selection()), rows[start : start + PAGE], *common)
+        listing = FindingListing(Asked(FindingFilter()), rows[start : start + PAGE], *common)
         writer.page(path, "findings/list.html", listing=listing, previous=previous, next=following)
 
 
-def _write_rules(writer: Writer, connection: Connection, listed: list[Entry]) -> None:
+def _write_rules(writer: SiteWriter, connection: Connection, listed: list[Entry]) -> None:
     counts: dict[RuleKey, Count] = {}
     for entry in listed:
         if entry.tool:
@@ -137,8 +160,8 @@ def _write_rules(writer: Writer, connection: Connection, listed: list[Entry]) ->
     found = linters(connection, counts)
     writer.page("/rules", "findings/linters.html", linters=found)
     for linter in found:
-        for state in ("", *State):
-            rules = linter.having(State(state)) if state else linter.having(*State)
+        for state in ("", *RuleState):
+            rules = linter.having(RuleState(state)) if state else linter.having(*RuleState)
             path = f"/rules/{linter.id}/{state}".removesuffix("/")
             values = {"linter": linter, "rules": rules, "counts": counts, "state": state}
             writer.page(path, "findings/rules.html", page=1, pages=1, **values)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic import AliasPath, BaseModel, Field
 
 from fixhunt.github.checks import APPLY, NAME
-from ghapp.webhook.events.payloads import RepositoryEvent, User
+from ghapp.webhook.events.payloads import RepositoryEvent, UserPayload
 from ghapp.webhook.events.router import Payload, on
 from jobs.installations.orders import risk_run_id
 from jobs.scans.external_id import task_id_in
@@ -30,7 +30,7 @@ class _Run(_Suite):
 
 
 class _Press(RepositoryEvent):
-    sender: User
+    sender: UserPayload
 
     def order(self, check: _Suite, *, external_id: str | None = None, apply: bool = False) -> ButtonOrder:
         # GitHub also lists the pull requests that other repositories have from this branch.

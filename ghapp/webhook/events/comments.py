@@ -5,10 +5,10 @@ from datetime import datetime
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from ghapp.webhook.events.payloads import Issue, RepositoryEvent, User
+from ghapp.webhook.comment_commands import find_command
+from ghapp.webhook.events.payloads import IssuePayload, RepositoryEvent, UserPayload
 from ghapp.webhook.events.router import Payload, on
-from ghapp.webhook.slash.comment import find_command
-from jobs.commands.request import FixCommand, Request, UsageCommand
+from jobs.commands.request import CommandRequest, FixCommand, UsageCommand
 
 _INSIDERS = {"OWNER", "MEMBER", "COLLABORATOR"}
 
@@ -22,13 +22,13 @@ class _Comment(BaseModel):
 
 class _CommentEvent(RepositoryEvent):
     comment: _Comment
-    issue: Issue
+    issue: IssuePayload
     # None once the account is deleted.
-    author: User | None = Field(validation_alias=AliasChoices(AliasPath("comment", "user"), "sender"))
+    author: UserPayload | None = Field(validation_alias=AliasChoices(AliasPath("comment", "user"), "sender"))
 
 
 @on("issue_comment", "created")
-def answer_command(payload: Payload) -> Iterator[Request]:
+def answer_command(payload: Payload) -> Iterator[CommandRequest]:
     event = _CommentEvent.model_validate(payload)
     comment, author = event.comment, event.author
     if not author or author.is_bot or (command := find_command(comment.body or "")) is None:
@@ -38,7 +38,7 @@ def answer_command(payload: Payload) -> Iterator[Request]:
     is_pull = event.issue.pull_request is not None
     if isinstance(command, FixCommand) and is_pull:
         command = UsageCommand(complaint="This is a pull request, and a fix needs an issue.")
-    yield Request(
+    yield CommandRequest(
         repository=event.ref,
         number=event.issue.number,
         is_pull=is_pull,

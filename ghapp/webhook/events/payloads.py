@@ -8,32 +8,32 @@ from fixhunt.github.repository import RepositoryRef
 from ghapp.webhook.events.router import Payload
 
 
-class User(BaseModel):
+class UserPayload(BaseModel):
     login: str
-    type: str = "User"
+    type: str = "UserPayload"
 
     @property
     def is_bot(self) -> bool:
         return self.type == "Bot" or self.login.endswith("[bot]")
 
 
-class Issue(BaseModel):
+class IssuePayload(BaseModel):
     number: int
     pull_request: Payload | None = None
 
 
-class Repository(BaseModel):
+class RepositoryPayload(BaseModel):
     id: int
     full_name: Annotated[str, Field(pattern=r"^[\w-][\w.-]*/[\w.-]+$")]
 
 
-class Installation(BaseModel):
+class InstallationPayload(BaseModel):
     id: int
 
 
 class RepositoryEvent(BaseModel):
-    repository: Repository
-    installation: Installation | None = None  # a repository's own webhook has none
+    repository: RepositoryPayload
+    installation: InstallationPayload | None = None  # a repository's own webhook has none
 
     @property
     def ref(self) -> RepositoryRef:

@@ -5,25 +5,25 @@ from collections.abc import Iterator
 from pydantic import AliasPath, Field
 
 from fixhunt.github.pulls import BRANCH_PREFIX
-from ghapp.webhook.events.payloads import Issue, PullEvent, RepositoryEvent, User
+from ghapp.webhook.events.payloads import IssuePayload, PullEvent, RepositoryEvent, UserPayload
 from ghapp.webhook.events.router import Payload, on
-from jobs.commands.request import FixCommand, Request
+from jobs.commands.request import CommandRequest, FixCommand
 from jobs.errors.orders import SettleOrder
 
 FIX_LABEL = "fixhunt"
 
 
 class _LabelEvent(RepositoryEvent):
-    issue: Issue
-    sender: User
+    issue: IssuePayload
+    sender: UserPayload
     label: str = Field(default="", validation_alias=AliasPath("label", "name"))
 
 
 @on("issues", "labeled")
-def repair_labelled_issue(payload: Payload) -> Iterator[Request]:
+def repair_labelled_issue(payload: Payload) -> Iterator[CommandRequest]:
     event = _LabelEvent.model_validate(payload)
     if event.label.lower() == FIX_LABEL and not event.sender.is_bot:
-        yield Request(
+        yield CommandRequest(
             repository=event.ref,
             number=event.issue.number,
             sender=event.sender.login,

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import delete
 
 from fixhunt.settings import load_settings
-from fixhunt.store.books import LedgerRow
+from fixhunt.store.ledger import LedgerRow
 from ghapp.web import create_app
 from jobs.installations.table import InstallationRow
 from jobs.queue.table import TaskRow

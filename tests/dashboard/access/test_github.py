@@ -10,8 +10,8 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import insert, select, update
 
-from ghapp.dashboard.access import patience, sessions
-from ghapp.dashboard.access.members import RECHECK_AFTER, viewer_of
+from ghapp.dashboard.access import github_calls, sessions
+from ghapp.dashboard.access.guard import RECHECK_AFTER, viewer_of
 from jobs.columns import now
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.sign_ins import SessionRow
@@ -127,10 +127,10 @@ def test_while_github_cannot_say_nothing_is_shown_and_nobody_is_signed_out(
     wait(service)
     github.failures["/repositories"] = [502]
     assert anonymous.get("/models").status_code == 503
-    monkeypatch.setattr(patience, "WAIT_SECONDS", 0)
+    monkeypatch.setattr(github_calls, "WAIT_SECONDS", 0)
     with ExitStack() as slow:
-        for _ in range(patience.AT_ONCE):
-            slow.enter_context(patience.turn_at_github())
+        for _ in range(github_calls.AT_ONCE):
+            slow.enter_context(github_calls.turn_at_github())
         assert anonymous.get("/models").status_code == 503
     assert anonymous.get("/models").status_code == 200
 

@@ -8,7 +8,7 @@ from pydantic import SecretStr
 from sqlalchemy import insert
 
 from fixhunt.domain.spend import Role, Usage
-from fixhunt.store.books import Books, LedgerRow
+from fixhunt.store.ledger import JobLedger, LedgerRow
 from jobs.columns import now
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.queue.table import TaskRow
@@ -97,10 +97,10 @@ def test_spend_is_summed_by_role_for_the_viewers_jobs_and_the_period(service, op
         ("task t2", "theirs", 4),
         ("hunt", "m", 8),
     ]:
-        books = Books(lambda: service.database, job)
-        books.enter(Role.JUDGE, model, Usage(2, 1, 1000, 10, dollars))
-        books.enter_runs(3)
-    books.enter(Role.GEN, "local", Usage(calls=5, unpriced=5))
+        ledger = JobLedger(lambda: service.database, job)
+        ledger.enter(Role.JUDGE, model, Usage(2, 1, 1000, 10, dollars))
+        ledger.enter_runs(3)
+    ledger.enter(Role.GEN, "local", Usage(calls=5, unpriced=5))
     everything, mona = text(operator.get("/models")), member(reads=[1])
     assert all(part in everything for part in ["Spent $13.75 plus 5 calls", "runs 12", "gen local unknown"])
     own = text(mona.get("/models"))

@@ -10,7 +10,7 @@ import pytest
 from fixhunt.errors import FixhuntError
 from fixhunt.github.manifest import read_manifest
 from fixhunt.settings import REGISTRATION_FILE, load_settings
-from ghapp.setup.choices import Site, read_choices
+from ghapp.setup.choices import Addresses, read_choices
 from ghapp.setup.token import offer_setup
 from ghapp.web import create_app
 from tests.standin.registration import CLIENT_ID, CLIENT_SECRET
@@ -115,7 +115,9 @@ def test_addresses_are_read_as_people_type_them():
         return read_choices(load_settings(), {"public_url": public_url, "server_url": server_url}).site
 
     for typed in [" Fixhunt.Example.com/ ", f"{PUBLIC}/webhook", "HTTPS://fixhunt.example.com:443"]:
-        assert site(typed, "github.com/acme") == Site(PUBLIC, "https://github.com", "https://api.github.com")
+        assert site(typed, "github.com/acme") == Addresses(
+            PUBLIC, "https://github.com", "https://api.github.com"
+        )
     assert site("http://10.1.2.3", "git.corp/api/v3/").api_url == "https://git.corp/api/v3"
     assert site(PUBLIC, "acme.ghe.com").api_url == "https://api.acme.ghe.com"
     for local in [

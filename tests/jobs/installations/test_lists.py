@@ -2,8 +2,8 @@ from sqlalchemy import insert, select, update
 
 from fixhunt.domain.result import ScanResult
 from fixhunt.github.repository import RepositoryRef
-from fixhunt.store.books import Books
 from fixhunt.store.database import Base
+from fixhunt.store.ledger import JobLedger
 from fixhunt.store.scans import FindingRow, save_scan
 from fixhunt.trial.environments import cached_environment
 from jobs.columns import now
@@ -18,7 +18,7 @@ from jobs.queue import tasks
 from jobs.queue.attempt import Attempt
 from jobs.queue.dispatch import submit
 from jobs.queue.order import Lane
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from jobs.scans.table import RepositoryScanRow
 from tests.jobs.working import work
 from tests.standin.registry import Installation
@@ -45,8 +45,8 @@ def fill(service, repository, installation_id):
         by_name = tasks.add(
             connection, RefreshOrder(repository=RepositoryRef.named(name.lower()), group=group)
         )
-        connection.execute(update(TaskRow).filter_by(id=task_id).values(state=State.RUNNING))
-        connection.execute(update(TaskRow).filter_by(id=by_name).values(state=State.DONE))
+        connection.execute(update(TaskRow).filter_by(id=task_id).values(state=JobState.RUNNING))
+        connection.execute(update(TaskRow).filter_by(id=by_name).values(state=JobState.DONE))
         connection.execute(insert(TaskLogRow).values(task_id=task_id, at=now(), level="info", text=name))
         connection.execute(
             insert(FindingRow).values(scan_id=scan_id, rule="R", kind="k", evidence={"in": name})
@@ -54,7 +54,7 @@ def fill(service, repository, installation_id):
         owner = {"installation_id": installation_id, "repository_id": repository.id, "full_name": name}
         connection.execute(insert(RepositoryScanRow).values(task_id=task_id, scan_id=scan_id, **owner))
     for each in [task_id, by_name]:
-        Books(lambda: database, f"task {each}").enter_runs(1)
+        JobLedger(lambda: database, f"task {each}").enter_runs(1)
     return Attempt(service, *tasks.find(database, TaskRow.id == task_id))
 
 
@@ -129,7 +129,7 @@ def test_renames_and_transfers_carry_data_along_and_uninstalling_deletes_the_res
     work(service, [Lane.ANSWERS])
     assert not running.renew()
     # What a job stores in the second before it notices.
-    Books(lambda: service.database, f"task {running.task.id}").enter_runs(1)
+    JobLedger(lambda: service.database, f"task {running.task.id}").enter_runs(1)
     save_scan(service.database, ScanResult(), source=f"{service.settings.github.server_url}/example/b/pull/1")
     work(service)
 

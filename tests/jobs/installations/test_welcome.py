@@ -9,7 +9,7 @@ from jobs.installations import pace
 from jobs.installations.table import RepositoryRow
 from jobs.queue import tasks
 from jobs.queue.order import Lane
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from tests.jobs.working import work
 from tests.standin.events import run_event, suite_event
 
@@ -43,7 +43,7 @@ def test_only_a_repository_with_a_known_risk_gets_a_check_run_and_only_once(app,
     assert rule in run.output["summary"]
     assert [each.check_runs for each in others] == [[], []]
     assert (risky.issues, risky.pulls, risky.comments) == ({}, {}, [])
-    assert set(app.rows(TaskRow.lane, TaskRow.state)) == {(Lane.CHORES, State.DONE)}
+    assert set(app.rows(TaskRow.lane, TaskRow.state)) == {(Lane.CHORES, JobState.DONE)}
 
 
 def test_a_rerun_of_the_risk_check_is_answered_on_its_commit(app, github, registry, monkeypatch):
@@ -84,7 +84,7 @@ def test_a_thousand_repositories_come_after_anyones_scan(app, github, registry):
     assert [run.fields["name"] for run in asking.check_runs] == ["fixhunt"]
 
     with app.service.database.begin() as connection:
-        connection.execute(update(TaskRow).filter_by(kind="scan").values(state=State.RUNNING))
+        connection.execute(update(TaskRow).filter_by(kind="scan").values(state=JobState.RUNNING))
     for _ in range(3):
         pace.welcome_next(app.service)
     assert queued() == [("scan", Lane.RUNS), ("welcome", Lane.CHORES)]
@@ -99,7 +99,7 @@ def test_the_pace_leaves_room_in_githubs_limits(app, registry, monkeypatch):
         pace.welcome_next(app.service)
         with app.service.database.begin() as connection:
             finished = connection.execute(
-                update(TaskRow).filter_by(state=State.WAITING).values(state=State.DONE)
+                update(TaskRow).filter_by(state=JobState.WAITING).values(state=JobState.DONE)
             )
             pace.charge(connection, 99, pace.CHECK_RUN * finished.rowcount)
             return finished.rowcount

@@ -14,7 +14,7 @@ from jobs.errors import groups
 from jobs.errors.intake import record
 from jobs.errors.table import ErrorGroupRow
 from jobs.queue import tasks
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from tests.jobs.working import work
 
 TRACEBACK = """It broke:
@@ -87,7 +87,7 @@ class Desk:
     def work(self):
         """Pauses after a failure are skipped, but not the wait for a slot."""
         work(self.service, skip_pauses=False)
-        while tasks.find(self.service.database, TaskRow.state == State.WAITING, TaskRow.strikes > 0):
+        while tasks.find(self.service.database, TaskRow.state == JobState.WAITING, TaskRow.strikes > 0):
             work(self.service, rounds=1)
             work(self.service, skip_pauses=False)
 

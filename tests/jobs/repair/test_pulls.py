@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import delete, func, select
 
-from fixhunt.store.books import LedgerRow
+from fixhunt.store.ledger import LedgerRow
 from jobs.errors import groups, slots
 from jobs.errors.intake import record_asked
 from jobs.errors.offers import look_at_offers

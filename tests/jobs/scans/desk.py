@@ -12,7 +12,7 @@ from jobs.deliveries import Delivery, receive
 from jobs.queue import tasks
 from jobs.queue.order import Lane
 from jobs.queue.perform import perform
-from jobs.queue.table import State, TaskRow
+from jobs.queue.table import JobState, TaskRow
 from tests.report.samples import CLEAN
 from tests.standin.events import pull_event
 
@@ -74,11 +74,11 @@ class Desk:
     def work(self, lanes=tuple(Lane)):
         """Oldest first and with no pauses, like a worker that is quicker to start than RQ's."""
         for _ in range(100):
-            due = TaskRow.state.in_([State.WAITING, State.QUEUED]), TaskRow.lane.in_(lanes)
+            due = TaskRow.state.in_([JobState.WAITING, JobState.QUEUED]), TaskRow.lane.in_(lanes)
             if not (found := tasks.find(self.service.database, *due)):
                 return
             with self.service.database.begin() as connection:
-                connection.execute(TaskRow.__table__.update().where(*due).values(state=State.QUEUED))
+                connection.execute(TaskRow.__table__.update().where(*due).values(state=JobState.QUEUED))
             perform(self.service, found[0].id, found[0].lane)
         raise AssertionError(f"These tasks never end: {found}")
 

@@ -6,10 +6,10 @@ from random import Random
 from fixhunt.hunting.dialects.cpp.mutants import mutants
 from fixhunt.hunting.dialects.cpp.reductions import reductions
 from fixhunt.hunting.dialects.cpp.running import run_all
-from fixhunt.hunting.dialects.cpp.source import Source
+from fixhunt.hunting.dialects.cpp.source import CppProgram
 
 
-class Cpp:
+class CppDialect:
     extension = ".cpp"
     fences = ("cpp", "c++", "cxx")
     batch = 120
@@ -22,7 +22,7 @@ class Cpp:
 
     def runnable(self, example: str, rng: Random) -> list[str]:
         """Without a `main`, an example is declarations or statements. The compiler tells which."""
-        if Source(example).main:
+        if CppProgram(example).main:
             return [example]
         lines = example.splitlines()
         directives = [line for line in lines if line.startswith("#include")]
@@ -33,4 +33,4 @@ class Cpp:
         ]
 
 
-DIALECT = Cpp()
+DIALECT = CppDialect()

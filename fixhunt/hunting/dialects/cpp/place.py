@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from fixhunt.hunting.dialects.cpp.source import Source, ancestors, first, name_of, parent_type, text, walk
+from fixhunt.hunting.dialects.cpp.source import CppProgram, ancestors, first, name_of, parent_type, text, walk
 
 BLOCKS = ("compound_statement", "field_declaration_list", "declaration_list", "translation_unit")
 DECLARATIONS = ("declaration", "field_declaration", "parameter_declaration", "for_range_loop")
@@ -17,7 +17,7 @@ _NAME = re.compile(r"\b[A-Za-z_]\w*")
 SCAFFOLDING = ("show", "noisy", "temporary", "Number", "Level", "Guard", "SAME", "reset")
 
 
-class Place(Source):
+class Place(CppProgram):
     def __init__(self, program: str, fixed: str) -> None:
         super().__init__(program)
         self.new_names = sorted(set(_NAME.findall(fixed)) - set(_NAME.findall(program)))

@@ -6,19 +6,27 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from fixhunt.hunting.dialects.cpp.place import BLOCKS, SCAFFOLDING
-from fixhunt.hunting.dialects.cpp.source import Source, is_heavy, name_of, parent_type, replace, text, walk
+from fixhunt.hunting.dialects.cpp.source import (
+    CppProgram,
+    is_heavy,
+    name_of,
+    parent_type,
+    replace,
+    text,
+    walk,
+)
 
 MOST, MOST_IF_HEAVY = 14, 4
 
 
 def reductions(program: str) -> list[str]:
-    source = Source(program)
+    source = CppProgram(program)
     smaller = {_tidy(each) for each in _smaller(source)}
     ranked = sorted((each for each in smaller if len(each) < len(program)), key=lambda s: (len(s), s))
     return ranked[: MOST_IF_HEAVY if is_heavy(program) else MOST]
 
 
-def _smaller(source: Source) -> Iterator[str]:
+def _smaller(source: CppProgram) -> Iterator[str]:
     if source.main and (body := source.main.child_by_field_name("body")):
         # A fix that breaks the build needs no run.
         yield _without_unused(source.edited(replace(body, "{}")))
@@ -34,7 +42,7 @@ def _within(top: Node) -> list[Node]:
     return [top] if _name(top) in SCAFFOLDING else list(walk(top))
 
 
-def _can_go(source: Source, node: Node) -> bool:
+def _can_go(source: CppProgram, node: Node) -> bool:
     if not node.is_named or node == source.main or node.type in ("preproc_include", "return_statement"):
         return False
     return node.type in ("comment", "else_clause") or (
@@ -55,7 +63,7 @@ def _parts(node: Node) -> list[Node]:
 
 def _without_unused(program: str) -> str:
     """Only scaffolding goes: anything else might be where the fix applies, though nothing uses it."""
-    source = Source(program)
+    source = CppProgram(program)
     for node in source.root.named_children:
         if _name(node) in SCAFFOLDING and _is_unused(source, node):
             return _without_unused(_without(source, node))
@@ -71,7 +79,7 @@ def _name(node: Node) -> str:
     return name_of(node.named_children[-1] if node.type == "template_declaration" else node)
 
 
-def _is_unused(source: Source, node: Node) -> bool:
+def _is_unused(source: CppProgram, node: Node) -> bool:
     word = re.compile(rf"\b{re.escape(_name(node))}\b")
     return len(word.findall(source.program)) == len(word.findall(text(node)))
 
@@ -83,7 +91,7 @@ def _is_overload(node: Node) -> bool:
     )
 
 
-def _without(source: Source, node: Node) -> str:
+def _without(source: CppProgram, node: Node) -> str:
     last = node.next_sibling if node.next_sibling and text(node.next_sibling) == ";" else node
     return source.edited((node.start_byte, last.end_byte, ""))
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fixhunt.hunting.dialect import Ending, Seen
-from fixhunt.hunting.dialects.cpp.source import Source, before, headers, text, without_includes
+from fixhunt.hunting.dialects.cpp.source import CppProgram, before, headers, text, without_includes
 from fixhunt.hunting.lab import BUILD_SECONDS, Lab
 from fixhunt.linters.arguments import expand
 
@@ -77,7 +77,7 @@ def _build(lab: Lab, file: str) -> list[str]:
 def _joined(programs: Sequence[str]) -> str:
     parts = [f"#include <{header}>" for header in headers(programs[0])]
     for number, program in enumerate(programs):
-        source = Source(without_includes(program))
+        source = CppProgram(without_includes(program))
         # Only the real `main` may end without a return.
         code = (
             source.edited(before(source.main.children[-1].children[-1], "return 0;")) if source.main else ""
@@ -93,7 +93,7 @@ def _fits_in_a_namespace(program: str) -> bool:
     """Unbalanced brackets would make the compiler blame the programs that follow."""
     code = _NOT_CODE.sub("", program)
     balanced = all(code.count(opening) == code.count(closing) for opening, closing in ("()", "{}", "[]"))
-    plain_main = re.match(r"int main\(\)\s*\{", text(Source(program).main))
+    plain_main = re.match(r"int main\(\)\s*\{", text(CppProgram(program).main))
     return balanced and bool(plain_main) and not _GLOBAL.search(program)
 
 

@@ -13,7 +13,7 @@ _INCLUDE = re.compile(r"(?m)^[ \t]*#[ \t]*include[ \t]*<([^>\n]+)>.*")
 _SMALL_HEADER = re.compile(r"c(?!math|hrono|omplex)[a-z]+|\w+\.h|initializer_list|type_traits|utility|new")
 
 
-class Source:
+class CppProgram:
     def __init__(self, program: str) -> None:
         self.program = program
         self.data = program.encode(errors="replace")

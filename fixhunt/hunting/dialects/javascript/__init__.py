@@ -6,7 +6,7 @@ from fixhunt.hunting.dialect import Dialect
 from fixhunt.hunting.dialects.javascript import harness, mutate, reduce, running
 
 
-class JavaScript:
+class JavaScriptDialect:
     extension = ".js"
     fences = ("js", "javascript", "cjs", "mjs")
     batch = 360
@@ -19,4 +19,4 @@ class JavaScript:
     run_all = staticmethod(running.run_all)
 
 
-DIALECT: Dialect = JavaScript()
+DIALECT: Dialect = JavaScriptDialect()

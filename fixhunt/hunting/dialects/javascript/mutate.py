@@ -7,12 +7,12 @@ from random import Random
 from fixhunt.hunting.dialect import Mutant
 from fixhunt.hunting.dialects.javascript.hazards import calls, effects, layout, operators, scopes, values
 from fixhunt.hunting.dialects.javascript.spot import NoPlaceError, Spot, sites
-from fixhunt.hunting.dialects.javascript.tree import Edit, parse, parses
+from fixhunt.hunting.dialects.javascript.tree import TextEdit, parse, parses
 
 _TRIES_PER_MUTANT = 4
 
 # The weight grows with how many different programs a hazard can make, and how often they pay off.
-HAZARDS: list[tuple[str, Callable[[Spot], list[Edit]], int]] = [
+HAZARDS: list[tuple[str, Callable[[Spot], list[TextEdit]], int]] = [
     ("another type", values.another_type, 9),
     ("edge value", values.edge_value, 8),
     ("edge value", values.odd_key, 3),

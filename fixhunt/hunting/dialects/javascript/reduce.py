@@ -12,7 +12,7 @@ from fixhunt.hunting.dialects.javascript.tree import (
     DECLARATIONS,
     LISTS,
     LITERALS,
-    Edit,
+    TextEdit,
     Tree,
     below,
     is_statement,
@@ -45,7 +45,7 @@ def _is_sound(program: str, free: set[str]) -> bool:
     return tree is not None and free.issuperset(names.free(tree))
 
 
-def _subsets(tree: Tree) -> Iterator[list[Edit]]:
+def _subsets(tree: Tree) -> Iterator[list[TextEdit]]:
     """Keeping only a few statements saves many rounds of dropping one."""
     statements = tree.root.named_children
     few = (kept for size in (1, 2, 3) for kept in combinations(statements, size))
@@ -53,7 +53,7 @@ def _subsets(tree: Tree) -> Iterator[list[Edit]]:
         yield [_dropped(tree, statement) for statement in statements if statement not in kept]
 
 
-def _steps(tree: Tree, node: Node) -> Iterator[list[Edit]]:
+def _steps(tree: Tree, node: Node) -> Iterator[list[TextEdit]]:
     if is_statement(node) or node.type == "comment" or parent_kind(node) in ("class_body", "switch_body"):
         yield [_dropped(tree, node)]
     if node.type in ("else_clause", "finally_clause", "escape_sequence", "template_substitution"):
@@ -61,9 +61,9 @@ def _steps(tree: Tree, node: Node) -> Iterator[list[Edit]]:
     if node.type in LISTS or node.type in DECLARATIONS:
         items = code_in(node)
         for item, following in pairwise(items):
-            yield [Edit(item.start_byte, following.start_byte, "")]
+            yield [TextEdit(item.start_byte, following.start_byte, "")]
         if items:
-            yield [Edit(items[-2].end_byte if items[1:] else items[0].start_byte, items[-1].end_byte, "")]
+            yield [TextEdit(items[-2].end_byte if items[1:] else items[0].start_byte, items[-1].end_byte, "")]
     if is_statement(node):
         yield from ([replace(node, code)] for code in islice(_inner_statements(node), _MAX_INNER))
     if node.type in DECLARATIONS:
@@ -81,13 +81,13 @@ def _stands_alone(node: Node) -> bool:
     return is_value(node) and not (is_part or is_printing(node))
 
 
-def _dropped(tree: Tree, node: Node) -> Edit:
+def _dropped(tree: Tree, node: Node) -> TextEdit:
     """With its line, if nothing else is on it."""
     indent = re.search(rb"(?:^|(?<=\n))[ \t]*\Z", tree.source[: node.start_byte])
     rest = re.compile(rb"[ \t]*(\r?\n)?").match(tree.source, node.end_byte)
     if indent and rest and rest[1]:
-        return Edit(indent.start(), rest.end(), "")
-    return Edit(node.start_byte, rest.end() if rest and not rest[1] else node.end_byte, "")
+        return TextEdit(indent.start(), rest.end(), "")
+    return TextEdit(node.start_byte, rest.end() if rest and not rest[1] else node.end_byte, "")
 
 
 def _inner_statements(statement: Node) -> Iterator[str]:
@@ -98,7 +98,7 @@ def _inner_statements(statement: Node) -> Iterator[str]:
             yield text(node)
 
 
-def _inlined(tree: Tree, declaration: Node) -> Iterator[list[Edit]]:
+def _inlined(tree: Tree, declaration: Node) -> Iterator[list[TextEdit]]:
     declarator, *others = code_in(declaration)
     name, value = (declarator.child_by_field_name(field) for field in ("name", "value"))
     if name and value and not others:

@@ -11,7 +11,15 @@ from typing import TypeVar
 from tree_sitter import Node
 
 from fixhunt.hunting.dialects.javascript import names
-from fixhunt.hunting.dialects.javascript.tree import Edit, Tree, above, below, is_statement, is_value, text
+from fixhunt.hunting.dialects.javascript.tree import (
+    TextEdit,
+    Tree,
+    above,
+    below,
+    is_statement,
+    is_value,
+    text,
+)
 
 _WORD = re.compile(rb"[\w$\x80-\xff]+|\s+|.", re.DOTALL)
 _T = TypeVar("_T")
@@ -78,15 +86,15 @@ class Spot:
     def fresh(self, name: str) -> str:
         return names.unused(self.tree, name)
 
-    def on_top(self, line: str) -> Edit:
+    def on_top(self, line: str) -> TextEdit:
         """Below the directives, which only count at the very start."""
         prologue = re.match(rb"""(?:#!.*\n|\s*["']use \w+["'];?\n)*""", self.tree.source)
         start = prologue.end() if prologue else 0
-        return Edit(start, start, f"{line}\n")
+        return TextEdit(start, start, f"{line}\n")
 
-    def at_the_end(self, line: str) -> Edit:
+    def at_the_end(self, line: str) -> TextEdit:
         end = len(self.tree.source)
-        return Edit(end, end, f"{line}\n" if self.tree.source.endswith(b"\n") else f"\n{line}\n")
+        return TextEdit(end, end, f"{line}\n" if self.tree.source.endswith(b"\n") else f"\n{line}\n")
 
 
 def is_printing(node: Node) -> bool:

@@ -25,7 +25,7 @@ _NO_VALUES = ("name", "key", "parameter", "pattern", "alias", "source")
 _BINDERS = ("formal_parameters", "array_pattern", "rest_pattern", "import_clause", "namespace_import")
 
 
-class Edit(NamedTuple):
+class TextEdit(NamedTuple):
     start: int
     end: int
     text: str
@@ -37,10 +37,10 @@ class Tree:
     root: Node
     nodes: list[Node]  # the named ones
 
-    def edited(self, edits: Iterable[Edit]) -> str:
+    def edited(self, edits: Iterable[TextEdit]) -> str:
         return self.excerpt(0, len(self.source), edits)
 
-    def excerpt(self, start: int, end: int, edits: Iterable[Edit]) -> str:
+    def excerpt(self, start: int, end: int, edits: Iterable[TextEdit]) -> str:
         """Of two edits that overlap, the first counts."""
         parts = []
         for edit in sorted(edits, key=lambda edit: edit[:2]):
@@ -70,21 +70,21 @@ def text(node: Node | None) -> str:
     return text_of(node).decode() if node else ""
 
 
-def replace(node: Node, new: str) -> Edit:
-    return Edit(node.start_byte, node.end_byte, new)
+def replace(node: Node, new: str) -> TextEdit:
+    return TextEdit(node.start_byte, node.end_byte, new)
 
 
-def before(node: Node, new: str) -> Edit:
-    return Edit(node.start_byte, node.start_byte, new)
+def before(node: Node, new: str) -> TextEdit:
+    return TextEdit(node.start_byte, node.start_byte, new)
 
 
-def after(node: Node, new: str) -> Edit:
-    return Edit(node.end_byte, node.end_byte, new)
+def after(node: Node, new: str) -> TextEdit:
+    return TextEdit(node.end_byte, node.end_byte, new)
 
 
-def inside(node: Node, new: str) -> Edit:
+def inside(node: Node, new: str) -> TextEdit:
     """Just after the opening bracket or quote."""
-    return Edit(node.start_byte + 1, node.start_byte + 1, new)
+    return TextEdit(node.start_byte + 1, node.start_byte + 1, new)
 
 
 def below(node: Node) -> Iterator[Node]:

@@ -8,7 +8,7 @@ from fixhunt.hunting.dialects.python.reductions import reductions
 from fixhunt.hunting.dialects.python.runnable import runnable
 
 
-class Python:
+class PythonDialect:
     extension = ".py"
     fences = ("python", "py", "pyi", "pycon", "")
     batch = 300
@@ -25,4 +25,4 @@ class Python:
     run_all = staticmethod(run_all)
 
 
-DIALECT = Python()
+DIALECT = PythonDialect()

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from random import Random
 
-from fixhunt.hunting.dialects.python.source import FUNCTIONS, Source
+from fixhunt.hunting.dialects.python.source import FUNCTIONS, PythonProgram
 from fixhunt.hunting.dialects.python.values import PLAIN, attributes, is_module
 
 _HOMES = (
@@ -31,7 +31,7 @@ class Anything:
 import sys"""
 
 
-def free_names(source: Source) -> list[str]:
+def free_names(source: PythonProgram) -> list[str]:
     nodes = list(source.parents)
     bound = {node.id for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
     bound |= {node.arg for node in nodes if isinstance(node, ast.arg)}
@@ -50,7 +50,7 @@ def free_names(source: Source) -> list[str]:
     ]
 
 
-def _needs_a_value(source: Source, first: ast.Name) -> bool:
+def _needs_a_value(source: PythonProgram, first: ast.Name) -> bool:
     ancestors = list(source.ancestors(first))
     if any(
         isinstance(node, (*FUNCTIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp))
@@ -69,7 +69,7 @@ def _needs_a_value(source: Source, first: ast.Name) -> bool:
     )
 
 
-def definition(source: Source, name: str, rng: Random, usual: str) -> str:
+def definition(source: PythonProgram, name: str, rng: Random, usual: str) -> str:
     uses = [source.parents[node] for node in source.parents if isinstance(node, ast.Name) and node.id == name]
     if (
         is_module(name)
@@ -98,7 +98,7 @@ def definition(source: Source, name: str, rng: Random, usual: str) -> str:
     return f"{name} = {_value(uses, {name}, rng, usual)}"
 
 
-def argument(source: Source, function: ast.AST, name: str, rng: Random, usual: str) -> str:
+def argument(source: PythonProgram, function: ast.AST, name: str, rng: Random, usual: str) -> str:
     uses = [
         source.parents[node] for node in ast.walk(function) if isinstance(node, ast.Name) and node.id == name
     ]
@@ -142,7 +142,7 @@ def _home(name: str) -> str | None:
     return next((home for home in _HOMES if name in getattr(import_module(home), "__all__", ())), None)
 
 
-def stand_ins(source: Source) -> str:
+def stand_ins(source: PythonProgram) -> str:
     """For imports from outside the standard library."""
     modules = {
         alias.name for node in source.statements if isinstance(node, ast.Import) for alias in node.names

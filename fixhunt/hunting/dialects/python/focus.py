@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 from random import Random
 
-from fixhunt.hunting.dialects.python.source import FUNCTIONS, Source, with_prelude
+from fixhunt.hunting.dialects.python.source import FUNCTIONS, PythonProgram, with_prelude
 from fixhunt.hunting.dialects.python.values import imports_for
 
 _TOKEN = re.compile(rb"\w+|\s+|.", re.DOTALL)
@@ -23,7 +23,7 @@ _WORD = re.compile(r"(?<![\w.\"'])[A-Za-z_]\w*")
 class Focus:
     """Each list may be empty, in which case a hazard that draws from it raises IndexError."""
 
-    source: Source
+    source: PythonProgram
     fixed: str
     rng: Random
 

@@ -8,7 +8,7 @@ from fixhunt.hunting.dialect import Mutant
 from fixhunt.hunting.dialects.python import scope_hazards, syntax_hazards, value_hazards
 from fixhunt.hunting.dialects.python.focus import Focus
 from fixhunt.hunting.dialects.python.nonsense import nonsense_in
-from fixhunt.hunting.dialects.python.source import Source
+from fixhunt.hunting.dialects.python.source import PythonProgram
 
 # Each with the root cause that it exposes, and how often it is drawn.
 HAZARDS: list[tuple[Callable[[Focus], str], str, int]] = [
@@ -37,7 +37,7 @@ _DRAWS_PER_MUTANT = 3
 
 
 def mutants(program: str, fixed: str, rng: Random, count: int) -> list[Mutant]:
-    if not (source := Source.of(program)):
+    if not (source := PythonProgram.of(program)):
         return []
     focus, found = Focus(source, fixed, rng), {program: ""}
     for bend, hazard, _ in rng.choices(

@@ -5,20 +5,20 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fixhunt.hunting.dialects.python.source import Source
+from fixhunt.hunting.dialects.python.source import PythonProgram
 
 _SHORT = 12
 
 
 def reductions(program: str) -> list[str]:
-    if not (source := Source.of(program)):
+    if not (source := PythonProgram.of(program)):
         return []
     coarse = sorted(_without_statements(source), key=len)
     tidied = [re.sub(r"[ \t]*#.*", "", program), re.sub(r"\n\s*\n", "\n", program).lstrip("\n")]
     return [_at_once(source), *coarse, *tidied, *sorted(_simpler_expressions(source), key=len)]
 
 
-def _at_once(source: Source) -> str:
+def _at_once(source: PythonProgram) -> str:
     """Without everything at the top that binds a name which nothing else mentions."""
     words = re.findall(r"\w+", source.text)
     bindings = (
@@ -29,7 +29,7 @@ def _at_once(source: Source) -> str:
     return source.edited(_removal(source, statement) for statement in unused)
 
 
-def _removal(source: Source, statement: ast.stmt) -> tuple[int, int, str]:
+def _removal(source: PythonProgram, statement: ast.stmt) -> tuple[int, int, str]:
     start, end = source.span(statement)
     margin = source.spans.indent(start)
     if margin.strip():
@@ -37,7 +37,7 @@ def _removal(source: Source, statement: ast.stmt) -> tuple[int, int, str]:
     return start - len(margin), source.spans.line_start((statement.end_lineno or 0) + 1), ""
 
 
-def _without_statements(source: Source) -> Iterator[str]:
+def _without_statements(source: PythonProgram) -> Iterator[str]:
     for statement in source.statements:
         yield source.edited([_removal(source, statement)])
         if not isinstance(statement, ast.Pass) and source.parents[statement] is not source.tree:
@@ -64,7 +64,7 @@ def _without_statements(source: Source) -> Iterator[str]:
             )
 
 
-def _simpler_expressions(source: Source) -> Iterator[str]:
+def _simpler_expressions(source: PythonProgram) -> Iterator[str]:
     for node in source.expressions:
         code = source.code(node)
         if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):

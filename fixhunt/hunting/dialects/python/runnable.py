@@ -6,7 +6,7 @@ from random import Random
 from textwrap import dedent, indent
 
 from fixhunt.hunting.dialects.python.bindings import argument, definition, free_names, stand_ins
-from fixhunt.hunting.dialects.python.source import FUNCTIONS, Source, is_text, with_prelude
+from fixhunt.hunting.dialects.python.source import FUNCTIONS, PythonProgram, is_text, with_prelude
 from fixhunt.hunting.dialects.python.values import PLAIN, imports_for
 
 VARIANTS = 12
@@ -19,20 +19,20 @@ def runnable(example: str, rng: Random) -> list[str]:
     programs = [source.text] if "print(" in source.text and not free_names(source) else []
     for number in range(2 if programs else VARIANTS):
         # Printing more shows more, but may take away the very shape that the rule looks for.
-        shown = Source.of(_printing(source, everything=number % 2 == 0)) or source
+        shown = PythonProgram.of(_printing(source, everything=number % 2 == 0)) or source
         programs.append(_completed(shown, rng, PLAIN[number // 2 % 4]))
     # Some rules are about the file as a whole: its first line, its last, or that it does nothing.
     whole = with_prelude(source.text, stand_ins(source))
     return list(dict.fromkeys([*programs, whole, whole.rstrip("\n"), f"{whole}\n\n"]))
 
 
-def _parsed(example: str) -> Source | None:
+def _parsed(example: str) -> PythonProgram | None:
     text = dedent(example)
     if text.startswith(">>>"):
         text = "".join(
             line[4:] for line in text.splitlines(keepends=True) if line.startswith((">>> ", "... "))
         )
-    if not (source := Source.of(text)):
+    if not (source := PythonProgram.of(text)):
         return None
     outside = [
         node
@@ -40,13 +40,13 @@ def _parsed(example: str) -> Source | None:
         if not any(isinstance(a, (*FUNCTIONS, ast.Lambda)) for a in source.ancestors(node))
     ]
     if any(isinstance(node, ast.Await | ast.AsyncFor | ast.AsyncWith) for node in outside):
-        return Source.of(f"async def example():\n{indent(text, '    ')}")
+        return PythonProgram.of(f"async def example():\n{indent(text, '    ')}")
     if any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) for node in outside):
-        return Source.of(f"def example():\n{indent(text, '    ')}")
+        return PythonProgram.of(f"def example():\n{indent(text, '    ')}")
     return source
 
 
-def _printing(source: Source, *, everything: bool) -> str:
+def _printing(source: PythonProgram, *, everything: bool) -> str:
     edits = []
     for number, statement in enumerate(source.statements):
         parent, code = source.parents[statement], source.code(statement)
@@ -85,7 +85,7 @@ def _stored(*nodes: ast.AST | None) -> list[str]:
     return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store)))
 
 
-def _completed(source: Source, rng: Random, usual: str) -> str:
+def _completed(source: PythonProgram, rng: Random, usual: str) -> str:
     free = free_names(source)
     definitions = [definition(source, name, rng, usual) for name in free]
     calls = [call for statement in source.tree.body for call in _calls(source, statement, rng, usual)]
@@ -119,7 +119,7 @@ def _completed(source: Source, rng: Random, usual: str) -> str:
     return with_prelude(f"{body}\n", "\n".join(filter(None, prelude)))
 
 
-def _file_names(source: Source) -> list[str]:
+def _file_names(source: PythonProgram) -> list[str]:
     if not re.search(r"\b(?:open|Path|os)\b", source.text):
         return []
     texts = (node.value for node in source.expressions if isinstance(node, ast.Constant))
@@ -130,7 +130,7 @@ def _file_names(source: Source) -> list[str]:
     )
 
 
-def _calls(source: Source, statement: ast.stmt, rng: Random, usual: str) -> list[str]:
+def _calls(source: PythonProgram, statement: ast.stmt, rng: Random, usual: str) -> list[str]:
     """For what the example defines and never uses."""
     name = getattr(statement, "name", "")
     if not name or any(isinstance(node, ast.Name) and node.id == name for node in source.expressions):
@@ -155,7 +155,7 @@ def _calls(source: Source, statement: ast.stmt, rng: Random, usual: str) -> list
 
 
 def _call(
-    source: Source,
+    source: PythonProgram,
     function: ast.FunctionDef | ast.AsyncFunctionDef,
     callee: str,
     skipped: int,
@@ -170,7 +170,11 @@ def _call(
 
 
 def _arguments(
-    source: Source, function: ast.FunctionDef | ast.AsyncFunctionDef, skipped: int, rng: Random, usual: str
+    source: PythonProgram,
+    function: ast.FunctionDef | ast.AsyncFunctionDef,
+    skipped: int,
+    rng: Random,
+    usual: str,
 ) -> str:
     parameters = [*function.args.posonlyargs, *function.args.args]
     required = parameters[skipped : len(parameters) - len(function.args.defaults)]

@@ -14,13 +14,13 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 @dataclass(frozen=True)
-class Source:
+class PythonProgram:
     text: str
     tree: ast.Module
     spans: Spans
 
     @classmethod
-    def of(cls, text: str) -> "Source | None":
+    def of(cls, text: str) -> "PythonProgram | None":
         data = text.encode(errors="replace")
         tree = parse(data)
         return cls(text, tree, Spans(data)) if tree else None

@@ -7,7 +7,7 @@ from fixhunt.hunting.dialects.javascript.templates import fill, listed
 from fixhunt.hunting.dialects.javascript.tree import (
     CALLS,
     FUNCTIONS,
-    Edit,
+    TextEdit,
     above,
     before,
     inside,
@@ -17,7 +17,7 @@ from fixhunt.hunting.dialects.javascript.tree import (
 from fixhunt.languages.javascript.syntax import code_in
 
 
-def other_arguments(spot: Spot) -> list[Edit]:
+def other_arguments(spot: Spot) -> list[TextEdit]:
     call = spot.of_kind(CALLS)
     listing = spot.pick([node for node in call.children if node.type == "arguments"])
     nodes = code_in(listing)
@@ -32,14 +32,14 @@ def other_arguments(spot: Spot) -> list[Edit]:
     return [replace(listing, f"({', '.join(spot.pick(choices))})")]
 
 
-def other_parameters(spot: Spot) -> list[Edit]:
+def other_parameters(spot: Spot) -> list[TextEdit]:
     function = spot.of_kind(FUNCTIONS)
     listing = _part(spot, function, "parameters", "parameter")
     old = text(listing).removeprefix("(").removesuffix(")") or "first"
     return [replace(listing, fill(spot.pick(listed("parameters")), old))]
 
 
-def own_bindings(spot: Spot) -> list[Edit]:
+def own_bindings(spot: Spot) -> list[TextEdit]:
     """`this`, `arguments`, `new.target` and a function's own name belong to the function around them."""
     function = spot.of_kind(FUNCTIONS)
     path = _path_to(function)
@@ -53,7 +53,7 @@ def own_bindings(spot: Spot) -> list[Edit]:
     return [replace(body, f"({shown}, {text(body)})")]
 
 
-def other_function_kind(spot: Spot) -> list[Edit]:
+def other_function_kind(spot: Spot) -> list[TextEdit]:
     function = spot.of_kind(FUNCTIONS)
     code = text(function)
     if function.type == "method_definition":

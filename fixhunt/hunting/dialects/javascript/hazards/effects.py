@@ -4,7 +4,7 @@ from fixhunt.hunting.dialects.javascript.spot import Spot, is_printing
 from fixhunt.hunting.dialects.javascript.templates import fill, listed
 from fixhunt.hunting.dialects.javascript.tree import (
     LITERALS,
-    Edit,
+    TextEdit,
     after,
     before,
     below,
@@ -19,7 +19,7 @@ from fixhunt.hunting.dialects.javascript.tree import (
 _TRACER = "const <<>> = (label, value) => (console.log(label), value);"
 
 
-def traced_twins(spot: Spot) -> list[Edit]:
+def traced_twins(spot: Spot) -> list[TextEdit]:
     operand = spot.operand()
     if spot.chance(0.3):
         name = spot.fresh("source")
@@ -30,7 +30,7 @@ def traced_twins(spot: Spot) -> list[Edit]:
     return [spot.on_top(fill(_TRACER, name)), *calls]
 
 
-def traced_order(spot: Spot) -> list[Edit]:
+def traced_order(spot: Spot) -> list[TextEdit]:
     name, kinds = spot.fresh("trace"), spot.pick([{"identifier"}, {"identifier", *LITERALS}, LITERALS])
     leaves = [
         node
@@ -43,7 +43,7 @@ def traced_order(spot: Spot) -> list[Edit]:
     return [spot.on_top(fill(_TRACER, name)), *calls]
 
 
-def changing_operand(spot: Spot) -> list[Edit]:
+def changing_operand(spot: Spot) -> list[TextEdit]:
     """One that differs each time it is evaluated, or that changes what its neighbour reads."""
     operand, name = spot.operand(), spot.fresh("count")
     if spot.chance(0.4):
@@ -56,7 +56,7 @@ def changing_operand(spot: Spot) -> list[Edit]:
     ]
 
 
-def converted_object(spot: Spot) -> list[Edit]:
+def converted_object(spot: Spot) -> list[TextEdit]:
     operand, name = spot.operand(), spot.fresh("custom")
     value = fill(spot.pick(listed("converted objects")), text(operand))
     return [
@@ -65,14 +65,14 @@ def converted_object(spot: Spot) -> list[Edit]:
     ]
 
 
-def subclassed(spot: Spot) -> list[Edit]:
+def subclassed(spot: Spot) -> list[TextEdit]:
     node, name = spot.of_kind(("array", "new_expression")), spot.fresh("Derived")
     if base := node.child_by_field_name("constructor"):
         return [before(spot.statement(), f"class {name} extends {text(base)} {{}}\n"), replace(base, name)]
     return [spot.on_top(f"class {name} extends Array {{}}"), replace(node, f"{name}.from({text(node)})")]
 
 
-def identity(spot: Spot) -> list[Edit]:
+def identity(spot: Spot) -> list[TextEdit]:
     """A copy is not its original, and changing one in place shows afterwards."""
     expression, name = spot.expression(), spot.variable()
     if spot.chance(0.5):
@@ -80,13 +80,13 @@ def identity(spot: Spot) -> list[Edit]:
     return [replace(expression, f"({text(expression)}) === {name}")]
 
 
-def result_used(spot: Spot) -> list[Edit]:
+def result_used(spot: Spot) -> list[TextEdit]:
     statement = spot.near(lambda node: node.type == "expression_statement")
     expression = statement.named_children[0]
     return [replace(expression, f"console.log({text(expression)})")]
 
 
-def extra_statement(spot: Spot) -> list[Edit]:
+def extra_statement(spot: Spot) -> list[TextEdit]:
     extra = spot.pick(listed("statements"))
     if spot.chance(0.4):
         return [inside(spot.of_kind(("statement_block",)), f" {extra}")]

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from fixhunt.hunting.dialects.javascript.spot import Spot
 from fixhunt.hunting.dialects.javascript.templates import fill, listed
 from fixhunt.hunting.dialects.javascript.tree import (
-    Edit,
+    TextEdit,
     after,
     before,
     below,
@@ -25,24 +25,24 @@ _BRACES_OPTIONAL = ("if_statement", "else_clause", "for_statement", "for_in_stat
 _OTHER_BEGINNINGS = ("(<<>>)", "(0, <<>>)", "[<<>>][0]", "{ a: <<>> }.a", "-<<>>", "+<<>>", "`${<<>>}`")
 
 
-def parentheses(spot: Spot) -> list[Edit]:
+def parentheses(spot: Spot) -> list[TextEdit]:
     node = spot.expression() if spot.chance(0.3) else spot.operand()
     return [replace(node, fill(spot.pick(listed("parentheses")), text(node)))]
 
 
-def comment_between_tokens(spot: Spot) -> list[Edit]:
+def comment_between_tokens(spot: Spot) -> list[TextEdit]:
     token, gap = spot.pick(tokens(spot.site)), spot.pick(listed("gaps"))
     return [spot.pick([before, after])(token, gap)]
 
 
-def break_after_return(spot: Spot) -> list[Edit]:
+def break_after_return(spot: Spot) -> list[TextEdit]:
     expression = spot.expression()
     gap = after(spot.pick(tokens(expression)[:-1][:4]), spot.pick(["\n", " // note\n"]))
     code = spot.tree.excerpt(expression.start_byte, expression.end_byte, [gap])
     return [replace(expression, f"(() => {{ return {code}; }})()")]
 
 
-def glued_context(spot: Spot) -> list[Edit]:
+def glued_context(spot: Spot) -> list[TextEdit]:
     if spot.chance(0.15):
         statement = spot.statement()
         return [replace(statement, fill(spot.pick(listed("glued statements")), text(statement)))]
@@ -52,7 +52,7 @@ def glued_context(spot: Spot) -> list[Edit]:
     return [replace(expression, fill(spot.pick(fitting), code))]
 
 
-def squeezed(spot: Spot) -> list[Edit]:
+def squeezed(spot: Spot) -> list[TextEdit]:
     """As a minifier would write it, sometimes with an operand in parentheses to close one more gap."""
     parts = tokens(spot.statement())
     bracketed = spot.operand() if spot.chance(0.5) else None
@@ -62,17 +62,17 @@ def squeezed(spot: Spot) -> list[Edit]:
             other.start_byte == bracketed.start_byte or one.end_byte == bracketed.end_byte
         )
         if one.type != "comment" and (parted or not _WOULD_MERGE.fullmatch(text(one)[-1:] + text(other)[:1])):
-            edits.append(Edit(one.end_byte, other.start_byte, ""))
+            edits.append(TextEdit(one.end_byte, other.start_byte, ""))
     return edits
 
 
-def at_statement_start(spot: Spot) -> list[Edit]:
+def at_statement_start(spot: Spot) -> list[TextEdit]:
     code, name = _roughened(spot, spot.expression()), spot.fresh("previous")
     code += spot.pick(["", "", ".toString()", " && console.log(1)"])
     return [before(spot.statement(), f'const {name} = "text"\n{code}\nconsole.log({name})\n')]
 
 
-def open_neighbour(spot: Spot) -> list[Edit]:
+def open_neighbour(spot: Spot) -> list[TextEdit]:
     """A line without its semicolon, or one whose start could continue the line before."""
     statement = spot.statement() if spot.chance(0.6) else spot.near(is_statement)
     line = spot.pick(listed("next lines"))
@@ -91,23 +91,25 @@ def open_neighbour(spot: Spot) -> list[Edit]:
     )
 
 
-def nested_statement(spot: Spot) -> list[Edit]:
+def nested_statement(spot: Spot) -> list[TextEdit]:
     statement = spot.statement() if spot.chance(0.7) else spot.near(is_statement)
     return [replace(statement, fill(spot.pick(listed("nestings")), text(statement)))]
 
 
-def as_directive(spot: Spot) -> list[Edit]:
+def as_directive(spot: Spot) -> list[TextEdit]:
     """A function's first statement turns on strict mode if it is one plain string, and only then."""
     expression = spot.expression()
     strings = [node for node in below(expression) if node.type in ("string", "template_string")]
     spot.pick(strings)
     contents = ["use strict", *[""] * len(strings)]
-    edits = [Edit(n.start_byte + 1, n.end_byte - 1, new) for n, new in zip(strings, contents, strict=False)]
+    edits = [
+        TextEdit(n.start_byte + 1, n.end_byte - 1, new) for n, new in zip(strings, contents, strict=False)
+    ]
     code = spot.tree.excerpt(expression.start_byte, expression.end_byte, edits)
     return [before(spot.statement(), f"(function () {{ {code}; console.log(this === undefined); }})();\n")]
 
 
-def without_braces(spot: Spot) -> list[Edit]:
+def without_braces(spot: Spot) -> list[TextEdit]:
     block = spot.near(
         lambda node: (
             node.type == "statement_block"

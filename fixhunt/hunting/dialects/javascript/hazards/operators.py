@@ -7,7 +7,7 @@ from fixhunt.hunting.dialects.javascript.templates import fill, listed
 from fixhunt.hunting.dialects.javascript.tree import (
     ACCESSES,
     FUNCTIONS,
-    Edit,
+    TextEdit,
     above,
     after,
     before,
@@ -20,7 +20,7 @@ _FIXED_OPERATOR = ("variable_declarator", "field_definition", "assignment_patter
 _PAUSES = {"await": ("async", "(async () => {", "})();"), "yield": ("*", "[...(function* () {", "})()];")}
 
 
-def loose_operand(spot: Spot) -> list[Edit]:
+def loose_operand(spot: Spot) -> list[TextEdit]:
     operand, name = spot.operand(), spot.fresh("kept")
     template = spot.pick(listed("loose operands"))
     places = spot.twins(operand) if spot.chance(0.5) else [operand]
@@ -30,7 +30,7 @@ def loose_operand(spot: Spot) -> list[Edit]:
     return _allowing(template, operand, edits)
 
 
-def tight_context(spot: Spot) -> list[Edit]:
+def tight_context(spot: Spot) -> list[TextEdit]:
     expression = spot.expression()
     if spot.chance(0.1):
         line = fill(spot.pick(listed("statement contexts")), text(expression))
@@ -39,7 +39,7 @@ def tight_context(spot: Spot) -> list[Edit]:
     return _allowing(template, expression, [replace(expression, fill(template, text(expression)))])
 
 
-def another_operator(spot: Spot) -> list[Edit]:
+def another_operator(spot: Spot) -> list[TextEdit]:
     families = [family.split() for family in listed("operators")]
     known = {operator for family in families for operator in family}
     holder = spot.near(
@@ -52,7 +52,7 @@ def another_operator(spot: Spot) -> list[Edit]:
     return [replace(each, f"{new} " if new in ("typeof", "void") else new) for each in alike or [token]]
 
 
-def optional_chain(spot: Spot) -> list[Edit]:
+def optional_chain(spot: Spot) -> list[TextEdit]:
     link = spot.near(lambda node: node.type in (*ACCESSES, "call_expression") and not is_printing(node))
     target, rest = link.children[0], text(link)[len(text(link.children[0])) :]
     if link.type == "member_expression" and spot.chance(0.2):
@@ -64,7 +64,7 @@ def optional_chain(spot: Spot) -> list[Edit]:
     return [spot.on_top(f"const {name} = null;"), replace(link, name + rest)]
 
 
-def _allowing(template: str, node: Node, edits: list[Edit]) -> list[Edit]:
+def _allowing(template: str, node: Node, edits: list[TextEdit]) -> list[TextEdit]:
     """`await` and `yield` need a function of their kind around them."""
     for keyword, (mark, opening, closing) in _PAUSES.items():
         if keyword in template:

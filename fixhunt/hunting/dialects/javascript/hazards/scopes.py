@@ -6,7 +6,7 @@ from fixhunt.hunting.dialects.javascript import names
 from fixhunt.hunting.dialects.javascript.spot import Spot
 from fixhunt.hunting.dialects.javascript.templates import fill, listed
 from fixhunt.hunting.dialects.javascript.tree import (
-    Edit,
+    TextEdit,
     above,
     after,
     before,
@@ -20,19 +20,19 @@ from fixhunt.hunting.dialects.javascript.tree import (
 )
 
 
-def used_elsewhere(spot: Spot) -> list[Edit]:
+def used_elsewhere(spot: Spot) -> list[TextEdit]:
     line = fill(spot.pick(listed("uses of a variable")), spot.variable())
     statement = spot.pick([*filter(is_statement, above(spot.site)), spot.near(is_statement)])
     return [before(statement, f"{line}\n") if spot.chance(0.4) else after(statement, f"\n{line}")]
 
 
-def enclosed(spot: Spot) -> list[Edit]:
+def enclosed(spot: Spot) -> list[TextEdit]:
     statement = spot.statement()
     whole = statement if spot.chance(0.5) else spot.tree.root
     return [replace(whole, fill(spot.pick(listed("enclosures")), text(whole).rstrip(), name=spot.variable()))]
 
 
-def declared_within(spot: Spot) -> list[Edit]:
+def declared_within(spot: Spot) -> list[TextEdit]:
     """A block's own declaration, with a namesake outside that it must not reach."""
     block = spot.of_kind(("statement_block", "switch_case", "switch_default"))
     name = spot.variable() if spot.chance(0.3) else spot.fresh("local")
@@ -48,7 +48,7 @@ def declared_within(spot: Spot) -> list[Edit]:
     return edits
 
 
-def shadowed_global(spot: Spot) -> list[Edit]:
+def shadowed_global(spot: Spot) -> list[TextEdit]:
     node = spot.near(
         lambda each: (
             each.type in ("identifier", "undefined")
@@ -68,7 +68,7 @@ def shadowed_global(spot: Spot) -> list[Edit]:
     return [spot.on_top(f"const {name} = {value};")]
 
 
-def introduced_name(spot: Spot) -> list[Edit]:
+def introduced_name(spot: Spot) -> list[TextEdit]:
     """The program already has a variable by a name that the fix writes."""
     fixed, known = parse(spot.fixed), names.mentioned(spot.tree.nodes)
     name = spot.pick([name for name in names.mentioned(fixed.nodes if fixed else []) if name not in known])
@@ -81,7 +81,7 @@ def introduced_name(spot: Spot) -> list[Edit]:
     return [spot.on_top(declaration), inside(spot.pick(blocks), f" {shown}")]
 
 
-def odd_name(spot: Spot) -> list[Edit]:
+def odd_name(spot: Spot) -> list[TextEdit]:
     old = spot.variable()
     new = spot.pick(names.declared(spot.tree.nodes) if spot.chance(0.2) else listed("odd names"))
     return [replace(node, new) for node in spot.tree.nodes if "identifier" in node.type and text(node) == old]

@@ -8,7 +8,7 @@ from fixhunt.hunting.dialects.javascript.spot import Spot
 from fixhunt.hunting.dialects.javascript.templates import fill, listed
 from fixhunt.hunting.dialects.javascript.tree import (
     LITERALS,
-    Edit,
+    TextEdit,
     below,
     inside,
     is_value,
@@ -22,20 +22,20 @@ _EDGES = {"number": "number", "string": "string", "template_string": "string", "
 _CHARACTER = re.compile(r"\\(?:u\{\w+\}|u\w{4}|x\w\w|.)|\$\{[^}]*\}|.", re.DOTALL)
 
 
-def another_type(spot: Spot) -> list[Edit]:
+def another_type(spot: Spot) -> list[TextEdit]:
     places = _places(spot)
     template = spot.pick(listed("conversions" if spot.chance(0.3) else "types"))
     return _put(spot, places, fill(template, text(places[0])))
 
 
-def edge_value(spot: Spot) -> list[Edit]:
+def edge_value(spot: Spot) -> list[TextEdit]:
     places = _places(spot)
     kind = "object" if places[0].type == "object" else _EDGES.get(places[0].type)
     kind = kind or spot.pick(["any", "number", "string", "array"])
     return _put(spot, places, spot.pick(listed(f"edge {'any' if spot.chance(0.2) else kind}")))
 
 
-def odd_key(spot: Spot) -> list[Edit]:
+def odd_key(spot: Spot) -> list[TextEdit]:
     key = spot.near(
         lambda node: (
             plays(node, "key")
@@ -45,18 +45,18 @@ def odd_key(spot: Spot) -> list[Edit]:
     return [replace(key, fill(spot.pick(listed("keys")), text(key).strip("[]\"'")))]
 
 
-def odd_member(spot: Spot) -> list[Edit]:
+def odd_member(spot: Spot) -> list[TextEdit]:
     holder = spot.of_kind(("object", "array", "class_body"))
     known = [text(node) for node in below(holder) if node.type == "property_identifier"]
     member = fill(spot.pick(listed(f"members of {holder.type}")), spot.pick(known or ["a"]))
     separator = "" if holder.type == "class_body" else ","
     if holder.named_children and spot.chance(0.5):
         end = spot.pick(holder.named_children).end_byte
-        return [Edit(end, end, f"{separator} {member}")]
+        return [TextEdit(end, end, f"{separator} {member}")]
     return [inside(holder, f" {member}{separator}")]
 
 
-def string_content(spot: Spot) -> list[Edit]:
+def string_content(spot: Spot) -> list[TextEdit]:
     string = spot.of_kind(("string", "template_string"))
     quote, content = text(string)[0], text(string)[1:-1]
     if spot.chance(0.15):
@@ -65,7 +65,7 @@ def string_content(spot: Spot) -> list[Edit]:
     return [replace(string, f"{quote}{content}{quote}")]
 
 
-def regex_content(spot: Spot) -> list[Edit]:
+def regex_content(spot: Spot) -> list[TextEdit]:
     regex = spot.of_kind(("regex",))
     pattern, _, flags = text(regex)[1:].rpartition("/")
     if spot.chance(0.3):
@@ -73,7 +73,7 @@ def regex_content(spot: Spot) -> list[Edit]:
     return [replace(regex, f"/{_with_piece(spot, pattern, 'regex pieces')}/{flags}")]
 
 
-def comment_content(spot: Spot) -> list[Edit]:
+def comment_content(spot: Spot) -> list[TextEdit]:
     comment = spot.of_kind(("comment",))
     return [replace(comment, text(comment)[:2] + _with_piece(spot, text(comment)[2:], "comment pieces"))]
 
@@ -100,7 +100,7 @@ def _sources(spot: Spot, name: str) -> list[Node]:
     return [node for node in initial if node] or passed
 
 
-def _put(spot: Spot, places: list[Node], value: str) -> list[Edit]:
+def _put(spot: Spot, places: list[Node], value: str) -> list[TextEdit]:
     if all(map(is_value, places)) and parent_kind(places[0]) != "variable_declarator" and spot.chance(0.2):
         # Behind a name, the linter can't see what it is.
         name = spot.fresh("value")

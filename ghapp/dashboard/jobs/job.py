@@ -1,0 +1,120 @@
+"""A task as the pages show it, and who may see it."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, case, func, select
+
+from ghapp.dashboard.viewer import Viewer
+from jobs.columns import now
+from jobs.manual.kinds import KINDS
+from jobs.queue.table import UNFINISHED, JobState, TaskRow
+from jobs.queue.tasks import COLUMNS, Task
+from jobs.scans.table import RepositoryScanRow
+
+# The jobs on errors know their repository only by name, as does the scan of a URL elsewhere.
+_NAMELESS = TaskRow.repository_id.is_(None)
+NAME = case((_NAMELESS, func.lower(TaskRow.order["repository", "full_name"].as_string())))
+URL_NAME = case((_NAMELESS, func.lower(TaskRow.order["name"].as_string())))
+
+JOBS = select(
+    *COLUMNS,
+    TaskRow.repository_id,
+    TaskRow.created_at,
+    TaskRow.due_at,
+    TaskRow.started_at,
+    TaskRow.finished_at,
+    TaskRow.last_error,
+    RepositoryScanRow.scan_id,
+    RepositoryScanRow.pull_number,
+    RepositoryScanRow.head_sha,
+    RepositoryScanRow.check_run_id,
+).outerjoin(RepositoryScanRow, RepositoryScanRow.task_id == TaskRow.id)
+
+_TONES = {JobState.RUNNING: "info", JobState.DONE: "good", JobState.FAILED: "bad"}
+
+
+def seen_by(viewer: Viewer) -> ColumnElement[bool]:
+    return viewer.where(TaskRow.repository_id) | viewer.where_named(NAME)
+
+
+@dataclass(frozen=True, slots=True)
+class JobStage:
+    text: str
+    took: timedelta
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    task: Task
+    repository_id: int | None
+    created_at: datetime
+    due_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    last_error: str | None
+    scan_id: int | None
+    pull_number: int | None
+    head_sha: str | None
+    check_run_id: int | None
+
+    @classmethod
+    def of(cls, row: Row[*tuple[Any, ...]]) -> "Job":
+        values = row._asdict()
+        return cls(Task(**{field.name: values.pop(field.name) for field in fields(Task)}), **values)
+
+    def may_be_changed_by(self, viewer: Viewer) -> bool:
+        named = (key for key, name in viewer.repositories.items() if name.lower() == self.repository.lower())
+        return viewer.may_write(self.repository_id or next(named, None))
+
+    @property
+    def repository(self) -> str:
+        """Its name on the GitHub server; empty if the job has no repository there."""
+        return str((self.task.order.get("repository") or {}).get("full_name", ""))
+
+    @property
+    def place(self) -> str:
+        return self.repository or str(self.task.order.get("name", ""))
+
+    @property
+    def number(self) -> int | None:
+        """Of the pull request or issue that it is about, or that it answers in."""
+        order = self.task.order
+        return self.pull_number or order.get("number") or (order.get("status") or {}).get("number")
+
+    @property
+    def title(self) -> str:
+        kind = KINDS.get(self.task.kind)
+        return f"{kind.label if kind else self.task.kind} {self.task.order.get('rule', '')}".strip()
+
+    @property
+    def is_live(self) -> bool:
+        return self.task.state in UNFINISHED
+
+    @property
+    def state(self) -> str:
+        if self.is_live and self.task.ending:
+            return "cancelling" if self.task.cancelled else "failing"
+        return "waiting" if self.task.state == JobState.QUEUED else self.task.state
+
+    @property
+    def tone(self) -> str:
+        return (
+            "warn" if self.is_live and self.task.ending else _TONES.get(JobState(self.task.state), "neutral")
+        )
+
+    @property
+    def is_put_off(self) -> bool:
+        return self.state == "waiting" and self.due_at > now()
+
+    @property
+    def took(self) -> timedelta | None:
+        """From being asked for, since saying that a job stopped is an attempt of its own."""
+        return self.finished_at - self.created_at if self.finished_at else None
+
+    @property
+    def stages(self) -> list[JobStage]:
+        noted = self.task.memo.get("stages", ())
+        moments = [*(datetime.fromisoformat(stage["at"]) for stage in noted), self.finished_at or now()]
+        return [JobStage(stage["text"], moments[at + 1] - moments[at]) for at, stage in enumerate(noted)]

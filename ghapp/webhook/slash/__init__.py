@@ -1,1 +1,0 @@
-"""Reads a `/fixhunt` command."""
