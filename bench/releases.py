@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from fixhunt.scanning.options import ScanOptions
+from fixhunt.planning.options import ScanOptions
 from fixhunt.scanning.pipeline import scan
 from fixhunt.settings import load_settings
 

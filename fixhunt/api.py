@@ -9,7 +9,6 @@ from fixhunt import arguments
 from fixhunt.arguments import AnyPath, Names
 from fixhunt.assistance.hunts import assisted_hunt
 from fixhunt.assistance.scans import review_scan
-from fixhunt.checkout.progress import Progress
 from fixhunt.domain.finding import Finding
 from fixhunt.domain.hunt import HuntResult
 from fixhunt.domain.result import CheckResult, Problem, ScanResult
@@ -17,12 +16,12 @@ from fixhunt.errors import FixhuntError
 from fixhunt.hunting import check as checking
 from fixhunt.hunting.lab import ToolChoice
 from fixhunt.hunting.options import ONE_RULE_EFFORT, HuntOptions
+from fixhunt.planning.options import DEFAULT_BUDGET, scan_options
 from fixhunt.scanning import pipeline
-from fixhunt.scanning.asking import scan_options
-from fixhunt.scanning.options import DEFAULT_BUDGET
 from fixhunt.settings import load_settings
 from fixhunt.store.known import faulty_rules
 from fixhunt.store.ledger import command_ledger
+from fixhunt.trial.progress import Progress
 
 __all__ = ["CheckResult", "Finding", "HuntResult", "ScanResult", "check", "hunt", "scan"]
 

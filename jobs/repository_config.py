@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from fixhunt.checkout.config import FILE, FILES
 from fixhunt.github.repository import Repository
+from fixhunt.planning.config import FILE, FILES
 
 
 class ConfigFile(NamedTuple):

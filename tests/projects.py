@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 from textwrap import dedent
 
-from fixhunt.scanning.options import ScanOptions
+from fixhunt.planning.options import ScanOptions
 from fixhunt.scanning.pipeline import scan
 from fixhunt.settings import load_settings
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from bench.load.commands import commands, shop
 from bench.measure import Measure
-from fixhunt.scanning.options import ScanOptions
+from fixhunt.planning.options import ScanOptions
 from fixhunt.scanning.pipeline import scan
 from fixhunt.settings import Settings, load_settings
 from tests.standin.service import RunningApp

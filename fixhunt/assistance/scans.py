@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from fixhunt.checkout.progress import Progress
 from fixhunt.domain.result import ScanResult
 from fixhunt.domain.spend import Spend
-from fixhunt.scanning.options import ScanOptions
+from fixhunt.planning.options import ScanOptions
 from fixhunt.settings import Settings
 from fixhunt.store.ledger import JobLedger
+from fixhunt.trial.progress import Progress
 
 
 def review_scan(

@@ -19,9 +19,9 @@ from fixhunt.cli.scan import scan
 from fixhunt.cli.scanning import Scanned, next_steps, run_scan, show
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.errors import FixhuntError
+from fixhunt.planning.options import scan_options
 from fixhunt.report.document import Document, scan_document
 from fixhunt.report.markdown.scan import step_summary
-from fixhunt.scanning.asking import scan_options
 
 TEXT_INPUTS = ("dir", "tool", "tool-version", "setup", "run", "rules", "exclude", "base")
 SWITCH_INPUTS = ("unsafe", "exit-zero")

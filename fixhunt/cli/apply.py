@@ -13,11 +13,11 @@ from fixhunt.cli.scanning import EPILOG, Scanned, next_steps, run_scan, show
 from fixhunt.cli.status import ExitStatus
 from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
+from fixhunt.planning.options import scan_options
 from fixhunt.report.document import problem_keys
 from fixhunt.report.page import Page
 from fixhunt.report.phrases import counted
 from fixhunt.report.text import plain
-from fixhunt.scanning.asking import scan_options
 
 LISTED_FILES = 10
 

@@ -10,12 +10,12 @@ from fixhunt.cli.interrupts import interruptible
 from fixhunt.cli.output import print_json, stdout
 from fixhunt.domain.result import Tool
 from fixhunt.linters.rules import Rule, RuleDocs
+from fixhunt.planning.options import ScanOptions
 from fixhunt.report.document import tool_document
 from fixhunt.report.page import listing
 from fixhunt.report.phrases import counted
 from fixhunt.report.text import plain
 from fixhunt.scanning.catalog import read_catalog, read_docs
-from fixhunt.scanning.options import ScanOptions
 from fixhunt.settings import load_settings
 
 FIX_STYLES = {"safe": "green", "unsafe": "yellow", "sometimes": "cyan", "none": "dim"}

@@ -51,14 +51,14 @@ def fix(
     with interruptible(), show_progress(stderr()) as progress:
         # Imported here so that --help and bad usage don't wait for the engine.
         from fixhunt.assistance.assistant import assistant_for_command
+        from fixhunt.planning.options import CheckoutOptions
         from fixhunt.repair.events.reading import read_error
-        from fixhunt.repair.options import RepairOptions
         from fixhunt.repair.pipeline import repair
         from fixhunt.settings import load_settings
 
         event, settings = read_error(text), load_settings()
         network = Network.HOST if host_net else Network.OUTBOUND if net else None
-        options = RepairOptions(network=network, **same_name)
+        options = CheckoutOptions(network=network, **same_name)
         with assistant_for_command(
             settings, judge=False, upstream=False, job=f"fix {options.directory.name}"
         ) as assistant:

@@ -9,7 +9,7 @@ import click
 
 from fixhunt import arguments
 from fixhunt.cli.completion import complete_tool
-from fixhunt.scanning.options import DEFAULT_BUDGET
+from fixhunt.planning.options import DEFAULT_BUDGET
 
 COUNT = click.IntRange(min=1)
 OUTPUT_FILE = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)

@@ -9,10 +9,10 @@ from rich.console import Console, RenderableType
 from rich.live import Live
 from rich.spinner import Spinner
 
-from fixhunt.checkout.progress import Progress
 from fixhunt.domain.finding import Finding
 from fixhunt.report.phrases import brief, counted
 from fixhunt.report.text import plain
+from fixhunt.trial.progress import Progress
 
 QUIET_SECONDS = 30  # in a pipe or in CI, the longest time without a line
 

@@ -9,9 +9,9 @@ from fixhunt.cli.flags import dir_flag, exit_zero_flag, json_flag, no_sandbox_fl
 from fixhunt.cli.interrupts import interruptible
 from fixhunt.cli.output import print_json, stdout
 from fixhunt.cli.status import ExitStatus
+from fixhunt.planning.options import ScanOptions
 from fixhunt.report.risk import Risk, print_risk, risk_document
-from fixhunt.scanning.enabled import enabled_rules
-from fixhunt.scanning.options import ScanOptions
+from fixhunt.scanning.catalog import enabled_rules
 from fixhunt.settings import load_settings
 from fixhunt.store.known import bank_findings
 from fixhunt.store.shipped import shipped_sweep

@@ -8,7 +8,7 @@ import click
 
 from fixhunt.cli.flags import scan_flags
 from fixhunt.cli.scanning import EPILOG, next_steps, run_scan, show
-from fixhunt.scanning.asking import scan_options
+from fixhunt.planning.options import scan_options
 
 
 @click.command(epilog=EPILOG)

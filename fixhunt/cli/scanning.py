@@ -16,10 +16,10 @@ from fixhunt.cli.sarif_file import failure_logged, write_sarif
 from fixhunt.cli.status import ExitStatus
 from fixhunt.domain.result import INTERRUPTION, Conclusion, Coverage, Problem, ScanResult
 from fixhunt.errors import FixhuntError
+from fixhunt.planning.options import ScanOptions
 from fixhunt.report.document import Document, problem_keys, scan_document
 from fixhunt.report.terminal import NextStep, print_scan
 from fixhunt.report.text import problem_block
-from fixhunt.scanning.options import ScanOptions
 
 EPILOG = (
     "--tool, --run and --setup default to .github/fixhunt.yml, then to what is detected.\n\n"

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from fixhunt.checkout.progress import Progress
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.repair import Rejection
 from fixhunt.domain.spend import Role
@@ -19,6 +18,7 @@ from fixhunt.repair.rejected import RejectedError
 from fixhunt.repair.reported import Reported
 from fixhunt.repair.sources import Excerpt, Sources
 from fixhunt.trial.patch import make_patch
+from fixhunt.trial.progress import Progress
 
 LOOKS = 4  # turns of reading and searching, for each try
 REQUESTS_PER_LOOK = 4

@@ -7,13 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
-from fixhunt.checkout.baseline import BASELINE_TIMEOUT_SECONDS, working_baselines
-from fixhunt.checkout.choices import language_of, with_config
-from fixhunt.checkout.config import parse_config, project_config
-from fixhunt.checkout.environment import Environment
-from fixhunt.checkout.progress import Progress
-from fixhunt.checkout.record import ResultBuilder
-from fixhunt.checkout.session import confinement_note, open_workspace
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.domain.repair import RepairResult
 from fixhunt.domain.result import Problem
@@ -22,10 +15,12 @@ from fixhunt.errors import FixhuntError
 from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.registry import language_named
 from fixhunt.llm.models import Models
+from fixhunt.planning.config import parse_config, project_config
+from fixhunt.planning.options import CheckoutOptions
+from fixhunt.planning.plan import language_of, with_config
 from fixhunt.project import Project
 from fixhunt.repair.dialogue import Dialogue
 from fixhunt.repair.lint import ProjectLint, open_lint
-from fixhunt.repair.options import RepairOptions
 from fixhunt.repair.reported import Reported
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.steps import Steps
@@ -33,6 +28,10 @@ from fixhunt.repair.suite import Suite, require_a_footing
 from fixhunt.sandbox import sandbox_problem
 from fixhunt.sandbox.command import Network
 from fixhunt.settings import Settings
+from fixhunt.trial.baseline import BASELINE_TIMEOUT_SECONDS, working_baselines
+from fixhunt.trial.environment import Environment
+from fixhunt.trial.opening import confinement_note, open_workspace
+from fixhunt.trial.progress import Progress, ResultBuilder
 from fixhunt.trial.trials import Trials
 
 _SIDE_BY_SIDE = 2
@@ -40,7 +39,7 @@ _SIDE_BY_SIDE = 2
 
 def repair(
     event: ErrorEvent,
-    options: RepairOptions,
+    options: CheckoutOptions,
     settings: Settings,
     models: Models,
     progress: Progress | None = None,
@@ -60,7 +59,7 @@ def repair(
     return replace(result, seconds=time.monotonic() - started, notes=result.notes + models.notes, spend=spend)
 
 
-def _require_the_means(event: ErrorEvent, options: RepairOptions, models: Models) -> None:
+def _require_the_means(event: ErrorEvent, options: CheckoutOptions, models: Models) -> None:
     if not models.has(Role.MID):
         raise FixhuntError(
             "Repair is off, since no model is configured.",
@@ -77,7 +76,7 @@ def _require_the_means(event: ErrorEvent, options: RepairOptions, models: Models
 
 def _repair(
     event: ErrorEvent,
-    asked: RepairOptions,
+    asked: CheckoutOptions,
     settings: Settings,
     models: Models,
     record: ResultBuilder[RepairResult],
@@ -112,7 +111,7 @@ def _repair(
             Steps(sources, suite, lint, dialogue, record).take()
 
 
-def _open_lint(environment: Environment[RepairOptions], files: list[str]) -> ProjectLint | None:
+def _open_lint(environment: Environment[CheckoutOptions], files: list[str]) -> ProjectLint | None:
     options = environment.options
     lint = open_lint(
         environment.workspace,
@@ -130,7 +129,7 @@ def _open_lint(environment: Environment[RepairOptions], files: list[str]) -> Pro
 
 @contextmanager
 def _trials(
-    environment: Environment[RepairOptions], network: Network, record: ResultBuilder[RepairResult]
+    environment: Environment[CheckoutOptions], network: Network, record: ResultBuilder[RepairResult]
 ) -> Iterator[Trials]:
     """Tries and reductions are counted, which bounds the runs without a budget of their own."""
     # Runs on the host's network would fight over its ports and databases.

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from fixhunt.checkout.baseline import output_tail
-from fixhunt.checkout.record import ResultBuilder
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.repair import Proof, RepairOutcome, RepairResult
@@ -16,7 +14,9 @@ from fixhunt.repair.reproduce import Reproduction, reproduce
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.suite import Suite
 from fixhunt.repair.verify import Verified, Verifier, require_clean
+from fixhunt.trial.baseline import output_tail
 from fixhunt.trial.patch import make_patch
+from fixhunt.trial.progress import ResultBuilder
 
 _KEPT_OUTPUT = 8000
 _MAX_TITLE = 100

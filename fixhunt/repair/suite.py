@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from fixhunt.checkout.baseline import (
+from fixhunt.domain.observation import Observation, Outcome
+from fixhunt.errors import FixhuntError
+from fixhunt.languages.language import Language
+from fixhunt.repair.rejected import RejectedError
+from fixhunt.trial.baseline import (
     STOPPED_EARLY,
     output_tail,
     require_a_real_run,
     take_baselines,
     timeout_after,
 )
-from fixhunt.domain.observation import Observation, Outcome
-from fixhunt.errors import FixhuntError
-from fixhunt.languages.language import Language
-from fixhunt.repair.rejected import RejectedError
 from fixhunt.trial.trials import Trials
 
 MAX_BASELINES = 4

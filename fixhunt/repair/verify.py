@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from fixhunt.changes.hunks import Hunks
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
@@ -16,7 +17,6 @@ from fixhunt.repair.rejected import RejectedError
 from fixhunt.repair.reproduce import Reproduction
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.suite import Suite, rejection, require_an_end
-from fixhunt.trial.hunks import Hunks
 from fixhunt.trial.patch import apply_patch, make_patch
 from fixhunt.trial.reduce import minimize
 

@@ -7,10 +7,10 @@ only against a baseline of which the same is true. A run that a flaky test cut s
 import re
 from collections.abc import Callable
 
-from fixhunt.checkout.baseline import BASELINE_TIMEOUT_SECONDS, timeout_after
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
+from fixhunt.trial.baseline import BASELINE_TIMEOUT_SECONDS, timeout_after
 from fixhunt.trial.reference import HANG, OUTPUT, Differences, Reference
 from fixhunt.trial.trials import Trials
 

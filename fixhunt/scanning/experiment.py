@@ -9,30 +9,30 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
-from fixhunt.checkout.baseline import (
+from fixhunt.changes.linter import Source
+from fixhunt.domain.fix import Changes, Fix, Fixed
+from fixhunt.domain.result import Coverage, Problem, ScanResult, UndecidedSite
+from fixhunt.languages.language import OUTSIDE_RUNNER, Reach
+from fixhunt.planning.options import ScanOptions
+from fixhunt.sandbox.command import Network
+from fixhunt.scanning.blame import Blame
+from fixhunt.scanning.comparing import Comparer
+from fixhunt.scanning.culprit import findings_of
+from fixhunt.scanning.deadline import Deadline
+from fixhunt.scanning.outcome import NOT_REACHED, rule_results, set_aside, undecided_sites, with_safe_patch
+from fixhunt.scanning.reach import LoadCheck, label, runs_other_steps, same_syntax_tree
+from fixhunt.scanning.search import Search
+from fixhunt.scanning.too_new import too_new_fixes
+from fixhunt.trial.baseline import (
     BASELINE_TIMEOUT_SECONDS,
     remarks_on,
     start_baselines,
     timeout_after,
     working_baselines,
 )
-from fixhunt.checkout.environment import Environment
-from fixhunt.checkout.record import ResultBuilder
-from fixhunt.domain.fix import Changes, Fix, Fixed
-from fixhunt.domain.result import Coverage, Problem, ScanResult, UndecidedSite
-from fixhunt.languages.language import OUTSIDE_RUNNER, Reach
-from fixhunt.sandbox.command import Network
-from fixhunt.scanning.blame import Blame
-from fixhunt.scanning.comparing import Comparer
-from fixhunt.scanning.culprit import findings_of
-from fixhunt.scanning.deadline import Deadline
-from fixhunt.scanning.options import ScanOptions
-from fixhunt.scanning.outcome import NOT_REACHED, rule_results, set_aside, undecided_sites, with_safe_patch
-from fixhunt.scanning.reach import LoadCheck, label, runs_other_steps, same_syntax_tree
-from fixhunt.scanning.search import Search
-from fixhunt.scanning.sources import Source
-from fixhunt.scanning.too_new import too_new_fixes
+from fixhunt.trial.environment import Environment
 from fixhunt.trial.patch import Patcher
+from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.reference import HANG, OUTPUT, Reference
 from fixhunt.trial.trials import OutOfBudgetError, Trials
 

@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from fixhunt.checkout.config import Accepted
 from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.fix import Fix, Fixed
 from fixhunt.domain.observation import Outcome
 from fixhunt.domain.result import Coverage, RuleResult, SafeSite, ScanResult, SetAside, UndecidedSite, Verdict
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.test_files import is_test_file
+from fixhunt.planning.config import Accepted
 from fixhunt.trial.patch import Patcher
 from fixhunt.trial.reference import Reference
 

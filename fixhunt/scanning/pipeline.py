@@ -6,12 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from fixhunt.checkout.choices import choose_spec, language_of
-from fixhunt.checkout.config import parse_config, project_config
-from fixhunt.checkout.environment import Environment
-from fixhunt.checkout.progress import Progress
-from fixhunt.checkout.record import ResultBuilder
-from fixhunt.checkout.session import confinement_note, open_linter, open_workspace
+from fixhunt.changes.diff import rewind_to
+from fixhunt.changes.linter import Source, applied_fixes, linters_fixes
 from fixhunt.domain.result import INTERRUPTION, Problem, ScanResult
 from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
@@ -21,17 +17,19 @@ from fixhunt.linters.launcher import has_launcher, launched_release
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.release import installed_release, supported
 from fixhunt.linters.spec import ToolSpec
+from fixhunt.planning.config import parse_config, project_config
+from fixhunt.planning.options import ScanOptions
+from fixhunt.planning.plan import choose_spec, language_of, with_scan_config
 from fixhunt.project import Project
 from fixhunt.sandbox.command import SandboxClosedError
-from fixhunt.scanning.base import rewind_to
-from fixhunt.scanning.choices import with_scan_config
 from fixhunt.scanning.deadline import Deadline
 from fixhunt.scanning.experiment import Experiment
-from fixhunt.scanning.options import ScanOptions
 from fixhunt.scanning.outcome import is_accepted, rule_results, undecided_sites, with_accepted
-from fixhunt.scanning.sources import Source, applied_fixes, linters_fixes
 from fixhunt.settings import Settings
+from fixhunt.trial.environment import Environment
 from fixhunt.trial.layer import PROJECT
+from fixhunt.trial.opening import confinement_note, open_linter, open_workspace
+from fixhunt.trial.progress import Progress, ResultBuilder
 
 
 class ScanInterrupted(KeyboardInterrupt):

@@ -5,7 +5,6 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import cache, partial
 
-from fixhunt.checkout.baseline import output_tail
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.domain.result import Coverage
@@ -13,6 +12,7 @@ from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Language, Probe, Reach, Read
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.scanning.comparing import Comparer
+from fixhunt.trial.baseline import output_tail
 from fixhunt.trial.normalize import steady_id
 from fixhunt.trial.reference import Reference
 from fixhunt.trial.trials import Probed

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import partial
 from math import log2
 
-from fixhunt.checkout.progress import Progress
 from fixhunt.domain.fix import NO_FOLLOW_UPS, Fix, Fixed, FollowUps
 from fixhunt.languages.language import Language
 from fixhunt.scanning.blame import FLAKY_SUITE_CHECKS, Blame
 from fixhunt.scanning.culprit import Culprit, findings_of
+from fixhunt.trial.progress import Progress
 from fixhunt.trial.reference import HANG
 from fixhunt.trial.trials import OutOfBudgetError
 

@@ -12,9 +12,9 @@ from fixhunt.domain.fix import Changes
 from fixhunt.project import Project
 from fixhunt.sandbox.command import Command, Completed, Mount, Network, Sandbox
 from fixhunt.trial.layer import HOME, OUTSIDE, PROJECT, TMP, Layer, take_snapshot
-from fixhunt.trial.links import Links
 from fixhunt.trial.mirror import Mirror
 from fixhunt.trial.patch import Modes
+from fixhunt.trial.placement import Links
 from fixhunt.trial.tree import listing
 
 EXCHANGE = "exchange"  # where a run's hooks leave their reports

@@ -3,12 +3,6 @@
 import logging
 from dataclasses import dataclass, replace
 
-from fixhunt.checkout.choices import choose_spec
-from fixhunt.checkout.config import config_text, project_config
-from fixhunt.checkout.environment import Environment
-from fixhunt.checkout.options import ServiceScan
-from fixhunt.checkout.progress import Progress
-from fixhunt.checkout.session import open_linter, open_workspace
 from fixhunt.domain.result import Tool
 from fixhunt.errors import FixhuntError
 from fixhunt.github.checkout import check_out_commit, check_out_default_branch
@@ -18,14 +12,18 @@ from fixhunt.languages.registry import language_named
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.release import Release, choose_release, installed_release
 from fixhunt.linters.spec import ToolSpec
+from fixhunt.planning.config import config_text, project_config
+from fixhunt.planning.options import ScanOptions, ServiceScan
+from fixhunt.planning.plan import choose_spec, with_scan_config
 from fixhunt.project import Project
 from fixhunt.report.risk import Risk
-from fixhunt.scanning.choices import with_scan_config
-from fixhunt.scanning.options import ScanOptions
 from fixhunt.settings import Settings
 from fixhunt.store.known import bank_findings
 from fixhunt.store.shipped import shipped_sweep
+from fixhunt.trial.environment import Environment
 from fixhunt.trial.layer import PROJECT
+from fixhunt.trial.opening import open_linter, open_workspace
+from fixhunt.trial.progress import Progress
 from fixhunt.trial.workspace import Workspace
 from jobs.queue.attempt import Attempt
 

@@ -2,10 +2,10 @@
 
 from sqlalchemy import Connection, insert, update
 
-from fixhunt.checkout.config import faulty_place
 from fixhunt.domain.repair import RepairOutcome
 from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
+from fixhunt.planning.config import faulty_place
 from jobs.columns import now
 from jobs.commands.orders import FixDiagnoseOrder, SetUpRiskOrder
 from jobs.errors import groups

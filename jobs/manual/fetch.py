@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from fixhunt.checkout.config import config_text
 from fixhunt.errors import FixhuntError
 from fixhunt.github.git import Git, GitError, PlainGit
 from fixhunt.github.parts import Parts, fetch_parts
 from fixhunt.github.repository import open_repository
 from fixhunt.github.size import SizeLimit
+from fixhunt.planning.config import config_text
 from fixhunt.project import Project
 from fixhunt.settings import Settings
 from jobs.manual.address import read_address

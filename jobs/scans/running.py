@@ -7,14 +7,13 @@ from functools import partial
 from rq.timeouts import JobTimeoutException
 
 from fixhunt.assistance.scans import review_scan
-from fixhunt.checkout.options import ServiceScan
-from fixhunt.checkout.progress import Progress
 from fixhunt.domain.finding import Finding
 from fixhunt.domain.result import ScanResult
+from fixhunt.planning.options import ScanOptions, ServiceScan
 from fixhunt.report.phrases import brief
-from fixhunt.scanning.options import ScanOptions
 from fixhunt.scanning.pipeline import scan
 from fixhunt.store.known import faulty_rules
+from fixhunt.trial.progress import Progress
 from jobs.commands.request import ScanCommand
 from jobs.ledger import ledger_of
 from jobs.logs.stages import enter_stage

@@ -4,12 +4,12 @@ import logging
 
 from sqlalchemy import select
 
-from fixhunt.checkout.config import wants_pull_requests
 from fixhunt.errors import FixhuntError
 from fixhunt.github.api import GitHubError
 from fixhunt.github.heads import read_head
 from fixhunt.github.pulls import BRANCH_PREFIX
 from fixhunt.github.repository import Repository, open_repository
+from fixhunt.planning.config import wants_pull_requests
 from jobs.columns import now
 from jobs.commands.request import ScanCommand
 from jobs.queue.attempt import Attempt, NotYetError

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from fixhunt.checkout.options import ServiceScan
 from fixhunt.domain.repair import RepairOutcome, RepairResult
 from fixhunt.domain.result import Problem
 from fixhunt.github.checkout import check_out_default_branch
 from fixhunt.github.parts import fetch_parts
 from fixhunt.github.repository import Repository, open_repository
 from fixhunt.llm.models import Models
-from fixhunt.repair.options import RepairOptions
+from fixhunt.planning.options import CheckoutOptions, ServiceScan
 from fixhunt.repair.pipeline import repair
 from fixhunt.sandbox import sandbox_problem
 from jobs.errors import groups, slots
@@ -75,7 +74,7 @@ def _repair(attempt: Attempt, repository: Repository, group: ErrorGroup) -> None
         base_sha = check_out_default_branch(repository, attempt.folder)
         parts = fetch_parts(service.settings.github, attempt.folder, repository)
         stranger = ServiceScan(config, f"{repository.details.id}/repair", parts.ids)
-        options = RepairOptions(directory=attempt.folder, service=stranger)
+        options = CheckoutOptions(directory=attempt.folder, service=stranger)
         result = repair(group.event, options, service.settings, models)
     result = replace(result, notes=parts.notes + result.notes)
     ledger.enter_runs(result.runs)

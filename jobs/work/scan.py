@@ -3,14 +3,14 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from fixhunt.checkout.config import parse_config
-from fixhunt.checkout.options import ServiceScan
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.github.api import GitHubError
 from fixhunt.github.checkout import check_out_commit, check_out_pull
 from fixhunt.github.heads import read_head
 from fixhunt.github.parts import fetch_parts
 from fixhunt.github.repository import MAX_LISTED_FILES, Repository, UnreachableError, open_repository
+from fixhunt.planning.config import parse_config
+from fixhunt.planning.options import ServiceScan
 from fixhunt.sandbox import sandbox_problem
 from jobs.logs.stages import enter_stage
 from jobs.queue import tasks

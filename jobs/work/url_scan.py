@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import select
 
-from fixhunt.checkout.options import ServiceScan
+from fixhunt.planning.options import ServiceScan
 from fixhunt.report.phrases import headline
 from fixhunt.sandbox import sandbox_problem
 from jobs.commands.request import ScanCommand

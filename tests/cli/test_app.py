@@ -8,9 +8,8 @@ import pytest
 
 from fixhunt.cli.app import LazyCommand, main
 from fixhunt.cli.scan import scan
+from fixhunt.planning.options import ScanOptions, scan_options
 from fixhunt.sandbox.command import Network
-from fixhunt.scanning.asking import scan_options
-from fixhunt.scanning.options import ScanOptions
 from tests.cli.driving import fixhunt
 
 

@@ -8,8 +8,8 @@ import yaml
 from pydantic import BaseModel
 
 import ghapp.main
-from fixhunt.checkout.config import Accepted, RepositoryConfig, parse_config
 from fixhunt.cli import app
+from fixhunt.planning.config import Accepted, RepositoryConfig, parse_config
 from fixhunt.settings import VARIABLES, Settings
 from tests.docs.reading import blocks, code, page, rows
 

@@ -5,13 +5,13 @@ import subprocess
 
 import pytest
 
-from fixhunt.checkout.choices import choose_spec
 from fixhunt.languages import HOOKS
 from fixhunt.languages.javascript.detect import recipes
 from fixhunt.languages.javascript.node_release import NodeRelease
 from fixhunt.languages.language import Situation
+from fixhunt.planning.options import ScanOptions
+from fixhunt.planning.plan import choose_spec
 from fixhunt.project import Project
-from fixhunt.scanning.options import ScanOptions
 from fixhunt.settings import load_settings
 from tests.languages.test_detection import package
 from tests.projects import write

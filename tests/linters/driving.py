@@ -3,15 +3,15 @@
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from fixhunt.checkout.progress import Progress
-from fixhunt.checkout.session import open_linter, open_workspace
 from fixhunt.linters.fixer import Fixer
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.rules import Rule, Selection
 from fixhunt.linters.specs import load_specs
+from fixhunt.planning.options import ScanOptions
 from fixhunt.project import Project
-from fixhunt.scanning.options import ScanOptions
 from fixhunt.settings import load_settings
+from fixhunt.trial.opening import open_linter, open_workspace
+from fixhunt.trial.progress import Progress
 from fixhunt.trial.workspace import Workspace
 from tests.projects import write
 

@@ -7,7 +7,6 @@ import pytest
 from fixhunt.domain.result import Coverage
 from fixhunt.linters.fixer import Fixer
 from fixhunt.report.document import scan_document
-from fixhunt.scanning import sources
 from tests.linters.driving import linting, selecting, sites
 from tests.projects import scan_folder, write
 

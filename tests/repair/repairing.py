@@ -1,7 +1,7 @@
 """Repairs a project in the real sandbox, with a scripted model."""
 
 from fixhunt.llm.models import Models
-from fixhunt.repair.options import RepairOptions
+from fixhunt.planning.options import CheckoutOptions
 from fixhunt.repair.pipeline import repair
 from fixhunt.settings import ModelSettings, load_settings
 from fixhunt.store.database import open_database
@@ -20,7 +20,10 @@ def repaired(bug, folder, *script, retries=0, calls=100, **options):
         settings = load_settings().model_copy(update={"llm": llm})
         ledger = JobLedger(lambda: open_database(settings), "fix")
         result = repair(
-            bug.event, RepairOptions(folder, bug.run, **options), settings, Models(llm, ledger.cache, ledger)
+            bug.event,
+            CheckoutOptions(folder, bug.run, **options),
+            settings,
+            Models(llm, ledger.cache, ledger),
         )
         ledger.close()
     return result, server.prompts

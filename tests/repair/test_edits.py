@@ -2,8 +2,8 @@
 
 import pytest
 
-from fixhunt.checkout.options import CheckoutOptions, ServiceScan
 from fixhunt.llm.models import MalformedAnswerError, read_answer
+from fixhunt.planning.options import CheckoutOptions, ServiceScan
 from fixhunt.project import Project
 from fixhunt.repair.edits import FileEdit, ModelAnswer, apply_edits
 from fixhunt.repair.rejected import RejectedError

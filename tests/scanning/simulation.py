@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
 
-from fixhunt.checkout.progress import Progress
-from fixhunt.checkout.record import ResultBuilder
+from fixhunt.changes.linter import Source
 from fixhunt.domain.finding import Site
 from fixhunt.domain.fix import Edit, Fix, Fixed
 from fixhunt.domain.observation import Observation, Outcome
@@ -16,11 +15,11 @@ from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import OUTSIDE_RUNNER, Reach
 from fixhunt.languages.other import Other
+from fixhunt.planning.options import ScanOptions
 from fixhunt.sandbox.command import Network
 from fixhunt.scanning import experiment
 from fixhunt.scanning.deadline import Deadline
-from fixhunt.scanning.options import ScanOptions
-from fixhunt.scanning.sources import Source
+from fixhunt.trial.progress import Progress, ResultBuilder
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.trials import Probed, Trials
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fixhunt.checkout.options import ServiceScan
 from fixhunt.domain.result import Conclusion
+from fixhunt.planning.options import ServiceScan
 from tests.projects import commit, contents, git, scan_folder, write
 
 PROGRAM = {"main.py": "import json\n"}

@@ -2,9 +2,9 @@
 
 import pytest
 
-from fixhunt.checkout.environment import MAX_RECIPES
 from fixhunt.languages.language import Recipe
 from fixhunt.languages.python import Python
+from fixhunt.trial.environment import MAX_RECIPES
 from tests.projects import UNITTEST, blamed, scan_folder, write
 
 CASE = "import unittest\nimport a\nclass T(unittest.TestCase):\n    def test(self):\n        assert a.json\n"

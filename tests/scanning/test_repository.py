@@ -1,7 +1,7 @@
 import pytest
 
-from fixhunt.checkout.options import ServiceScan
 from fixhunt.domain.result import Conclusion
+from fixhunt.planning.options import ServiceScan
 from tests.projects import UNITTEST, blamed, printers, scan_folder, write
 
 

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from fixhunt.checkout.config import faulty_place
 from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Conclusion, Problem, ScanResult, Verdict
@@ -16,6 +15,7 @@ from fixhunt.github.checks import (
     CheckConclusion,
     CheckReport,
 )
+from fixhunt.planning.config import faulty_place
 from fixhunt.report import phrases
 from fixhunt.report.excerpt import telling_lines
 from fixhunt.report.markdown.rendering import MAX_BYTES, printable, render

@@ -5,7 +5,7 @@ import time
 import pytest
 from sqlalchemy import delete
 
-from fixhunt.checkout.config import wants_pull_requests
+from fixhunt.planning.config import wants_pull_requests
 from jobs.queue.order import Lane
 from jobs.scans.table import RepositoryScanRow
 from tests.jobs.scans.desk import CONFIG

@@ -1,6 +1,6 @@
 import pytest
 
-from fixhunt.checkout.remedies import remedy_for
+from fixhunt.trial.remedies import remedy_for
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
-from fixhunt.checkout.config import FILE, RepositoryConfig
-from fixhunt.checkout.options import CheckoutOptions, Options
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Language
 from fixhunt.languages.other import Other
 from fixhunt.languages.registry import language_named
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.linters.specs import load_spec, load_specs, spec_named
+from fixhunt.planning.config import FILE, RepositoryConfig
+from fixhunt.planning.options import CheckoutOptions, Options, ScanOptions
 from fixhunt.project import Project
 from fixhunt.sandbox.command import Network
 from fixhunt.settings import Settings
@@ -69,3 +69,15 @@ def language_of(files: Collection[str], settings: Settings) -> tuple[Language, t
     for name, _ in counts.most_common(1):
         return language_named(name), extensions[name]
     return Other(), ()
+
+
+def with_scan_config(options: ScanOptions, config: RepositoryConfig) -> ScanOptions:
+    linter = for_chosen_linter(options, config)
+    return replace(
+        with_config(options, config),
+        rules=options.rules or linter.rules,
+        # A rule that is asked for by name is tried, whatever the file excludes.
+        exclude=options.exclude
+        or tuple(rule for rule in linter.exclude or () if rule not in (options.rules or ())),
+        unsafe=bool(config.unsafe) if options.unsafe is None else options.unsafe,
+    )

@@ -1,6 +1,12 @@
 """How a scan or a repair tells its caller what it is doing."""
 
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
 from fixhunt.domain.finding import Finding
+from fixhunt.domain.repair import RepairResult
+from fixhunt.domain.result import ScanResult
+from fixhunt.languages.language import Recipe
 
 
 class Progress:
@@ -20,3 +26,22 @@ class Progress:
 
     def found(self, finding: Finding) -> None:
         """A finding is settled."""
+
+
+Result = TypeVar("Result", ScanResult, RepairResult)
+
+
+@dataclass(slots=True)
+class ResultBuilder(Generic[Result]):
+    progress: Progress
+    result: Result
+
+    def update(self, **fields: Any) -> None:
+        self.result = replace(self.result, **fields)
+
+    def commands(self, recipe: Recipe) -> None:
+        self.update(command=recipe.run, setup=recipe.setup)
+
+    def note(self, text: str | None) -> None:
+        if text:
+            self.update(notes=(*self.result.notes, text))

@@ -1,10 +1,11 @@
 """Which checkout to work on, and how its commands are run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from fixhunt.errors import FixhuntError
 from fixhunt.sandbox.command import Network
 
 
@@ -44,3 +45,40 @@ class CheckoutOptions:
 
 
 Options = TypeVar("Options", bound=CheckoutOptions)
+
+
+DEFAULT_BUDGET = 200
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ScanOptions(CheckoutOptions):
+    rules: tuple[str, ...] | None = None
+    exclude: tuple[str, ...] | None = None
+    unsafe: bool | None = None
+    limit: int | None = None
+    base: str | None = None
+    isolated: bool = False
+    each: bool = False
+    minimize: bool = True
+    exercised_only: bool = False
+    judge: bool = True
+    upstream: bool = True
+    budget: int = DEFAULT_BUDGET
+    max_time: float | None = None
+    jobs: int | None = None
+    only_files: frozenset[str] | None = None
+    faulty_rules: Callable[[str], Collection[str]] | None = None  # by linter; a search suspects them first
+
+
+def scan_options(
+    *, no_net: bool, host_net: bool, no_minimize: bool, no_judge: bool, no_upstream: bool, **same_name: Any
+) -> ScanOptions:
+    if no_net and host_net:
+        raise FixhuntError("--no-net and --host-net contradict each other.")
+    given = [f"--{name}" for name in ("rules", "exclude", "limit") if same_name[name] is not None]
+    if same_name["base"] and given:
+        raise FixhuntError(f"--base tries hunks, which have no rules: leave out {' and '.join(given)}.")
+    network = Network.OFF if no_net else Network.HOST if host_net else None
+    return ScanOptions(
+        network=network, minimize=not no_minimize, judge=not no_judge, upstream=not no_upstream, **same_name
+    )

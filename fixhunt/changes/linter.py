@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from fixhunt.checkout.record import ResultBuilder
+from fixhunt.changes.diff import BaseCommit
+from fixhunt.changes.hunks import Hunks
 from fixhunt.domain.finding import Finding, OffSwitch, Partner
 from fixhunt.domain.fix import Apply, Fix
 from fixhunt.domain.result import LeftOut, Omission, ScanResult
@@ -14,10 +15,10 @@ from fixhunt.linters.fixer import Fixer
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.rules import choose_rules, in_preview_if_needed
 from fixhunt.linters.tally import Tally
-from fixhunt.scanning.attributes import generated_or_vendored
-from fixhunt.scanning.base import BaseCommit
-from fixhunt.scanning.options import ScanOptions
-from fixhunt.trial.hunks import Hunks
+from fixhunt.planning.options import ScanOptions
+from fixhunt.trial.git import run_git
+from fixhunt.trial.layer import PROJECT
+from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.workspace import Workspace
 
 MAX_FIXES = 200_000
@@ -161,3 +162,26 @@ def _report_left_out(fixes: Iterable[tuple[Omission, str, str]], record: ResultB
 def _some(names: Collection[str]) -> str:
     more = len(names) - _NAMED_IN_A_NOTE
     return ", ".join(sorted(names)[:_NAMED_IN_A_NOTE]) + (f" and {more:,} more" if more > 0 else "")
+
+
+_ATTRIBUTES = ("linguist-generated", "linguist-vendored")
+
+
+def generated_or_vendored(files: Collection[str], workspace: Workspace) -> set[str]:
+    if not files or not any(path.endswith("/.gitattributes") for path in workspace.snapshot.files):
+        return set()
+    # The snapshot is the host's own copy, and an empty repository of ours lends git no configuration.
+    top, repository = workspace.frozen / PROJECT, workspace.scratch / "attributes.git"
+    run_git(workspace.scratch, "init", "--quiet", "--bare", str(repository), repository=repository)
+    listed = run_git(
+        top / workspace.project.subfolder,
+        *(f"--work-tree={top}", "check-attr", "-z", "--stdin", *_ATTRIBUTES),
+        stdin="\0".join(files).encode(errors="surrogateescape"),
+        repository=repository,
+    )
+    fields = listed.decode(errors="surrogateescape").split("\0")
+    return {
+        file
+        for file, value in zip(fields[::3], fields[2::3], strict=False)
+        if value.lower() in ("set", "true")
+    }

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
 
-from fixhunt.checkout.environment import Environment
-from fixhunt.checkout.options import Options
-from fixhunt.checkout.remedies import lacks_a_package, remedy_for
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Failure, Language, Recipe
+from fixhunt.planning.options import Options
 from fixhunt.sandbox.command import Network
+from fixhunt.trial.environment import Environment
 from fixhunt.trial.reference import Reference
+from fixhunt.trial.remedies import lacks_a_package, remedy_for
 from fixhunt.trial.trials import Trials
 
 BASELINE_TIMEOUT_SECONDS = 1800

@@ -9,16 +9,16 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Generic
 
-from fixhunt.checkout.config import FILE
-from fixhunt.checkout.options import Options
-from fixhunt.checkout.progress import Progress
-from fixhunt.checkout.remedies import remedy_for
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Failure, Language, Recipe, Situation
+from fixhunt.planning.config import FILE
+from fixhunt.planning.options import Options
 from fixhunt.sandbox.command import Completed, Network
 from fixhunt.settings import Settings
-from fixhunt.trial.environments import cached_environment
 from fixhunt.trial.prepare import SetupError, prepare, use_prepared
+from fixhunt.trial.progress import Progress
+from fixhunt.trial.remedies import remedy_for
+from fixhunt.trial.setup_cache import cached_environment
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.workspace import Workspace
 

@@ -1,7 +1,7 @@
 import pytest
 
-from fixhunt.checkout.config import config_text, parse_config
 from fixhunt.errors import FixhuntError
+from fixhunt.planning.config import config_text, parse_config
 from fixhunt.project import Project
 from tests.projects import write
 

@@ -1,1 +1,0 @@
-"""Getting a checkout ready to be tried: its configuration, commands, environment and linter."""
