@@ -18,7 +18,7 @@ from fixhunt.domain.result import Tool
 from fixhunt.store import shipped
 from fixhunt.store.findings import UNGRADED, Audience, FindingRow, columns
 from fixhunt.store.scans import ScanRow
-from fixhunt.store.shipped_rows import stock
+from fixhunt.store.shipped_rows import copy_shipped_sweeps
 from fixhunt.store.words import FACETS, facet_word, words
 
 REPOSITORIES = range(1, 301)
@@ -37,7 +37,7 @@ def rule_name(tool: str, rank: int) -> str:
 
 
 def fill(engine: Engine, count: int) -> None:
-    stock(engine)
+    copy_shipped_sweeps(engine)
     chance = random.Random(7)
     weights = list(accumulate(1 / rank for rank in range(1, 1000)))
 

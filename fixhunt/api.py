@@ -19,7 +19,7 @@ from fixhunt.hunting.options import ONE_RULE_EFFORT, HuntOptions
 from fixhunt.planning.options import DEFAULT_BUDGET, scan_options
 from fixhunt.scanning import pipeline
 from fixhunt.settings import load_settings
-from fixhunt.store.known import faulty_rules
+from fixhunt.store.bank import faulty_rules
 from fixhunt.store.ledger import command_ledger
 from fixhunt.trial.progress import Progress
 

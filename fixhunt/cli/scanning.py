@@ -60,7 +60,7 @@ def run_scan(
         from fixhunt.assistance.scans import review_scan
         from fixhunt.scanning.pipeline import ScanInterrupted, scan
         from fixhunt.settings import load_settings
-        from fixhunt.store.known import faulty_rules
+        from fixhunt.store.bank import faulty_rules
         from fixhunt.store.ledger import command_ledger
 
         settings = load_settings()

@@ -67,7 +67,7 @@ def _verdict(result: HuntResult, new: Sequence[Finding]) -> str:
 
 
 def _new(result: HuntResult, settings: "Settings") -> list[Finding]:
-    from fixhunt.store.known import faulty_rules
+    from fixhunt.store.bank import faulty_rules
 
     if result.against:
         return [f for f in result.findings if f.reproducer and f.reproducer.standing is Standing.NEW]

@@ -1,4 +1,4 @@
-"""The bank: findings that a small program shows, by linter, release and rule."""
+"""The bank: the findings that a small program shows, both those that ship and those found here."""
 
 import hashlib
 from collections.abc import Iterable
@@ -11,10 +11,13 @@ from sqlalchemy.orm import Session
 from fixhunt.domain.finding import Finding
 from fixhunt.domain.hunt import HuntResult
 from fixhunt.domain.result import OWN_BUILD, Tool
-from fixhunt.store.database import database_error, sole_writer
+from fixhunt.errors import FixhuntError
+from fixhunt.settings import Settings
+from fixhunt.store import FILE_NAME
+from fixhunt.store.database import database_error, open_database, sole_writer
 from fixhunt.store.findings import FINDING, Audience, FindingRow, columns
 from fixhunt.store.hunted import keep_counts
-from fixhunt.store.shipped import swept_rules
+from fixhunt.store.shipped import shipped_sweep, swept_rules
 
 
 def keep_hunt(engine: Engine, result: HuntResult) -> list[int]:
@@ -31,19 +34,6 @@ def deposit(engine: Engine, tool: Tool, findings: Iterable[Finding]) -> list[int
     """A program that is in the bank already renews its earlier entry, and keeps that id."""
     with sole_writer(engine) as session:
         return [_deposit(session, tool, finding) for finding in findings]
-
-
-def banked(engine: Engine, tool: str) -> list[tuple[str, Finding]]:
-    """What was found here, each with its release."""
-    query = select(FindingRow.release, FindingRow.evidence).filter_by(
-        scan_id=None, found_here=True, tool=tool
-    )
-    try:
-        with engine.connect() as connection:
-            rows = connection.execute(query.order_by(FindingRow.id))
-            return [(release, FINDING.validate_python(evidence)) for release, evidence in rows]
-    except SQLAlchemyError as error:
-        raise database_error(engine, error) from error
 
 
 def digest(tool: str, finding: Finding) -> str:
@@ -81,3 +71,44 @@ def _renewed(earlier: Finding, later: Finding) -> Finding:
         upstream=earlier.upstream if later.upstream is None else later.upstream,
         reproducer=later.reproducer if later.reproducer and later.reproducer.cause else earlier.reproducer,
     )
+
+
+def bank_findings(settings: Settings, tool: str) -> dict[str, list[Finding]]:
+    """By release. A program that is in both counts once."""
+    sweep = shipped_sweep(tool)
+    entries = [(sweep.release, finding) for finding in sweep.findings] if sweep else []
+    if settings.database_url or (settings.home / FILE_NAME).exists():  # asking must not create a database
+        engine = open_database(settings)
+        try:
+            entries += found_here(engine, tool)
+        finally:
+            engine.dispose()
+    distinct = {
+        (release, f.rule, f.reproducer and f.reproducer.program): (release, f) for release, f in entries
+    }
+    by_release: dict[str, list[Finding]] = {}
+    for release, finding in distinct.values():
+        by_release.setdefault(release, []).append(finding)
+    return by_release
+
+
+def faulty_rules(settings: Settings, tool: str) -> set[str]:
+    """Those with a finding in any release. A database that can't be read counts as empty."""
+    try:
+        known = bank_findings(settings, tool)
+    except FixhuntError:
+        return set()
+    return {finding.rule for findings in known.values() for finding in findings}
+
+
+def found_here(engine: Engine, tool: str) -> list[tuple[str, Finding]]:
+    """What hunts and checks on this machine found, each with its release."""
+    query = select(FindingRow.release, FindingRow.evidence).filter_by(
+        scan_id=None, found_here=True, tool=tool
+    )
+    try:
+        with engine.connect() as connection:
+            rows = connection.execute(query.order_by(FindingRow.id))
+            return [(release, FINDING.validate_python(evidence)) for release, evidence in rows]
+    except SQLAlchemyError as error:
+        raise database_error(engine, error) from error

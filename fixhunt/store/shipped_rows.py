@@ -24,16 +24,16 @@ class SweepRow(Base):
     counted: Mapped[bool]  # it has its rules' counts
 
 
-def stock(engine: Engine) -> None:
+def copy_shipped_sweeps(engine: Engine) -> None:
     """One small query, unless this is the first day or the first since an upgrade."""
     wanted = _digests(shipped.FOLDER)
     with Session(engine) as session:
-        if _stocked(session) == wanted:
+        if _copied(session) == wanted:
             return
     with sole_writer(engine) as session:
-        stocked = _stocked(session)
-        for tool in sorted({*stocked, *wanted}, reverse=True):
-            if stocked.get(tool) != wanted.get(tool):
+        copied = _copied(session)
+        for tool in sorted({*copied, *wanted}, reverse=True):
+            if copied.get(tool) != wanted.get(tool):
                 _withdraw(session, tool)
                 if sweep := shipped.shipped_sweep(tool):
                     _add(session, sweep, wanted[tool])
@@ -44,7 +44,7 @@ def _digests(folder: Path) -> dict[str, str]:
     return {file.stem: hashlib.sha256(file.read_bytes()).hexdigest() for file in folder.glob("*.json")}
 
 
-def _stocked(session: Session) -> dict[str, str]:
+def _copied(session: Session) -> dict[str, str]:
     return {row.tool: row.digest for row in session.execute(select(SweepRow.tool, SweepRow.digest))}
 
 

@@ -18,7 +18,7 @@ from fixhunt.planning.plan import choose_spec, with_scan_config
 from fixhunt.project import Project
 from fixhunt.report.risk import Risk
 from fixhunt.settings import Settings
-from fixhunt.store.known import bank_findings
+from fixhunt.store.bank import bank_findings
 from fixhunt.store.shipped import shipped_sweep
 from fixhunt.trial.environment import Environment
 from fixhunt.trial.layer import PROJECT

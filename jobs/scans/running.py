@@ -12,7 +12,7 @@ from fixhunt.domain.result import ScanResult
 from fixhunt.planning.options import ScanOptions, ServiceScan
 from fixhunt.report.phrases import brief
 from fixhunt.scanning.pipeline import scan
-from fixhunt.store.known import faulty_rules
+from fixhunt.store.bank import faulty_rules
 from fixhunt.trial.progress import Progress
 from jobs.commands.request import ScanCommand
 from jobs.ledger import ledger_of

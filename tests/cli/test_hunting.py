@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from fixhunt.settings import load_settings
-from fixhunt.store.bank import banked
+from fixhunt.store.bank import found_here
 from fixhunt.store.database import open_database
 from fixhunt.store.shipped import FOLDER
 from tests.cli.driving import fixhunt, fixhunt_json
@@ -69,7 +69,7 @@ def test_an_own_build_fails_only_on_what_is_new(tmp_path):
     newer = fixhunt(*sweep, "--against", "0.2.1", "--fail-on-new")
     assert (newer.returncode, "with ruff 0.2.1: FURB142." in newer.stdout) == (1, True)
     assert "new since 0.2.1" in " ".join(newer.stdout.split())
-    assert banked(open_database(load_settings()), "ruff") == []
+    assert found_here(open_database(load_settings()), "ruff") == []
 
 
 def test_a_program_that_prints_accents_runs_under_an_ascii_locale(tmp_path, monkeypatch):

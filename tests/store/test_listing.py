@@ -13,15 +13,14 @@ from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.result import OWN_BUILD, Problem, Tool
 from fixhunt.settings import load_settings
 from fixhunt.store import listing, shipped, totals
-from fixhunt.store.bank import banked, deposit, keep_hunt
+from fixhunt.store.bank import bank_findings, deposit, found_here, keep_hunt
 from fixhunt.store.findings import FindingRow
 from fixhunt.store.hunted import HuntedRuleRow
-from fixhunt.store.known import bank_findings
 from fixhunt.store.rules import RuleState, counts_by_rule, linters, rules_with_findings
 from fixhunt.store.scans import ScanRow, save_scan
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.sheets import load_sheet
-from fixhunt.store.shipped_rows import SweepRow, stock
+from fixhunt.store.shipped_rows import SweepRow, copy_shipped_sweeps
 from fixhunt.store.summaries import CauseCountRow, FacetCountRow, RuleCountRow
 from jobs.scans.table import RepositoryScanRow
 from jobs.service import open_service_database
@@ -190,8 +189,8 @@ def test_the_shipped_bank_is_never_doubled_and_its_links_outlive_an_upgrade(engi
     stays, goes, graded = shown("stays"), shown("goes", "B2"), shown("ours", "C3", grade=Grade(Label.REAL))
     ship(hunt(OLD, stays, goes, replace(graded, grade=None)))
     (ours,) = deposit(engine, OLD, [graded])
-    stock(engine)
-    stock(engine)
+    copy_shipped_sweeps(engine)
+    copy_shipped_sweeps(engine)
     assert deposit(engine, OLD, [replace(graded, grade=None)]) == [ours]
     first = groups(engine)
     assert [(each.count.findings, each.newest.grade) for each in first] == [
@@ -199,10 +198,10 @@ def test_the_shipped_bank_is_never_doubled_and_its_links_outlive_an_upgrade(engi
         (1, "none"),
         (1, "real"),
     ]
-    assert [finding.rule for _, finding in banked(engine, "ruff")] == ["C3"]
+    assert [finding.rule for _, finding in found_here(engine, "ruff")] == ["C3"]
 
     ship(hunt(NEW, stays))
-    stock(engine)
+    copy_shipped_sweeps(engine)
     listed = [(each.newest.rule, each.newest.release, each.count.findings) for each in groups(engine)]
     assert listed == [("A1", "2.0", 1), ("C3", "1.0", 1)]
     linked = [sheet(engine, each.newest.name) for each in first]
@@ -218,7 +217,7 @@ def test_the_shipped_bank_is_never_doubled_and_its_links_outlive_an_upgrade(engi
 def test_a_rule_is_swept_never_triggered_or_has_findings(engine, ship):
     idle, failed = RuleHunt("IDLE", 5, 0, remark="no example runs"), RuleHunt("BAD", trouble=Problem("No."))
     ship(hunt(OLD, shown("a", programs=3), rules=[RuleHunt("OK", 20, 10), idle, RuleHunt("LATE", 2), failed]))
-    stock(engine)
+    copy_shipped_sweeps(engine)
     assert keep_hunt(engine, hunt(NEW, rules=[RuleHunt("LATE", 8, 6)])) == []
     keep_hunt(engine, hunt(NEW, rules=[RuleHunt("LATE", 1, 0)]))
     assert keep_hunt(engine, hunt(replace(NEW, origin=OWN_BUILD), shown("b", "OWN"))) == []
@@ -237,7 +236,7 @@ def test_a_rule_is_swept_never_triggered_or_has_findings(engine, ship):
 def test_risk_forgets_what_only_an_earlier_fixhunt_shipped(ship):
     engine = open_service_database(load_settings())
     ship(hunt(OLD, shown("old")))
-    stock(engine)
+    copy_shipped_sweeps(engine)
     deposit(engine, NEW, [shown("ours", "B2")])
     ship(hunt(NEW, shown("new", "C3")))
     known = bank_findings(load_settings(), "ruff")

@@ -6,7 +6,7 @@ from sqlalchemy import Engine
 
 from fixhunt.store.rules import rules_with_findings
 from fixhunt.store.selection import FindingFilter, FindingReader
-from fixhunt.store.shipped_rows import stock
+from fixhunt.store.shipped_rows import copy_shipped_sweeps
 from fixhunt.store.totals import Count, facets, selected, total
 from ghapp.dashboard.viewer import Viewer
 
@@ -25,7 +25,7 @@ def reader_of(viewer: Viewer) -> FindingReader:
 
 def finding_counts(engine: Engine, viewer: Viewer) -> FindingCounts:
     """From summaries alone, the shipped bank included."""
-    stock(engine)
+    copy_shipped_sweeps(engine)
     reader = reader_of(viewer)
     with engine.connect() as connection:
         known, faulty = facets(connection, reader), rules_with_findings(connection, reader)

@@ -10,7 +10,7 @@ from fixhunt.store.findings import label
 from fixhunt.store.rules import RuleState, counts_by_rule, linters, rules_with_findings
 from fixhunt.store.selection import FindingReader
 from fixhunt.store.sheets import load_sheet
-from fixhunt.store.shipped_rows import stock
+from fixhunt.store.shipped_rows import copy_shipped_sweeps
 from ghapp.dashboard.findings import wording
 from ghapp.dashboard.findings.counts import reader_of
 from ghapp.dashboard.findings.evidence import sheet_context
@@ -67,7 +67,7 @@ def rules(tool: str) -> str:
 @contextmanager
 def _reading() -> Iterator[tuple[Connection, FindingReader]]:
     database = current_service().database
-    stock(database)
+    copy_shipped_sweeps(database)
     with database.connect() as connection:
         yield connection, reader_of(current_viewer())
 

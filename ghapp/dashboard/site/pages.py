@@ -16,7 +16,7 @@ from fixhunt.store.listing import Entry
 from fixhunt.store.rules import RuleKey, RuleState, linters
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.sheets import FindingSheet, load_sheet
-from fixhunt.store.shipped_rows import stock
+from fixhunt.store.shipped_rows import copy_shipped_sweeps
 from fixhunt.store.totals import Count, total
 from fixhunt.store.words import searched_parts
 from ghapp.dashboard.errors.reading import ids_of, listing, ordered, sheet
@@ -99,7 +99,7 @@ def _public_errors() -> ColumnElement[bool]:
 
 def _write_findings(writer: SiteWriter, engine: Engine, shown: ColumnElement[bool]) -> tuple[int, int]:
     """Returns how many were written, and how many left out."""
-    stock(engine)
+    copy_shipped_sweeps(engine)
     texts: dict[Entry, str] = {}
     with engine.connect() as connection:
         for name, found in _sheets(connection, shown):

@@ -2,7 +2,7 @@
 
 import logging
 
-from fixhunt.store.bank import banked
+from fixhunt.store.bank import found_here
 from fixhunt.store.shipped import shipped_sweep
 from jobs.commands.orders import HuntOrder
 from jobs.commands.risk import assess
@@ -82,7 +82,7 @@ def test_a_hunt_answers_in_place_and_fills_the_bank(github, hosted, service, com
     assert "The fix of `B013` goes wrong in ruff" in answer
     assert url in answer
     assert "@someone" not in answer
-    assert {finding.rule for _, finding in banked(service.database, "ruff")} == {"B013"}
+    assert {finding.rule for _, finding in found_here(service.database, "ruff")} == {"B013"}
     assert tasks.find(service.database)[-1].memo["summary"].startswith("Faults in 1 rule")
 
 

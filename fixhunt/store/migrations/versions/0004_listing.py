@@ -1,16 +1,20 @@
-"""Make findings quick to list, count and search, and keep what hunts tried."""
+"""Make findings quick to list, count and search, and keep what hunts tried.
+
+It imports nothing of fixhunt's, so that it goes on doing what it did when it was released.
+"""
+
+import hashlib
+import re
+import unicodedata
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
 
-from fixhunt.domain.result import Tool
-from fixhunt.store.bank import digest
-from fixhunt.store.findings import FINDING, Audience, columns
-
 revision = "0004"
 down_revision = "0003"
 
-RETIRED, ANY = -2, -3
+BANK, OPERATOR, RETIRED, ANY = 0, -1, -2, -3
 # Each summary's key, and whether it also sums over all audiences.
 SUMMARIES = {
     "counts_by_cause": (("tool", "rule", "cause", "release", "kind", "grade", "audience"), False),
@@ -62,18 +66,73 @@ def _carry_over(findings: sa.Table) -> None:
     as_json = sa.type_coerce(earlier.c.evidence, sa.JSON)
     query = sa.select(earlier.c.scan_id, earlier.c.tool, earlier.c.release, as_json)
     for scan_id, tool, release, evidence in connection.execute(query.order_by(earlier.c.id)):
-        finding, in_bank = FINDING.validate_python(evidence), scan_id is None
-        values = columns(Tool(tool or "", release or ""), finding) | {
+        in_bank = scan_id is None
+        values = _columns(tool or "", release or "", evidence) | {
             "scan_id": scan_id,
-            "audience": Audience.BANK if in_bank else Audience.OPERATOR,
-            "digest": digest(tool, finding) if in_bank else None,
+            "audience": BANK if in_bank else OPERATOR,
+            "digest": _digest(tool, evidence) if in_bank else None,
             "shipped": False,
             "found_here": in_bank,
         }
         if in_bank and (values["digest"], release) in banked:
             continue  # two hunts at once could store the same program twice
         banked.add((values["digest"], release))
-        connection.execute(findings.insert(), {name: values[name] for name in values if name in findings.c})
+        connection.execute(findings.insert(), values)
+
+
+def _columns(tool: str, release: str, finding: dict[str, Any]) -> dict[str, Any]:
+    reproducer, grade = finding.get("reproducer"), finding.get("grade")
+    cause = (reproducer.get("cause") or "a checked program") if reproducer else "seen in a project"
+    labels = {
+        "tool": tool,
+        "release": release,
+        "rule": _label(finding["rule"]),
+        "cause": _label(cause),
+        "kind": finding["kind"],
+        "grade": grade["label"] if grade else "none",
+    }
+    changed = finding["patch"].splitlines()[2:]
+    if reproducer:
+        lines = [*(line[1:] for line in changed if line.startswith("-")), *reproducer["program"].splitlines()]
+    else:
+        lines = [f"{site['file']}:{site['line']}" for site in finding["sites"]]
+    return labels | {
+        "programs": reproducer.get("programs", 1) if reproducer else 0,
+        "effect": _label(finding["effect"]),
+        "excerpt": _label(next(filter(None, map(str.strip, lines)), "")),
+        "words": _words(labels, finding, changed),
+        "evidence": finding,
+    }
+
+
+def _label(text: str) -> str:
+    return text[:200].encode(errors="backslashreplace").decode().replace("\0", "\\x00")
+
+
+def _digest(tool: str, finding: dict[str, Any]) -> str:
+    program = finding["reproducer"]["program"] if finding.get("reproducer") else finding["patch"]
+    return hashlib.sha256(ascii((tool, finding["rule"], program)).encode()).hexdigest()[:16]
+
+
+def _words(labels: dict[str, str], finding: dict[str, Any], changed: list[str]) -> str:
+    parts = [
+        finding["rule"],
+        " ".join(re.findall(r"[A-Z][a-z]+", finding["rule"])),
+        finding["effect"],
+        (finding.get("reproducer") or {}).get("program", ""),
+        "\n".join(line[1:] for line in changed if line.startswith(("+", "-"))),
+        " ".join(dict.fromkeys(f"{site['file']} {site.get('message', '')}" for site in finding["sites"])),
+        " ".join(finding.get("tests", ())),
+    ]
+    text = " ".join([labels["tool"], labels["cause"], *(part[:2000] for part in parts)])
+    facets = [f"{name} {labels[name]}".encode() for name in ("tool", "release", "rule", "kind", "grade")]
+    words = [f"3{hashlib.sha256(facet).hexdigest()[:10]}" for facet in facets]
+    for word in re.findall(r"[^\W\d_]+|\d+|\S", unicodedata.normalize("NFC", text).casefold()):
+        spelled = re.sub(
+            "[^a-z0-9]", lambda sign: "0" + sign[0].encode(errors="surrogatepass").hex(), word[:64]
+        )
+        words.append(f"1{spelled}" if word.isdecimal() else spelled)
+    return " ".join(words)
 
 
 def _create_findings() -> sa.Table:
