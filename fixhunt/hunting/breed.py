@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from random import Random
 
 from fixhunt.domain.finding import Kind
-from fixhunt.hunting.dialect import Ending
 from fixhunt.hunting.examples import Example, ExampleOrigin
 from fixhunt.hunting.screen import Screen, Screened
+from fixhunt.languages.dialect import Ending
 
 AS_WRITTEN = "the example as it stands"
 PARENTS_PER_EXAMPLE = 2

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from fixhunt.domain.finding import Finding, Kind
 from fixhunt.hunting.breed import Lead
-from fixhunt.hunting.dialect import Dialect, Ending
 from fixhunt.hunting.oracles import UnfitProgramError, examine
 from fixhunt.hunting.screen import Screen, Screened
 from fixhunt.hunting.shrink import shrink
+from fixhunt.languages.dialect import Dialect, Ending
 from fixhunt.linters.rules import Rule
 
 MAX_GROUPS = 3  # for each rule; more are mostly the same fault again

@@ -8,12 +8,12 @@ from pathlib import Path
 from textwrap import dedent
 
 from fixhunt.errors import FixhuntError
-from fixhunt.hunting.dialect import Dialect
 from fixhunt.hunting.lab import Lab
+from fixhunt.languages.dialect import Dialect
+from fixhunt.languages.registry import seed_files
 from fixhunt.linters.linter import LinterCrashError
 from fixhunt.linters.rules import Rule, RuleDocs, Selection
 
-SEEDS = Path(__file__).parent / "seeds"
 MAX_FILES, MAX_FILE_BYTES = 20_000, 256 * 1024
 MAX_EXAMPLE_LINES = 40
 
@@ -39,7 +39,7 @@ def in_docs(docs: RuleDocs | None, dialect: Dialect) -> list[str]:
 
 
 def stock(language: str) -> list[str]:
-    files = sorted((SEEDS / language).glob("*.txt"))
+    files = seed_files(language)
     parts = (part for file in files for part in _SEPARATOR.split(file.read_text(encoding="utf-8"))[1:])
     return [part for part in parts if part.strip()]
 

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
+from fixhunt.languages.dialect import BUILD_SECONDS, ENV
 from fixhunt.linters.arguments import expand
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.release import choose_release, install, own_build
@@ -28,11 +29,9 @@ from fixhunt.trial.tree import memory_folder
 from fixhunt.trial.workspace import Copy, Workspace
 
 RUN_SECONDS = 10.0
-BUILD_SECONDS = 120.0
 OUTPUT_LIMIT = 1024 * 1024
 # A traceback through the standard library would bring this machine's folders into a public report.
 _RUNTIME_FOLDER = re.compile(r'(?<=File ")/[^"\n]*?(?=/lib/python\d)')
-ENV = {"NO_COLOR": "1", "PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +103,13 @@ class Lab:
                 _output(file): copy.read_back(_output(file)) if self.program.build else None,
             }
         return [ProgramRun(RunPhase.RUN, self._run(file, files, timeout)) for _ in range(times)]
+
+    def folder(self, files: Mapping[str, bytes]) -> AbstractContextManager[Copy]:
+        return self.workspace.copy(files)
+
+    def compiler(self, file: str, output: str) -> list[str]:
+        """The command that builds a file as programs are built."""
+        return expand(self.program.build or (), {"file": file, "output": output})
 
     def interpreter(self, script: str) -> list[str]:
         """The command that runs a script as programs are run."""

@@ -13,10 +13,10 @@ from fixhunt.domain.spend import Spend
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting import examples
 from fixhunt.hunting.against import compared, open_other
-from fixhunt.hunting.dialects import dialect_of
 from fixhunt.hunting.lab import Lab, chosen_spec, open_lab
 from fixhunt.hunting.options import HuntOptions, Journal, ProgramWriter
 from fixhunt.hunting.rule import Hunter
+from fixhunt.languages.registry import dialect_of
 from fixhunt.linters.rules import Rule, RuleDocs, rules_named
 from fixhunt.settings import Settings
 

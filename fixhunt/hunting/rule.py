@@ -7,11 +7,11 @@ from random import Random
 from fixhunt.domain.hunt import ONLY_UNSAFE, RuleHunt
 from fixhunt.hunting.breed import Breeder
 from fixhunt.hunting.confirm import confirmed
-from fixhunt.hunting.dialect import Dialect
 from fixhunt.hunting.examples import Example, ExampleOrigin
 from fixhunt.hunting.lab import Lab
 from fixhunt.hunting.options import HuntOptions, ProgramWriter, Tried
 from fixhunt.hunting.screen import Screen, Screened
+from fixhunt.languages.dialect import Dialect
 from fixhunt.linters.rules import Rule, RuleDocs, Selection, in_preview_if_needed
 
 GENERATIONS_PER_ROUND = 2

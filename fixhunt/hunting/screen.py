@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from fixhunt.domain.finding import Kind
-from fixhunt.hunting.dialect import Dialect, Ending, Seen
 from fixhunt.hunting.lab import Lab
+from fixhunt.languages.dialect import Dialect, Ending, Seen
 from fixhunt.linters.linter import LinterCrashError, Rewritten
 from fixhunt.linters.rules import Selection
 from fixhunt.trial.normalize import normalize, without_positions

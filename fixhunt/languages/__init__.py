@@ -1,6 +1,14 @@
-"""What differs between programming languages and between test runners."""
+"""What differs between programming languages. Each has a folder that holds all that it needs.
 
-from pathlib import Path
+To add one, make its folder and add its name to `registry.NAMES`. Only the first part is required:
 
-# Scripts that run inside the sandbox, under the project's own interpreter.
-HOOKS = Path(__file__).parent / "hooks"
+    in the folder   defines      described in    what it makes possible
+    language.py     LANGUAGE     language.py     scans: detecting set-up and tests, marks, syntax
+    runners.py      RUNNERS      runners.py      each test's outcome, beyond JUnit XML and TAP
+    hooks/                                       scripts that its runners load inside the sandbox
+    tracebacks.py   TRACEBACKS   tracebacks.py   reading errors that are reported or pasted
+    guards.py       GUARDS       guards.py       repairs: checking a model's edits
+    hunting/        DIALECT      dialect.py      hunts: hazards, and programs to start from in seeds/
+
+A part is imported when it is first asked for, so a folder's `__init__.py` imports nothing.
+"""

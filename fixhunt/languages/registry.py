@@ -1,23 +1,55 @@
-"""The languages, by the name that a tool spec uses."""
+"""The list of languages, and the way to each one's parts. `fixhunt.languages` says what those are."""
+
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.cpp import Cpp
-from fixhunt.languages.javascript import JavaScript
-from fixhunt.languages.language import Language
-from fixhunt.languages.python import Python
-from fixhunt.languages.ruby import Ruby
 
-LANGUAGES: dict[str, Language] = {
-    "python": Python(),
-    "javascript": JavaScript(),
-    "cpp": Cpp(),
-    "ruby": Ruby(),
-}
+if TYPE_CHECKING:
+    from fixhunt.languages.dialect import Dialect
+    from fixhunt.languages.language import Language
+    from fixhunt.languages.runners import Runners
+
+# As tool specs and folders name them. Where two could read the same text, the earlier one does.
+NAMES = ("python", "javascript", "cpp", "ruby")
+
+_FOLDER = Path(__file__).parent
+# By language, the scripts that run inside the sandbox, under the project's own interpreter.
+HOOKS = {name: _FOLDER / name / "hooks" for name in NAMES if (_FOLDER / name / "hooks").is_dir()}
 
 
-def language_named(name: str) -> Language:
-    if name not in LANGUAGES:
+def language_named(name: str) -> "Language":
+    if name not in NAMES:
+        raise FixhuntError(f"There is no language named {name}.", f"The languages are: {', '.join(NAMES)}.")
+    language: Language = _part(name, "language").LANGUAGE
+    return language
+
+
+def dialect_of(name: str) -> "Dialect":
+    if name not in _having("hunting"):
         raise FixhuntError(
-            f"There is no language named {name}.", f"The languages are: {', '.join(LANGUAGES)}."
+            f"fixhunt cannot generate {name} programs.", "`fixhunt check` takes one of your own."
         )
-    return LANGUAGES[name]
+    dialect: Dialect = _part(name, "hunting").DIALECT
+    return dialect
+
+
+def seed_files(name: str) -> list[Path]:
+    """The files of programs that a hunt in this language starts from."""
+    return sorted((_FOLDER / name / "hunting" / "seeds").glob("*.txt"))
+
+
+@cache
+def all_runners() -> list["Runners"]:
+    return [_part(name, "runners").RUNNERS for name in _having("runners")]
+
+
+def _having(part: str) -> list[str]:
+    return [name for name in NAMES if find_spec(f"{__package__}.{name}.{part}")]
+
+
+def _part(name: str, part: str) -> Any:
+    return import_module(f"{__package__}.{name}.{part}")

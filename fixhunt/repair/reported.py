@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fixhunt.domain.error import ErrorEvent, Frame
-from fixhunt.languages.runners.raised import Raised
+from fixhunt.languages.outcomes import Raised
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.repair.events.identities import PLACEHOLDER
 from fixhunt.repair.events.origin import CodeOrigin, origin_of, package_key

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation, Outcome
-from fixhunt.languages.runners.raised import Raised, read_raised
+from fixhunt.languages.outcomes import Raised, read_raised
 from fixhunt.repair.events.reading import event_from_text
 from fixhunt.repair.rejected import RejectedError
 from fixhunt.repair.reported import Reported

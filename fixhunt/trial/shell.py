@@ -7,12 +7,12 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from fixhunt.languages import HOOKS
+from fixhunt.languages.registry import HOOKS
 from fixhunt.sandbox.command import Completed, Mount, Network
 from fixhunt.sandbox.pythons import managed_programs
 from fixhunt.trial.workspace import Copy
 
-_HOOKS = Path("/run/fixhunt-hooks")
+_HOOKS = {language: Path("/run/fixhunt-hooks", language) for language in HOOKS}
 _PROGRAMS = Path("/run/fixhunt-bin")
 
 _DEFAULTS = {
@@ -27,8 +27,8 @@ class Shell:
     programs: str | None = None  # a folder of the project that goes first on PATH
     skips_lint: bool = False  # the command was detected, so nobody asked for the linters that it may start
 
-    def hooks(self, copy: Copy) -> Path:
-        """Where a run finds the scripts that report to fixhunt."""
+    def hooks(self, copy: Copy) -> Mapping[str, Path]:
+        """By language, where a run finds the scripts that report to fixhunt."""
         return _HOOKS if copy.workspace.sandbox.isolated else HOOKS
 
     def environment(self, copy: Copy) -> dict[str, str]:
@@ -70,6 +70,10 @@ class Shell:
             [shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh", "-c", copy.relocate(command)],
             timeout=timeout,
             env=environ,
-            mounts=[Mount(HOOKS, _HOOKS), Mount(Path(find_uv_bin()), _PROGRAMS / "uv"), *mounts],
+            mounts=[
+                *(Mount(HOOKS[language], _HOOKS[language]) for language in HOOKS),
+                Mount(Path(find_uv_bin()), _PROGRAMS / "uv"),
+                *mounts,
+            ],
             network=self.network,
         )

@@ -14,9 +14,8 @@ from pathlib import Path
 
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
-from fixhunt.languages.runners import JUNIT_PIPE, Invocation, arm_runners, read_outcomes
-from fixhunt.languages.runners.pytest import read_cases
-from fixhunt.languages.runners.raised import WATCHING
+from fixhunt.languages.outcomes import WATCHING, read_cases, read_outcomes
+from fixhunt.languages.runners import JUNIT_PIPE, Invocation, arm_runners
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.normalize import normalize, steady_id
 from fixhunt.trial.shell import Shell

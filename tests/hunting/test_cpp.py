@@ -3,13 +3,13 @@ from random import Random
 import pytest
 
 from fixhunt.domain.finding import Kind
-from fixhunt.hunting.dialect import Ending, Seen
-from fixhunt.hunting.dialects.cpp import DIALECT
-from fixhunt.hunting.dialects.cpp.running import UNDEFINED
-from fixhunt.hunting.dialects.cpp.source import is_heavy
 from fixhunt.hunting.examples import stock
 from fixhunt.hunting.screen import Screen
 from fixhunt.hunting.shrink import shrink
+from fixhunt.languages.cpp.hunting import DIALECT
+from fixhunt.languages.cpp.hunting.running import UNDEFINED
+from fixhunt.languages.cpp.hunting.source import is_heavy
+from fixhunt.languages.dialect import Ending, Seen
 
 CLAMP = """\
 #include <cstdio>

@@ -3,10 +3,10 @@ from random import Random
 import pytest
 
 from fixhunt.hunting import examples
-from fixhunt.hunting.dialects.javascript import DIALECT
-from fixhunt.hunting.dialects.javascript.mutate import HAZARDS
-from fixhunt.hunting.dialects.javascript.spot import NoPlaceError, Spot
-from fixhunt.hunting.dialects.javascript.tree import parse, parses
+from fixhunt.languages.javascript.hunting import DIALECT
+from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite, NoFixSiteError
+from fixhunt.languages.javascript.hunting.mutate import HAZARDS
+from fixhunt.languages.javascript.hunting.tree import parse, parses
 
 PROGRAM = 'console.log("é, far away");\nconst a = 2;\nconsole.log(Math.pow(a, a));\n'
 FIXED = PROGRAM.replace("Math.pow(a, a)", "a ** a")
@@ -36,8 +36,10 @@ def test_each_hazard_makes_mostly_well_formed_programs(hazard):
     for seed in examples.stock("javascript"):
         tree = parse(seed)
         try:
-            made.append((seed, tree.edited(hazard(Spot(tree, "Reflect.x", rng.choice(tree.nodes), rng)))))
-        except NoPlaceError:
+            made.append(
+                (seed, tree.edited(hazard(JavaScriptFixSite(tree, "Reflect.x", rng.choice(tree.nodes), rng))))
+            )
+        except NoFixSiteError:
             continue
     assert sum(new != seed and parses(new) for seed, new in made) > len(made) / 2 > 0
 

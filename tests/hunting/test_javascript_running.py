@@ -3,11 +3,11 @@ from random import Random
 import pytest
 
 from fixhunt.hunting import examples
-from fixhunt.hunting.dialect import Ending, Seen
-from fixhunt.hunting.dialects.javascript import DIALECT
 from fixhunt.hunting.lab import ToolChoice
 from fixhunt.hunting.options import HuntOptions
 from fixhunt.hunting.pipeline import hunt
+from fixhunt.languages.dialect import Ending, Seen
+from fixhunt.languages.javascript.hunting import DIALECT
 from fixhunt.settings import load_settings
 
 TOOL = "oxlint"

@@ -1,10 +1,10 @@
 import pytest
 
 from fixhunt.hunting.confirm import UNSPECIFIED
-from fixhunt.hunting.dialects.python.nonsense import nonsense_in
 from fixhunt.hunting.lab import ToolChoice
 from fixhunt.hunting.options import HuntOptions
 from fixhunt.hunting.pipeline import hunt
+from fixhunt.languages.python.hunting.nonsense import nonsense_in
 from fixhunt.settings import load_settings
 
 

@@ -3,10 +3,10 @@ from random import Random
 
 import pytest
 
-from fixhunt.hunting.dialect import Ending, Seen
-from fixhunt.hunting.dialects.python import DIALECT
-from fixhunt.hunting.dialects.python.mutate import HAZARDS
 from fixhunt.hunting.examples import stock
+from fixhunt.languages.dialect import Ending, Seen
+from fixhunt.languages.python.hunting import DIALECT
+from fixhunt.languages.python.hunting.mutate import HAZARDS
 
 TOOL = "ruff"
 

@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from fixhunt.languages import HOOKS
 from fixhunt.languages.javascript.detect import recipes
 from fixhunt.languages.javascript.node_release import NodeRelease
 from fixhunt.languages.language import Situation
+from fixhunt.languages.registry import HOOKS
 from fixhunt.planning.options import ScanOptions
 from fixhunt.planning.plan import choose_spec
 from fixhunt.project import Project
@@ -178,7 +178,7 @@ def test_a_linter_built_on_eslint_means_eslint(tmp_path, linter):
 def test_a_wrapper_is_made_to_run_everything(tmp_path, monkeypatch, program, given, edited):
     write(tmp_path, {program: "console.log(process.argv.slice(2).join(' '))"})
     monkeypatch.setenv("FIXHUNT_EXCHANGE", str(tmp_path))
-    command = ["node", "-r", HOOKS / "javascript/preload.cjs", tmp_path / program, *given.split()]
+    command = ["node", "-r", HOOKS["javascript"] / "preload.cjs", tmp_path / program, *given.split()]
     assert subprocess.check_output(command, text=True).strip() == edited
 
 
@@ -198,7 +198,7 @@ def test_a_linter_inside_a_detected_command_is_skipped(tmp_path, monkeypatch, pr
     command = [
         "node",
         "-r",
-        HOOKS / "javascript/preload.cjs",
+        HOOKS["javascript"] / "preload.cjs",
         tmp_path / "node_modules" / program,
         *given.split(),
     ]

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from fixhunt.languages.runners import JUNIT_PIPE, read_outcomes
+from fixhunt.languages.outcomes import read_outcomes
+from fixhunt.languages.runners import JUNIT_PIPE
 from tests.languages.running import outcomes, probe, trials_in
 from tests.projects import write
 

@@ -3,7 +3,7 @@
 import pytest
 
 from fixhunt.domain.error import ErrorEvent, Frame
-from fixhunt.languages.runners.raised import Raised
+from fixhunt.languages.outcomes import Raised
 from fixhunt.repair.reported import Reported
 
 PLACE = Frame("/app/shop/cart.py", 9, "total")

@@ -15,7 +15,7 @@ from fixhunt.languages.javascript.copies import Packages, Script
 from fixhunt.languages.javascript.marks import Marker
 from fixhunt.languages.javascript.syntax import grammar_for
 from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Mark, Reach, Read
-from fixhunt.languages.runners import read_hook_outcomes
+from fixhunt.languages.outcomes import read_hook_outcomes
 
 # It is ES5, passes any type checker, needs nothing in scope, and does nothing where the hook is missing.
 _REPORT = b"Object(Object(globalThis)._fixhunt_)[%d]=1"

@@ -11,13 +11,13 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 from fixhunt.domain.fix import Changes, Edit, Fix, splice
-from fixhunt.languages import HOOKS
 from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Mark, Reach, Read
 from fixhunt.languages.python.marks import marks_for
 from fixhunt.languages.python.modules import stale_files
 from fixhunt.languages.python.syntax import Spans, parse
+from fixhunt.languages.registry import HOOKS
 
-_RECORDER = (HOOKS / "python" / "fixhunt_probe.py").read_text(encoding="utf-8")
+_RECORDER = (HOOKS["python"] / "fixhunt_probe.py").read_text(encoding="utf-8")
 _HEADER = (
     b'hasattr(__import__("builtins"), "_fixhunt_") or '
     b'exec(__import__("os").environ.get("FIXHUNT_PROBE", "__builtins__.update(_fixhunt_=lambda *_: 0)"), {})'

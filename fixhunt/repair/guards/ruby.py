@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from fixhunt.languages.ruby import GRAMMAR
+from fixhunt.languages.ruby.language import GRAMMAR
 from fixhunt.repair.guards.nodes import around, code, field, is_field, lines, text, tokens, walk
 from fixhunt.repair.guards.outline import (
     LOGGING,

@@ -1,1 +1,0 @@
-"""Generic ways to bend a program. Each takes a spot, and gives the edits of one random variant."""

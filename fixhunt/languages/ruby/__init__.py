@@ -1,0 +1,1 @@
+"""All that fixhunt knows of Ruby."""

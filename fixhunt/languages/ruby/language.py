@@ -1,0 +1,73 @@
+"""What a scan needs of Ruby."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from fixhunt.domain.fix import Changes, Fix
+from fixhunt.languages.language import Language, Read, Recipe, Situation
+from fixhunt.languages.trees import Grammar, plain_parts, text_of
+from fixhunt.project import Project
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_MAGIC_COMMENT = re.compile(rb"(?i)^#!|(?:frozen.string.literal|coding|shareable.constant.value)\s*[:=]")
+_PLAIN_STRING = re.compile(rb"""(['"])([^'"\\#]*)\1""")
+# Gems go into the home folder, which set-up keeps, and where no linter or test looks for files.
+_INSTALL = 'bundle config set --global path "$HOME/.bundle/gems" && bundle install'
+
+
+class Ruby:
+    build_error = re.compile(
+        r"(?m)\((?:SyntaxError|LoadError)\)$|^\s*(?:SyntaxError|LoadError):"
+        r"|^Could not (?:find gem|locate Gemfile)"
+    )
+    no_tests = re.compile(
+        r"(?m)^No examples found\.|^0 (?:runs|tests), 0 assertions|^Don't know how to build task"
+    )
+    dependency_files = ("Gemfile", "Gemfile.lock", "gems.rb", "gems.locked", "*.gemspec", ".ruby-version")
+    runtime_command = "ruby --version"
+
+    def recipes(self, situation: Situation) -> Iterator[Recipe]:
+        project = situation.project
+        run = _test_command(project)
+        if not project.find("Gemfile", "gems.rb", upwards=True):
+            yield Recipe(run)
+            return
+        ready = situation.setup is not None or (situation.own and situation.succeeds("bundle check"))
+        needed = not (situation.own and situation.run) or "bundle" in str(situation.run)
+        yield Recipe(run and f"bundle exec {run}", _INSTALL if needed and not ready else None)
+
+    def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> None:
+        return None
+
+    def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
+        return GRAMMAR.same_syntax_tree(source, fixes)
+
+    def too_new(self, project: Project, changes: Changes, read: Read) -> dict[str, str]:
+        return {}
+
+
+def _test_command(project: Project) -> str | None:
+    if project.find(".rspec", "spec/**/*_spec.rb") and "minitest" not in project.text("spec/spec_helper.rb"):
+        return "rspec"
+    # Rake's default task often runs RuboCop too.
+    if re.search(r"TestTask|task\W+test\b|load_tasks", project.text("Rakefile")):
+        return "rake test"
+    if project.find("test/**/*_test.rb", "test/**/test_*.rb"):
+        return (
+            """ruby -Ilib -Itest -e 'Dir["test/**/{*_test,test_*}.rb"].sort.each { |f| require "./#{f}" }'"""
+        )
+    return None
+
+
+def _parts(node: "Node") -> Sequence["Node | bytes"]:
+    plain = _PLAIN_STRING.fullmatch(text_of(node)) if node.type == "string" else None
+    return [plain[2]] if plain else plain_parts(node, _MAGIC_COMMENT)
+
+
+GRAMMAR = Grammar("tree_sitter_ruby.language", _parts)
+
+
+LANGUAGE: Language = Ruby()
