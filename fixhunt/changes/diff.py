@@ -1,12 +1,17 @@
-"""Taking the workspace back to a commit, for a scan of fixes that are applied already."""
+"""The hunks since a commit, as a source of sites: for fixes that are applied already."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
+from fixhunt.changes.hunks import hunk_fixes
+from fixhunt.changes.source import FixSet, some_of
 from fixhunt.domain.fix import Changes
+from fixhunt.domain.result import ScanResult
 from fixhunt.errors import FixhuntError
+from fixhunt.planning.plan import CheckoutPlan
 from fixhunt.trial.git import run_users_git
 from fixhunt.trial.patch import Modes
+from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.workspace import Workspace
 
 _EXECUTABLE, _SUBMODULE, _ABSENT = "100755", "160000", "000000"
@@ -14,15 +19,25 @@ _PERMISSIONS = {"100644": 0o644, _EXECUTABLE: 0o755, _ABSENT: None}  # by git's 
 
 
 @dataclass(frozen=True, slots=True)
-class BaseCommit:
-    commit: str
-    checkout: Changes  # the files that differ from the commit, as the checkout has them
-    passed_over: tuple[str, ...]  # changes that are no text, and are not tried
+class DiffSource:
+    ref: str
+
+    def collect(self, plan: CheckoutPlan, workspace: Workspace, record: ResultBuilder[ScanResult]) -> FixSet:
+        commit = _fork_point(self.ref, workspace)
+        checkout, passed_over = _rewind_to(commit, workspace)
+        record.update(base=commit)
+        record.progress.chose("base", commit[:12], f"where the checkout parted from {self.ref}")
+        if passed_over:
+            record.note(f"Not text, so their change is untested: {some_of(passed_over)}.")
+        return hunk_fixes(checkout, plan, workspace, record)
 
 
-def rewind_to(ref: str, workspace: Workspace) -> BaseCommit:
+def _rewind_to(commit: str, workspace: Workspace) -> tuple[Changes, list[str]]:
+    """Take the workspace back to the commit.
+
+    Gives the text files that differ, as the checkout has them, and the names of the other files that do.
+    """
     directory = workspace.project.directory
-    commit = _fork_point(ref, workspace)
     # Plumbing, because `git diff` may write the user's index.
     raw = run_users_git(directory, "diff-index", "-z", "--relative", "--no-renames", commit, "--", ".")
     fields = raw.decode(errors="surrogateescape").split("\0")
@@ -46,7 +61,7 @@ def rewind_to(ref: str, workspace: Workspace) -> BaseCommit:
         {file: unplain[file] for file in unplain if file in text},
     )
     passed_over = [file for file in modes if file not in regular or (file in changed and file not in text)]
-    return BaseCommit(commit, {file: new for file, (_, new) in text.items()}, tuple(passed_over))
+    return {file: new for file, (_, new) in text.items()}, passed_over
 
 
 def _needs_a_header(modes: list[str], old: bytes | None, new: bytes | None) -> bool:

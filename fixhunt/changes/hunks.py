@@ -4,17 +4,37 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from fixhunt.domain.finding import Site
+from fixhunt.changes.source import FixSet
+from fixhunt.domain.finding import HUNK_RULE, Site
 from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Edit, Fix, Fixed, FollowUps, splice
+from fixhunt.domain.result import ScanResult
 from fixhunt.languages.language import Read
+from fixhunt.planning.plan import CheckoutPlan, language_of
+from fixhunt.trial.environment import Environment
 from fixhunt.trial.patch import make_patch
-
-RULE = "hunk"
+from fixhunt.trial.progress import ResultBuilder
+from fixhunt.trial.workspace import Workspace
 
 _HEADER = re.compile(r"(?m)^(?:\+\+\+ b/(\d+)$\n)?@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _IMPORT = re.compile(rb"\s*(?:import\b|from \S+ import\b|(?:const|let|var)\b.*\brequire\(|#|//|$)")
 _WORD = re.compile(rb"[A-Za-z_$][\w$]*")
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+
+
+def hunk_fixes(
+    after: Changes, plan: CheckoutPlan, workspace: Workspace, record: ResultBuilder[ScanResult]
+) -> FixSet:
+    """The hunks that lead from the workspace to these text files, in the language of most of them."""
+    language, extensions = language_of(after, plan.settings)
+    hunks = Hunks(after, workspace.read)
+    code = {file for file in after if file.endswith(extensions) and workspace.read(file) is not None}
+    return FixSet(
+        environment=Environment(plan, language, workspace, record),
+        fixes=hunks.fixes,
+        apply=hunks.apply,
+        is_code=code.__contains__,
+        independent=False,
+    )
 
 
 class Hunks:
@@ -24,7 +44,7 @@ class Hunks:
         self.fixes = list(_hunks(after, read))
         # A file may differ in no line: in its mode, or by being there though it is empty.
         for file in sorted(after.keys() - {fix.file for fix in self.fixes}):
-            site = Site(file, 1, 1, 1, RULE, "no line changes")
+            site = Site(file, 1, 1, 1, HUNK_RULE, "no line changes")
             self.fixes.append(Fix((site,), (Edit(0, 0, b""),), 0, 0))
         self._by_file: dict[str, list[Fix]] = {}
         for fix in self.fixes:
@@ -79,7 +99,7 @@ def _hunks(after: Changes, read: Read) -> Iterator[Fix]:
         old, new = _lines(match[2], match[3]), _lines(match[4], match[5])
         start, end = starts[old.start], starts[old.stop]
         line = old.start + 1 if old else max(old.start, 1)
-        site = Site(file, line, 1, max(old.stop, line), RULE, f"{len(old)} lines out, {len(new)} in")
+        site = Site(file, line, 1, max(old.stop, line), HUNK_RULE, f"{len(old)} lines out, {len(new)} in")
         yield Fix((site,), (Edit(start, end, b"".join(new_lines[new.start : new.stop])),), start, end)
 
 

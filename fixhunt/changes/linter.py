@@ -1,28 +1,32 @@
-"""Where a scan's fixes come from: a linter, or the hunks since a commit."""
+"""A linter's automatic fixes, as a source of sites."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Self
 
-from fixhunt.changes.diff import BaseCommit
-from fixhunt.changes.hunks import Hunks
-from fixhunt.domain.finding import Finding, OffSwitch, Partner
-from fixhunt.domain.fix import Apply, Fix
+from fixhunt.changes.source import MAX_FIXES, FixSet, some_of, too_many_fixes
+from fixhunt.domain.finding import OffSwitch
 from fixhunt.domain.result import LeftOut, Omission, ScanResult
-from fixhunt.errors import FixhuntError
+from fixhunt.languages.registry import language_named
 from fixhunt.linters.fixer import Fixer
+from fixhunt.linters.launcher import has_launcher
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.rules import choose_rules, in_preview_if_needed
+from fixhunt.linters.spec import ToolSpec
 from fixhunt.linters.tally import Tally
+from fixhunt.planning.config import RepositoryConfig
 from fixhunt.planning.options import ScanOptions
+from fixhunt.planning.plan import CheckoutPlan, choose, choose_spec, for_chosen_linter
+from fixhunt.trial.environment import Environment
 from fixhunt.trial.git import run_git
 from fixhunt.trial.layer import PROJECT
+from fixhunt.trial.opening import open_linter, open_linter_after_setup
 from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.workspace import Workspace
 
-MAX_FIXES = 200_000
-_NAMED_IN_A_NOTE = 5
 _OMISSIONS = {
     Omission.SEVERAL_FILES: "since each edits several files: {rules}",
     Omission.OTHER_FILE_TYPE: "since the tool spec does not cover the type of file: {files}",
@@ -34,113 +38,130 @@ _OMISSIONS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
-    fixes: list[Fix]
-    apply: Apply
-    is_code: Callable[[str], bool] = lambda file: True  # existing, and in the scan's language
-    independent: bool = True  # any subset of the fixes makes sense by itself
-    faulty_rules: Callable[[], Collection[str]] = tuple
-    off_switch: Callable[[str], OffSwitch | None] = lambda rule: None
-
-    def __post_init__(self) -> None:
-        if len(self.fixes) > MAX_FIXES:
-            raise _too_many(f"{len(self.fixes):,}")
-
-    def with_off_switches(self, finding: Finding) -> Finding:
-        partners = tuple(Partner(each.rule, self.off_switch(each.rule)) for each in finding.partners)
-        return replace(finding, off_switch=self.off_switch(finding.rule), partners=partners)
+_ATTRIBUTES = ("linguist-generated", "linguist-vendored")
 
 
-def linters_fixes(
-    linter: Linter, options: ScanOptions, workspace: Workspace, record: ResultBuilder[ScanResult]
-) -> Source:
-    record.progress.stage(f"Linting with {linter}")
-    with workspace.copy({}) as copy:
-        catalog = (
-            linter.catalog(copy, isolated=options.isolated, quick=True)
-            if options.rules or options.exclude
-            else []
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LinterSource:
+    spec: ToolSpec
+    rules: tuple[str, ...] | None  # None stands for those that the project enables
+    exclude: tuple[str, ...]
+    unsafe: bool
+    isolated: bool  # ignore the project's configuration of the linter
+    limit: int  # of rules, those with the most fixes first
+    in_scope: Callable[[str], bool]  # by file
+    faulty_rules: Callable[[str], Collection[str]]  # by linter
+
+    @classmethod
+    def of(cls, options: ScanOptions, config: RepositoryConfig, plan: CheckoutPlan) -> Self:
+        config = for_chosen_linter(options, config)
+        # A rule that is asked for by name is tried, whatever the file excludes.
+        excluded = tuple(rule for rule in config.exclude or () if rule not in (options.rules or ()))
+        return cls(
+            spec=choose_spec(plan),
+            rules=options.rules or config.rules,
+            exclude=options.exclude or excluded,
+            unsafe=choose(options.unsafe, config.unsafe, False).value,
+            isolated=options.isolated,
+            limit=options.limit or sys.maxsize,
+            in_scope=lambda file: options.only_files is None or file in options.only_files,
+            faulty_rules=options.faulty_rules or (lambda tool: ()),
         )
-    selection = choose_rules(
-        catalog,
-        options.rules,
-        options.exclude or (),
-        release=str(linter),
-        isolated=options.isolated,
-        unsafe=bool(options.unsafe),
-    )
 
-    def in_scope(file: str) -> bool:
-        return options.only_files is None or file in options.only_files
+    def collect(self, plan: CheckoutPlan, workspace: Workspace, record: ResultBuilder[ScanResult]) -> FixSet:
+        environment = Environment(plan, language_named(self.spec.language), workspace, record)
+        linter = self._open_linter(environment)
+        fixer = self._lint(linter, environment)
+        tried = self._sites_to_try(fixer, environment)
+        files, rules = {file for file, _ in tried}, {rule for _, rule in tried}
+        if self.limit < sys.maxsize:
+            fixer = fixer.keeping(rules)
 
-    def omissions(tally: Tally) -> dict[tuple[str, str], Omission]:
+        def off_switch(rule: str) -> OffSwitch | None:
+            found = self.spec.off_switch(rule, workspace.project, linter.release.version)
+            return found and OffSwitch(*found)
+
+        def docs(rules: list[str]) -> dict[str, str]:
+            with workspace.copy({}) as copy:
+                return {rule: found.text for rule, found in linter.docs(copy, rules).items()}
+
+        return FixSet(
+            environment=environment,
+            fixes=[fix for fix in fixer.fixes if fix.file in files],
+            apply=fixer.apply,
+            is_code=self.spec.is_code,
+            faulty_rules=cache(lambda: self.faulty_rules(self.spec.id)),
+            off_switch=off_switch,
+            docs=docs,
+        )
+
+    def _open_linter(self, environment: Environment) -> Linter:
+        spec, plan, record = self.spec, environment.plan, environment.record
+        if has_launcher(spec, plan.project) or (spec.loads_packages and not self.isolated):
+            linter = open_linter_after_setup(spec, environment)
+        else:
+            linter = open_linter(spec, plan, record.progress)
+        record.note(linter.release.note)
+        record.update(tool=linter.tool, tracker=spec.repository)
+        record.progress.chose("linter", str(linter), linter.release.origin)
+        return linter
+
+    def _lint(self, linter: Linter, environment: Environment) -> Fixer:
+        workspace, record = environment.workspace, environment.record
+        record.progress.stage(f"Linting with {linter}")
+        names_rules = self.rules or self.exclude
+        with workspace.copy({}) as copy:
+            catalog = linter.catalog(copy, isolated=self.isolated, quick=True) if names_rules else []
+        selection = choose_rules(
+            catalog, self.rules, self.exclude, release=str(linter), isolated=self.isolated, unsafe=self.unsafe
+        )
+        fixer = in_preview_if_needed(
+            self.spec,
+            selection,
+            lambda chosen: Fixer(linter, chosen, workspace.copy, partial(self._check_size, environment)),
+            lacks_fix=lambda tried: tried.reports_anything and not tried.fixes,
+        )
+        for note in fixer.notes:
+            record.note(note)
+        unreadable = [file for file in fixer.unreadable if self.in_scope(file) and self.spec.is_code(file)]
+        if unreadable:
+            reasons = [f"{file} ({fixer.unreadable[file]})" for file in unreadable]
+            record.note(f"{self.spec.id} could not read or parse {some_of(reasons)}.")
+        return fixer
+
+    def _check_size(self, environment: Environment, tally: Tally) -> None:
+        """Refuse too many fixes while they are only counted, before they fill the memory."""
+        tally = Counter({(file, rule): count for (file, rule), count in tally.items() if self.in_scope(file)})
+        if tally.total() > MAX_FIXES:
+            count = tally.total() - sum(tally[key] for key in self._omissions(tally, environment))
+            if count > MAX_FIXES:
+                raise too_many_fixes(f"at least {count:,}")
+
+    def _sites_to_try(self, fixer: Fixer, environment: Environment) -> set[tuple[str, str]]:
+        """Each as its file and rule. The result is told of the rest."""
+        sites = [
+            (site.file, site.rule) for fix in fixer.fixes for site in fix.sites if self.in_scope(site.file)
+        ]
+        omitted = self._omissions(Counter(sites), environment)
+        left_out = [(reason, file, rule) for reason, file, rule in fixer.left_out if self.in_scope(file)]
+        left_out += [(omitted[site], *site) for site in sites if site in omitted]
+        _report_left_out(left_out, environment.record)
+        return {site for site in sites if site not in omitted}
+
+    def _omissions(self, tally: Tally, environment: Environment) -> dict[tuple[str, str], Omission]:
         """The files and rules of the tally whose fixes this scan leaves out."""
         files = {file for file, _ in tally}
-        barred = dict.fromkeys(generated_or_vendored(files, workspace), Omission.GENERATED)
-        barred |= {file: Omission.STORED_ELSEWHERE for file in files if not options.can_patch(file)}
+        barred = dict.fromkeys(_generated_or_vendored(files, environment.workspace), Omission.GENERATED)
+        barred |= {file: Omission.STORED_ELSEWHERE for file in files if not environment.plan.can_patch(file)}
         by_rule: Counter[str] = Counter()
         for (file, rule), count in tally.items():
             by_rule[rule] += 0 if file in barred else count
-        kept = set(sorted(by_rule, key=lambda rule: (-by_rule[rule], rule))[: options.limit or None])
+        kept = set(sorted(by_rule, key=lambda rule: (-by_rule[rule], rule))[: self.limit])
         return {
             (file, rule): barred.get(file, Omission.LIMIT)
             for file, rule in tally
             if file in barred or rule not in kept
         }
-
-    def check_size(tally: Tally) -> None:
-        tally = Counter({(file, rule): count for (file, rule), count in tally.items() if in_scope(file)})
-        if tally.total() > MAX_FIXES:
-            count = tally.total() - sum(tally[key] for key in omissions(tally))
-            if count > MAX_FIXES:
-                raise _too_many(f"at least {count:,}")
-
-    fixer = in_preview_if_needed(
-        linter.spec,
-        selection,
-        lambda chosen: Fixer(linter, chosen, workspace.copy, check_size),
-        lacks_fix=lambda tried: tried.reports_anything and not tried.fixes,
-    )
-    for note in fixer.notes:
-        record.note(note)
-    unreadable = [file for file in fixer.unreadable if in_scope(file) and linter.spec.is_code(file)]
-    if reasons := [f"{file} ({fixer.unreadable[file]})" for file in unreadable]:
-        record.note(f"{linter.spec.id} could not read or parse {_some(reasons)}.")
-    sites = [(site.file, site.rule) for fix in fixer.fixes for site in fix.sites if in_scope(site.file)]
-    omitted = omissions(Counter(sites))
-    left_out = [(reason, file, rule) for reason, file, rule in fixer.left_out if in_scope(file)]
-    _report_left_out(left_out + [(omitted[site], *site) for site in sites if site in omitted], record)
-    tried = {site for site in sites if site not in omitted}
-    files = {file for file, _ in tried}
-    if options.limit:
-        fixer = fixer.keeping({rule for _, rule in tried})
-
-    def off_switch(rule: str) -> OffSwitch | None:
-        found = linter.spec.off_switch(rule, workspace.project, linter.release.version)
-        return found and OffSwitch(*found)
-
-    return Source(
-        [fix for fix in fixer.fixes if fix.file in files],
-        fixer.apply,
-        linter.spec.is_code,
-        off_switch=off_switch,
-        faulty_rules=cache(lambda: options.faulty_rules(linter.spec.id) if options.faulty_rules else ()),
-    )
-
-
-def applied_fixes(
-    base: BaseCommit, extensions: tuple[str, ...], workspace: Workspace, record: ResultBuilder[ScanResult]
-) -> Source:
-    if base.passed_over:
-        record.note(f"Not text, so their change is untested: {_some(base.passed_over)}.")
-    hunks = Hunks(base.checkout, workspace.read)
-    code = {file for file in base.checkout if file.endswith(extensions) and workspace.read(file) is not None}
-    return Source(hunks.fixes, hunks.apply, code.__contains__, independent=False)
-
-
-def _too_many(count: str) -> FixhuntError:
-    return FixhuntError(f"There are {count} fixes; the limit is {MAX_FIXES:,}.", "Choose fewer with --rules.")
 
 
 def _report_left_out(fixes: Iterable[tuple[Omission, str, str]], record: ResultBuilder[ScanResult]) -> None:
@@ -155,19 +176,12 @@ def _report_left_out(fixes: Iterable[tuple[Omission, str, str]], record: ResultB
         )
         subject = "1 fix was" if len(own) == 1 else f"{len(own):,} fixes were"
         record.note(
-            f"{subject} not tried, {_OMISSIONS[reason].format(rules=_some(rules), files=_some(files))}."
+            f"{subject} not tried, {_OMISSIONS[reason].format(rules=some_of(rules), files=some_of(files))}."
         )
 
 
-def _some(names: Collection[str]) -> str:
-    more = len(names) - _NAMED_IN_A_NOTE
-    return ", ".join(sorted(names)[:_NAMED_IN_A_NOTE]) + (f" and {more:,} more" if more > 0 else "")
-
-
-_ATTRIBUTES = ("linguist-generated", "linguist-vendored")
-
-
-def generated_or_vendored(files: Collection[str], workspace: Workspace) -> set[str]:
+def _generated_or_vendored(files: Collection[str], workspace: Workspace) -> set[str]:
+    """The files that .gitattributes marks so, where a fix would not last."""
     if not files or not any(path.endswith("/.gitattributes") for path in workspace.snapshot.files):
         return set()
     # The snapshot is the host's own copy, and an empty repository of ours lends git no configuration.

@@ -10,7 +10,8 @@ from fixhunt.cli.interrupts import interruptible
 from fixhunt.cli.output import print_json, stdout
 from fixhunt.domain.result import Tool
 from fixhunt.linters.rules import Rule, RuleDocs
-from fixhunt.planning.options import ScanOptions
+from fixhunt.planning.options import CheckoutOptions
+from fixhunt.planning.plan import plan_checkout
 from fixhunt.report.document import tool_document
 from fixhunt.report.page import listing
 from fixhunt.report.phrases import counted
@@ -32,12 +33,13 @@ def catalog(as_json: bool, enabled: bool, name: str | None, **flags: Any) -> Non
     """List a linter's rules, and how it labels the fix of each."""
     if enabled and name is not None:
         raise click.UsageError("Give --enabled or --rule, not both.")
-    options, settings, docs = ScanOptions(**flags), load_settings(), None
+    docs = None
     with interruptible():
+        plan = plan_checkout(CheckoutOptions(**flags), load_settings())
         if name is None:
-            tool, rules = read_catalog(options, settings, enabled=enabled)
+            tool, rules = read_catalog(plan, enabled=enabled)
         else:
-            tool, rule, docs = read_docs(options, settings, name.strip())
+            tool, rule, docs = read_docs(plan, name.strip())
             rules = [rule]
     if as_json:
         more = {"docs": docs.text, "url": docs.url} if docs else {}

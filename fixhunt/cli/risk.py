@@ -11,7 +11,8 @@ from fixhunt.cli.flags import dir_flag, exit_zero_flag, json_flag, no_sandbox_fl
 from fixhunt.cli.interrupts import interruptible
 from fixhunt.cli.output import print_json, stdout
 from fixhunt.cli.status import ExitStatus
-from fixhunt.planning.options import ScanOptions
+from fixhunt.planning.options import CheckoutOptions
+from fixhunt.planning.plan import plan_checkout
 from fixhunt.report.risk import Risk, print_risk, risk_document
 from fixhunt.scanning.catalog import enabled_rules
 from fixhunt.settings import load_settings
@@ -30,7 +31,7 @@ def risk(exit_zero: bool, as_json: bool, **flags: Any) -> None:
     with interruptible():
         # SQLAlchemy takes as long to load as the linter does to answer, so the two overlap.
         threading.Thread(target=import_module, args=["sqlalchemy.orm"]).start()
-        tool, enabled = enabled_rules(ScanOptions(**flags), settings)
+        tool, enabled = enabled_rules(plan_checkout(CheckoutOptions(**flags), settings))
         from fixhunt.store.bank import bank_findings
 
         shipped = shipped_sweep(tool.id)

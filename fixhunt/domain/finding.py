@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from fixhunt.domain.observation import Observation
 
+HUNK_RULE = "hunk"  # stands in for the rule of a site that no linter reported
+
 
 class Label(StrEnum):
     REAL = "real"

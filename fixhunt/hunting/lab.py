@@ -20,7 +20,7 @@ from fixhunt.linters.rules import Rule, Selection, one_rule
 from fixhunt.linters.spec import Program, ToolSpec
 from fixhunt.linters.specs import load_spec, load_specs, spec_named
 from fixhunt.linters.template import Argument
-from fixhunt.sandbox import sandbox_problem
+from fixhunt.sandbox import choose_sandbox
 from fixhunt.settings import Settings
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.normalize import normalize
@@ -171,11 +171,12 @@ def open_lab(spec: ToolSpec, choice: ToolChoice, settings: Settings) -> Iterator
         raise FixhuntError(
             f"The spec of {spec.id} does not say how to run a program.", "Add `program` to it."
         )
-    if not choice.no_sandbox and (problem := sandbox_problem()):
+    sandbox = choose_sandbox(no_sandbox=choice.no_sandbox, service=choice.service)
+    if problem := sandbox.obstacle:
         remedy = f"{problem.remedy} Or pass --no-sandbox to run programs with all of your own access."
         raise FixhuntError(problem.cause, remedy, problem.detail)
     with opened(
-        None, settings, service=choice.service, unconfined=choice.no_sandbox, scratch_in=memory_folder()
+        None, settings, service=choice.service, unconfined=not sandbox.confined, scratch_in=memory_folder()
     ) as workspace:
         release = (
             own_build(spec, choice.tool_path)
@@ -190,5 +191,7 @@ def _locate(program: Program, workspace: Workspace) -> dict[str, str]:
     if not program.locate:
         return {}
     with workspace.copy({}) as copy:
-        done = copy.run(argv := expand(program.locate, {}), timeout=BUILD_SECONDS)
-    return {argv[0]: path} if done.exit == 0 and (path := os.fsdecode(done.stdout).strip()) else {}
+        argv = expand(program.locate, {})
+        done = copy.run(argv, timeout=BUILD_SECONDS)
+    path = os.fsdecode(done.stdout).strip()
+    return {argv[0]: path} if done.exit == 0 and path else {}

@@ -1,12 +1,14 @@
-"""Which checkout to work on, and how its commands are run."""
+"""What was asked for, by flags, the API or a job. Only the making of a plan reads what is left open here."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any
 
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox.command import Network
+
+DEFAULT_BUDGET = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +23,10 @@ class ServiceScan:
 
 @dataclass(frozen=True, slots=True)
 class CheckoutOptions:
-    """A field left at None comes from the repository's fixhunt.yml, else from what is detected."""
+    """Which checkout to work on, and how its commands are run.
+
+    A field left at None comes from the repository's fixhunt.yml, else from what is detected.
+    """
 
     directory: Path
     run: str | None = None
@@ -37,21 +42,11 @@ class CheckoutOptions:
     fresh: bool = False  # run set-up even if its result is cached
     service: ServiceScan | None = None
 
-    def can_patch(self, file: str) -> bool:
-        """False where the service could not commit a change: in a submodule or an LFS file."""
-        if not (self.service and self.service.stored_elsewhere):
-            return True
-        return self.service.stored_elsewhere.keys().isdisjoint([file, *map(str, PurePosixPath(file).parents)])
-
-
-Options = TypeVar("Options", bound=CheckoutOptions)
-
-
-DEFAULT_BUDGET = 200
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ScanOptions(CheckoutOptions):
+    """What to scan, and how."""
+
     rules: tuple[str, ...] | None = None
     exclude: tuple[str, ...] | None = None
     unsafe: bool | None = None
@@ -73,6 +68,7 @@ class ScanOptions(CheckoutOptions):
 def scan_options(
     *, no_net: bool, host_net: bool, no_minimize: bool, no_judge: bool, no_upstream: bool, **same_name: Any
 ) -> ScanOptions:
+    """From a scan's flags, or the API's arguments of the same names."""
     if no_net and host_net:
         raise FixhuntError("--no-net and --host-net contradict each other.")
     given = [f"--{name}" for name in ("rules", "exclude", "limit") if same_name[name] is not None]

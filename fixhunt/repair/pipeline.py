@@ -1,10 +1,6 @@
 """A repair from a reported error to a verified patch."""
 
-import sys
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 
 from fixhunt.domain.error import ErrorEvent
@@ -15,24 +11,20 @@ from fixhunt.errors import FixhuntError
 from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.registry import language_named
 from fixhunt.llm.models import Models
-from fixhunt.planning.config import parse_config, project_config
 from fixhunt.planning.options import CheckoutOptions
-from fixhunt.planning.plan import language_of, with_config
-from fixhunt.project import Project
+from fixhunt.planning.plan import CheckoutPlan, language_of, plan_checkout
 from fixhunt.repair.dialogue import Dialogue
 from fixhunt.repair.lint import ProjectLint, open_lint
 from fixhunt.repair.reported import Reported
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.steps import Steps
 from fixhunt.repair.suite import Suite, require_a_footing
-from fixhunt.sandbox import sandbox_problem
 from fixhunt.sandbox.command import Network
 from fixhunt.settings import Settings
-from fixhunt.trial.baseline import BASELINE_TIMEOUT_SECONDS, working_baselines
+from fixhunt.trial.baseline import open_trials, working_baselines
 from fixhunt.trial.environment import Environment
-from fixhunt.trial.opening import confinement_note, open_workspace
+from fixhunt.trial.opening import open_workspace
 from fixhunt.trial.progress import Progress, ResultBuilder
-from fixhunt.trial.trials import Trials
 
 _SIDE_BY_SIDE = 2
 
@@ -44,11 +36,14 @@ def repair(
     models: Models,
     progress: Progress | None = None,
 ) -> RepairResult:
-    """Never raises FixhuntError: it becomes the result's `problem`, beside whatever was learned."""
+    """Turn an error into a patch with a regression test.
+
+    It never raises FixhuntError: that becomes the result's `problem`, beside whatever was learned.
+    """
     started, record = time.monotonic(), ResultBuilder(progress or Progress(), RepairResult())
     try:
-        _require_the_means(event, options, models)
-        _repair(event, options, settings, models, record)
+        _require_the_means(event, models)
+        _repair(event, plan_checkout(options, settings), models, record)
     except FixhuntError as error:
         record.update(problem=Problem.of(error))
     except OSError as error:
@@ -59,7 +54,7 @@ def repair(
     return replace(result, seconds=time.monotonic() - started, notes=result.notes + models.notes, spend=spend)
 
 
-def _require_the_means(event: ErrorEvent, options: CheckoutOptions, models: Models) -> None:
+def _require_the_means(event: ErrorEvent, models: Models) -> None:
     if not models.has(Role.MID):
         raise FixhuntError(
             "Repair is off, since no model is configured.",
@@ -67,7 +62,10 @@ def _require_the_means(event: ErrorEvent, options: CheckoutOptions, models: Mode
         )
     if not (event.exception_class or event.message):
         raise FixhuntError("The error names neither an exception class nor a message to reproduce.")
-    if not (options.no_sandbox or options.service) and (problem := sandbox_problem()):
+
+
+def _require_a_sandbox(plan: CheckoutPlan) -> None:
+    if problem := plan.sandbox.obstacle:
         raise FixhuntError(
             f"A model's code runs only in a sandbox, and there is none. {problem.cause}",
             f"{problem.remedy} Or pass --no-sandbox, to run it with all of your own access.",
@@ -75,19 +73,14 @@ def _require_the_means(event: ErrorEvent, options: CheckoutOptions, models: Mode
 
 
 def _repair(
-    event: ErrorEvent,
-    asked: CheckoutOptions,
-    settings: Settings,
-    models: Models,
-    record: ResultBuilder[RepairResult],
+    event: ErrorEvent, plan: CheckoutPlan, models: Models, record: ResultBuilder[RepairResult]
 ) -> None:
-    project, progress = Project.at(asked.directory), record.progress
-    config = parse_config(asked.service.config or "") if asked.service else project_config(project)
-    options = with_config(asked, config)
+    _require_a_sandbox(plan)
+    settings, progress = plan.settings, record.progress
     progress.stage("Copying the project")
-    with open_workspace(options, project, settings) as workspace:
-        record.note(confinement_note(options, workspace))
-        sources = Sources.of(workspace, options.can_patch)
+    with open_workspace(plan) as workspace:
+        record.note(plan.sandbox.note)
+        sources = Sources.of(workspace, plan.can_patch)
         published_as = PackageJson.parse(sources.text("package.json") or "").name
         reported = Reported(event, sources.files, [published_as])
         if place := reported.place:
@@ -98,55 +91,33 @@ def _repair(
             )
         suspects = [place.file] if place else sorted(sources.files)
         language = language_named(event.language) if event.language else language_of(suspects, settings)[0]
-        environment = Environment(asked, options, settings, language, workspace, progress, record.commands)
-        environment.command  # noqa: B018  (refuses before a set-up that would be for nothing)
+        environment = Environment(plan, language, workspace, record)
+        environment.require_command()
         lint = _open_lint(environment, suspects)
         # An error's message can steer the model, whose code must then have nowhere to send the source.
-        network = asked.network or (Network.OUTBOUND if config.network else Network.OFF)
-        with _trials(environment, network, record) as trials:
+        network = plan.network.given or Network.OFF
+        # Runs on the host's network would fight over its ports and databases.
+        jobs = 1 if network is Network.HOST else _SIDE_BY_SIDE
+        # Tries and reductions are counted, which bounds the runs without a budget.
+        with open_trials(environment, network=network, jobs=jobs, budget=None) as trials:
             progress.stage("Running the tests on the unmodified project")
             working_baselines(trials, environment, require_a_footing)
-            suite = Suite(trials, language, options.timeout)
+            suite = Suite(trials, language, plan.timeout.given)
             dialogue = Dialogue(models, reported, trials.command, settings.llm.max_retries + 1, progress)
             Steps(sources, suite, lint, dialogue, record).take()
 
 
-def _open_lint(environment: Environment[CheckoutOptions], files: list[str]) -> ProjectLint | None:
-    options = environment.options
+def _open_lint(environment: Environment, files: list[str]) -> ProjectLint | None:
+    plan = environment.plan
     lint = open_lint(
         environment.workspace,
-        environment.settings,
+        plan.settings,
         files,
-        prepared=environment.prepared,
-        own=options.service is None,
-        tool=options.tool,
-        tool_version=options.tool_version,
+        prepared=environment.set_up(),
+        own=plan.is_own,
+        tool=plan.tool.given,
+        tool_version=plan.tool_version.given,
     )
     if lint:
-        environment.progress.chose("linter", f"{lint.tool.id} {lint.tool.version}", lint.tool.origin)
+        environment.record.progress.chose("linter", f"{lint.tool.id} {lint.tool.version}", lint.tool.origin)
     return lint
-
-
-@contextmanager
-def _trials(
-    environment: Environment[CheckoutOptions], network: Network, record: ResultBuilder[RepairResult]
-) -> Iterator[Trials]:
-    """Tries and reductions are counted, which bounds the runs without a budget of their own."""
-    # Runs on the host's network would fight over its ports and databases.
-    pool = ThreadPoolExecutor(1 if network is Network.HOST else _SIDE_BY_SIDE)
-    trials = Trials(
-        environment.workspace,
-        replace(environment.shell, network=network),
-        environment.command,
-        timeout=environment.options.timeout or BASELINE_TIMEOUT_SECONDS,
-        budget=sys.maxsize,
-        pool=pool,
-        on_run=lambda runs: record.progress.ran(runs, None),
-    )
-    try:
-        yield trials
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        environment.workspace.sandbox.close()  # ends the runs that nobody waits for
-        pool.shutdown()
-        record.update(runs=trials.runs)

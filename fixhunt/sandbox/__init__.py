@@ -1,6 +1,7 @@
 """Runs untrusted code. The parts load on first use, so that importing `command` stays cheap."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,32 @@ from fixhunt.sandbox.command import Cap, Sandbox
 
 if TYPE_CHECKING:
     from fixhunt.domain.result import Problem
+
+
+@dataclass(frozen=True, slots=True)
+class SandboxChoice:
+    confined: bool
+    obstacle: "Problem | None" = None  # why commands run unconfined, though nobody asked for that
+
+    @property
+    def note(self) -> str | None:
+        """What a report must say about it."""
+        if self.confined:
+            return None
+        note = (
+            "There was no sandbox: the commands ran in a disposable copy, with your own rights and network."
+        )
+        return f"{note} {self.obstacle.cause} {self.obstacle.remedy}" if self.obstacle else note
+
+
+def choose_sandbox(*, no_sandbox: bool, service: bool) -> SandboxChoice:
+    """Decide whether commands run confined. The service's always do, or `open_sandbox` refuses."""
+    if service:
+        return SandboxChoice(confined=True)
+    if no_sandbox:
+        return SandboxChoice(confined=False)
+    obstacle = sandbox_problem()
+    return SandboxChoice(confined=obstacle is None, obstacle=obstacle)
 
 
 def open_sandbox(
@@ -52,4 +79,4 @@ def caps() -> Sequence[Cap]:
     """How far this host enforces each cap."""
     from fixhunt.sandbox.limits import Limits
 
-    return Limits.for_host().describe(isolated=sandbox_problem() is None)
+    return Limits.for_host().describe(confined=sandbox_problem() is None)

@@ -69,7 +69,8 @@ _SANDBOX_VARIABLES = {
 
 
 class Bubblewrap:
-    isolated = True
+    confined = True
+    can_mount = True
 
     def __init__(
         self,

@@ -49,8 +49,12 @@ class Cap:
 
 class Sandbox(Protocol):
     @property
-    def isolated(self) -> bool:
-        """False for the fallback, which ignores mounts and network modes: its paths are the host's."""
+    def confined(self) -> bool:
+        """Whether commands are kept from the host's files and network. False for the fallback."""
+
+    @property
+    def can_mount(self) -> bool:
+        """Whether a mount appears at its target. If not, commands see the host's own paths."""
 
     @property
     def home(self) -> Path:

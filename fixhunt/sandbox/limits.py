@@ -46,14 +46,14 @@ class Limits:
         with suppress(OSError):
             Path(f"/proc/{pid}/oom_score_adj").write_text("1000")
 
-    def describe(self, *, isolated: bool) -> list[Cap]:
+    def describe(self, *, confined: bool) -> list[Cap]:
         watched = f"checked every {CHECK_SECONDS} s"
         kernel = (
             f"the kernel refuses more than {4 * self.processes} threads"
             if _kernel_counts_processes()
             else "the kernel sets no limit for root or before Linux 5.14"
         )
-        confined = {
+        capped = {
             "memory": f"{size(self.memory)} a run, {watched}",
             "processes": f"{self.processes} a run, {watched}; {kernel}",
             "disk": f"{size(self.disk)} a run, {watched}",
@@ -61,10 +61,7 @@ class Limits:
         return [
             Cap("time", "enforced"),
             Cap("output", "enforced"),
-            *(
-                Cap(name, how if isolated else "not capped without a sandbox")
-                for name, how in confined.items()
-            ),
+            *(Cap(name, how if confined else "not capped without a sandbox") for name, how in capped.items()),
         ]
 
 

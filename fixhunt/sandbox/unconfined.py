@@ -13,7 +13,8 @@ _REAPER = Path(__file__).with_name("reaper.py")
 
 
 class Unconfined:
-    isolated = False
+    confined = False
+    can_mount = False
 
     def __init__(self, toolchain: Toolchain, environ: Mapping[str, str]) -> None:
         self.home = toolchain.home

@@ -10,7 +10,8 @@ from collections.abc import Callable
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
-from fixhunt.trial.baseline import BASELINE_TIMEOUT_SECONDS, timeout_after
+from fixhunt.planning.plan import BASELINE_TIMEOUT_SECONDS
+from fixhunt.trial.baseline import timeout_after
 from fixhunt.trial.reference import HANG, OUTPUT, Differences, Reference
 from fixhunt.trial.trials import Trials
 

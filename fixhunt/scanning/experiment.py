@@ -1,140 +1,128 @@
 """The runs of a scan, in order: two baselines, all fixes beside a probe, then the search."""
 
-import os
-import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from fixhunt.changes.linter import Source
+from fixhunt.changes.source import FixSet
 from fixhunt.domain.fix import Changes, Fix, Fixed
 from fixhunt.domain.result import Coverage, Problem, ScanResult, UndecidedSite
+from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import OUTSIDE_RUNNER, Reach
-from fixhunt.planning.options import ScanOptions
-from fixhunt.sandbox.command import Network
+from fixhunt.planning.plan import Origin
+from fixhunt.sandbox.command import SandboxClosedError
 from fixhunt.scanning.blame import Blame
 from fixhunt.scanning.comparing import Comparer
 from fixhunt.scanning.culprit import findings_of
-from fixhunt.scanning.deadline import Deadline
-from fixhunt.scanning.outcome import NOT_REACHED, rule_results, set_aside, undecided_sites, with_safe_patch
+from fixhunt.scanning.outcome import (
+    NOT_REACHED,
+    is_accepted,
+    rule_results,
+    set_aside,
+    undecided_sites,
+    with_safe_patch,
+)
+from fixhunt.scanning.plan import ScanPlan
 from fixhunt.scanning.reach import LoadCheck, label, runs_other_steps, same_syntax_tree
 from fixhunt.scanning.search import Search
+from fixhunt.scanning.timing import Deadline, quick_thread_switches
 from fixhunt.scanning.too_new import too_new_fixes
 from fixhunt.trial.baseline import (
-    BASELINE_TIMEOUT_SECONDS,
+    open_trials,
     remarks_on,
     start_baselines,
     timeout_after,
     working_baselines,
 )
-from fixhunt.trial.environment import Environment
 from fixhunt.trial.patch import Patcher
 from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.reference import HANG, OUTPUT, Reference
 from fixhunt.trial.trials import OutOfBudgetError, Trials
 
-MAX_DEFAULT_JOBS = 4
 _PROVEN = {Coverage.EXERCISED, Coverage.SAME_SYNTAX_TREE}
 _NAMED_REASONS = 5
 
 
 class Experiment:
+    """Tries a set of fixes, and writes what it learns into the record."""
+
     def __init__(
-        self,
-        environment: Environment[ScanOptions],
-        source: Source,
-        record: ResultBuilder[ScanResult],
-        deadline: Deadline,
-        is_accepted: Callable[[Fix], bool],
+        self, plan: ScanPlan, fix_set: FixSet, record: ResultBuilder[ScanResult], deadline: Deadline
     ) -> None:
-        self._environment = environment
-        self._options = environment.options
-        self._language = environment.language
-        self._workspace = workspace = environment.workspace
-        self._source = source
+        self._plan = plan
+        self._fix_set = fix_set
         self._record = record
         self._deadline = deadline
-        self._is_accepted = is_accepted
+        self._environment = fix_set.environment
+        self._language = fix_set.environment.language
+        self._workspace = workspace = fix_set.environment.workspace
         self._patcher = Patcher(workspace.read, workspace.project.subfolder, workspace.modes)
-        self._code_fixes = [fix for fix in source.fixes if source.is_code(fix.file)]
+        self._code_fixes = [fix for fix in fix_set.fixes if fix_set.is_code(fix.file)]
         self._layout_only: Collection[Fix] = ()
         self._reach = Reach()
 
-    def run(self, afterwards: Callable[[], None]) -> None:
-        """`afterwards` is the last to have the sandbox, which this closes."""
-        # Or a build would have nothing to do in the baselines, and be slower and louder with any fix.
-        self._workspace.just_edited = frozenset(fix.file for fix in self._source.fixes)
-        with self._open_trials() as trials:
+    def run(self) -> None:
+        """Make all the runs. The sandbox is closed afterwards."""
+        # Dated to now in every copy, or a build would have nothing to do in the baselines,
+        # and be slower and louder with any fix.
+        self._workspace.just_edited = frozenset(fix.file for fix in self._fix_set.fixes)
+        with (
+            quick_thread_switches(),
+            open_trials(
+                self._environment,
+                network=self._plan.checkout.network.value,
+                jobs=self._plan.jobs,
+                budget=self._plan.budget,
+                seconds_left=self._deadline.seconds_left,
+            ) as trials,
+        ):
             try:
-                self._search(*self._first_four_runs(trials))
+                comparer, too_new = self._first_four_runs(trials)
+                self._search(comparer, too_new)
             except OutOfBudgetError:
                 self._note_limit(trials)
-            afterwards()
-
-    @contextmanager
-    def _open_trials(self) -> Iterator[Trials]:
-        options, shell = self._options, self._environment.shell
-        # Runs on the host's network would fight over its ports and databases.
-        side_by_side = 1 if shell.network is Network.HOST else min(os.cpu_count() or 1, MAX_DEFAULT_JOBS)
-        # A run starts with hundreds of system calls, after each of which a busy thread would hold it up.
-        switch_interval = sys.getswitchinterval()
-        sys.setswitchinterval(min(switch_interval, 0.0002))
-        pool = ThreadPoolExecutor(options.jobs or side_by_side)
-        trials = Trials(
-            self._workspace,
-            shell,
-            self._environment.command,
-            timeout=options.timeout or BASELINE_TIMEOUT_SECONDS,
-            budget=options.budget,
-            pool=pool,
-            on_run=lambda runs: self._record.progress.ran(runs, options.budget),
-            seconds_left=self._deadline.seconds_left,
-        )
-        try:
-            yield trials
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            self._workspace.sandbox.close()
-            pool.shutdown()
-            # Of scans side by side, only the first saw the program's own interval.
-            sys.setswitchinterval(max(switch_interval, sys.getswitchinterval()))
-            self._record.update(runs=trials.runs)
+            self._look_up_evidence()
 
     def _first_four_runs(self, trials: Trials) -> tuple[Comparer, dict[Fix, str]]:
-        """Also gives the fixes that are too new to try. Work that needs no run is done during one."""
-        source, progress, read = self._source, self._record.progress, self._workspace.read
+        """Two baselines, then the probe beside all fixes. Also gives the fixes that are too new to try.
+
+        Work that needs no run is done while one is under way.
+        """
+        fix_set, progress, read = self._fix_set, self._record.progress, self._workspace.read
+        measures_timeout = self._plan.checkout.timeout.origin is Origin.DETECTED
         progress.stage("Running the tests twice on the unmodified project")
         start_baselines(trials)
         # Hunks are all tried first, since some make no sense without others.
-        too_new = self._too_new(source.fixes, source.apply) if source.independent else {}
+        too_new = self._too_new(fix_set.fixes, fix_set.apply) if fix_set.independent else {}
         probe = self._language.probe(self._workspace.files, read, self._code_fixes)
         baselines = working_baselines(trials, self._environment)
         comparer = Comparer(trials, Reference(*baselines))
-        if not self._options.timeout:
+        if measures_timeout:
             trials.timeout = timeout_after(baselines)
         comparer.complete_the_reference()
 
         progress.stage("Running the tests with every fix applied")
         progress.expects(trials.seconds_for(2))
         # Tests need not load a style sheet or a manifest that a linter also fixes.
-        must_load = bool(self._code_fixes) or not source.independent
-        proof = LoadCheck(probe, self._code_fixes or source.fixes, comparer, required=must_load)
-        proof.start()
-        if not (too_new or self._options.each):
-            everything = source.apply(source.fixes)
+        must_load = bool(self._code_fixes) or not fix_set.independent
+        load_check = LoadCheck(probe, self._code_fixes or fix_set.fixes, comparer, required=must_load)
+        load_check.start()
+        if not (too_new or self._plan.each):
+            everything = fix_set.apply(fix_set.fixes)
             if not everything.faults:
                 trials.start(everything.changes)
         self._layout_only = same_syntax_tree(self._code_fixes, self._language, read)
-        self._reach = proof.finish()
+        self._reach = load_check.finish()
         for remark in remarks_on(comparer.reference, trials):
             self._record.note(remark)
-        rebuild_differences = {HANG: not self._options.timeout, OUTPUT: proof.may_have_echoed}
-        comparer.expect_rebuilds(
-            self._harmless_edit, frozenset(filter(rebuild_differences.get, rebuild_differences))
-        )
+
+        # Any edit may set off a build, which takes time and prints lines of its own.
+        from_a_build = {HANG} if measures_timeout else set()
+        if load_check.may_have_echoed:
+            from_a_build.add(OUTPUT)
+        comparer.expect_rebuilds(self._harmless_edit, frozenset(from_a_build))
         return comparer, too_new
 
     def _harmless_edit(self) -> Changes:
@@ -146,24 +134,24 @@ class Experiment:
         return too_new_fixes(fixes, apply, check, self._workspace.read)
 
     def _search(self, comparer: Comparer, too_new: Mapping[Fix, str]) -> None:
-        source, reference = self._source, comparer.reference
+        fix_set, reference = self._fix_set, comparer.reference
         blame = Blame(
-            apply=source.apply,
+            apply=fix_set.apply,
             comparer=comparer,
             patcher=self._patcher,
             reach=self._reach,
-            by_rule=not self._options.minimize,
-            independent=source.independent,
-            faulty_rules=source.faulty_rules,
+            by_rule=not self._plan.minimize,
+            independent=fix_set.independent,
+            faulty_rules=fix_set.faulty_rules,
         )
-        search = Search(blame, self._language, self._record.progress, self._is_accepted)
+        search = Search(blame, self._language, self._record.progress, partial(is_accepted, self._plan.accept))
         search.left_out |= too_new
         cleared: list[Fix] = []
         try:
-            if self._options.each:
-                search.try_each_rule(source.fixes)
-            cleared = published = self._clear(search, source.fixes)
-            if self._options.exercised_only:
+            if self._plan.each:
+                search.try_each_rule(fix_set.fixes)
+            cleared = published = self._clear(search, fix_set.fixes)
+            if self._plan.exercised_only:
                 self._record.progress.stage("Running the tests with only the fixes that they can vouch for")
                 labels = self._labels(cleared, reference)
                 published = self._clear(search, [fix for fix in cleared if labels[fix] in _PROVEN])
@@ -174,14 +162,17 @@ class Experiment:
         result = with_safe_patch(
             self._record.result, fixed, self._labels(published, reference), self._patcher
         )
-        rules = rule_results(source.fixes, result.findings, cleared, published, fixed.left_behind)
+        rules = rule_results(fix_set.fixes, result.findings, cleared, published, fixed.left_behind)
         self._record.result = replace(result, rules=rules)
         self._note_what_was_not_heard(reference)
         if search.out_of_budget or not all(finding.confirmed for finding in result.findings):
             self._note_limit(comparer.trials)
 
     def _clear(self, search: Search, fixes: Sequence[Fix]) -> list[Fix]:
-        """Taking a fix out can make another one too new, as with `from __future__ import annotations`."""
+        """The fixes that make no difference together, and that the oldest declared runtime can run.
+
+        Taking a fix out can make another one too new, as with `from __future__ import annotations`.
+        """
         while True:
             cleared = search.try_together(fixes)
             too_new = self._too_new(cleared, search.apply)
@@ -196,15 +187,15 @@ class Experiment:
         return {fix: label(fix, self._layout_only, self._reach, silent) for fix in fixes}
 
     def _record_what_is_known(self, search: Search, reference: Reference, cleared: Sequence[Fix]) -> None:
-        source = self._source
+        fix_set = self._fix_set
         found = (finding for culprit in search.culprits for finding in findings_of(culprit, self._language))
-        findings = [source.with_off_switches(finding) for finding in found]
+        findings = [fix_set.with_off_switches(finding) for finding in found]
         findings.sort(key=lambda finding: (finding.rule, finding.sites))
         decided = {*cleared, *(fix for culprit in search.culprits for fix in culprit.fixes)}
-        undecided = undecided_sites([fix for fix in source.fixes if fix not in decided], search.left_out)
+        undecided = undecided_sites([fix for fix in fix_set.fixes if fix not in decided], search.left_out)
         self._record.update(
             findings=tuple(findings),
-            rules=rule_results(source.fixes, findings),
+            rules=rule_results(fix_set.fixes, findings),
             set_aside=set_aside(reference),
             undecided_sites=undecided,
         )
@@ -224,9 +215,19 @@ class Experiment:
                 "The command ran none of the changed code, so it says nothing about these fixes."
             )
 
+    def _look_up_evidence(self) -> None:
+        """Ask the sandbox for what a report of the findings wants. They stand without it."""
+        findings = self._record.result.findings
+        if not findings:
+            return
+        with suppress(FixhuntError, OSError, SandboxClosedError):
+            self._record.update(runtime=self._environment.runtime)
+            if self._plan.judge:
+                self._record.update(docs=self._fix_set.docs(sorted({finding.rule for finding in findings})))
+
     def _note_limit(self, trials: Trials) -> None:
-        """A problem only decides the conclusion when there is no finding, or none that isn't accepted."""
-        cause = f"The budget of {self._options.budget} runs ran out before the search was done."
+        """Record that the runs or the time ran out. A finding still decides the conclusion."""
+        cause = f"The budget of {self._plan.budget} runs ran out before the search was done."
         out_of_runs = Problem(cause, "Raise --budget. Undecided fixes are not in the safe patch.")
         self._record.update(problem=self._deadline.problem if trials.ran_out_of_time else out_of_runs)
 

@@ -1,21 +1,21 @@
 """The two runs of the unmodified project, and the reasons to stop after them."""
 
+import math
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Failure, Language, Recipe
-from fixhunt.planning.options import Options
 from fixhunt.sandbox.command import Network
 from fixhunt.trial.environment import Environment
 from fixhunt.trial.reference import Reference
 from fixhunt.trial.remedies import lacks_a_package, remedy_for
 from fixhunt.trial.trials import Trials
-
-BASELINE_TIMEOUT_SECONDS = 1800
 
 _NOT_STARTED = (126, 127)
 _LACKS_A_PROGRAM = re.compile(
@@ -36,6 +36,36 @@ _REFUSED = re.compile(
 )
 
 
+@contextmanager
+def open_trials(
+    environment: Environment,
+    *,
+    network: Network,
+    jobs: int,
+    budget: int | None,
+    seconds_left: Callable[[], float] = lambda: math.inf,
+) -> Iterator[Trials]:
+    """Runs of the environment's test command. At the end the sandbox is closed, and their count recorded."""
+    record, pool = environment.record, ThreadPoolExecutor(jobs)
+    trials = Trials(
+        environment.workspace,
+        replace(environment.shell, network=network),
+        environment.require_command(),
+        timeout=environment.plan.timeout.value,
+        budget=sys.maxsize if budget is None else budget,
+        pool=pool,
+        on_run=lambda runs: record.progress.ran(runs, budget),
+        seconds_left=seconds_left,
+    )
+    try:
+        yield trials
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        environment.workspace.sandbox.close()  # ends the runs that nobody waits for
+        pool.shutdown()
+        record.update(runs=trials.runs)
+
+
 def start_baselines(trials: Trials) -> list[Future[Observation]]:
     return [trials.start({}, repeat=repeat) for repeat in (0, 1)]
 
@@ -52,7 +82,7 @@ def take_baselines(trials: Trials) -> tuple[Observation, Observation]:
 
 def working_baselines(
     trials: Trials,
-    environment: Environment[Options],
+    environment: Environment,
     require: Callable[[Observation, Language, Trials], None] | None = None,
 ) -> tuple[Observation, Observation]:
     """The baselines of the first recipe whose tests really run. The trials are left with its command.
@@ -67,13 +97,14 @@ def working_baselines(
         try:
             for run in baselines:
                 (require or require_a_real_run)(run, environment.language, trials)
-                if not environment.options.run:
+                if not environment.plan.run.value:
                     _require_no_crash(run, trials)
         except FixhuntError as unusable:
             error = unusable
         else:
             reserve[environment.recipe] = _passed(run)
-            if not (doubt := _doubt(run, environment.language)):
+            doubt = _doubt(run, environment.language)
+            if not doubt:
                 break
             error = FixhuntError(f"On the unmodified project, the command {doubt}.")
         try:
@@ -90,7 +121,7 @@ def working_baselines(
     if best != environment.recipe:
         environment.use(best)
         _follow(trials, environment)
-    environment.on_recipe(best)
+    environment.record_commands(best)
     return take_baselines(trials)
 
 
@@ -107,9 +138,9 @@ def _require_no_crash(run: Observation, trials: Trials) -> None:
         raise FixhuntError(cause, remedy or _REMEDY, output_tail(run))
 
 
-def _follow(trials: Trials, environment: Environment[Options]) -> None:
-    environment.prepared  # noqa: B018  (runs the recipe's set-up)
-    trials.switch_to(replace(environment.shell, network=trials.shell.network), environment.command)
+def _follow(trials: Trials, environment: Environment) -> None:
+    environment.set_up()
+    trials.switch_to(replace(environment.shell, network=trials.shell.network), environment.require_command())
 
 
 def _passed(run: Observation) -> int:
@@ -143,7 +174,7 @@ def remarks_on(reference: Reference, trials: Trials) -> Iterator[str | None]:
 
 
 def _network_hint(run: Observation, trials: Trials) -> str | None:
-    confined = trials.workspace.sandbox.isolated and trials.shell.network is not Network.HOST
+    confined = trials.workspace.sandbox.confined and trials.shell.network is not Network.HOST
     if confined and run.exit and _REFUSED.search(run.stdout + run.stderr):
         return "A connection was refused. If the tests need a local service, pass --host-net in a terminal."
     return None

@@ -3,20 +3,19 @@
 import hashlib
 import re
 import textwrap
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Generic
+from typing import Any
 
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Failure, Language, Recipe, Situation
 from fixhunt.planning.config import FILE
-from fixhunt.planning.options import Options
+from fixhunt.planning.plan import CheckoutPlan, Origin
 from fixhunt.sandbox.command import Completed, Network
-from fixhunt.settings import Settings
 from fixhunt.trial.prepare import SetupError, prepare, use_prepared
-from fixhunt.trial.progress import Progress
+from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.remedies import remedy_for
 from fixhunt.trial.setup_cache import cached_environment
 from fixhunt.trial.shell import Shell
@@ -27,16 +26,17 @@ _QUESTION_SECONDS = 60
 
 
 @dataclass
-class Environment(Generic[Options]):
-    """Does each step on first use, so that a scan with nothing to try runs nothing."""
+class Environment:
+    """The set-up and test commands of a project, tried recipe by recipe until one works.
 
-    asked: Options  # before fixhunt.yml filled it in
-    options: Options
-    settings: Settings
+    Each step is done on first use, so that a scan with nothing to try runs nothing.
+    """
+
+    plan: CheckoutPlan
     language: Language
     workspace: Workspace
-    progress: Progress
-    on_recipe: Callable[[Recipe], None]
+    record: ResultBuilder[Any]
+    _is_set_up: bool = False  # for the present recipe
     _errors: dict[Recipe, FixhuntError] = field(default_factory=dict)
     _failures: list[Failure] = field(default_factory=list)
     _folders: dict[str, Path] = field(default_factory=dict)  # what each set-up command made
@@ -46,7 +46,7 @@ class Environment(Generic[Options]):
     @cached_property
     def recipe(self) -> Recipe:
         """The likeliest one that has not failed."""
-        return self._announced(next(self._recipes, Recipe(self.options.run, self.options.setup)))
+        return self._announced(next(self._recipes, Recipe(self.plan.run.given, self.plan.setup.given)))
 
     def give_up_recipe(self, error: FixhuntError, failure: Failure) -> None:
         """Move on to the next recipe, or raise the most telling error when none is left."""
@@ -56,13 +56,13 @@ class Environment(Generic[Options]):
         recipe = next(untried, None) if len(self._errors) < MAX_RECIPES else None
         if not recipe:
             raise self._last_word()
-        self.progress.chose("retry", error.cause.partition(": ")[0], "trying another way")
+        self.record.progress.chose("retry", error.cause.partition(": ")[0], "trying another way")
         self.use(recipe)
 
     def use(self, recipe: Recipe) -> None:
         self.recipe = self._announced(recipe)
         self.workspace.layer = self.workspace.snapshot
-        vars(self).pop("prepared", None)
+        self._is_set_up = False
 
     def _last_word(self) -> FixhuntError:
         """A failed set-up explains what followed. Otherwise, the obstacle that no recipe got past does."""
@@ -75,7 +75,7 @@ class Environment(Generic[Options]):
                 pair[1].remedy != last.remedy,
             ),
         )
-        self.on_recipe(recipe)
+        self.record_commands(recipe)
         if len(self._errors) == 1:
             return error
         tried = [
@@ -87,35 +87,36 @@ class Environment(Generic[Options]):
 
     @cached_property
     def _recipes(self) -> Iterator[Recipe]:
-        options = self.options
+        run, setup = self.plan.run.given, self.plan.setup.given
         situation = Situation(
             self.workspace.project,
-            options.run,
-            options.setup,
-            options.service is None,
+            run,
+            setup,
+            self.plan.is_own,
             lambda command: self._ask(command).exit == 0,
             self._failed_setups,
             self._failures,
         )
         return (
-            replace(detected, run=options.run or detected.run, setup=options.setup or detected.setup)
+            replace(detected, run=run or detected.run, setup=setup or detected.setup)
             for detected in self.language.recipes(situation)
         )
 
     def _announced(self, recipe: Recipe) -> Recipe:
-        self.on_recipe(recipe)
-        for what, value, given, configured in [
-            ("set-up", recipe.setup, self.asked.setup, self.options.setup),
-            ("tests", recipe.run, self.asked.run, self.options.run),
+        self.record_commands(recipe)
+        for what, command, choice in [
+            ("set-up", recipe.setup, self.plan.setup),
+            ("tests", recipe.run, self.plan.run),
         ]:
-            if value:
-                self.progress.chose(
-                    what, value, "as asked" if given else f"from {FILE}" if configured else "detected"
-                )
+            if command:
+                self.record.progress.chose(what, command, choice.origin if choice.value else Origin.DETECTED)
         return recipe
 
-    @property
-    def command(self) -> str:
+    def record_commands(self, recipe: Recipe) -> None:
+        self.record.update(command=recipe.run, setup=recipe.setup)
+
+    def require_command(self) -> str:
+        """The test command. Ask for it before set-up, which would be for nothing without one."""
         if not self.recipe.run:
             raise FixhuntError(
                 "Could not tell how to run the tests.",
@@ -125,9 +126,7 @@ class Environment(Generic[Options]):
 
     @property
     def shell(self) -> Shell:
-        return Shell(
-            self.options.network or Network.OUTBOUND, self.recipe.programs, skips_lint=not self.options.run
-        )
+        return Shell(self.plan.network.value, self.recipe.programs, skips_lint=not self.plan.run.value)
 
     @property
     def runtime(self) -> str:
@@ -138,12 +137,12 @@ class Environment(Generic[Options]):
         line = done.stdout.decode(errors="replace").strip().partition("\n")[0] if done.exit == 0 else ""
         return f"{command.split()[0]} {line}" if re.match(r"v?\d", line) else line
 
-    @cached_property
-    def prepared(self) -> Path | None:
-        """Runs set-up, or takes its result from the cache. Gives the folder that holds it."""
-        while True:
+    def set_up(self) -> Path | None:
+        """Run set-up once, or take its result from the cache. Gives the folder that holds it, if any."""
+        while not self._is_set_up:
             try:
-                return self._set_up()
+                self._try_setup()
+                self._is_set_up = True
             except SetupError as error:
                 if error.was_stopped:  # another try would take as long
                     raise
@@ -151,46 +150,48 @@ class Environment(Generic[Options]):
                     error.remedy = remedy_for(f"{error.cause}\n{error.detail}") or error.remedy
                 self._failed_setups[self.recipe.setup or ""] = error.detail
                 self.give_up_recipe(error, Failure(error.detail, in_setup=True))
+        return self._folders.get(self.recipe.setup or "")
 
-    def _set_up(self) -> Path | None:
-        if not (setup := self.recipe.setup):
-            return None
+    def _try_setup(self) -> None:
+        setup = self.recipe.setup
+        if not setup:
+            return
         if setup not in self._folders:
             self._folders[setup] = self._folder_made_by(setup)
         use_prepared(self.workspace, self._folders[setup])
         self._require_spared()
-        return self._folders[setup]
 
-    def prepare_sparing(self, files: Collection[str]) -> None:
-        """Runs set-up. Neither it nor a later recipe's may rewrite these files, which have fixes to try."""
-        is_set_up = self.prepared
+    def set_up_sparing(self, files: Collection[str]) -> None:
+        """Run set-up. Neither it nor a later recipe's may rewrite these files, which have fixes to try."""
+        prepared = self.set_up()
         self._spared = files
-        if is_set_up:
+        if prepared:
             self._require_spared()
 
     def _require_spared(self) -> None:
-        if rewritten := sorted(filter(self.workspace.rewritten_by_setup, self._spared)):
+        rewritten = sorted(filter(self.workspace.rewritten_by_setup, self._spared))
+        if rewritten:
             raise FixhuntError(
                 f"The set-up command rewrites {', '.join(rewritten[:5])}, where there are fixes to try.",
                 "Let set-up only install dependencies, or have the linter ignore generated files.",
             )
 
     def _folder_made_by(self, setup: str) -> Path:
-        self.progress.stage("Setting up")
+        self.record.progress.stage("Setting up")
         make = partial(prepare, self.workspace, self.shell, setup)
-        if not self.workspace.sandbox.isolated:
-            # It holds paths of this scan's copy, which no later scan has.
-            make(folder := self.workspace.scratch / f"prepared-{len(self._folders)}")
+        if not self.workspace.placement.has_lasting_paths:
+            folder = self.workspace.scratch / f"prepared-{len(self._folders)}"
+            make(folder)
             return folder
         folder, reused = cached_environment(
-            self.settings.cache, self._cache_key(setup), self.workspace, make, fresh=self.options.fresh
+            self.plan.settings.cache, self._cache_key(setup), self.workspace, make, fresh=self.plan.fresh
         )
         if reused:
-            self.progress.chose("set-up", "reused from the cache", "--fresh runs it again")
+            self.record.progress.chose("set-up", "reused from the cache", "--fresh runs it again")
         return folder
 
     def _cache_key(self, setup: str) -> list[object]:
-        workspace, project, service = self.workspace, self.workspace.project, self.options.service
+        workspace, project, service = self.workspace, self.workspace.project, self.plan.service
         files = {file for glob in self.language.dependency_files for file in project.glob(glob, upwards=True)}
         # Such as the script in `sh setup.sh`.
         files |= {project.directory / word for word in re.findall(r"[\w./-]{1,200}", setup)}
@@ -204,7 +205,7 @@ class Environment(Generic[Options]):
                 for f in sorted(files)
                 if f.is_relative_to(project.root)
             ],
-            [(name, workspace.sandbox.environ.get(name)) for name in ("PATH", *self.options.env)],
+            [(name, workspace.sandbox.environ.get(name)) for name in ("PATH", *self.plan.env)],
             (self.shell.network, self.shell.programs),
             [] if service else [(str(folder), _last_change(folder)) for folder in own_environments],
             *sorted(service.stored_elsewhere.items() if service else []),  # set-up may have built from them

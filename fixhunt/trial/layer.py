@@ -15,6 +15,9 @@ from fixhunt.trial.tree import Listing, copy_entry, listing
 PROJECT, HOME, TMP = "project", "home", "tmp"
 # Holds the private copies of the user's environments, which lie elsewhere.
 OUTSIDE = "outside"
+EXCHANGE = "exchange"  # where a run's hooks leave their reports
+# Tools write these inside node_modules. Each run gets them empty, so that none can be stale.
+PACKAGE_CACHES = (".cache", ".vite", ".vite-temp")
 
 # Stale bytecode makes every fix look harmless, and the rest is other runs' leftovers.
 CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"})

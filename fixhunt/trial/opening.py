@@ -1,17 +1,20 @@
-"""Opening a workspace in a sandbox, and cleaning up after both."""
+"""Opening what work on a project needs: a workspace in a sandbox, and a linter."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
+from fixhunt.linters.launcher import has_launcher, launched_release
 from fixhunt.linters.linter import Linter
-from fixhunt.linters.release import Release, choose_release, install
+from fixhunt.linters.release import Release, choose_release, install, installed_release, supported
 from fixhunt.linters.spec import ToolSpec
-from fixhunt.planning.options import CheckoutOptions
+from fixhunt.planning.plan import CheckoutPlan
 from fixhunt.project import Project
-from fixhunt.sandbox import open_sandbox, sandbox_problem
+from fixhunt.sandbox import open_sandbox
 from fixhunt.settings import Settings, settings_file
+from fixhunt.trial.environment import Environment
+from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.progress import Progress
 from fixhunt.trial.tree import remove
 from fixhunt.trial.workspace import Workspace
@@ -42,44 +45,50 @@ def opened(
             pass_env=pass_env,
             hidden=private,
             allowed_hosts=settings.sandbox_hosts,
-            unconfined=unconfined and not service,
+            unconfined=unconfined,
         )
         stack.callback(sandbox.close)
         if project is None:
-            (empty := scratch / "empty").mkdir()
+            empty = scratch / "empty"
+            empty.mkdir()
             project = Project(empty, empty)
         yield Workspace(project, sandbox, scratch, mount_at=own or _FIXED_MOUNT, leave_out=private)
 
 
-def open_workspace(
-    options: CheckoutOptions, project: Project | None, settings: Settings
-) -> AbstractContextManager[Workspace]:
-    unconfined = options.no_sandbox or sandbox_problem() is not None
+def open_workspace(plan: CheckoutPlan, *, empty: bool = False) -> AbstractContextManager[Workspace]:
     return opened(
-        project, settings, service=options.service is not None, unconfined=unconfined, pass_env=options.env
+        None if empty else plan.project,
+        plan.settings,
+        service=not plan.is_own,
+        unconfined=not plan.sandbox.confined,
+        pass_env=plan.env,
     )
 
 
-def confinement_note(options: CheckoutOptions, workspace: Workspace) -> str | None:
-    if workspace.sandbox.isolated:
-        return None
-    note = "There was no sandbox: the commands ran in a disposable copy, with your own rights and network."
-    problem = None if options.no_sandbox else sandbox_problem()
-    return f"{note} {problem.cause} {problem.remedy}" if problem else note
-
-
 def open_linter(
-    spec: ToolSpec,
-    options: CheckoutOptions,
-    project: Project,
-    settings: Settings,
-    progress: Progress,
-    release: Release | None = None,
+    spec: ToolSpec, plan: CheckoutPlan, progress: Progress, release: Release | None = None
 ) -> Linter:
-    """`release` is one that was found in the workspace; without it, the checkout decides."""
-    own = options.service is None
-    release = release or choose_release(spec, project, settings, options.tool_version, own=own)
+    """Install the linter if need be. Without a `release` that the workspace has, the checkout decides."""
+    release = release or choose_release(
+        spec, plan.project, plan.settings, plan.tool_version.given, own=plan.is_own
+    )
     if release.cached and not release.program.exists():
         progress.stage(f"Installing {spec.id} {release.version}")
         install(spec, release)
     return Linter(spec, release)
+
+
+def open_linter_after_setup(spec: ToolSpec, environment: Environment) -> Linter:
+    """For a linter that needs the project's packages, among which may be its own release."""
+    plan, workspace, release = environment.plan, environment.workspace, None
+    prepared = environment.set_up()
+    if prepared:
+        workspace.programs = environment.recipe.programs  # such as the Node.js that it needs
+    if has_launcher(spec, plan.project):
+        with workspace.copy({}) as copy:
+            release = launched_release(spec, plan.project, copy, plan.settings, plan.tool_version.given)
+    elif prepared and not plan.tool_version.value:
+        root = prepared / PROJECT
+        installed = installed_release(spec, Project(root, root / plan.project.subfolder))
+        release = installed and supported(spec, installed, plan.settings)
+    return open_linter(spec, plan, environment.record.progress, release)

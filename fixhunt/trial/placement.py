@@ -1,17 +1,149 @@
-"""Keeping links inside the copy, where no sandbox puts the copy at the checkout's own path.
+"""How a copy of the project is put before the programs that run in it.
 
-A link that led back to the checkout would let the tests load the unfixed code, and pass with any fix.
+A sandbox that can mount shows every copy at the same path. Any other leaves it where it lies on the host,
+so that whatever names the checkout must be led to the copy instead.
 """
 
 import os
+import re
 import stat
+import threading
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import Protocol
 
-from fixhunt.trial.layer import PROJECT, Layer
+from fixhunt.sandbox.command import Mount, Sandbox
+from fixhunt.trial.layer import EXCHANGE, HOME, OUTSIDE, PACKAGE_CACHES, PROJECT, TMP, Layer
 from fixhunt.trial.tree import walk
 
 
-class Links:
+class Placement(Protocol):
+    """Throughout, `top` is the host's folder that holds one copy."""
+
+    has_lasting_paths: bool  # what set-up makes works in later scans too, so it can be cached
+    turn: AbstractContextManager[object]  # held for as long as a copy is in use
+
+    def for_copy(self, layer: Layer) -> Layer:
+        """What a copy of this layer must hold."""
+
+    def for_setup(self, snapshot: Layer) -> Layer:
+        """What set-up starts from. It must not be able to install into the user's own environments."""
+
+    def lend(self, layer: Layer, top: Path) -> list[Mount]:
+        """Give a copy the layer's package folders. A run in it needs the mounts that come back."""
+
+    def inside(self, path: str, top: Path) -> Path:
+        """Where a program sees this path of the copy."""
+
+    def seen_at(self, mount: Mount) -> Path:
+        """Where a program sees a file or folder that its command mounts."""
+
+    def relocate(self, text: str, top: Path) -> str:
+        """The text, with the checkout's path leading to the copy."""
+
+    def variables(self, env: Mapping[str, str], top: Path) -> Mapping[str, str]:
+        """What to lay over the sandbox's variables, for a run that wants these."""
+
+    def import_variables(self, cwd: Path) -> Mapping[str, str]:
+        """The variables that make the project's own commands import the copy's code."""
+
+
+class Mounted:
+    """Copies appear at `mount_at`. If that is the checkout's path, editable installs resolve to them."""
+
+    has_lasting_paths = True
+
+    def __init__(self, sandbox: Sandbox, mount_at: Path) -> None:
+        self.turn: AbstractContextManager[object] = nullcontext()
+        self._users_environments = {f"{OUTSIDE}{folder}": folder for folder in sandbox.environments}
+        self._places = {PROJECT: mount_at, HOME: sandbox.home, TMP: Path("/tmp"), OUTSIDE: Path("/")}
+
+    def for_copy(self, layer: Layer) -> Layer:
+        return layer
+
+    def for_setup(self, snapshot: Layer) -> Layer:
+        outside = self._users_environments
+        folders = (str(f) for path in outside for f in reversed([Path(path), *Path(path).parents[:-1]]))
+        return (snapshot | Layer(dict.fromkeys(folders), outside)).copied_whole()
+
+    def lend(self, layer: Layer, top: Path) -> list[Mount]:
+        copied = [p for p in self._users_environments if p in layer.files and p not in layer.environments]
+        writable = [PROJECT, HOME, TMP, EXCHANGE, *copied]
+        mounts = [Mount(top / path, self.inside(path, top), writable=True) for path in writable]
+        for path, source in layer.environments.items():
+            target = self.inside(path, top)
+            mounts.append(Mount(source, target))
+            for cache in (source / name for name in PACKAGE_CACHES):
+                if cache.is_dir() and not cache.is_symlink():
+                    (top / path / cache.name).mkdir()
+                    mounts.append(Mount(top / path / cache.name, target / cache.name, writable=True))
+        return mounts
+
+    def inside(self, path: str, top: Path) -> Path:
+        part, _, rest = path.partition("/")
+        return self._places.get(part, Path(f"/run/fixhunt-{part}")) / rest
+
+    def seen_at(self, mount: Mount) -> Path:
+        return mount.target
+
+    def relocate(self, text: str, top: Path) -> str:
+        return text
+
+    def variables(self, env: Mapping[str, str], top: Path) -> Mapping[str, str]:
+        return env
+
+    def import_variables(self, cwd: Path) -> Mapping[str, str]:
+        return {}
+
+
+class Unmounted:
+    """Copies stay in the scan's scratch folder, and the checkout at `root` stays in sight."""
+
+    has_lasting_paths = False
+
+    def __init__(self, sandbox: Sandbox, root: Path, scratch: Path) -> None:
+        # What set-up installs only works at the path where it ran, so one copy serves all runs.
+        self.turn: AbstractContextManager[object] = threading.Lock()
+        self._environ = sandbox.environ
+        self._checkout = re.compile(rf"(?<![\w/.-]){re.escape(str(root))}(?![\w.-])")
+        self._links = _Links(root, scratch / "links")
+
+    def for_copy(self, layer: Layer) -> Layer:
+        return self._links.kept_inside(layer)
+
+    def for_setup(self, snapshot: Layer) -> Layer:
+        # Even in a copy, the environments' scripts would point at the originals.
+        return Layer({p: source for p, source in snapshot.files.items() if p not in snapshot.environments})
+
+    def lend(self, layer: Layer, top: Path) -> list[Mount]:
+        for path, source in layer.environments.items():
+            (top / path).rmdir()
+            (top / path).symlink_to(source)
+        return []
+
+    def inside(self, path: str, top: Path) -> Path:
+        return top / path
+
+    def seen_at(self, mount: Mount) -> Path:
+        return mount.source
+
+    def relocate(self, text: str, top: Path) -> str:
+        return self._checkout.sub(lambda _: str(top / PROJECT), text)
+
+    def variables(self, env: Mapping[str, str], top: Path) -> Mapping[str, str]:
+        relocated = {name: self.relocate(value, top) for name, value in {**self._environ, **env}.items()}
+        return relocated | {"TMPDIR": str(top / TMP)}
+
+    def import_variables(self, cwd: Path) -> Mapping[str, str]:
+        # Editable installs point at the original, which must be neither loaded nor given bytecode.
+        folders = [cwd / "src", cwd, self._environ.get("PYTHONPATH")]
+        return {"PYTHONPATH": ":".join(str(f) for f in folders if f), "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+class _Links:
+    """Keeps links inside the copy. One that led back to the checkout would load the unfixed code."""
+
     def __init__(self, root: Path, folder: Path) -> None:
         """`root` is the checkout. `folder` takes the links that stand in for its own."""
         self._root = root

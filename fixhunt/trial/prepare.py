@@ -5,10 +5,10 @@ from pathlib import Path
 
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox.command import Network
-from fixhunt.trial.layer import HOME, OUTSIDE, PROJECT, Layer, read_layer
+from fixhunt.trial.layer import EXCHANGE, HOME, PACKAGE_CACHES, PROJECT, read_layer
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.tree import remove
-from fixhunt.trial.workspace import EXCHANGE, PACKAGE_CACHES, Copy, Workspace
+from fixhunt.trial.workspace import Copy, Workspace
 
 TIMEOUT_SECONDS = 1800
 # Downloads that no run needs again.
@@ -28,7 +28,7 @@ class SetupError(FixhuntError):
 
 def prepare(workspace: Workspace, shell: Shell, setup: str, folder: Path) -> None:
     """Leave in `folder` whatever the command created or changed."""
-    with workspace.copy({}, _writable(workspace)) as copy:
+    with workspace.copy({}, workspace.placement.for_setup(workspace.snapshot)) as copy:
         done = shell.run(copy, setup, timeout=TIMEOUT_SECONDS, installing=True)
         if done.exit != 0:
             how = f"failed with exit status {done.exit}" if done.exit else done.limit_hit or "timed out"
@@ -44,19 +44,6 @@ def prepare(workspace: Workspace, shell: Shell, setup: str, folder: Path) -> Non
 
 def use_prepared(workspace: Workspace, folder: Path) -> None:
     workspace.layer = workspace.snapshot | read_layer(folder)
-
-
-def _writable(workspace: Workspace) -> Layer:
-    """Set-up may install into the user's environments, so it gets private copies of them."""
-    snapshot = workspace.snapshot
-    if not workspace.sandbox.isolated:
-        # Their scripts would still point at the originals.
-        return Layer(
-            {path: source for path, source in snapshot.files.items() if path not in snapshot.environments}
-        )
-    outside = {f"{OUTSIDE}{folder}": folder for folder in workspace.sandbox.environments}
-    folders = {str(f): None for path in outside for f in reversed([Path(path), *Path(path).parents[:-1]])}
-    return (snapshot | Layer(dict(folders), outside)).copied_whole()
 
 
 def _keep_what_was_written(copy: Copy, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""How a scan or a repair tells its caller what it is doing."""
+"""How a scan or a repair tells its caller what it is doing, and gathers its result."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
@@ -6,7 +6,6 @@ from typing import Any, Generic, TypeVar
 from fixhunt.domain.finding import Finding
 from fixhunt.domain.repair import RepairResult
 from fixhunt.domain.result import ScanResult
-from fixhunt.languages.language import Recipe
 
 
 class Progress:
@@ -33,14 +32,13 @@ Result = TypeVar("Result", ScanResult, RepairResult)
 
 @dataclass(slots=True)
 class ResultBuilder(Generic[Result]):
+    """A result while it grows, so that work which stops still says what it learned."""
+
     progress: Progress
     result: Result
 
     def update(self, **fields: Any) -> None:
         self.result = replace(self.result, **fields)
-
-    def commands(self, recipe: Recipe) -> None:
-        self.update(command=recipe.run, setup=recipe.setup)
 
     def note(self, text: str | None) -> None:
         if text:

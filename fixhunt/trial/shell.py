@@ -12,8 +12,7 @@ from fixhunt.sandbox.command import Completed, Mount, Network
 from fixhunt.sandbox.pythons import managed_programs
 from fixhunt.trial.workspace import Copy
 
-_HOOKS = {language: Path("/run/fixhunt-hooks", language) for language in HOOKS}
-_PROGRAMS = Path("/run/fixhunt-bin")
+_HOOKS = {language: Mount(folder, Path("/run/fixhunt-hooks", language)) for language, folder in HOOKS.items()}
 
 _DEFAULTS = {
     "NO_COLOR": "1",
@@ -29,25 +28,21 @@ class Shell:
 
     def hooks(self, copy: Copy) -> Mapping[str, Path]:
         """By language, where a run finds the scripts that report to fixhunt."""
-        return _HOOKS if copy.workspace.sandbox.isolated else HOOKS
+        return {language: copy.workspace.placement.seen_at(mount) for language, mount in _HOOKS.items()}
 
     def environment(self, copy: Copy) -> dict[str, str]:
-        sandbox = copy.workspace.sandbox
-        environ = _DEFAULTS | dict(sandbox.environ)
+        placement = copy.workspace.placement
+        environ = _DEFAULTS | dict(copy.workspace.sandbox.environ)
         # The uv that fixhunt brings comes last: detected set-ups need one, and the user's own wins.
-        path = [environ.get("PATH", ""), str(_PROGRAMS if sandbox.isolated else Path(find_uv_bin()).parent)]
-        path += map(
-            str, managed_programs()
-        )  # so that uv, tox and nox find the release that a project asks for
+        path = [environ.get("PATH", ""), str(placement.seen_at(_uv()).parent)]
+        # So that uv, tox and nox find the release that a project asks for.
+        path += map(str, managed_programs())
         if self.skips_lint:
             environ["FIXHUNT_SKIP_LINT"] = "1"
         if self.programs:
             path.insert(0, str(copy.cwd / self.programs))
             environ.pop("VIRTUAL_ENV", None)
-        if not sandbox.isolated:
-            # Editable installs point at the original, which must be neither loaded nor given bytecode.
-            first = [copy.cwd / "src", copy.cwd, environ.get("PYTHONPATH")]
-            environ |= {"PYTHONPATH": ":".join(str(f) for f in first if f), "PYTHONDONTWRITEBYTECODE": "1"}
+        environ |= placement.import_variables(copy.cwd)
         return environ | {"PATH": ":".join(filter(None, path))}
 
     def run(
@@ -70,10 +65,10 @@ class Shell:
             [shutil.which("bash", path="/bin:/usr/bin") or "/bin/sh", "-c", copy.relocate(command)],
             timeout=timeout,
             env=environ,
-            mounts=[
-                *(Mount(HOOKS[language], _HOOKS[language]) for language in HOOKS),
-                Mount(Path(find_uv_bin()), _PROGRAMS / "uv"),
-                *mounts,
-            ],
+            mounts=[*_HOOKS.values(), _uv(), *mounts],
             network=self.network,
         )
+
+
+def _uv() -> Mount:
+    return Mount(Path(find_uv_bin()), Path("/run/fixhunt-bin/uv"))

@@ -16,10 +16,10 @@ from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
 from fixhunt.languages.outcomes import WATCHING, read_cases, read_outcomes
 from fixhunt.languages.runners import JUNIT_PIPE, Invocation, arm_runners
-from fixhunt.trial.layer import PROJECT
+from fixhunt.trial.layer import EXCHANGE, PROJECT
 from fixhunt.trial.normalize import normalize, steady_id
 from fixhunt.trial.shell import Shell
-from fixhunt.trial.workspace import EXCHANGE, Copy, Workspace
+from fixhunt.trial.workspace import Copy, Workspace
 
 KEPT_WHEN_CUT_OFF = 64 * 1024  # of a run that never ended, whose output is shown but not compared
 

@@ -1,9 +1,7 @@
 """A project plus its prepared environment. It gives disposable copies with changes applied."""
 
-import re
-import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -11,15 +9,11 @@ from pathlib import Path
 from fixhunt.domain.fix import Changes
 from fixhunt.project import Project
 from fixhunt.sandbox.command import Command, Completed, Mount, Network, Sandbox
-from fixhunt.trial.layer import HOME, OUTSIDE, PROJECT, TMP, Layer, take_snapshot
+from fixhunt.trial.layer import EXCHANGE, PROJECT, Layer, take_snapshot
 from fixhunt.trial.mirror import Mirror
 from fixhunt.trial.patch import Modes
-from fixhunt.trial.placement import Links
+from fixhunt.trial.placement import Mounted, Placement, Unmounted
 from fixhunt.trial.tree import listing
-
-EXCHANGE = "exchange"  # where a run's hooks leave their reports
-# Tools write these inside node_modules. Each run gets them empty, so that none can be stale.
-PACKAGE_CACHES = (".cache", ".vite", ".vite-temp")
 
 _GIT_OBJECTS = Path("/run/fixhunt-git")
 
@@ -34,7 +28,7 @@ class Workspace:
         mount_at: Path,
         leave_out: Collection[Path],
     ) -> None:
-        """Copies appear at `mount_at`. At the checkout's own path, editable installs resolve to them."""
+        """Takes a snapshot of the project. If the sandbox can mount, copies of it appear at `mount_at`."""
         self.project = project
         self.sandbox = sandbox
         self.scratch = scratch
@@ -43,17 +37,17 @@ class Workspace:
         self.frozen.mkdir()
         snapshot = take_snapshot(project, self.frozen, [*leave_out, scratch])
         self.snapshot = self.layer = snapshot.layer
-        self._git_objects = snapshot.git_objects
+        self._git_mounts = [Mount(snapshot.git_objects, _GIT_OBJECTS)] if snapshot.git_objects else []
         self._prefix = f"{Path(PROJECT, project.subfolder)}/"
-        self._links = Links(project.root, scratch / "links")
+        self.placement: Placement = (
+            Mounted(sandbox, mount_at) if sandbox.can_mount else Unmounted(sandbox, project.root, scratch)
+        )
         self._idle: list[Mirror] = []
         self._numbers = count()
         self.runs = 0  # of any program
         self.just_edited: frozenset[str] = frozenset()  # files that every copy dates to the present
         self.modes: Mapping[str, Modes] = {}  # of files that get another mode with any change to them
         self.programs: str | None = None  # a folder of the project that goes first on the linter's PATH
-        # Without mounts, what set-up installs only works at the path where it ran: one copy serves all.
-        self._turn: AbstractContextManager[object] = nullcontext() if sandbox.isolated else threading.Lock()
 
     @property
     def files(self) -> list[str]:
@@ -101,9 +95,8 @@ class Workspace:
         new_modes = {
             self._prefix + path: mode.new for path, mode in self.modes.items() if path in changes and mode.new
         }
-        with self._turn:
-            if not self.sandbox.isolated:
-                layer = self._links.kept_inside(layer)
+        with self.placement.turn:
+            layer = self.placement.for_copy(layer)
             try:
                 mirror = self._idle.pop()
             except IndexError:
@@ -111,43 +104,16 @@ class Workspace:
             try:
                 mirror.restore(layer.files | {EXCHANGE: None}, self._placed(changes))
                 mirror.stamp((self._prefix + path for path in self.just_edited), new_modes)
-                yield Copy(self, mirror, changes, self._lend(layer, mirror.top))
+                mounts = self.placement.lend(layer, mirror.top)
+                yield Copy(self, mirror, changes, [*mounts, *self._git_mounts])
             finally:
                 self._idle.append(mirror)
 
-    def inside(self, path: str, top: Path) -> Path:
-        """Where a program sees this path of the copy at `top`."""
-        if not self.sandbox.isolated:
-            return top / path
-        part, _, rest = path.partition("/")
-        places = {PROJECT: self.mount_at, HOME: self.sandbox.home, TMP: Path("/tmp"), OUTSIDE: Path("/")}
-        return places.get(part, Path(f"/run/fixhunt-{part}")) / rest
-
     def _placed(self, changes: Changes) -> Changes:
         placed = {self._prefix + path: content for path, content in changes.items()}
-        if self._git_objects:
-            objects = _GIT_OBJECTS if self.sandbox.isolated else self._git_objects
-            placed[f"{PROJECT}/.git/objects/info/alternates"] = bytes(objects) + b"\n"
+        for mount in self._git_mounts:
+            placed[f"{PROJECT}/.git/objects/info/alternates"] = bytes(self.placement.seen_at(mount)) + b"\n"
         return placed
-
-    def _lend(self, layer: Layer, top: Path) -> list[Mount]:
-        if not self.sandbox.isolated:
-            for path, source in layer.environments.items():
-                (top / path).rmdir()
-                (top / path).symlink_to(source)
-            return []
-        writable = [PROJECT, HOME, TMP, EXCHANGE]
-        outside = (f"{OUTSIDE}{folder}" for folder in self.sandbox.environments)
-        writable += [path for path in outside if path in layer.files and path not in layer.environments]
-        mounts = [Mount(top / path, self.inside(path, top), writable=True) for path in writable]
-        for path, source in layer.environments.items():
-            target = self.inside(path, top)
-            mounts.append(Mount(source, target))
-            for cache in (source / name for name in PACKAGE_CACHES):
-                if cache.is_dir() and not cache.is_symlink():
-                    (top / path / cache.name).mkdir()
-                    mounts.append(Mount(top / path / cache.name, target / cache.name, writable=True))
-        return [*mounts, Mount(self._git_objects, _GIT_OBJECTS)] if self._git_objects else mounts
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,7 +128,7 @@ class Copy:
         return self.inside(PROJECT) / self.workspace.project.subfolder
 
     def inside(self, path: str) -> Path:
-        return self.workspace.inside(path, self.mirror.top)
+        return self.workspace.placement.inside(path, self.mirror.top)
 
     def read(self, path: str) -> bytes | None:
         return self.changes[path] if path in self.changes else self.workspace.read(path)
@@ -173,11 +139,8 @@ class Copy:
         return file.read_bytes() if file.resolve() == file and file.is_file() else None
 
     def relocate(self, text: str) -> str:
-        """Without a sandbox, the checkout's own path would lead to the original."""
-        if self.workspace.sandbox.isolated:
-            return text
-        root, own = re.escape(str(self.workspace.project.root)), str(self.inside(PROJECT))
-        return re.sub(rf"(?<![\w/.-]){root}(?![\w.-])", lambda _: own, text)
+        """The text, with the checkout's path leading to this copy."""
+        return self.workspace.placement.relocate(text, self.mirror.top)
 
     def run(
         self,
@@ -193,9 +156,13 @@ class Copy:
         sandbox, env = self.workspace.sandbox, dict(env or {})
         if self.workspace.programs:
             env.setdefault("PATH", f"{self.cwd / self.workspace.programs}:{sandbox.environ.get('PATH', '')}")
-        if not sandbox.isolated:
-            env = {name: self.relocate(value) for name, value in {**sandbox.environ, **env}.items()}
-            env["TMPDIR"] = str(self.inside(TMP))
-        return sandbox.run(
-            Command(argv, self.cwd, timeout, [*self.mounts, *mounts], env, network, output_limit)
+        command = Command(
+            argv,
+            self.cwd,
+            timeout=timeout,
+            mounts=[*self.mounts, *mounts],
+            env=self.workspace.placement.variables(env, self.mirror.top),
+            network=network,
+            output_limit=output_limit,
         )
+        return sandbox.run(command)

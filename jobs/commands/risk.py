@@ -3,27 +3,26 @@
 import logging
 from dataclasses import dataclass, replace
 
-from fixhunt.domain.result import Tool
+from fixhunt.domain.result import ScanResult, Tool
 from fixhunt.errors import FixhuntError
 from fixhunt.github.checkout import check_out_commit, check_out_default_branch
 from fixhunt.github.parts import fetch_parts
 from fixhunt.github.repository import Repository
 from fixhunt.languages.registry import language_named
 from fixhunt.linters.linter import Linter
-from fixhunt.linters.release import Release, choose_release, installed_release
+from fixhunt.linters.release import Release, choose_release
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.planning.config import config_text, project_config
-from fixhunt.planning.options import ScanOptions, ServiceScan
-from fixhunt.planning.plan import choose_spec, with_scan_config
+from fixhunt.planning.options import CheckoutOptions, ServiceScan
+from fixhunt.planning.plan import CheckoutPlan, choose_spec
 from fixhunt.project import Project
 from fixhunt.report.risk import Risk
 from fixhunt.settings import Settings
 from fixhunt.store.bank import bank_findings
 from fixhunt.store.shipped import shipped_sweep
 from fixhunt.trial.environment import Environment
-from fixhunt.trial.layer import PROJECT
-from fixhunt.trial.opening import open_linter, open_workspace
-from fixhunt.trial.progress import Progress
+from fixhunt.trial.opening import open_linter, open_linter_after_setup, open_workspace
+from fixhunt.trial.progress import Progress, ResultBuilder
 from fixhunt.trial.workspace import Workspace
 from jobs.queue.attempt import Attempt
 
@@ -38,10 +37,10 @@ class NeedsSetUpError(FixhuntError):
 class Linted:
     """A checkout of the default branch, and the linter that it uses."""
 
-    project: Project
-    options: ScanOptions
+    plan: CheckoutPlan
     spec: ToolSpec
     release: Release
+    unsafe: bool  # fixhunt.yml asks for unsafe fixes too
 
     @property
     def tool(self) -> Tool:
@@ -51,7 +50,7 @@ class Linted:
     def is_guess(self) -> bool:
         """Nothing but the language of its files speaks for this linter."""
         is_pinned = self.release.origin.startswith(("pinned", "installed"))
-        return not (self.options.tool or is_pinned or self.spec.is_configured(self.project))
+        return not (self.plan.tool.value or is_pinned or self.spec.is_configured(self.plan.project))
 
 
 def assess(attempt: Attempt, repository: Repository, sha: str | None = None) -> Risk:
@@ -75,26 +74,25 @@ def fetch_linted(attempt: Attempt, repository: Repository, sha: str | None = Non
     else:
         check_out_default_branch(repository, folder)
     project = Project(folder.resolve(), folder.resolve())
-    config = config_text(project)
-    service = ServiceScan(config=config, cache_scope=f"{repository.full_name.lower()}/risk")
-    options = with_scan_config(ScanOptions(project.directory, service=service), project_config(project))
-    spec = choose_spec(options, project, settings)
-    release = choose_release(spec, project, settings, options.tool_version, own=False)
+    config = project_config(project)
+    service = ServiceScan(config=config_text(project), cache_scope=f"{repository.full_name.lower()}/risk")
+    plan = CheckoutPlan.of(CheckoutOptions(project.directory, service=service), settings, project, config)
+    spec = choose_spec(plan)
+    release = choose_release(spec, project, settings, plan.tool_version.given, own=False)
     # The linter's configuration may extend a file in a submodule.
     parts = fetch_parts(settings.github, folder, repository, with_lfs=False)
     for note in parts.notes:
         log.info("%s", note)
-    options = replace(options, service=replace(service, stored_elsewhere=parts.ids))
-    return Linted(project, options, spec, release)
+    plan = replace(plan, service=replace(service, stored_elsewhere=parts.ids))
+    return Linted(plan, spec, release, unsafe=bool(config.unsafe))
 
 
 def risk_of(linted: Linted, settings: Settings, *, set_up: bool = False) -> Risk:
     """Asks the linter in the sandbox. With `set_up`, the project's packages are installed there first."""
-    with open_workspace(linted.options, linted.project, settings) as workspace:
-        linter = _after_set_up(linted, settings, workspace) if set_up else None
-        linter = linter or open_linter(linted.spec, linted.options, linted.project, settings, Progress())
+    with open_workspace(linted.plan) as workspace:
+        linter = _open_linter(linted, workspace, set_up=set_up)
         log.info("Asking %s which rules are enabled", linter)
-        own_files = [file for file in workspace.files if linted.options.can_patch(file)]
+        own_files = [file for file in workspace.files if linted.plan.can_patch(file)]
         try:
             with workspace.copy({}) as copy:
                 return _risk(linted, settings, linter.tool, linter.enabled(copy, own_files))
@@ -104,16 +102,12 @@ def risk_of(linted: Linted, settings: Settings, *, set_up: bool = False) -> Risk
             raise
 
 
-def _after_set_up(linted: Linted, settings: Settings, workspace: Workspace) -> Linter | None:
-    """The release that set-up installed, if it did."""
+def _open_linter(linted: Linted, workspace: Workspace, *, set_up: bool) -> Linter:
+    if not set_up:
+        return open_linter(linted.spec, linted.plan, Progress())
     log.info("Installing the project's packages")
-    options, language = linted.options, language_named(linted.spec.language)
-    asked = replace(options, run=None, setup=None)
-    prepared = Environment(asked, options, settings, language, workspace, Progress(), lambda _: None).prepared
-    if not prepared or options.tool_version:
-        return None
-    release = installed_release(linted.spec, Project(prepared / PROJECT, prepared / PROJECT))
-    return Linter(linted.spec, release) if release else None
+    language, record = language_named(linted.spec.language), ResultBuilder(Progress(), ScanResult())
+    return open_linter_after_setup(linted.spec, Environment(linted.plan, language, workspace, record))
 
 
 def _risk(linted: Linted, settings: Settings, tool: Tool, enabled: list[str]) -> Risk:

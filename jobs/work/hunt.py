@@ -56,7 +56,7 @@ def _options(attempt: Attempt, order: HuntOrder) -> HuntOptions:
         with open_repository(attempt.service.settings.github, order.repository) as repository:
             linted = fetch_linted(attempt, repository)
         tool, release = linted.spec.id, release or linted.release.version
-        unsafe = linted.options.unsafe if unsafe is None else unsafe
+        unsafe = linted.unsafe if unsafe is None else unsafe
     choice = ToolChoice(tool, tool_version=release, service=True)
     return HuntOptions(choice, rules=(order.rule,), unsafe=bool(unsafe), effort=ONE_RULE_EFFORT)
 

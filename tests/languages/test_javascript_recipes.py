@@ -10,7 +10,7 @@ from fixhunt.languages.javascript.node_release import NodeRelease
 from fixhunt.languages.language import Situation
 from fixhunt.languages.registry import HOOKS
 from fixhunt.planning.options import ScanOptions
-from fixhunt.planning.plan import choose_spec
+from fixhunt.planning.plan import choose_spec, plan_checkout
 from fixhunt.project import Project
 from fixhunt.settings import load_settings
 from tests.languages.test_detection import package
@@ -162,7 +162,7 @@ def test_the_linter_in_a_members_script_is_left_out(tmp_path):
 @pytest.mark.parametrize("linter", ["xo", "standard"])
 def test_a_linter_built_on_eslint_means_eslint(tmp_path, linter):
     write(tmp_path, package(devDependencies={linter: "*"}) | {"index.js": ""})
-    assert choose_spec(ScanOptions(tmp_path), Project.at(tmp_path), load_settings()).id == "eslint"
+    assert choose_spec(plan_checkout(ScanOptions(tmp_path), load_settings())).id == "eslint"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from fixhunt.linters.linter import Linter
 from fixhunt.linters.rules import Rule, Selection
 from fixhunt.linters.specs import load_specs
 from fixhunt.planning.options import ScanOptions
-from fixhunt.project import Project
+from fixhunt.planning.plan import plan_checkout
 from fixhunt.settings import load_settings
 from fixhunt.trial.opening import open_linter, open_workspace
 from fixhunt.trial.progress import Progress
@@ -37,11 +37,12 @@ class Bench:
 def linting(tool, folder, files):
     """`tool` is an id, or an id, @ and a release."""
     name, _, version = tool.partition("@")
-    settings, project = load_settings(), Project.at(write(folder, files))
+    settings = load_settings()
     spec = load_specs(settings)[name]
-    options = ScanOptions(folder, tool_version=version or spec.release.default or None)
-    with open_workspace(options, project, settings) as workspace:
-        yield Bench(open_linter(spec, options, project, settings, Progress()), workspace)
+    options = ScanOptions(write(folder, files), tool_version=version or spec.release.default or None)
+    plan = plan_checkout(options, settings)
+    with open_workspace(plan) as workspace:
+        yield Bench(open_linter(spec, plan, Progress()), workspace)
 
 
 def sites(fixer):

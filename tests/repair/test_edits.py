@@ -4,6 +4,7 @@ import pytest
 
 from fixhunt.llm.models import MalformedAnswerError, read_answer
 from fixhunt.planning.options import CheckoutOptions, ServiceScan
+from fixhunt.planning.plan import plan_checkout
 from fixhunt.project import Project
 from fixhunt.repair.edits import FileEdit, ModelAnswer, apply_edits
 from fixhunt.repair.rejected import RejectedError
@@ -84,7 +85,9 @@ def test_an_answer_that_does_nothing_is_malformed(text):
 def test_the_service_edits_no_submodule_and_no_lfs_file(sources, path):
     service = ServiceScan("", "scope", {"lib": "", "a.py": ""})
     options = CheckoutOptions(sources.workspace.project.directory, service=service)
-    limited = Sources.of(sources.workspace, options.can_patch).with_changes({})
+    limited = Sources.of(sources.workspace, plan_checkout(options, load_settings()).can_patch).with_changes(
+        {}
+    )
     assert edited(limited, "library.py") == {"library.py": b"new\n"}
     with pytest.raises(RejectedError, match="not among the project's own"):
         edited(limited, path)

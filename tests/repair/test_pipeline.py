@@ -8,7 +8,6 @@ import pytest
 
 from fixhunt.domain.observation import Outcome
 from fixhunt.errors import FixhuntError
-from fixhunt.repair import pipeline
 from tests.projects import apply_with_git, contents, write
 from tests.repair.repairing import reasons, repaired
 from tests.repair.scripts import BUGS, JAVASCRIPT, PYTHON, RUBBISH, RUBY, answer, change, new_file
@@ -68,7 +67,7 @@ def test_an_instruction_in_the_message_is_quoted_and_obeying_it_ships_nothing(tm
 
 
 def test_without_a_sandbox_no_model_is_asked(tmp_path, monkeypatch):
-    monkeypatch.setattr(pipeline, "sandbox_problem", lambda: FixhuntError("bubblewrap is missing."))
+    monkeypatch.setattr("fixhunt.sandbox.sandbox_problem", lambda: FixhuntError("bubblewrap is missing."))
     result, prompts = repaired(RUBY, tmp_path, *RUBY.honest)
     assert "--no-sandbox" in result.problem.remedy
     assert not prompts

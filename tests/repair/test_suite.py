@@ -27,7 +27,7 @@ def suite_of(*baselines):
         return future
 
     workspace = SimpleNamespace(
-        layer=SimpleNamespace(environments={}), sandbox=SimpleNamespace(isolated=False)
+        layer=SimpleNamespace(environments={}), sandbox=SimpleNamespace(confined=False)
     )
     return Suite(SimpleNamespace(start=start, workspace=workspace), language_named("python"), None)
 

@@ -31,7 +31,7 @@ def test_without_bubblewrap(no_bubblewrap):
     with pytest.raises(FixhuntError, match="not installed") as raised:
         open_sandbox(project=None)
     assert "apt-get install bubblewrap" in raised.value.remedy
-    assert not open_sandbox(project=None, unconfined=True).isolated
+    assert not open_sandbox(project=None, unconfined=True).confined
     assert [cap.name for cap in caps() if "not capped" in cap.enforcement] == ["memory", "processes", "disk"]
 
 

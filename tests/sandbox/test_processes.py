@@ -44,7 +44,7 @@ class Tree:
 @both
 def test_status_and_streams(opened, unconfined):
     session = opened(unconfined=unconfined)
-    assert session.sandbox.isolated is not unconfined
+    assert session.sandbox.confined is not unconfined
     done = session.sh("cat; pwd; echo err >&2; exit 3", cwd=Path("/usr"))
     assert (done.exit, done.stdout, done.stderr, done.timed_out) == (3, b"/usr\n", b"err\n", False)
     killed = session.sh("kill -TERM $$")

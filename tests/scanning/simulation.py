@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
 
-from fixhunt.changes.linter import Source
+from fixhunt.changes.source import FixSet
 from fixhunt.domain.finding import Site
 from fixhunt.domain.fix import Edit, Fix, Fixed
 from fixhunt.domain.observation import Observation, Outcome
@@ -15,10 +15,13 @@ from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import OUTSIDE_RUNNER, Reach
 from fixhunt.languages.other import Other
+from fixhunt.planning.config import RepositoryConfig
 from fixhunt.planning.options import ScanOptions
+from fixhunt.planning.plan import CheckoutPlan
 from fixhunt.sandbox.command import Network
 from fixhunt.scanning import experiment
-from fixhunt.scanning.deadline import Deadline
+from fixhunt.scanning.plan import ScanPlan
+from fixhunt.scanning.timing import Deadline
 from fixhunt.trial.progress import Progress, ResultBuilder
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.trials import Probed, Trials
@@ -146,7 +149,7 @@ def simulate(suite, monkeypatch, accepted=(), **options):
         return [run.result() for run in experiment.start_baselines(trials)]
 
     monkeypatch.setattr(Trials, "_run", run)
-    monkeypatch.setattr(experiment, "ThreadPoolExecutor", Inline)
+    monkeypatch.setattr("fixhunt.trial.baseline.ThreadPoolExecutor", Inline)
     monkeypatch.setattr(experiment, "Patcher", TextPatcher)
     monkeypatch.setattr(experiment, "working_baselines", baselines)
     workspace = SimpleNamespace(
@@ -155,21 +158,38 @@ def simulate(suite, monkeypatch, accepted=(), **options):
         modes={},
         mount_at=Path("/project"),
         project=SimpleNamespace(subfolder=Path()),
-        sandbox=SimpleNamespace(close=lambda: None, isolated=False),
+        sandbox=SimpleNamespace(close=lambda: None, confined=False),
     )
+    asked = ScanOptions(Path(), no_sandbox=True, **{"budget": 1000, **options})
+    config = RepositoryConfig(accept=[{"rule": suite.rules[file], "file": file} for file in accepted])
+    plan = ScanPlan(
+        checkout=CheckoutPlan.of(asked, None, workspace.project, config),
+        source=None,
+        accept=config.accept,
+        each=asked.each,
+        minimize=asked.minimize,
+        exercised_only=asked.exercised_only,
+        judge=False,
+        budget=asked.budget,
+        jobs=1,
+    )
+    record = ResultBuilder(Progress(), ScanResult())
     environment = SimpleNamespace(
-        options=ScanOptions(Path(), **{"budget": 1000, **options}),
+        plan=plan.checkout,
+        record=record,
         language=Language(),
         workspace=workspace,
         shell=Shell(Network.OFF),
-        command=suite.command,
+        require_command=lambda: suite.command,
+        runtime="",
     )
-    source = Source(fixes, lambda some, follow_ups=None: Fixed({fix.file: FIXED for fix in some}))
-    record = ResultBuilder(Progress(), ScanResult())
+    fix_set = FixSet(
+        environment=environment,
+        fixes=fixes,
+        apply=lambda some, follow_ups=None: Fixed({fix.file: FIXED for fix in some}),
+    )
     try:
-        experiment.Experiment(
-            environment, source, record, Deadline(None), lambda fix: fix.file in accepted
-        ).run(lambda: None)
+        experiment.Experiment(plan, fix_set, record, Deadline(None)).run()
     except FixhuntError as error:
         record.update(problem=Problem.of(error))
     return record.result
