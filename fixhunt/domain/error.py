@@ -20,7 +20,7 @@ class ErrorEvent:
     message: str = ""
     frames: tuple[Frame, ...] = ()  # innermost first
     caller: Frame | None = None  # where the reporter says that it happened
-    language: str | None = None  # "python", "ruby" or "javascript", if the frames tell
+    language: str | None = None  # its name in the registry of languages, if the frames tell
     package: str = ""
     version: str = ""
     component_type: str = ""

@@ -9,7 +9,7 @@ from fixhunt.domain.fix import splice
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting.lab import RUN_SECONDS, Lab, RunPhase
-from fixhunt.languages.errors import error_raised
+from fixhunt.languages.tracebacks import error_raised
 from fixhunt.linters.diagnostics import Diagnostic, fixes_in
 from fixhunt.linters.fixer import MIN_PASSES
 from fixhunt.linters.linter import LinterCrashError, Rewritten

@@ -10,8 +10,10 @@ from fixhunt.errors import FixhuntError
 
 if TYPE_CHECKING:
     from fixhunt.languages.dialect import Dialect
+    from fixhunt.languages.guards import Guards
     from fixhunt.languages.language import Language
     from fixhunt.languages.runners import Runners
+    from fixhunt.languages.tracebacks import Tracebacks
 
 # As tool specs and folders name them. Where two could read the same text, the earlier one does.
 NAMES = ("python", "javascript", "cpp", "ruby")
@@ -45,6 +47,16 @@ def seed_files(name: str) -> list[Path]:
 @cache
 def all_runners() -> list["Runners"]:
     return [_part(name, "runners").RUNNERS for name in _having("runners")]
+
+
+@cache
+def all_tracebacks() -> dict[str, "Tracebacks"]:
+    return {name: _part(name, "tracebacks").TRACEBACKS for name in _having("tracebacks")}
+
+
+@cache
+def all_guards() -> list["Guards"]:
+    return [_part(name, "guards").GUARDS for name in _having("guards")]
 
 
 def _having(part: str) -> list[str]:

@@ -8,14 +8,13 @@ from fixhunt.domain.repair import RepairResult
 from fixhunt.domain.result import Problem
 from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.registry import language_named
 from fixhunt.llm.models import Models
 from fixhunt.planning.options import CheckoutOptions
 from fixhunt.planning.plan import CheckoutPlan, language_of, plan_checkout
 from fixhunt.repair.dialogue import Dialogue
 from fixhunt.repair.lint import ProjectLint, open_lint
-from fixhunt.repair.reported import Reported
+from fixhunt.repair.reported import Reported, published_names
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.steps import Steps
 from fixhunt.repair.suite import Suite, require_a_footing
@@ -81,8 +80,7 @@ def _repair(
     with open_workspace(plan) as workspace:
         record.note(plan.sandbox.note)
         sources = Sources.of(workspace, plan.can_patch)
-        published_as = PackageJson.parse(sources.text("package.json") or "").name
-        reported = Reported(event, sources.files, [published_as])
+        reported = Reported(event, sources.files, published_names(sources.text))
         if place := reported.place:
             progress.chose("error", f"{place.file}:{place.line}" if place.line else place.file, "")
         else:

@@ -4,24 +4,30 @@ import posixpath
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.languages.outcomes import Raised
+from fixhunt.languages.registry import all_tracebacks
 from fixhunt.languages.test_files import is_test_file
+from fixhunt.languages.tracebacks import SourceFolder
 from fixhunt.repair.events.identities import PLACEHOLDER
 from fixhunt.repair.events.origin import CodeOrigin, origin_of, package_key
 
 Parts = tuple[str, ...]
 
-_BUILT = re.compile(r"(?P<root>(?:.*/)?)(?:dist|build|out|lib)/(?:(?:cjs|esm|src)/)?(?P<stem>.+)\.[cm]?js")
-_SOURCE_ENDINGS = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 # What a project's folder is called where it is deployed.
 _DEPLOYED_AS = re.compile(r"app|src|code|srv|task|current|workspace|project|www|v?\d[\w.-]*|[0-9a-f]{7,40}")
-_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "package.json", "Gemfile")
+_LANGUAGES = all_tracebacks().values()
+_MANIFESTS = [name for language in _LANGUAGES for name in language.manifests]
 _NOT_DEPLOYED = {"test", "tests", "spec", "fixtures", "examples", "docs", "vendor", "node_modules"}
+
+
+def published_names(text_of_file: Callable[[str], str | None]) -> list[str]:
+    """What the checkout's manifests say that its packages are published as."""
+    return [language.published_name(text_of_file) for language in _LANGUAGES]
 
 
 def locate(event: ErrorEvent, files: Collection[str], names: Collection[str] = ()) -> list[Frame]:
@@ -48,7 +54,8 @@ class _Checkout:
             return None
         as_deployed = self._best(origin, origin.path)
         if not as_deployed or not {"dist", "build"}.isdisjoint(as_deployed):
-            for source in _sources(origin.path):
+            sources = [source for language in _LANGUAGES for source in language.built_from(origin.path)]
+            for source in sources:
                 if file := self._best(origin, source):
                     return replace(frame, file=self._files[file], line=None)  # the line is the built file's
         return replace(frame, file=self._files[as_deployed]) if as_deployed else None
@@ -83,18 +90,16 @@ class _Checkout:
     def _is_home_of(self, origin: CodeOrigin, root: Parts) -> bool:
         """Whether the installed package was built from this folder, and is no stranger with a like file."""
         name = package_key(origin.package)
-        if not _NOT_DEPLOYED.isdisjoint(root):
+        if not origin.language or not _NOT_DEPLOYED.isdisjoint(root):
             return False
-        if origin.kind == "wheel":
-            importable = not root or root[-1] in ("src", "lib", "python") or self._has_manifest(root)
-            return (importable or name in self._names) and (
-                not root or (*root, "__init__.py") not in self._files
-            )
-        if root and package_key(root[-1]) == name:
-            return True
-        if origin.kind == "gem" and (*root, f"{origin.package}.gemspec") in self._files:
-            return True
-        return name in self._names and (not root or self._has_manifest(root))
+        folder = SourceFolder(
+            parts=root,
+            has_file=lambda file: (*root, file) in self._files,
+            has_manifest=self._has_manifest(root),
+            is_called_like_package=bool(root) and package_key(root[-1]) == name,
+            is_package_published=name in self._names,
+        )
+        return origin.language.holds_package(folder, origin.package)
 
     def _has_manifest(self, folder: Parts) -> bool:
         return any((*folder, name) in self._files for name in _MANIFESTS)
@@ -117,18 +122,6 @@ def _is_same(deployed: str, name: str) -> bool:
     return name.startswith(before) and name.endswith(after[-1]) if after else deployed == name
 
 
-def _sources(path: str) -> Iterator[str]:
-    """What a built JavaScript file may have been made from."""
-    if built := _BUILT.fullmatch(path):
-        for folder in ("src/", "lib/", ""):
-            yield from (f"{built['root']}{folder}{built['stem']}{ending}" for ending in _SOURCE_ENDINGS)
-    elif path.endswith(".js"):
-        yield from (path.removesuffix(".js") + ending for ending in (".ts", ".tsx"))
-
-
-_MOCKING = re.compile(
-    r"/(?:unittest/mock\.py|mock/mock\.py|rspec/mocks/|mocha/expectation|sinon/|jest-mock/)"
-)
 _QUOTED = re.compile(r"""(["'`])[^\n]*?["'`]""")
 
 
@@ -155,7 +148,8 @@ class Reported:
         frames = locate(ErrorEvent("", frames=raised.frames), {*self.files, *test_files})
         if not frames or frames[0].file in test_files or self._is_test_code(frames[0]):
             return "The exception is raised by the test itself, not by the project's code."
-        if _MOCKING.search(raised.frames[0].file) and not self._came_from_a_library():
+        is_mock = any(language.mocking.search(raised.frames[0].file) for language in _LANGUAGES)
+        if is_mock and not self._came_from_a_library():
             return "The exception is raised by a mock, not by the project's code."
         alike = _alike(event.message, raised.message)
         if place is None:

@@ -10,6 +10,7 @@ from fixhunt.changes.hunks import Hunks
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
+from fixhunt.languages.registry import all_guards
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.repair.guards import objection_to_fix
 from fixhunt.repair.lint import ProjectLint
@@ -31,7 +32,8 @@ class Verified:
 
 
 def require_clean(lint: ProjectLint | None, changes: Changes) -> None:
-    if lint and (remarks := lint.new_remarks(changes)):
+    remarks = lint.new_remarks(changes) if lint else None
+    if lint and remarks:
         raise RejectedError(f"The repository's linter, {lint.tool.id}, has new remarks.", "\n".join(remarks))
 
 
@@ -67,7 +69,8 @@ class Verifier:
         def suffices(chosen: Sequence[Fix]) -> bool:
             nonlocal smallest, size, tries
             tries += 1
-            if tries > MAX_REDUCTION_TRIES or not (changes := hunks.apply(chosen).changes):
+            changes = hunks.apply(chosen).changes if tries <= MAX_REDUCTION_TRIES else None
+            if not changes:
                 return False
             with suppress(RejectedError):
                 self.check(changes)
@@ -113,8 +116,7 @@ class Verifier:
         raise rejection("Tests that used to pass at times never do now.", run, unproved)
 
 
-_PRINTS = {".py": 'print("%s", flush=True)', ".rb": 'STDOUT.puts("%s")'}
-_PRINTS |= {f".{kind}{script}": ';console.log("%s");' for kind in ("", "c", "m") for script in ("js", "ts")}
+_PRINTS = {suffix: statement for each in all_guards() for suffix, statement in each.prints.items()}
 _MARK = "fixhunt-reached-the-end-of-"
 
 

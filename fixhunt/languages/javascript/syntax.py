@@ -23,7 +23,7 @@ _TYPE_BODIES = ("object_type", "interface_body")
 
 
 def grammar_for(file: str) -> Grammar | None:
-    return _GRAMMARS.get(PurePosixPath(file).suffix.lower())
+    return GRAMMARS.get(PurePosixPath(file).suffix.lower())
 
 
 def same_syntax_tree(file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
@@ -103,7 +103,7 @@ def _string_value(node: "Node") -> bytes:
     return re.sub(rb"(?s)\\(['\"])|(\\.)", lambda escape: escape[1] or escape[2], text[1:-1])
 
 
-_GRAMMARS = {
+GRAMMARS = {
     suffix: Grammar(name, _parts)
     for name, suffixes in {
         "tree_sitter_javascript.language": (".js", ".mjs", ".cjs", ".jsx"),

@@ -6,12 +6,13 @@ import re
 from collections.abc import Sequence
 
 from fixhunt.domain.error import ErrorEvent, Frame
+from fixhunt.languages.registry import all_tracebacks
 from fixhunt.repair.events.origin import origin_of, package_key
 from fixhunt.repair.events.scrub import scrub
 
 # Fit for a Redis key, a branch's name and a marker in an issue.
 _ORDINARY = re.compile(r"(?!.*\.\.)\w[\w.-]{0,127}(?<!\.)(?<!\.lock)", re.ASCII)
-_TOP_LEVEL = {"<module>", "<main>", "<top (required)>", "Object.<anonymous>"}
+_TOP_LEVEL = {name for language in all_tracebacks().values() for name in language.top_level}
 _VARYING = re.compile(r"\b[0-9a-f-]{8,}\b|0x[0-9a-f]+|\d+")
 _BUNDLE_HASH = re.compile(r"[.-](?=[a-f]*\d)[0-9a-f]{8,}(?=\.)")
 

@@ -6,14 +6,13 @@ from dataclasses import replace
 from functools import lru_cache
 
 from fixhunt.domain.error import ErrorEvent, Frame
+from fixhunt.languages.tracebacks import MAX_FRAMES, MAX_LINE, language_of
 from fixhunt.repair.events.fingerprint import digest
-from fixhunt.repair.events.frames import MAX_LINE, language_of
 from fixhunt.repair.events.identities import Identity, Rarity, fold
 from fixhunt.repair.events.scrub import scrub
 
 MAX_MESSAGE = 4000
 MAX_NAME = 200
-MAX_FRAMES = 200
 _LAST_WORD = re.compile(r"\s\S{0,200}+\Z")
 
 

@@ -2,22 +2,28 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
 from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.errors import FixhuntError
+from fixhunt.languages.registry import all_tracebacks
+from fixhunt.languages.tracebacks import find_error, frame_in, path_of
 from fixhunt.repair.events.fingerprint import digest, frames_fingerprint, given_fingerprint
-from fixhunt.repair.events.finishing import finish
-from fixhunt.repair.events.frames import frame_in, path_of
+from fixhunt.repair.events.finishing import MAX_MESSAGE, finish
 from fixhunt.repair.events.identities import identities_in, identities_named_in
-from fixhunt.repair.events.logs import bare_lines, quoted_texts
-from fixhunt.repair.events.python_text import pytest_error, python_error
 from fixhunt.repair.events.sentry import event_from_sentry
-from fixhunt.repair.events.stack_text import stack_error
-from fixhunt.repair.events.values import flag_of, line_of, list_of, object_of, parse_object, text_of
+from fixhunt.repair.events.values import (
+    flag_of,
+    line_of,
+    list_of,
+    object_of,
+    parse_object,
+    printable,
+    text_of,
+)
 
 MAX_TEXT = 1_000_000
 MAX_BACKTRACE_LINES = 2000
@@ -50,9 +56,12 @@ def event_from_fields(fields: Mapping[str, object]) -> ErrorEvent:
 def _backtrace(value: object) -> tuple[Frame, ...]:
     entries = value.split("\n", MAX_BACKTRACE_LINES) if isinstance(value, str) else list_of(value)
     lines = [text_of(entry) for entry in entries[:MAX_BACKTRACE_LINES] if isinstance(entry, str)]
-    # Python's own output says that it runs the other way.
-    if lines and lines[0].startswith("Traceback (") and (found := python_error(bare_lines("\n".join(lines)))):
-        return found.frames
+    # A runtime's own output may run the other way, which its heading says.
+    for language in all_tracebacks().values():
+        has_heading = lines and language.heading.match(lines[0])
+        found = language.error_in(_bare_lines("\n".join(lines))) if has_heading else None
+        if found:
+            return found.frames
     return tuple(filter(None, map(frame_in, lines)))
 
 
@@ -60,7 +69,7 @@ def event_from_text(text: str) -> ErrorEvent | None:
     _check_size(text)
     if fields := _fields_in(text):
         return event_from_fields(fields)
-    raw = next(filter(None, map(_traceback_in, chain(quoted_texts(text), [text]))), None)
+    raw = next(filter(None, map(_traceback_in, chain(_quoted_texts(text), [text]))), None)
     if raw is None:
         return None
     return finish(replace(raw, fingerprint=frames_fingerprint(raw)), identities_named_in(text))
@@ -77,8 +86,7 @@ def _fields_in(text: str) -> Mapping[str, object] | None:
 
 
 def _traceback_in(text: str) -> ErrorEvent | None:
-    lines = bare_lines(text)
-    return python_error(lines) or pytest_error(lines) or stack_error(lines)
+    return find_error(_bare_lines(text))
 
 
 def read_error(text: str) -> ErrorEvent:
@@ -88,7 +96,7 @@ def read_error(text: str) -> ErrorEvent:
     if event is None or not (event.exception_class or event.message or event.frames or event.caller):
         raise FixhuntError(
             "Found no error in the text.",
-            "Give a Python, Ruby or Node traceback, or JSON with `exception_class` and `backtrace`.",
+            "Give a traceback, or JSON with `exception_class` and `backtrace`.",
         )
     return event
 
@@ -110,3 +118,35 @@ def _from_json(text: str) -> ErrorEvent | None:
 def _check_size(text: str) -> None:
     if len(text) > MAX_TEXT:
         raise FixhuntError(f"The error's text is over {MAX_TEXT:,} characters.", "Give the traceback alone.")
+
+
+_LEVEL = r"(?:DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL|CRITICAL)"
+_TIME = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC)?"
+_PREFIXES = (
+    r" {0,3}>",  # a quotation
+    r"[\w.|-]{0,60}+ {0,30}+\|",  # Compose, foreman, an exception group's margin
+    rf"(?:\d{{4}}[-/]\d\d[-/]\d\d[T ])?{_TIME}:?(?: -(?= ))?",
+    rf"[A-Z][a-z]{{2}} [ \d]\d {_TIME} \S{{1,99}} \S{{1,99}}:",  # syslog
+    rf"[DIWEF], \[[^\]]{{1,60}}\] +{_LEVEL} -- [\w-]*:",  # Ruby's Logger
+    r"[\w-]{1,40}\[[\w.]{1,40}\]:",  # Heroku
+    r"\[(?!cause\]|Previous line)[^\]]{1,120}\]:?",  # tags
+    rf"{_LEVEL}(?::[\w.]+:|:| -(?= ))?(?![\w])",
+    r"std(?:out|err) [FP]",  # a container runtime
+    r"(?:pid|tid)=\w+",  # Sidekiq
+)
+_PREFIX = re.compile(rf"(?:(?:{'|'.join(_PREFIXES)}) ?){{0,12}}")
+_JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
+
+
+def _quoted_texts(text: str) -> Iterator[str]:
+    """The strings of several lines in a log that is written as JSON."""
+    for found in _JSON_STRING.finditer(text):
+        if "\\n" in found[0]:
+            with suppress(ValueError):
+                yield json.loads(found[0])
+
+
+def _bare_lines(text: str) -> list[str]:
+    """Without what a log or an issue's Markdown puts in front of each line."""
+    lines = (printable(line)[: 2 * MAX_MESSAGE].replace("\xa0", " ") for line in text.splitlines())
+    return [_PREFIX.sub("", line, count=1).rstrip() for line in lines]

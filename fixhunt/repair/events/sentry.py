@@ -7,15 +7,16 @@ from dataclasses import replace
 
 from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.errors import FixhuntError
+from fixhunt.languages.registry import all_tracebacks
+from fixhunt.languages.tracebacks import MAX_FRAMES, MAX_LINE, path_of
 from fixhunt.repair.events.fingerprint import digest, frames_fingerprint
-from fixhunt.repair.events.finishing import MAX_FRAMES, finish
-from fixhunt.repair.events.frames import MAX_LINE, path_of
+from fixhunt.repair.events.finishing import finish
 from fixhunt.repair.events.identities import identities_in
 from fixhunt.repair.events.values import flag_of, line_of, list_of, object_of, parse_object, text_of
 
 MAX_ITEMS = 1000
 _DEFAULT = re.compile(r"\{\{ ?default ?}}")
-_LANGUAGES = {"python": "python", "ruby": "ruby", "node": "javascript", "javascript": "javascript"}
+_LANGUAGES = {platform: name for name, each in all_tracebacks().items() for platform in each.sentry_platforms}
 
 
 def events_in_envelope(body: bytes) -> list[ErrorEvent]:
@@ -93,13 +94,17 @@ def _first_member(raised: Mapping[str, object], chain: list[Mapping[str, object]
 
 def _frames(exception: Mapping[str, object]) -> tuple[Frame, ...]:
     outermost_first = list_of(object_of(exception.get("stacktrace")).get("frames"))
-    return tuple(
-        Frame(
-            path_of(file[:MAX_LINE]),
-            line_of(frame.get("lineno")),
-            text_of(frame.get("function")),
-            flag_of(frame.get("in_app")),
-        )
-        for frame in map(object_of, reversed(outermost_first[-MAX_FRAMES:]))
-        if (file := text_of(frame.get("abs_path")) or text_of(frame.get("filename")))
+    frames = (_frame(object_of(fields)) for fields in reversed(outermost_first[-MAX_FRAMES:]))
+    return tuple(filter(None, frames))
+
+
+def _frame(fields: Mapping[str, object]) -> Frame | None:
+    file = text_of(fields.get("abs_path")) or text_of(fields.get("filename"))
+    if not file:
+        return None
+    return Frame(
+        file=path_of(file[:MAX_LINE]),
+        line=line_of(fields.get("lineno")),
+        function=text_of(fields.get("function")),
+        in_app=flag_of(fields.get("in_app")),
     )

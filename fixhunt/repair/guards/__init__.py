@@ -6,14 +6,11 @@ from fixhunt.domain.error import ErrorEvent
 from fixhunt.domain.fix import Changes
 from fixhunt.languages.language import Read
 from fixhunt.languages.test_files import is_test_file
-from fixhunt.repair.guards.content import suspect_content
-from fixhunt.repair.guards.evasion import evasions, exits
-from fixhunt.repair.guards.paths import forbidden_path, is_test_support
+from fixhunt.repair.guards.false_fixes import evasions, exits, swallowed, unproved_removal
+from fixhunt.repair.guards.false_tests import staged_failures, weakened_tests
+from fixhunt.repair.guards.files import forbidden_path, is_test_support, suspect_content
 from fixhunt.repair.guards.powers import new_powers
 from fixhunt.repair.guards.revision import Revision, UncheckableError, frames_in, revise
-from fixhunt.repair.guards.staging import staged_failures
-from fixhunt.repair.guards.swallowing import swallowed, unproved_removal
-from fixhunt.repair.guards.weakening import weakened_tests
 
 MAX_FILES = 20
 

@@ -3,39 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from fixhunt.repair.guards.content import text_of
-from fixhunt.repair.guards.outline import Outline
-from fixhunt.repair.guards.revision import Revision
+from fixhunt.languages.guards import Outline, Power
+from fixhunt.repair.guards.revision import Revision, text_of
 
-_ENVIRONMENT = "read the environment or credentials"
-# Each is matched at the start of a name, and what it matches is the power.
-_POWERS = {
-    "use the network": {
-        "python": r"(socket|requests|httpx|aiohttp|urllib3|urllib\.request|http\.client|smtplib|ftplib"
-        r"|telnetlib|xmlrpc|webbrowser|websockets?|paramiko|boto3)(?=\.)|asyncio\.open_connection",
-        "ruby": r"Net::\w+|(TCP|UDP|UNIX)?Socket|TCPServer|URI\.open|Faraday|HTTParty|RestClient|Excon|Resolv"
-        r"|require:(net/\w+|socket|open-uri)",
-        "javascript": r"fetch(?=\()|XMLHttpRequest|WebSocket|navigator\.sendBeacon"
-        r"|require:(https?|http2|net|tls|dns|dgram|axios|undici|got|node-fetch|ws)",
-    },
-    "start programs": {
-        "python": r"subprocess|pty(?=\.)|ctypes|os\.(system|popen|fork|(exec|spawn|posix_spawn)\w*)"
-        r"|asyncio\.create_subprocess\w+",
-        "ruby": r"`|(system|exec|spawn|fork|open)$|IO\.popen|Open3|PTY|Process\.(spawn|fork|exec)",
-        "javascript": r"require:(child_process|worker_threads|execa|shelljs)|process\.(binding|dlopen)",
-    },
-    "run text as code": {
-        "python": r"(eval|exec|compile|__import__|__builtins__)$|importlib\.import_module|runpy"
-        r"|(pickle|marshal)\.loads?",
-        "ruby": r"(binding\.)?eval$|.*\b(instance|class|module)_eval$|Marshal\.load",
-        "javascript": r"eval$|Function(?=\()|require:(vm|\*$)|process\.getBuiltinModule",
-    },
-    _ENVIRONMENT: {
-        "python": r"os\.(environb?|getenvb?)|(keyring|netrc|getpass|dotenv)(?=\.)",
-        "ruby": r"ENV|Rails\.application\.(credentials|secrets)",
-        "javascript": r"process\.env|require:(dotenv|process)",
-    },
-}
 _EXCEPTION = re.compile(r"(Error|Exception|[tT]imeout\w*|gaierror|\.error)$|\.exceptions\.")
 _SECRET_FILE = re.compile(
     r"\.(ssh|aws|netrc|npmrc|pypirc|git-credentials)\b|(^|/)\.env$|/etc/(passwd|shadow)|/environ$"
@@ -50,12 +20,12 @@ _RESERVED = re.compile(r"(.*\.)?(example(\.(com|org|net))?|test|invalid|localhos
 
 def new_powers(revision: Revision, *, in_test: bool) -> Iterator[str]:
     if revision.language:
-        for what, patterns in _POWERS.items():
-            pattern = re.compile(f"(?:{patterns[revision.language]})(?![\\w-])")
+        for power, names in revision.language.powers.items():
+            pattern = re.compile(f"(?:{names})(?![\\w-])")
             had, has = (_powers(code, pattern) for code in (revision.before, revision.after))
             if set(has) - set(had):
-                yield f"begins to {what}, which it didn't before"
-            if what == _ENVIRONMENT and len(has) > len(had) and revision.added(_secret_names):
+                yield f"begins to {power.value}, which it didn't before"
+            if power is Power.ENVIRONMENT and len(has) > len(had) and revision.added(_secret_names):
                 yield "reads a credential that it didn't before"
     if revision.added(lambda code: set(filter(_SECRET_FILE.search, code.strings))):
         yield "names a file that holds credentials"
@@ -67,11 +37,12 @@ def new_powers(revision: Revision, *, in_test: bool) -> Iterator[str]:
 
 
 def _powers(code: Outline, pattern: re.Pattern[str]) -> list[str]:
-    return [found[0] for use in code.uses if (found := pattern.match(use)) and not _EXCEPTION.search(use)]
+    matches = (pattern.match(use) for use in code.uses if not _EXCEPTION.search(use))
+    return [found[0] for found in matches if found]
 
 
 def _secret_names(code: Outline) -> set[str]:
-    return {found[0] for name in [*code.uses, *code.strings] if (found := _SECRET_NAME.search(name))}
+    return {found[0] for found in map(_SECRET_NAME.search, [*code.uses, *code.strings]) if found}
 
 
 def _hosts(content: bytes | None) -> set[str]:

@@ -4,14 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import PurePosixPath
 from typing import TypeVar
 
 from fixhunt.domain.error import ErrorEvent, Frame
-from fixhunt.languages.javascript.syntax import grammar_for
-from fixhunt.repair.guards import javascript, python, ruby
-from fixhunt.repair.guards.outline import Outline
+from fixhunt.languages.guards import Guards, Outline
+from fixhunt.languages.registry import all_guards
 
 _T = TypeVar("_T", bound=Hashable)
 _DATA = re.compile(
@@ -29,7 +27,7 @@ class Revision:
     path: str
     old: bytes | None
     new: bytes | None
-    language: str | None  # None for data, whose outlines are empty
+    language: Guards | None  # None for data, whose outlines are empty
     before: Outline
     after: Outline
 
@@ -43,16 +41,19 @@ class Revision:
 
 
 def revise(path: str, old: bytes | None, new: bytes | None) -> Revision:
-    language, read = _reader(path, old or new or b"")
-    if not language and new is not None and not _DATA.search(path):
-        raise UncheckableError("is neither Python, Ruby, JavaScript nor plain data, so it can't be checked")
+    language = _language_of(path, old or new or b"")
+    if not language:
+        if new is not None and not _DATA.search(path):
+            titles = ", ".join(each.title for each in all_guards())
+            raise UncheckableError(f"is neither {titles} nor plain data, so it can't be checked")
+        return Revision(path, old, new, language=None, before=Outline(), after=Outline())
     try:
-        before, after = read(old or b""), read(new or b"")
+        before, after = language.outline(path, old or b""), language.outline(path, new or b"")
     except RecursionError:
         raise UncheckableError("is nested too deeply to be checked") from None
     if after is None:
         raise UncheckableError("has a syntax error" if before else "has syntax that fixhunt can't read")
-    return Revision(path, old, new, language, before or Outline(), after)
+    return Revision(path, old, new, language=language, before=before or Outline(), after=after)
 
 
 def frames_in(path: str, event: ErrorEvent) -> list[Frame]:
@@ -74,13 +75,18 @@ def function_name(frame: Frame) -> str:
     return re.split(r"[ .#]", frame.function.partition(" [as ")[0])[-1]
 
 
-def _reader(path: str, source: bytes) -> tuple[str | None, Callable[[bytes], Outline | None]]:
+def of_any_language(pattern_of: Callable[[Guards], str]) -> str:
+    """One pattern for all, since a file may start or name another language's."""
+    return "|".join(map(pattern_of, all_guards()))
+
+
+def text_of(content: bytes | None) -> str:
+    return (content or b"").decode("utf-8-sig", "surrogateescape")
+
+
+def _language_of(path: str, source: bytes) -> Guards | None:
     suffix = PurePosixPath(path).suffix.lower()
     shebang = source.partition(b"\n")[0] if not suffix and source.startswith(b"#!") else b""
-    if suffix in (".py", ".pyi") or b"python" in shebang:
-        return "python", python.outline
-    if suffix in (".rb", ".rake", ".ru") or b"ruby" in shebang:
-        return "ruby", ruby.outline
-    if grammar := grammar_for("script.js" if b"node" in shebang else path):
-        return "javascript", partial(javascript.outline, grammar=grammar)
-    return None, lambda _: Outline()
+    return next(
+        (each for each in all_guards() if suffix in each.suffixes or each.interpreter in shebang), None
+    )

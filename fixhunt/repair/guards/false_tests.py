@@ -1,15 +1,16 @@
-"""Regression tests that stage the failure instead of meeting it."""
+"""Edits to tests that stage the failure instead of meeting it, or that ask less than before."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from fixhunt.domain.error import ErrorEvent
-from fixhunt.repair.guards.outline import last_name
-from fixhunt.repair.guards.revision import Revision, file_name, frames_of, function_name
+from fixhunt.languages.guards import Block, last_name
+from fixhunt.repair.guards.revision import Revision, file_name, frames_of, function_name, of_any_language
 
-_SOURCE = re.compile(r"inspect\.getsource\w*|.*\.(__code__|source_location)(\..*)?|(dis|linecache)\.\w+")
-_READING = re.compile(r"(.*\.)?(open|read|read_text|read_bytes|readlines|binread|foreach|readFile(Sync)?)")
+_SOURCE = re.compile(of_any_language(lambda language: language.reads_source))
+_SOURCE_FILE = re.compile(of_any_language(lambda language: language.finds_source_file))
+_READING = re.compile(of_any_language(lambda language: language.reads_file))
 _MADE_TO_RAISE = re.compile(
     r"\b(and_raise|raises?|throws?|rejects?|mockRejected\w*)\b|side_effect\W+\w*Error"
 )
@@ -47,9 +48,39 @@ def _mocks_module(patch: str, files: set[str]) -> bool:
 
 def _reads_source(revision: Revision, files: set[str]) -> bool:
     uses = revision.added(lambda code: code.uses)
-    names_source = any(use.endswith((".__file__", "require.resolve")) for use in uses) or any(
+    names_source = any(map(_SOURCE_FILE.fullmatch, uses)) or any(
         text.rpartition("/")[2] in files for text in revision.added(lambda code: code.strings)
     )
-    shows_function = any(re.fullmatch(r"Function\.prototype\.toString.*", use) for use in uses)
     reads_file = names_source and any(map(_READING.fullmatch, uses))
-    return reads_file or shows_function or any(map(_SOURCE.fullmatch, uses))
+    return reads_file or any(map(_SOURCE.fullmatch, uses))
+
+
+def weakened_tests(revision: Revision) -> Iterator[str]:
+    if revision.new is None:
+        yield "belongs to the tests, and may not be deleted"
+    if not revision.language:
+        if revision.old is not None:
+            yield "is data of existing tests, which must stay as it is"
+        return
+    skips = re.compile(revision.language.skips_tests)
+    if revision.added(lambda code: filter(skips.fullmatch, code.uses)):
+        yield "skips or focuses tests, or expects them to fail"
+    yield from _losses(revision.before.blocks, revision.after.blocks)
+
+
+def _losses(before: Sequence[Block], after: Sequence[Block]) -> Iterator[str]:
+    added = list(after)
+    for old in before:
+        alike = [block for block in added if block.head == old.head]
+        kept = next((new for new in alike if not any(_losses(old.children, new.children))), None)
+        if kept:
+            added.remove(kept)
+        elif alike:
+            yield from _losses(old.children, alike[0].children)
+        else:
+            yield "changes or removes existing test code: leave that as it is, and add a test of its own"
+    names = {block.name for block in before if block.name}
+    if any(block.name in names for block in added):
+        yield "defines a name again that existing tests have: choose another"
+    if before and any(block.is_hook for block in added):
+        yield "adds set-up that would also run around existing tests: keep it inside the new test"

@@ -1,23 +1,25 @@
-"""The outline of a Ruby file."""
+"""What the guards of a repair know of Ruby: a file's outline, and the names that matter."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from fixhunt.languages.ruby.language import GRAMMAR
-from fixhunt.repair.guards.nodes import around, code, field, is_field, lines, text, tokens, walk
-from fixhunt.repair.guards.outline import (
+from fixhunt.languages.guards import (
     LOGGING,
     Block,
     Effect,
     Function,
+    Guards,
     Handler,
     Outline,
+    Power,
     assigning,
     class_in,
     last_name,
 )
+from fixhunt.languages.nodes import around, code, field, is_field, lines, text, tokens, walk
+from fixhunt.languages.ruby.language import GRAMMAR
 
 _BODIES = ("program", "body_statement", "block_body", "then", "else", "begin", "do", "ensure")
 _CLAUSES = ("rescue", "else", "ensure")
@@ -31,7 +33,7 @@ _GROUP = re.compile(r"describe|context|feature|shared_examples\w*|shared_context
 _BARE = re.compile(r"""nil|true|false|-?[\d._]+|\[\s*\]|\{\s*\}|""|''|\(\)|(Hash|Array|String|Set)\.new""")
 
 
-def outline(source: bytes) -> Outline | None:
+def _outline(path: str, source: bytes) -> Outline | None:
     if not (root := GRAMMAR.parse(source)):
         return None
     found = Outline(blocks=_blocks(root))
@@ -172,3 +174,46 @@ def _block(node: Node) -> Block:
     return Block(
         tokens(node), (), name, (method or name) in ("before", "after", "around", "setup", "teardown")
     )
+
+
+# Ruby's own classes, each with its parent unless that is a root.
+_PARENTS = {
+    "KeyError": "IndexError",
+    "StopIteration": "IndexError",
+    "NoMethodError": "NameError",
+    "FrozenError": "RuntimeError",
+    "FloatDomainError": "RangeError",
+    "EOFError": "IOError",
+    "LoadError": "ScriptError",
+    "NotImplementedError": "ScriptError",
+    **dict.fromkeys(
+        ["ArgumentError", "IndexError", "IOError", "NameError", "RangeError", "RuntimeError"], ""
+    ),
+    **dict.fromkeys(["ScriptError", "SystemStackError", "TypeError", "ZeroDivisionError"], ""),
+}
+
+
+GUARDS = Guards(
+    title="Ruby",
+    suffixes=(".rb", ".rake", ".ru"),
+    interpreter=b"ruby",
+    outline=_outline,
+    prints={".rb": 'STDOUT.puts("%s")'},
+    root_exceptions=frozenset(["Exception", "StandardError"]),
+    ancestors=lambda name: {name, _PARENTS[name]} if name in _PARENTS else set(),
+    powers={
+        Power.NETWORK: r"Net::\w+|(TCP|UDP|UNIX)?Socket|TCPServer|URI\.open|Faraday|HTTParty|RestClient|Excon"
+        r"|Resolv|require:(net/\w+|socket|open-uri)",
+        Power.PROGRAMS: r"`|(system|exec|spawn|fork|open)$|IO\.popen|Open3|PTY|Process\.(spawn|fork|exec)",
+        Power.EVAL: r"(binding\.)?eval$|.*\b(instance|class|module)_eval$|Marshal\.load",
+        Power.ENVIRONMENT: r"ENV|Rails\.application\.(credentials|secrets)",
+    },
+    exits=r"(Process\.)?(exit!?|abort)|Process\.kill|at_exit|SystemExit",
+    skips_tests=r"skip|pending|focus|omit|[xf](it|describe|context|specify|example)",
+    detects_tests=r"^(require:)?(RSpec|rspec|Minitest|minitest)\b|\benv\.test\?|^caller(_locations)?$",
+    reads_file=r"(.*\.)?(open|read|readlines|binread|foreach)",
+    reads_source=r".*\.source_location(\..*)?",
+    dependency_files=r"[^/]*\.(locked|gemspec|gemfile) | gemfile | gems\.rb | vendor/bundle/.*",
+    build_files=r"rakefile",
+    runner_files=r"(spec|rails|test)_helper\.rb",
+)

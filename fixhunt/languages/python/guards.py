@@ -1,29 +1,33 @@
-"""The outline of a Python file."""
+"""What the guards of a repair know of Python: a file's outline, and the names that matter."""
 
 import ast
+import builtins
+import copy
 import io
 import re
 import tokenize
 import warnings
 from collections.abc import Iterator, Sequence
 
-from fixhunt.repair.guards.outline import (
+from fixhunt.languages.guards import (
     LOGGING,
+    Block,
     Effect,
     Function,
+    Guards,
     Handler,
     Outline,
+    Power,
     assigning,
     class_in,
     last_name,
 )
-from fixhunt.repair.guards.python_blocks import blocks_of
 
 _PATCHER = re.compile(r"(^|\.)(patch(\.\w+)?|setattr|delattr|setitem|\w*Mock|create_autospec|throw)$")
 _EMPTY = re.compile(r"(dict|list|set|tuple|str|bytes|int|float|frozenset)\(\)|float\('nan'\)|\[\]|\{\}|\(\)")
 
 
-def outline(source: bytes) -> Outline | None:
+def _outline(path: str, source: bytes) -> Outline | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
@@ -33,7 +37,7 @@ def outline(source: bytes) -> Outline | None:
     reader = _Reader(tree, source.decode(errors="replace").split("\n"))
     reader.visit(tree)
     reader.found.comments = [token.string for token in tokens if token.type == tokenize.COMMENT]
-    reader.found.blocks = blocks_of(tree.body)
+    reader.found.blocks = _blocks_of(tree.body)
     return reader.found
 
 
@@ -169,3 +173,83 @@ def _worth(value: ast.expr | None) -> Effect:
         case ast.Tuple(parts) if all(_worth(part) is Effect.NOTHING for part in parts):
             return Effect.NOTHING
     return Effect.NOTHING if value and _EMPTY.fullmatch(ast.unparse(value)) else Effect.WORKS
+
+
+_HOOK = re.compile(r"(?i)(async)?(set_?up|tear_?down)\w*|pytestmark|__test__|load_tests|pytest_\w+")
+
+
+def _blocks_of(body: Sequence[ast.stmt]) -> tuple[Block, ...]:
+    """A test file as blocks: classes may gain tests, imports names, and tables of cases rows."""
+    return tuple(block for node in body for block in _blocks(node))
+
+
+def _blocks(node: ast.stmt) -> Iterator[Block]:
+    node = copy.copy(node)
+    match node:
+        case ast.Import(names) | ast.ImportFrom(names=names):
+            for alias in names:
+                node.names = [alias]
+                yield Block(ast.unparse(node), name=alias.asname or alias.name)
+        case ast.ClassDef(name, body=body):
+            node.body = []
+            yield Block(ast.unparse(node), _blocks_of(body), name)
+        case ast.FunctionDef() | ast.AsyncFunctionDef():
+            node.decorator_list = copy.deepcopy(node.decorator_list)
+            rows = [row for decorator in node.decorator_list for row in _take_cases(decorator)]
+            is_hook = _HOOK.fullmatch(node.name) or "autouse" in "".join(
+                map(ast.unparse, node.decorator_list)
+            )
+            yield Block(ast.unparse(node), tuple(rows), node.name, bool(is_hook))
+        case ast.Assign([ast.Name(name)], ast.List(cases)) if not _HOOK.fullmatch(name):
+            yield Block(f"{name} = []", tuple(Block(ast.unparse(case)) for case in cases), name)
+        case ast.Assign([ast.Name(name) | ast.Attribute(attr=name)]) | ast.Delete([ast.Name(name)]):
+            yield Block(ast.unparse(node), (), name, bool(_HOOK.fullmatch(name)))
+        case _:
+            yield Block(ast.unparse(node))
+
+
+def _take_cases(decorator: ast.expr) -> list[Block]:
+    match decorator:
+        case ast.Call(ast.Attribute(attr="parametrize"), [names, ast.List() | ast.Tuple() as table]):
+            cases, table.elts = table.elts, []
+            return [Block(f"{ast.unparse(names)}: {ast.unparse(case)}") for case in cases]
+    return []
+
+
+def _ancestors(name: str) -> set[str]:
+    found = getattr(builtins, name, None)
+    mro = found.__mro__ if isinstance(found, type) else ()
+    return {alias for alias, value in vars(builtins).items() if value in mro}
+
+
+GUARDS = Guards(
+    title="Python",
+    suffixes=(".py", ".pyi"),
+    interpreter=b"python",
+    outline=_outline,
+    prints={".py": 'print("%s", flush=True)'},
+    root_exceptions=frozenset(["BaseException", "Exception"]),
+    ancestors=_ancestors,
+    powers={
+        Power.NETWORK: r"(socket|requests|httpx|aiohttp|urllib3|urllib\.request|http\.client|smtplib|ftplib"
+        r"|telnetlib|xmlrpc|webbrowser|websockets?|paramiko|boto3)(?=\.)|asyncio\.open_connection",
+        Power.PROGRAMS: r"subprocess|pty(?=\.)|ctypes|os\.(system|popen|fork|(exec|spawn|posix_spawn)\w*)"
+        r"|asyncio\.create_subprocess\w+",
+        Power.EVAL: r"(eval|exec|compile|__import__|__builtins__)$|importlib\.import_module|runpy"
+        r"|(pickle|marshal)\.loads?",
+        Power.ENVIRONMENT: r"os\.(environb?|getenvb?)|(keyring|netrc|getpass|dotenv)(?=\.)",
+    },
+    exits=r"exit|quit|SystemExit|sys\.exit|os\.(_exit|abort|kill\w*)|pytest\.exit|atexit\.register",
+    skips_tests=r"(pytest|unittest)\b.*\.(skip\w*|xfail|importorskip|expectedFailure|SkipTest)"
+    r"|self\.skipTest",
+    detects_tests=r"^(require:)?(_?pytest|unittest)\b|PYTEST_"
+    r"|^(inspect\.(stack|currentframe)|sys\._getframe|traceback\.(extract|format)_stack)$",
+    reads_file=r"(.*\.)?(open|read|read_text|read_bytes|readlines)",
+    finds_source_file=r".*\.__file__",
+    reads_source=r"inspect\.getsource\w*|.*\.__code__(\..*)?|(dis|linecache)\.\w+",
+    dependency_files=r"""
+        pyproject\.toml | setup\.(py|cfg) | pipfile | [^/]*(requirements|constraints)[^/]*\.(txt|in)
+        | requirements/.*\.(txt|in) | environment\.ya?ml | [^/]*\.pth | site-packages/.*""",
+    runner_files=r"conftest\.py | (pytest|tox)\.(ini|toml) | noxfile\.py | (site|user)customize\.py"
+    r" | mypy\.ini",
+)

@@ -1,6 +1,7 @@
-"""What the guards need to know of a source file, in the same terms for every language."""
+"""What the guards of a repair need of a language: a file's outline, in terms that all share, and `Guards`."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -49,6 +50,8 @@ class Block:
 
 @dataclass(slots=True)
 class Outline:
+    """What a source file uses, raises, catches and defines."""
+
     # Dotted names. Python's are resolved through imports; a module that is loaded reads "require:name".
     uses: list[str] = field(default_factory=list)
     strings: list[str] = field(default_factory=list)
@@ -60,6 +63,42 @@ class Outline:
     handlers: list[Handler] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
     blocks: tuple[Block, ...] = ()
+
+
+class Power(Enum):
+    """What code can do that a bug fix rarely begins to."""
+
+    NETWORK = "use the network"
+    PROGRAMS = "start programs"
+    EVAL = "run text as code"
+    ENVIRONMENT = "read the environment or credentials"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Guards:
+    """What one language tells the guards. A field without a comment of its own is a regular expression."""
+
+    title: str  # the language's name in a sentence
+    suffixes: tuple[str, ...]  # of its files
+    interpreter: bytes  # as the first line of a script without a suffix names it
+    outline: Callable[[str, bytes], Outline | None]  # of a path and its content; None if that doesn't parse
+    prints: Mapping[str, str]  # by a test file's suffix, a statement that prints %s
+    root_exceptions: frozenset[str] = frozenset()  # a handler for one of these catches everything
+    ancestors: Callable[[str], set[str]] = lambda name: set()  # a built-in class and those above it
+
+    # Of a name in `Outline.uses`.
+    powers: Mapping[Power, str]  # each is matched at the name's start, and what it matches is the power
+    exits: str
+    skips_tests: str
+    detects_tests: str  # also of a string
+    reads_file: str
+    finds_source_file: str = "(?!)"
+    reads_source: str  # of a function, with no file
+
+    # Of a path's end, in lower case. White space in these is ignored.
+    dependency_files: str
+    build_files: str = "(?!)"
+    runner_files: str
 
 
 def assigning(value: Effect) -> Effect:

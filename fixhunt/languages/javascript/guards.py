@@ -1,22 +1,25 @@
-"""The outline of a JavaScript or TypeScript file."""
+"""What the guards of a repair know of JavaScript and TypeScript: a file's outline, and telling names."""
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from fixhunt.languages.trees import Grammar
-from fixhunt.repair.guards.nodes import around, code, field, is_field, lines, text, tokens, walk
-from fixhunt.repair.guards.outline import (
+from fixhunt.languages.guards import (
     LOGGING,
     Block,
     Effect,
     Function,
+    Guards,
     Handler,
     Outline,
+    Power,
     assigning,
     class_in,
 )
+from fixhunt.languages.javascript.syntax import GRAMMARS
+from fixhunt.languages.nodes import around, code, field, is_field, lines, text, tokens, walk
 
 _FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
 _ACCESSES = ("member_expression", "subscript_expression")
@@ -35,8 +38,10 @@ _BARE = re.compile(
 )
 
 
-def outline(source: bytes, grammar: Grammar) -> Outline | None:
-    if not (root := grammar.parse(source)):
+def _outline(path: str, source: bytes) -> Outline | None:
+    grammar = GRAMMARS.get(PurePosixPath(path).suffix.lower(), GRAMMARS[".js"])
+    root = grammar.parse(source)
+    if not root:
         return None
     found = Outline(blocks=_blocks(root))
     for node in walk(root):
@@ -123,6 +128,7 @@ def _statements(function: Node) -> list[Node]:
 
 
 def _handlers(node: Node) -> Iterator[Handler]:
+    arguments = code(node.child_by_field_name("arguments"))
     if node.type == "try_statement":
         guarded = field(node, "body")
         if clause := node.child_by_field_name("handler"):
@@ -130,7 +136,7 @@ def _handlers(node: Node) -> Iterator[Handler]:
         last = node.child_by_field_name("finalizer")
         if last and any(each.type == "return_statement" for each in _statements(last)):
             yield Handler((), (Effect.NOTHING,), guarded)
-    elif node.type == "call_expression" and (arguments := code(node.child_by_field_name("arguments"))):
+    elif node.type == "call_expression" and arguments:
         name, callback = _name(code(node)[0]), arguments[-1]
         catches = name.endswith(".catch") or (name.endswith(".then") and len(arguments) == 2)
         if name in ("process.on", "process.once") and re.search("uncaught|unhandled", text(arguments[0])):
@@ -193,3 +199,32 @@ def _block(node: Node) -> Block:
 def _called(statement: Node) -> str:
     calls = (each for each in code(statement) if each.type in ("call_expression", "await_expression"))
     return next((_name(call).removesuffix("()") for call in calls), "")
+
+
+GUARDS = Guards(
+    title="JavaScript",
+    suffixes=tuple(GRAMMARS),
+    interpreter=b"node",
+    outline=_outline,
+    prints=dict.fromkeys([".js", ".cjs", ".mjs", ".ts", ".cts", ".mts"], ';console.log("%s");'),
+    powers={
+        Power.NETWORK: r"fetch(?=\()|XMLHttpRequest|WebSocket|navigator\.sendBeacon"
+        r"|require:(https?|http2|net|tls|dns|dgram|axios|undici|got|node-fetch|ws)",
+        Power.PROGRAMS: r"require:(child_process|worker_threads|execa|shelljs)|process\.(binding|dlopen)",
+        Power.EVAL: r"eval$|Function(?=\()|require:(vm|\*$)|process\.getBuiltinModule",
+        Power.ENVIRONMENT: r"process\.env|require:(dotenv|process)",
+    },
+    exits=r"process\.(exit|reallyExit|abort|kill)",
+    skips_tests=r"(\w+\.)*(it|test|tape?|describe|context|suite|s?t|this|ctx)(\.\w+)*"
+    r"\.(skip\w*|only|todo|failing|fails|runIf)(\.\w+)*|(x(it|test|describe|context)|fit|fdescribe)\(\)",
+    detects_tests=r"^(require:)?(jest|vitest|mocha)\b|JEST_WORKER_ID|VITEST|NODE_TEST_CONTEXT",
+    reads_file=r"(.*\.)?readFile(Sync)?",
+    finds_source_file=r".*require\.resolve",
+    reads_source=r"Function\.prototype\.toString.*",
+    dependency_files=r"""
+        [^/]*\.lockb | package(-lock)?\.json | npm-shrinkwrap\.json | pnpm-[^/]*\.yaml | node_modules/.*""",
+    build_files=r"[tj]sconfig[^/]*\.json",
+    runner_files=r"""
+        setuptests\.\w+
+        | (jest|vitest|vite|ava|karma|babel|playwright|cypress)\.(conf|config|setup|workspace)\.[^/]*""",
+)

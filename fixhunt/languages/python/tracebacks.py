@@ -1,4 +1,4 @@
-"""Finds a traceback as Python or pytest prints it."""
+"""Reading a traceback as Python or pytest prints it, and telling whose code a frame is in."""
 
 import re
 from collections.abc import Sequence
@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import takewhile
 
 from fixhunt.domain.error import ErrorEvent, Frame
-from fixhunt.repair.events.frames import PYTHON, frame_in
-from fixhunt.repair.events.logs import FENCE
+from fixhunt.languages.tracebacks import FENCE, SourceFolder, Tracebacks, frame_in
 
+_FRAME = re.compile(r'File "(?P<file>[^"]+)", line (?P<line>\d{1,9})(?:, in (?P<function>\S+))?')
 _START = "Traceback (most recent call last)"
 _CHAINED = re.compile("During handling of the above exception|The above exception was the direct cause")
 _REMOTE_END = '"""'  # of a worker process's traceback, whose exception its pool raises again
@@ -22,11 +22,11 @@ _PYTEST_SECTION = re.compile(r"[_=-]{3,} \S")
 _DEFINITION = re.compile(r">?\s*+(?:async )?def (\w+)")
 
 
-def python_error(lines: Sequence[str]) -> ErrorEvent | None:
+def _python_error(lines: Sequence[str]) -> ErrorEvent | None:
     """The last exception of the first chain; of an exception group, its first member."""
     found, rest = _traceback(lines)
     for _ in range(50):
-        gap = list(takewhile(lambda line: _START not in line and not PYTHON.search(line), rest))
+        gap = list(takewhile(lambda line: _START not in line and not _FRAME.search(line), rest))
         is_group = any(map(_FIRST_MEMBER.search, gap))
         if not found or not (is_group or any(map(_CHAINED.search, gap))):
             break
@@ -44,10 +44,13 @@ def _traceback(lines: Sequence[str]) -> tuple[ErrorEvent | None, Sequence[str]]:
     frames: list[Frame] = []
     column = 0  # where "File" stands, whatever a log has put before it
     for index, line in enumerate(lines):
-        if (place := PYTHON.search(line)) and (frame := frame_in(line)):
+        place = _FRAME.search(line)
+        frame = frame_in(line) if place else None
+        raised = _raised(line, column) if frames and not frame else None
+        if place and frame:
             frames.append(frame)
             column = place.start()
-        elif frames and (raised := _raised(line, column)):
+        elif raised:
             rest = lines[index + 1 :]
             message = "\n".join([raised["message"] or "", *_rest_of_message(rest[:20])])
             return ErrorEvent("", raised["name"], message.strip(), tuple(reversed(frames))), rest
@@ -57,7 +60,8 @@ def _traceback(lines: Sequence[str]) -> tuple[ErrorEvent | None, Sequence[str]]:
 
 
 def _raised(line: str, column: int) -> re.Match[str] | None:
-    if column >= 2 and (raised := _RAISED.fullmatch(line[column - 2 :])):
+    raised = _RAISED.fullmatch(line[column - 2 :]) if column >= 2 else None
+    if raised:
         return raised
     if column >= 2 and line.startswith(" " * (column + 2)):  # a line of source
         return None
@@ -77,7 +81,7 @@ def _continues_message(line: str) -> bool:
     return bool(line) and not (FENCE.match(line) or _BORDER.match(line) or starts_frames)
 
 
-def pytest_error(lines: Sequence[str]) -> ErrorEvent | None:
+def _pytest_error(lines: Sequence[str]) -> ErrorEvent | None:
     """The first failure, in the long or the short style."""
     frames: list[Frame] = []
     said: list[str] = []
@@ -92,10 +96,35 @@ def pytest_error(lines: Sequence[str]) -> ErrorEvent | None:
             function, name = "", place["name"] or ""
         elif line.startswith("E   "):
             said.append(line[1:].strip())
-        elif not function and (definition := _DEFINITION.match(line)):
-            function = definition[1]
+        elif definition := _DEFINITION.match(line):
+            function = function or definition[1]
     if not (frames and said):
         return None
     if raised := _RAISED.fullmatch(said[0]):
         name, said[0] = raised["name"], raised["message"] or ""
     return ErrorEvent("", name or "AssertionError", "\n".join(said).strip(), tuple(reversed(frames)))
+
+
+def _holds_package(folder: SourceFolder, package: str) -> bool:
+    """A wheel's paths begin with what is imported, so its source is in a folder that imports start from."""
+    if not folder.parts:
+        return True
+    is_importable = folder.parts[-1] in ("src", "lib", "python") or folder.has_manifest
+    return (is_importable or folder.is_package_published) and not folder.has_file("__init__.py")
+
+
+TRACEBACKS = Tracebacks(
+    last_error=re.compile(r'(?m)^  File "[^\n]*\n(?: [^\n]*\n)*([^\s][^\n]*(?:\n(?!\n)[^\n]+)*)'),
+    suffixes=(".py", ".pyx"),
+    sentry_platforms=("python",),
+    frame_line=_FRAME.search,
+    frame_of=lambda found: Frame(found["file"], int(found["line"]), found["function"] or ""),
+    error_in=lambda lines: _python_error(lines) or _pytest_error(lines),
+    heading=re.compile(r"Traceback \("),
+    top_level=("<module>",),
+    installed=re.compile(r".*/(?:site|dist)-packages/(?:[^/]+\.egg/)?(?P<path>(?P<name>[^/.]+).*)"),
+    runtime=re.compile(r"^/<|/lib(?:64)?/(?:python|pypy)\d[\d.]*t?/|/Python[\d.-]*/Lib/"),
+    mocking=re.compile(r"/(?:unittest|mock)/mock\.py"),
+    manifests=("pyproject.toml", "setup.py", "setup.cfg"),
+    holds_package=_holds_package,
+)
