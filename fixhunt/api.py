@@ -14,8 +14,8 @@ from fixhunt.domain.hunt import HuntResult
 from fixhunt.domain.result import CheckResult, Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting import check as checking
-from fixhunt.hunting.lab import ToolChoice
 from fixhunt.hunting.options import ONE_RULE_EFFORT, HuntOptions
+from fixhunt.hunting.workbench import ToolChoice
 from fixhunt.planning.options import DEFAULT_BUDGET, scan_options
 from fixhunt.scanning import pipeline
 from fixhunt.settings import load_settings

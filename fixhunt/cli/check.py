@@ -35,7 +35,7 @@ def check(
     """Run one program before and after one rule's fix."""
     with interruptible():
         from fixhunt.hunting import check as checking
-        from fixhunt.hunting.lab import ToolChoice
+        from fixhunt.hunting.workbench import ToolChoice
         from fixhunt.settings import load_settings
 
         settings = load_settings()

@@ -154,8 +154,8 @@ def run_hunt(
     with interruptible():
         # Imported here so that --help and bad usage don't wait for the engine.
         from fixhunt.assistance.hunts import assisted_hunt
-        from fixhunt.hunting.lab import ToolChoice
         from fixhunt.hunting.options import HuntOptions
+        from fixhunt.hunting.workbench import ToolChoice
 
         choice = ToolChoice(**{name: flags.pop(name) for name in _CHOICE})
         options = HuntOptions(choice, **flags)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from fixhunt.domain.result import CheckResult, Problem
 from fixhunt.errors import FixhuntError
-from fixhunt.hunting.lab import RUN_SECONDS, ToolChoice, chosen_spec, open_lab
-from fixhunt.hunting.oracles import examine
+from fixhunt.hunting.examine import examine
+from fixhunt.hunting.workbench import RUN_SECONDS, ToolChoice, chosen_spec, open_workbench
 from fixhunt.settings import Settings
 
 MAX_BYTES = 1024 * 1024
@@ -25,15 +25,15 @@ def check(
     result, name = CheckResult(rule), file.stem + file.suffix.lower()
     try:
         source = _read(file)
-        with open_lab(chosen_spec(choice, settings, name), choice, settings) as lab:
-            result = replace(result, tool=lab.linter.tool)
-            if not name.endswith(tuple(lab.program.extensions)):
-                runnable = ", ".join(lab.program.extensions)
+        with open_workbench(chosen_spec(choice, settings, name), choice, settings) as workbench:
+            result = replace(result, tool=workbench.linter.tool)
+            if not name.endswith(tuple(workbench.program.extensions)):
+                runnable = ", ".join(workbench.program.extensions)
                 raise FixhuntError(
-                    f"Programs for {lab.linter.spec.id} end in {runnable}, and {file.name} does not."
+                    f"Programs for {workbench.linter.spec.id} end in {runnable}, and {file.name} does not."
                 )
-            known = lab.rule_named(rule)
-            seen = examine(lab, known, name, source, unsafe=unsafe, timeout=timeout or RUN_SECONDS)
+            known = workbench.rule_named(rule)
+            seen = examine(workbench, known, name, source, unsafe=unsafe, timeout=timeout or RUN_SECONDS)
             return CheckResult(
                 known.id, result.tool, seen.fixed, seen.patch, seen.before, seen.after, seen.finding
             )

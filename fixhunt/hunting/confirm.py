@@ -1,4 +1,4 @@
-"""From many leads to a few findings: group by root cause, shrink, and put each before the oracles."""
+"""From many leads to a few findings: group by root cause, shrink, and examine each in full."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fixhunt.domain.finding import Finding, Kind
-from fixhunt.hunting.breed import Lead
-from fixhunt.hunting.oracles import UnfitProgramError, examine
-from fixhunt.hunting.screen import Screen, Screened
-from fixhunt.hunting.shrink import shrink
+from fixhunt.hunting.batches import BatchTester, FixedProgram
+from fixhunt.hunting.examine import UnfitProgramError, examine
+from fixhunt.hunting.population import Lead
 from fixhunt.languages.dialect import Dialect, Ending
 from fixhunt.linters.rules import Rule
 
@@ -24,25 +23,26 @@ UNSPECIFIED = "the language does not say what the program prints"
 _PRINTED_CODE = re.compile(r"<[a-z_][^\n]*>|\[(?:Async|Generator)*Function[^\]\n]*\]")
 
 
-def confirmed(screen: Screen, rule: Rule, leads: Sequence[Lead]) -> Iterator[Finding]:
+def confirmed(tester: BatchTester, rule: Rule, leads: Sequence[Lead]) -> Iterator[Finding]:
     # A program that fails anyway makes a poor report.
-    groups = _groups([lead for lead in leads if lead.screened.runs], screen.dialect)
-    shown = [min(group, key=lambda lead: len(lead.screened.program)) for group in groups]
+    groups = _groups([lead for lead in leads if lead.tested.runs], tester.dialect)
+    shown = [min(group, key=lambda lead: len(lead.tested.program)) for group in groups]
     # An example reads best as its author wrote it.
-    small = iter(shrink(screen, [lead.screened for lead in shown if not lead.expected]))
+    small = iter(shrink(tester, [lead.tested for lead in shown if not lead.expected]))
     programs = set()
     for lead, group in zip(shown, groups, strict=True):
-        screened = lead.screened if lead.expected else next(small)
-        if screened.program in programs:
+        tested = lead.tested if lead.expected else next(small)
+        if tested.program in programs:
             continue
-        programs.add(screened.program)
-        file, source = f"program{screen.dialect.extension}", screened.program.encode()
+        programs.add(tested.program)
+        file, source = f"program{tester.dialect.extension}", tested.program.encode()
         with suppress(UnfitProgramError):
             seen = examine(
-                screen.lab, rule, file, source, unsafe=screen.selection.unsafe, timeout=HANG_SECONDS
+                tester.workbench, rule, file, source, unsafe=tester.selection.unsafe, timeout=HANG_SECONDS
             )
-            if (finding := seen.finding) and finding.reproducer:
-                apart = _why_apart(replace(lead, screened=screened), screen.dialect)
+            finding = seen.finding
+            if finding and finding.reproducer:
+                apart = _why_apart(replace(lead, tested=tested), tester.dialect)
                 reproducer = replace(finding.reproducer, cause=lead.cause, programs=len(group), apart=apart)
                 yield replace(finding, minimal=not lead.expected, reproducer=reproducer)
 
@@ -50,7 +50,7 @@ def confirmed(screen: Screen, rule: Rule, leads: Sequence[Lead]) -> Iterator[Fin
 def _why_apart(lead: Lead, dialect: Dialect) -> str | None:
     if lead.expected:
         return IN_THE_EXAMPLE
-    found = lead.screened
+    found = lead.tested
     if found.kind is not Kind.CHANGES_BEHAVIOR:
         return None
     if dialect.introspection.search(found.program) or _only_prints_code_otherwise(found):
@@ -58,7 +58,7 @@ def _why_apart(lead: Lead, dialect: Dialect) -> str | None:
     return UNSPECIFIED if _rests_on_the_unspecified(found, dialect) else None
 
 
-def _rests_on_the_unspecified(found: Screened, dialect: Dialect) -> bool:
+def _rests_on_the_unspecified(found: FixedProgram, dialect: Dialect) -> bool:
     """Only if the fix takes that construct away: one that stays prints the same both times."""
     if not dialect.unspecified or found.after.ending is not Ending.OK:
         return False
@@ -67,7 +67,7 @@ def _rests_on_the_unspecified(found: Screened, dialect: Dialect) -> bool:
     return len(dialect.unspecified.findall(found.program)) > len(dialect.unspecified.findall(found.fixed))
 
 
-def _only_prints_code_otherwise(found: Screened) -> bool:
+def _only_prints_code_otherwise(found: FixedProgram) -> bool:
     before, after = (_PRINTED_CODE.sub("", seen.output) for seen in (found.before, found.after))
     return found.after.ending is Ending.OK and before == after
 
@@ -80,8 +80,41 @@ def _groups(leads: Sequence[Lead], dialect: Dialect) -> list[list[Lead]]:
         if reason := _why_apart(lead, dialect):
             apart.setdefault(reason, []).append(lead)
         else:
-            by_cause.setdefault((lead.screened.kind, lead.cause), []).append(lead)
+            by_cause.setdefault((lead.tested.kind, lead.cause), []).append(lead)
     groups = sorted(by_cause.values(), key=len, reverse=True)
-    symptoms = [group[0].screened.symptom for group in groups]
+    symptoms = [group[0].tested.symptom for group in groups]
     ranked = sorted(range(len(groups)), key=lambda index: symptoms[:index].count(symptoms[index]))
     return [*(groups[index] for index in ranked[:MAX_GROUPS]), *apart.values()]
+
+
+MAX_SHRINKING_ROUNDS = 30
+
+
+def shrink(tester: BatchTester, found: Sequence[FixedProgram]) -> list[FixedProgram]:
+    """Smaller programs that show the same. All go at once, since each call of the linter is dear."""
+    smallest, lint_too = list(found), any(each.kind is Kind.INTRODUCES_DIAGNOSTIC for each in found)
+    waiting = {index: _smaller(tester, each) for index, each in enumerate(smallest)}
+    for _ in range(MAX_SHRINKING_ROUNDS):
+        waiting = {index: programs for index, programs in waiting.items() if programs}
+        if not waiting:
+            break
+        share = max(tester.dialect.batch // (2 * len(waiting)), 4)
+        tested = tester(
+            [program for programs in waiting.values() for program in programs[:share]], lint_too=lint_too
+        )
+        for index, programs in waiting.items():
+            tried = (tested[program] for program in programs[:share] if program in tested)
+            alike = [each for each in tried if _shows_the_same(each, smallest[index])]
+            if alike:
+                smallest[index] = min(alike, key=lambda each: len(each.program))
+            waiting[index] = _smaller(tester, smallest[index]) if alike else programs[share:]
+    return smallest
+
+
+def _smaller(tester: BatchTester, found: FixedProgram) -> list[str]:
+    reductions = dict.fromkeys(tester.dialect.reductions(found.program))
+    return [text for text in reductions if len(text) < len(found.program) and not tester.knows_harmless(text)]
+
+
+def _shows_the_same(smaller: FixedProgram, found: FixedProgram) -> bool:
+    return smaller.symptom == found.symptom and smaller.runs >= found.runs

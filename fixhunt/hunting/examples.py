@@ -8,7 +8,7 @@ from pathlib import Path
 from textwrap import dedent
 
 from fixhunt.errors import FixhuntError
-from fixhunt.hunting.lab import Lab
+from fixhunt.hunting.workbench import Workbench
 from fixhunt.languages.dialect import Dialect
 from fixhunt.languages.registry import seed_files
 from fixhunt.linters.linter import LinterCrashError
@@ -24,7 +24,7 @@ _SEPARATOR = re.compile(r"(?m)^(?:#|//) ---.*\n")
 class ExampleOrigin(Enum):
     DOCS = auto()  # of the rule itself
     GIVEN = auto()  # with --examples, or by a model
-    STOCK = auto()  # fixhunt's own, and other rules' docs
+    BUILT_IN = auto()  # fixhunt's own, and other rules' docs
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ def in_docs(docs: RuleDocs | None, dialect: Dialect) -> list[str]:
     return [dedent(fence[3]) for fence in fences if fence[2].lower() in dialect.fences]
 
 
-def stock(language: str) -> list[str]:
+def built_in(language: str) -> list[str]:
     files = seed_files(language)
     parts = (part for file in files for part in _SEPARATOR.split(file.read_text(encoding="utf-8"))[1:])
     return [part for part in parts if part.strip()]
@@ -71,16 +71,25 @@ def _parts(text: str) -> Iterator[str]:
 
 
 def by_rule(
-    lab: Lab, dialect: Dialect, rules: Sequence[Rule], docs: Mapping[str, RuleDocs], own: Sequence[str]
+    workbench: Workbench,
+    dialect: Dialect,
+    rules: Sequence[Rule],
+    docs: Mapping[str, RuleDocs],
+    own: Sequence[str],
 ) -> dict[str, list[Example]]:
     """Each rule's documented examples, then whatever else it has a remark on."""
     documented = {rule.id: in_docs(docs.get(rule.id), dialect) for rule in rules}
-    others = [text for texts in documented.values() for text in texts] + stock(lab.linter.spec.language)
-    origins = dict.fromkeys(others, ExampleOrigin.STOCK) | dict.fromkeys(own, ExampleOrigin.GIVEN)
+    others = [text for texts in documented.values() for text in texts] + built_in(
+        workbench.linter.spec.language
+    )
+    origins = dict.fromkeys(others, ExampleOrigin.BUILT_IN) | dict.fromkeys(own, ExampleOrigin.GIVEN)
     found = {rule: dict.fromkeys(texts, ExampleOrigin.DOCS) for rule, texts in documented.items()}
     # A remark that a rule shares with its aliases comes under one name, so the silent ones are asked again.
     silent = list(rules)
-    while silent and (remarks := _remarks(lab, dialect, lab.selection(silent, unsafe=False), list(origins))):
+    while silent:
+        remarks = _remarks(workbench, dialect, workbench.selection(silent, unsafe=False), list(origins))
+        if not remarks:
+            break
         for rule, text in remarks:
             found[rule].setdefault(text, origins[text])
         heard = {rule for rule, _ in remarks}
@@ -88,18 +97,20 @@ def by_rule(
     return {rule: [Example(text, origin) for text, origin in texts.items()] for rule, texts in found.items()}
 
 
-def _remarks(lab: Lab, dialect: Dialect, selection: Selection, texts: Sequence[str]) -> list[tuple[str, str]]:
+def _remarks(
+    workbench: Workbench, dialect: Dialect, selection: Selection, texts: Sequence[str]
+) -> list[tuple[str, str]]:
     files = {f"p{number}{dialect.extension}": text for number, text in enumerate(texts)}
     if not files:
         return []
     try:
-        with lab.workspace.copy({file: text.encode() for file, text in files.items()}) as copy:
-            report = lab.linter.remarks(copy, selection, list(files))
+        with workbench.workspace.copy({file: text.encode() for file, text in files.items()}) as copy:
+            report = workbench.linter.remarks(copy, selection, list(files))
     except LinterCrashError:
         if len(texts) == 1:
             return [(rule.id, texts[0]) for rule in selection.rules or ()]
         half = len(texts) // 2
-        return _remarks(lab, dialect, selection, texts[:half]) + _remarks(
-            lab, dialect, selection, texts[half:]
+        return _remarks(workbench, dialect, selection, texts[:half]) + _remarks(
+            workbench, dialect, selection, texts[half:]
         )
     return [(remark.rule, files[file]) for file in files for remark in report.diagnostics.get(file, ())]

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from fixhunt.domain.hunt import RuleHunt
 from fixhunt.domain.result import Tool
-from fixhunt.hunting.lab import ToolChoice
+from fixhunt.hunting.workbench import ToolChoice
 from fixhunt.linters.rules import Rule, RuleDocs
 
 ONE_RULE_EFFORT = 4  # one rule can have the time that a sweep gives to several

@@ -12,10 +12,10 @@ from fixhunt.domain.result import Problem, Tool
 from fixhunt.domain.spend import Spend
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting import examples
-from fixhunt.hunting.against import compared, open_other
-from fixhunt.hunting.lab import Lab, chosen_spec, open_lab
 from fixhunt.hunting.options import HuntOptions, Journal, ProgramWriter
+from fixhunt.hunting.other_release import compared, open_other
 from fixhunt.hunting.rule import Hunter
+from fixhunt.hunting.workbench import Workbench, chosen_spec, open_workbench
 from fixhunt.languages.registry import dialect_of
 from fixhunt.linters.rules import Rule, RuleDocs, rules_named
 from fixhunt.settings import Settings
@@ -37,31 +37,38 @@ def hunt(
         spec = chosen_spec(options.choice, settings)
         dialect = dialect_of(spec.language)
         given = examples.given(options.examples, spec.program.extensions if spec.program else [])
-        with open_lab(spec, options.choice, settings) as lab, open_other(spec, options, settings) as other:
-            result = replace(result, tool=lab.linter.tool, runtime=lab.runtime)
-            rules, fixless = _rules(lab, options)
+        with (
+            open_workbench(spec, options.choice, settings) as workbench,
+            open_other(spec, options, settings) as other,
+        ):
+            result = replace(result, tool=workbench.linter.tool, runtime=workbench.runtime)
+            rules, fixless = _rules(workbench, options)
             if fixless:
                 result = result.noting(
-                    f"Left out, since {lab.linter} has no fix for it: {', '.join(fixless)}."
+                    f"Left out, since {workbench.linter} has no fix for it: {', '.join(fixless)}."
                 )
             ids = [rule.id for rule in rules]
-            done = {hunted.rule: hunted for hunted in journal.begin(lab.linter.tool, ids)}
-            with lab.workspace.copy({}) as copy:
-                docs = lab.linter.docs(copy, ids)
-            seeds = examples.by_rule(lab, dialect, rules, docs, given)
+            done = {hunted.rule: hunted for hunted in journal.begin(workbench.linter.tool, ids)}
+            with workbench.workspace.copy({}) as copy:
+                docs = workbench.linter.docs(copy, ids)
+            seeds = examples.by_rule(workbench, dialect, rules, docs, given)
             if given and set(given).isdisjoint(seed.text for each in seeds.values() for seed in each):
                 result = result.noting("No program of --examples sets off a hunted rule, so none was used.")
             waiting = [rule for rule in rules if rule.id not in done]
-            for hunted in _hunt_each(Hunter(lab, dialect, options, writer), waiting, seeds, docs):
+            for hunted in _hunt_each(Hunter(workbench, dialect, options, writer), waiting, seeds, docs):
                 journal.finished(done.setdefault(hunted.rule, hunted))
             result = replace(
-                result, rules=tuple(done[rule] for rule in ids), spend=Spend(sandbox_runs=lab.workspace.runs)
+                result,
+                rules=tuple(done[rule] for rule in ids),
+                spend=Spend(sandbox_runs=workbench.workspace.runs),
             )
             result = replace(result, problem=_trouble(result.rules))
             if other:
-                result = compared(result, lab, other, options)
+                result = compared(result, workbench, other, options)
         if annotate:
-            result = result.with_findings(annotate(lab.linter.tool, spec.repository, docs, result.findings))
+            result = result.with_findings(
+                annotate(workbench.linter.tool, spec.repository, docs, result.findings)
+            )
     except OSError as error:
         result = replace(result, problem=Problem(f"The hunt could not go on: {error}"))
     except FixhuntError as error:
@@ -77,20 +84,25 @@ def _trouble(rules: Sequence[RuleHunt]) -> Problem | None:
     return None
 
 
-def _rules(lab: Lab, options: HuntOptions) -> tuple[list[Rule], list[str]]:
+def _rules(workbench: Workbench, options: HuntOptions) -> tuple[list[Rule], list[str]]:
     """The rules to hunt, and the names that stand for no fix. A group includes its rules in preview."""
     fixless = []
     if options.rules:
         named = {
-            name: [rule for rule in rules_named(lab.catalog, name, str(lab.linter)) if rule.fix != "none"]
+            name: [
+                rule
+                for rule in rules_named(workbench.catalog, name, str(workbench.linter))
+                if rule.fix != "none"
+            ]
             for name in options.rules
         }
         fixless = [name for name, fixing in named.items() if not fixing]
-        if not (rules := list(dict.fromkeys(rule for fixing in named.values() for rule in fixing))):
-            raise FixhuntError(f"{lab.linter} has no fix for {', '.join(fixless)}.")
+        rules = list(dict.fromkeys(rule for fixing in named.values() for rule in fixing))
+        if not rules:
+            raise FixhuntError(f"{workbench.linter} has no fix for {', '.join(fixless)}.")
     else:
-        with lab.workspace.copy({}) as copy:
-            catalog = lab.linter.catalog(copy, isolated=True)
+        with workbench.workspace.copy({}) as copy:
+            catalog = workbench.linter.catalog(copy, isolated=True)
         rules = [rule for rule in catalog if rule.fix != "none" and (options.unsafe or rule.fix != "unsafe")]
     return rules[: options.limit], fixless
 
@@ -114,7 +126,7 @@ def _hunt_each(
             future.result() for future in as_completed([pool.submit(hunt_one, rule) for rule in rules])
         )
     except BaseException:
-        hunter.lab.workspace.sandbox.close()
+        hunter.workbench.workspace.sandbox.close()
         if hunter.writer:
             hunter.writer.stop()
         raise

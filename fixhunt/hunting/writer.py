@@ -63,7 +63,8 @@ class ModelWriter:
             answer = self.models.ask(Role.GEN, prompt, _Programs)
             seen = {attempt.program for attempt in tried}
             usable = dict.fromkeys(filter(None, map(_as_source, answer.programs if answer else [])))
-            if not (fresh := [program for program in usable if program not in seen]):
+            fresh = [program for program in usable if program not in seen]
+            if not fresh:
                 break
             written += fresh[:wanted]
         return written

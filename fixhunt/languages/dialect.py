@@ -23,8 +23,8 @@ class Ending(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
-    """A quick look at a program. It only picks candidates: the oracles have the last word."""
+class QuickRun:
+    """How a program ended in a batch. That only picks candidates, which a hunt then examines one by one."""
 
     ending: Ending
     output: str = ""
@@ -88,5 +88,5 @@ class Dialect(Protocol):
     def reductions(self, program: str) -> list[str]:
         """Smaller programs, boldest first. They need not be valid."""
 
-    def run_all(self, host: ProgramHost, programs: Sequence[str]) -> list[Seen]:
+    def run_all(self, host: ProgramHost, programs: Sequence[str]) -> list[QuickRun]:
         """In as few sandboxes as it takes. Thread-safe."""

@@ -33,7 +33,8 @@ class Grammar:
 
     def same_syntax_tree(self, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         candidates = sorted((fix for fix in fixes if _may_be_layout(fix, source)), key=lambda fix: fix.edits)
-        if not candidates or not (before := self.parse(source)):
+        before = self.parse(source) if candidates else None
+        if not before:
             return set()
         by_rule: dict[str, list[Fix]] = {}
         for fix in candidates:
@@ -43,11 +44,13 @@ class Grammar:
         found: set[Fix] = set()
         allowance = _PARSE_ALLOWANCE + len(groups) * len(source)
         for group in groups:
-            if (allowance := allowance - len(source)) < 0:
+            allowance -= len(source)
+            if allowance < 0:
                 break
             edits = sorted(edit for fix in group for edit in fix.edits)
             fit = all(one.end <= other.start for one, other in pairwise(edits))
-            if fit and (after := self.parse(splice(source, edits))) and self._equal(before, after):
+            after = self.parse(splice(source, edits)) if fit else None
+            if after and self._equal(before, after):
                 found.update(group)
             elif len(group) > 1:
                 groups += [group[: len(group) // 2], group[len(group) // 2 :]]

@@ -11,10 +11,9 @@ from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
 from fixhunt.llm.models import Models
 from fixhunt.llm.prompting import render_prompt
-from fixhunt.repair.edits import ModelAnswer, apply_edits
+from fixhunt.repair.edits import AnswerRejectedError, ModelAnswer, apply_edits
 from fixhunt.repair.events.scrub import scrub
 from fixhunt.repair.events.text import as_text
-from fixhunt.repair.rejected import RejectedError
 from fixhunt.repair.reported import Reported
 from fixhunt.repair.sources import Excerpt, Sources
 from fixhunt.trial.patch import make_patch
@@ -55,7 +54,7 @@ class Dialogue:
                 self.fixes += step == "fix"
                 changes = apply_edits(answer.edits, sources)
                 return accept(changes), answer
-            except RejectedError as fault:
+            except AnswerRejectedError as fault:
                 patch, detail = make_patch(changes, sources.read), scrub(fault.detail[:_MAX_DETAIL])
                 self.rejections.append(Rejection(step, scrub(fault.reason), patch, detail))
                 self.progress.chose("rejected", scrub(fault.reason), step)
@@ -72,7 +71,8 @@ class Dialogue:
             "rejections": [each for each in self.rejections if each.step == step],
         }
         given = list(self._around_frames(sources))
-        if step == "reproduce" and (neighbour := sources.neighbouring_test(near)):
+        neighbour = sources.neighbouring_test(near) if step == "reproduce" else None
+        if neighbour:
             given.append(sources.excerpt(neighbour, count=2 * _LINES_AROUND))
         for looks in range(LOOKS, -1, -1):
             excerpts = dict.fromkeys([*given, *self.looked_up[-KEPT_EXCERPTS:]])
@@ -81,7 +81,7 @@ class Dialogue:
                 return answer
             self.looked_up += [_read(request, sources) for request in answer.read[:REQUESTS_PER_LOOK]]
             self.looked_up += [sources.grep(words[:200]) for words in answer.grep[:REQUESTS_PER_LOOK]]
-        raise RejectedError("The model kept reading and proposed no edit.")
+        raise AnswerRejectedError("The model kept reading and proposed no edit.")
 
     def _ask(self, prompt: str) -> ModelAnswer:
         calls = self.models.spend.total.calls
@@ -93,7 +93,7 @@ class Dialogue:
                 "Raise its budget, or check it with `fixhunt doctor`.",
                 "\n".join(self.models.notes),
             )
-        raise RejectedError("The model gave no usable answer.")
+        raise AnswerRejectedError("The model gave no usable answer.")
 
     def _around_frames(self, sources: Sources) -> Iterator[Excerpt]:
         shown: list[tuple[str, int]] = []

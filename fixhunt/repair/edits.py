@@ -9,8 +9,16 @@ from typing import Annotated, Any, Self
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, model_validator
 
 from fixhunt.domain.fix import Changes
-from fixhunt.repair.rejected import RejectedError
 from fixhunt.repair.sources import Sources
+
+
+class AnswerRejectedError(Exception):
+    """How any check turns down a model's answer. `reason` is fixhunt's own; `detail` is not yet scrubbed."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.detail = detail
 
 
 def _listed(value: Any) -> Any:
@@ -62,24 +70,26 @@ _MAX_PATH_BYTES = 1024
 
 def apply_edits(edits: Sequence[FileEdit], sources: Sources) -> Changes:
     if len(edits) > MAX_EDITS:
-        raise RejectedError(f"There are more than {MAX_EDITS} edits.")
+        raise AnswerRejectedError(f"There are more than {MAX_EDITS} edits.")
     changed: dict[str, bytes] = {}
     for edit in edits:
         path = _inside(edit.path)
         if path not in changed and sources.text(path) is None and not _is_free(path, sources, changed):
-            raise RejectedError("An edit is to a file that is not among the project's own text files.", path)
+            raise AnswerRejectedError(
+                "An edit is to a file that is not among the project's own text files.", path
+            )
         changed[path] = _edited(changed.get(path, sources.read(path)), edit)
     if changes := {path: content for path, content in changed.items() if content != sources.read(path)}:
         return changes
-    raise RejectedError("The edits change nothing.")
+    raise AnswerRejectedError("The edits change nothing.")
 
 
 def _inside(written: str) -> str:
     path = PurePosixPath(written.strip())
     if path.is_absolute() or ".." in path.parts or not path.parts or written.startswith("~"):
-        raise RejectedError("An edit is to a path outside the checkout.", written)
+        raise AnswerRejectedError("An edit is to a path outside the checkout.", written)
     if "\\" in written or not str(path).isprintable() or _is_too_long(path):
-        raise RejectedError("An edit's path is no usable file name.", ascii(written))
+        raise AnswerRejectedError("An edit's path is no usable file name.", ascii(written))
     return str(path)
 
 
@@ -95,7 +105,7 @@ def _is_free(path: str, sources: Sources, changed: Changes) -> bool:
 
 def _edited(content: bytes | None, edit: FileEdit) -> bytes:
     if content is None and edit.search.strip():
-        raise RejectedError("An edit searches a file that doesn't exist.", edit.path)
+        raise AnswerRejectedError("An edit searches a file that doesn't exist.", edit.path)
     content = content or b""
     mark = BOM_UTF8 if content.startswith(BOM_UTF8) else b""
     body = content.removeprefix(mark)
@@ -106,7 +116,7 @@ def _edited(content: bytes | None, edit: FileEdit) -> bytes:
     found = list(re.finditer(rb"\r?\n".join(map(re.escape, _lines(edit.search))), body))
     if len(found) != 1:
         fault = f"occurs {len(found)} times" if found else "does not occur"
-        raise RejectedError(
+        raise AnswerRejectedError(
             f"An edit's `search` text {fault} in its file, and must occur exactly once.",
             f"{edit.path}:\n{edit.search}",
         )

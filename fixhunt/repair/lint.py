@@ -64,7 +64,8 @@ class ProjectLint:
         return [str(remark) for remark in after if remark in new]
 
     def remarks(self, changes: Changes, files: Sequence[str]) -> list[_Remark]:
-        if not (files := _covered(self.linter.spec, files)):
+        files = _covered(self.linter.spec, files)
+        if not files:
             return []
         with self.workspace.copy(changes) as copy:
             try:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.languages.outcomes import Raised, read_raised
+from fixhunt.repair.edits import AnswerRejectedError
 from fixhunt.repair.events.reading import event_from_text
-from fixhunt.repair.rejected import RejectedError
 from fixhunt.repair.reported import Reported
 from fixhunt.repair.sources import is_test_case
 from fixhunt.repair.suite import Suite, rejection, require_an_end
@@ -50,9 +50,9 @@ def reproduce(changes: Changes, suite: Suite, reported: Reported) -> Reproductio
             if failing and Outcome.FAILED not in map(again.observation.outcomes.get, failing):
                 raise rejection("", again.observation, failing)
             _require_the_error(again, changes, failing, suite, reported)
-        except RejectedError as fault:
+        except AnswerRejectedError as fault:
             reason = "The test does not fail the same way every time, or when it runs by itself."
-            raise RejectedError(reason, fault.detail) from fault
+            raise AnswerRejectedError(reason, fault.detail) from fault
         # A neighbour whose id changes with every run is not a new test.
         failing &= again.observation.outcomes.keys()
     tests = failing and failing | {test for test in new if test.startswith(f"{path}::")}
@@ -75,7 +75,7 @@ def _require_the_error(
     differences = [reported.difference(each, changes.keys()) for each in candidates]
     if all(differences):
         fault = rejection(str(differences[0]), run, failing)
-        raise RejectedError(fault.reason, f"{_described(candidates[0])}\n\n{fault.detail}")
+        raise AnswerRejectedError(fault.reason, f"{_described(candidates[0])}\n\n{fault.detail}")
 
 
 def _is_new(raised: Raised, changes: Changes, failing: set[str]) -> bool:

@@ -95,7 +95,8 @@ class Sources:
 
     def _matches(self, words: str) -> Iterator[str]:
         for file in sorted(self.files):
-            if words in (text := self.text(file) or "").lower():
+            text = self.text(file) or ""
+            if words in text.lower():
                 for number, line in enumerate(text.split("\n"), 1):
                     if words in line.lower():
                         yield f"{file}:{number}: {line[:200]}"

@@ -6,10 +6,10 @@ from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.repair import Proof, RepairOutcome, RepairResult
 from fixhunt.repair.dialogue import Dialogue
+from fixhunt.repair.edits import AnswerRejectedError
 from fixhunt.repair.events.scrub import scrub
 from fixhunt.repair.guards import objection_to_test
 from fixhunt.repair.lint import ProjectLint
-from fixhunt.repair.rejected import RejectedError
 from fixhunt.repair.reproduce import Reproduction, reproduce
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.suite import Suite
@@ -45,11 +45,12 @@ class Steps:
 
         def accept(changes: Changes) -> Reproduction:
             if objection := objection_to_test(changes, self.sources.read, reported.event):
-                raise RejectedError(objection)
+                raise AnswerRejectedError(objection)
             require_clean(self.lint, changes)
             return reproduce(changes, self.suite, reported)
 
-        if not (accepted := self.dialogue.until_accepted("reproduce", self.sources, accept)):
+        accepted = self.dialogue.until_accepted("reproduce", self.sources, accept)
+        if not accepted:
             return None
         test, _ = accepted
         self.record.update(test=test.path, test_patch=make_patch(test.changes, self.sources.read))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Language
-from fixhunt.repair.rejected import RejectedError
+from fixhunt.repair.edits import AnswerRejectedError
 from fixhunt.trial.baseline import (
     STOPPED_EARLY,
     output_tail,
@@ -74,9 +74,9 @@ class Suite:
         )
 
 
-def rejection(reason: str, run: Observation, tests: Iterable[str] = ()) -> RejectedError:
+def rejection(reason: str, run: Observation, tests: Iterable[str] = ()) -> AnswerRejectedError:
     named = [f"{test}: {run.outcomes.get(test, 'did not run')}" for test in sorted(tests)[:_NAMED]]
-    return RejectedError(reason, "\n".join([*named, output_tail(run)]))
+    return AnswerRejectedError(reason, "\n".join([*named, output_tail(run)]))
 
 
 def require_an_end(run: Observation) -> None:

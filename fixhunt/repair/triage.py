@@ -18,7 +18,9 @@ SHOWN_FRAMES = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class CountedError:
+    """An error, and how often it was reported."""
+
     id: int
     event: ErrorEvent
     count: int
@@ -41,10 +43,11 @@ class _Triage(BaseModel):
     clusters: list[_Cluster]
 
 
-def triage(models: Models, new: Sequence[Sighting], known: Sequence[Sighting]) -> dict[int, Ruling]:
+def triage(models: Models, new: Sequence[CountedError], known: Sequence[CountedError]) -> dict[int, Ruling]:
     """A ruling for each new error. `known` ones have an issue. In doubt an error is actionable, alone."""
     prompt = render_prompt("fixhunt.repair", "triage", new=new, known=known, shown=_shown)
-    if not (answer := models.ask(Role.FAST, prompt, _Triage)):
+    answer = models.ask(Role.FAST, prompt, _Triage)
+    if not answer:
         why = " ".join(models.notes) if models.has(Role.FAST) else "No model is configured."
         return {each.id: _untriaged(why) for each in new}
     counts, known_ids = {each.id: each.count for each in new}, {each.id for each in known}

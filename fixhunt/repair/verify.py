@@ -12,9 +12,9 @@ from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.languages.registry import all_guards
 from fixhunt.languages.test_files import is_test_file
+from fixhunt.repair.edits import AnswerRejectedError
 from fixhunt.repair.guards import objection_to_fix
 from fixhunt.repair.lint import ProjectLint
-from fixhunt.repair.rejected import RejectedError
 from fixhunt.repair.reproduce import Reproduction
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.suite import Suite, rejection, require_an_end
@@ -34,7 +34,9 @@ class Verified:
 def require_clean(lint: ProjectLint | None, changes: Changes) -> None:
     remarks = lint.new_remarks(changes) if lint else None
     if lint and remarks:
-        raise RejectedError(f"The repository's linter, {lint.tool.id}, has new remarks.", "\n".join(remarks))
+        raise AnswerRejectedError(
+            f"The repository's linter, {lint.tool.id}, has new remarks.", "\n".join(remarks)
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +51,9 @@ class Verifier:
         """Raises RejectedError unless this run bears the fix out."""
         test, read = self.test, self.sources.with_changes(self.test.changes).read
         if objection := objection_to_fix(fix, read, self.event, test.path):
-            raise RejectedError(objection)
+            raise AnswerRejectedError(objection)
         if frozen := fix.keys() & test.changes.keys():
-            raise RejectedError("The fix changes the regression test.", "\n".join(sorted(frozen)))
+            raise AnswerRejectedError("The fix changes the regression test.", "\n".join(sorted(frozen)))
         whole = {**test.changes, **fix}
         require_clean(self.lint, whole)
         run = self.suite.trials.start(whole, repeat=repeat).result()
@@ -72,7 +74,7 @@ class Verifier:
             changes = hunks.apply(chosen).changes if tries <= MAX_REDUCTION_TRIES else None
             if not changes:
                 return False
-            with suppress(RejectedError):
+            with suppress(AnswerRejectedError):
                 self.check(changes)
                 smallest, size = (changes, len(chosen)) if len(chosen) <= size else (smallest, size)
                 return True
@@ -86,7 +88,7 @@ class Verifier:
         whole = {**self.test.changes, **fix}
         patch = make_patch(whole, self.sources.read)
         if apply_patch(patch, whole, self.sources.read) != whole:
-            raise RejectedError("The edits can't be written as a patch, as with an empty new file.")
+            raise AnswerRejectedError("The edits can't be written as a patch, as with an empty new file.")
         again = self.suite.trials.start(whole, self.test.tests or None, repeat=2)
         run = self.check(fix, repeat=1)
         self._require_a_pass(again.result())
@@ -124,7 +126,7 @@ def require_completion(patch: Changes, test: str, run: Observation, suite: Suite
     """The command must still say what it used to, and reach the end of the same files and of the new one."""
     said = set.intersection(*map(_wording, suite.baselines)) if not suite.tests else set()
     if missing := said - _wording(run):
-        raise RejectedError(
+        raise AnswerRejectedError(
             "The command no longer prints all that it did, so it may have ended early.",
             "\n".join(sorted(missing)[:20]),
         )

@@ -11,7 +11,7 @@ from fixhunt.domain.error import ErrorEvent
 from fixhunt.domain.repair import RepairResult
 from fixhunt.domain.text import encodable
 from fixhunt.github.repository import RepositoryRef
-from fixhunt.repair.likeness import is_same
+from fixhunt.repair.same_error import is_same
 from jobs.errors.orders import GroupOrder
 from jobs.errors.table import DECIDED, ErrorGroupRow, Stage
 from jobs.queue import tasks

@@ -9,8 +9,8 @@ from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.result import Problem, Tool
 from fixhunt.errors import FixhuntError
 from fixhunt.github.repository import open_repository
-from fixhunt.hunting.lab import ToolChoice
 from fixhunt.hunting.options import ONE_RULE_EFFORT, HuntOptions, Journal
+from fixhunt.hunting.workbench import ToolChoice
 from fixhunt.report.hunt import headline
 from fixhunt.report.markdown.hunt import hunt_markdown
 from fixhunt.sandbox import sandbox_problem

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from fixhunt.domain.result import Problem
 from fixhunt.llm.models import Models
-from fixhunt.repair.triage import Ruling, Sighting, triage
+from fixhunt.repair.triage import CountedError, Ruling, triage
 from jobs.errors import groups
 from jobs.errors.groups import ErrorGroup
 from jobs.errors.orders import DiagnoseOrder, RefreshOrder, TriageOrder
@@ -52,8 +52,8 @@ def _batches(service: Service, order: TriageOrder) -> list[list[ErrorGroup]]:
     return [batch for some in ids if (batch := groups.find(service, ErrorGroupRow.id.in_(some), untriaged))]
 
 
-def _sightings(some: Sequence[ErrorGroup]) -> list[Sighting]:
-    return [Sighting(each.id, each.event, each.count) for each in sorted(some, key=lambda each: each.id)]
+def _sightings(some: Sequence[ErrorGroup]) -> list[CountedError]:
+    return [CountedError(each.id, each.event, each.count) for each in sorted(some, key=lambda each: each.id)]
 
 
 def _pass_on(service: Service, new: Sequence[ErrorGroup], reason: str) -> None:

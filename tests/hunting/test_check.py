@@ -1,7 +1,7 @@
 import pytest
 
 from fixhunt.hunting.check import check
-from fixhunt.hunting.lab import ToolChoice
+from fixhunt.hunting.workbench import ToolChoice
 from fixhunt.settings import load_settings
 from tests.projects import write
 

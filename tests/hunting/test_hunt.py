@@ -6,12 +6,12 @@ import pytest
 
 from fixhunt.domain.finding import Standing
 from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult, RuleHunt
-from fixhunt.hunting.against import compared
 from fixhunt.hunting.confirm import IN_THE_EXAMPLE, INTROSPECTION
-from fixhunt.hunting.lab import ToolChoice, open_lab
+from fixhunt.hunting.examine import examine
 from fixhunt.hunting.options import HuntOptions, Journal
-from fixhunt.hunting.oracles import examine
+from fixhunt.hunting.other_release import compared
 from fixhunt.hunting.pipeline import hunt
+from fixhunt.hunting.workbench import ToolChoice, open_workbench
 from fixhunt.settings import load_settings
 from tests.projects import write
 
@@ -120,21 +120,21 @@ def test_examples_that_are_all_too_large_are_refused(tmp_path):
     assert "256 KB" in hunted("SIM300", examples=(tmp_path,)).problem.cause
 
 
-def test_a_traceback_names_the_program_plainly(lab):
-    (attempt,) = lab.attempt("program.py", b"1 / 0\n")
+def test_a_traceback_names_the_program_plainly(workbench):
+    (attempt,) = workbench.attempt("program.py", b"1 / 0\n")
     assert 'File "./program.py"' in attempt.observation.stderr
-    assert lab.attempt("-V.py", b"print(7)\n")[0].observation.stdout.strip() == "7"
+    assert workbench.attempt("-V.py", b"print(7)\n")[0].observation.stdout.strip() == "7"
 
 
-def test_a_program_that_cannot_be_rerun_is_never_called_fixed_and_spoils_no_other(lab):
-    rule = lab.rule_named("FURB142")
+def test_a_program_that_cannot_be_rerun_is_never_called_fixed_and_spoils_no_other(workbench):
+    rule = workbench.rule_named("FURB142")
     sound = examine(
-        lab, rule, "a.py", b"s = set()\nfor x in [1]:\n    s.add(x)\nprint(x)\n", unsafe=False
+        workbench, rule, "a.py", b"s = set()\nfor x in [1]:\n    s.add(x)\nprint(x)\n", unsafe=False
     ).finding
     unfit = replace(sound, reproducer=replace(sound.reproducer, program="def ("))
     old = ToolChoice("ruff", tool_version="0.9.0")
-    with open_lab(lab.linter.spec, old, load_settings()) as older:
+    with open_workbench(workbench.linter.spec, old, load_settings()) as older:
         result = HuntResult(rules=(RuleHunt(rule.id, shown=(unfit, sound)),))
-        result = compared(result, older, lab, HuntOptions(old))
+        result = compared(result, older, workbench, HuntOptions(old))
     assert [finding.reproducer.standing for finding in result.findings] == [None, Standing.STILL_THERE]
     assert "could not be rerun" in result.notes[0]

@@ -6,8 +6,7 @@ from fixhunt.llm.models import MalformedAnswerError, read_answer
 from fixhunt.planning.options import CheckoutOptions, ServiceScan
 from fixhunt.planning.plan import plan_checkout
 from fixhunt.project import Project
-from fixhunt.repair.edits import FileEdit, ModelAnswer, apply_edits
-from fixhunt.repair.rejected import RejectedError
+from fixhunt.repair.edits import AnswerRejectedError, FileEdit, ModelAnswer, apply_edits
 from fixhunt.repair.sources import Sources
 from fixhunt.settings import load_settings
 from fixhunt.trial.opening import opened
@@ -59,7 +58,7 @@ def test_a_file_keeps_its_line_endings_and_other_bytes(sources):
     ],
 )
 def test_an_edit_that_cannot_be_made_says_why(sources, path, search, reason):
-    with pytest.raises(RejectedError, match=reason):
+    with pytest.raises(AnswerRejectedError, match=reason):
         edited(sources, path, search)
 
 
@@ -89,5 +88,5 @@ def test_the_service_edits_no_submodule_and_no_lfs_file(sources, path):
         {}
     )
     assert edited(limited, "library.py") == {"library.py": b"new\n"}
-    with pytest.raises(RejectedError, match="not among the project's own"):
+    with pytest.raises(AnswerRejectedError, match="not among the project's own"):
         edited(limited, path)

@@ -8,7 +8,7 @@ import pytest
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.registry import language_named
-from fixhunt.repair.rejected import RejectedError
+from fixhunt.repair.edits import AnswerRejectedError
 from fixhunt.repair.suite import Suite
 
 OUTCOMES = {".": Outcome.PASSED, "F": Outcome.FAILED, "s": Outcome.SKIPPED}
@@ -52,7 +52,7 @@ def test_what_happens_without_the_patch_is_not_held_against_it(baselines, after)
     ],
 )
 def test_anything_worse_is_rejected(baselines, after):
-    with pytest.raises(RejectedError):
+    with pytest.raises(AnswerRejectedError):
         suite_of(*baselines).require_no_worse(after, ())
 
 

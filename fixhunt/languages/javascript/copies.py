@@ -75,8 +75,9 @@ def _stale_in(fixed: set[str], files: set[str], ran: set[str], scripts: list[Scr
         return dict.fromkeys(fixed, installed[0]) if installed else {}
     loaded = ran | {script.path for script in own}
     old = [script for script in own if not script.fresh and not _SOURCE.fullmatch(script.path)]
-    builds = {built[1]: script for script in old if (built := _BUILT.fullmatch(script.path))}
-    stems = {file: source[1] or source[2] for file in files if (source := _SOURCE.fullmatch(file))}
+    outputs = [(script, _BUILT.fullmatch(script.path)) for script in old]
+    builds = {built[1]: script for script, built in outputs if built}
+    stems = {source.string: source[1] or source[2] for source in map(_SOURCE.fullmatch, files) if source}
     stale = {file: builds[stems[file]] for file in fixed - loaded if stems.get(file) in builds}
     if loaded.isdisjoint(stems) and not any(script.fresh for script in own):
         # A bundle holds many sources under one name.

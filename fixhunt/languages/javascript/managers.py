@@ -123,7 +123,8 @@ def members(project: Project, folder: Path) -> list[Path]:
 
 
 def _locks(project: Project, folder: Path) -> dict[str, str]:
-    return {manager: text for name, manager in _LOCKS.items() if (text := project.text(folder / name))}
+    texts = [(manager, project.text(folder / name)) for name, manager in _LOCKS.items()]
+    return {manager: text for manager, text in texts if text}
 
 
 def _is_workspace(project: Project, folder: Path) -> bool:

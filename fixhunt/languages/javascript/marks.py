@@ -55,7 +55,8 @@ class Marker:
 
     def _mark(self, node: "Node") -> Mark | None:
         while parent := node.parent:
-            if node.type in _ENTERED and (body := node.child_by_field_name("body")):
+            body = node.child_by_field_name("body") if node.type in _ENTERED else None
+            if body:
                 return self._entering(body)
             if node.type in BLOCKS:
                 return self._entering(node)

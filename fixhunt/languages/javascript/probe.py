@@ -66,7 +66,8 @@ class JavaScriptProbe:
         grammar = grammar_for(file)
         if not grammar or _DECLARATIONS.search(file) or _SHADOWING.search(source):
             return
-        if not (root := grammar.parse(source)):
+        root = grammar.parse(source)
+        if not root:
             return
         marker = Marker(root, source)
         used = {marker.loading}

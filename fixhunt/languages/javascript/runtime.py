@@ -59,7 +59,8 @@ _LIBRARY = {
 
 def too_new(project: Project, changes: Changes, read: Read) -> dict[str, str]:
     ranges = (PackageJson.parse(project.text(f / "package.json")).node_range for f in project.folders)
-    if not (oldest := _oldest(next(filter(None, ranges), ""))):
+    oldest = _oldest(next(filter(None, ranges), ""))
+    if not oldest:
         return {}
     features = [feature for feature in _SYNTAX | _LIBRARY if feature.since > oldest]
     found = newly_used(features, _used_in, {f: text for f, text in changes.items() if grammar_for(f)}, read)
@@ -73,15 +74,18 @@ def _oldest(allowed: str) -> Version | None:
 
 def _used_in(file: str, source: bytes) -> set[str]:
     grammar = grammar_for(file)
-    if not (root := grammar and grammar.parse(source)):
+    root = grammar and grammar.parse(source)
+    if not root:
         return set()
+
+    def kind_before(offset: int) -> str | None:
+        node = root.descendant_for_byte_range(offset - 1, offset)
+        return node.type if node else None
+
     # A compiler rewrites the syntax of TypeScript and JSX for its target, but supplies no missing method.
     features = _LIBRARY | (_SYNTAX if file.endswith("js") else {})
     return {
         feature.name
         for feature, kinds in features.items()
-        if any(
-            (node := root.descendant_for_byte_range(use.end() - 1, use.end())) and node.type in kinds.split()
-            for use in re.finditer(feature.hint, source)
-        )
+        if any(kind_before(use.end()) in kinds.split() for use in re.finditer(feature.hint, source))
     }

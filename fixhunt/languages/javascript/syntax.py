@@ -76,7 +76,8 @@ def _unwrapped(node: "Node", parent: str, index: int) -> "Node":
         if len(inner) == 1 and inner[0].type == "required_parameter" and inner[0].child_count == 1:
             inner = inner[0].children
         return inner[0] if [each.type for each in inner] == ["identifier"] else node
-    while node.type == "parenthesized_expression" and len(inner := code_in(node)) == 1:
+    while node.type == "parenthesized_expression" and len(code_in(node)) == 1:
+        inner = code_in(node)
         matters = (
             parent in _KEEP_PARENTHESES
             or (parent == "expression_statement" and inner[0].type == "string")  # it would be a directive

@@ -155,7 +155,8 @@ class _Search:
                 return
             interpreter = Interpreter(">=3")  # a pin alone may be no more than its author's habit
         wrong_python = _WRONG_PYTHON.search(self._last_failure.output)
-        if wrong_python and (other := setups.other_interpreter(manifest, situation.succeeds)):
+        other = setups.other_interpreter(manifest, situation.succeeds) if wrong_python else None
+        if other:
             yield self._finished(setups.as_declared(manifest, self.survey.needs, other, run))
         if self._last_failure.in_setup:
             yield self._finished(setups.piecemeal(manifest, self.survey.needs, interpreter, run))

@@ -36,7 +36,8 @@ class _Finder:
                 yield from self._in_statement(statement)
 
     def _in_statement(self, statement: ast.stmt) -> Iterator[Mark | None]:
-        if not (blocks := _blocks(statement)):
+        blocks = _blocks(statement)
+        if not blocks:
             yield None if _is_text(statement) else self._in_expressions(statement) or self._before(statement)
             return
         # From the end of one block to the start of the next lies a clause's header, such as `except E:`.

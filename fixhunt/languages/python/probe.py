@@ -39,10 +39,11 @@ class PythonProbe:
         for fix in (fix for fix in fixes if not fix.file.endswith(".ipynb")):
             by_file.setdefault(fix.file, []).append(fix)
             self._marks[fix] = None
+        sources = {file: read(file) for file in by_file if file.endswith(".py")}
         self.changes: Changes = {
             file: self._instrument(file, source, by_file[file])
-            for file in by_file
-            if file.endswith(".py") and (source := read(file)) is not None
+            for file, source in sources.items()
+            if source is not None
         }
 
     def read(self, reports: Mapping[str, bytes]) -> Reach:
@@ -79,7 +80,8 @@ class PythonProbe:
         insertions = {(header, 0, 0): newline + _HEADER % self._number(file, None)}
         tree = parse(source) if fixes else None
         for fix in fixes if tree else ():
-            if not tree or (marks := marks_for(fix, tree, spans)) is None:
+            marks = marks_for(fix, tree, spans) if tree else None
+            if marks is None:
                 continue
             self._marks[fix] = [
                 self._number(file, mark if mark.start >= header and mark.before else None) for mark in marks

@@ -65,7 +65,8 @@ _TYPES = re.compile(rf"None|int|str|bytes|float|bool|complex|object|typing\.[A-Z
 
 
 def too_new(project: Project, changes: Changes, read: Read) -> dict[str, str]:
-    if not (declared := _oldest_declared(project)):
+    declared = _oldest_declared(project)
+    if not declared:
         return {}
     # A stub is read by type checkers, and never run.
     sources = {file: content for file, content in changes.items() if file.endswith(".py")}
@@ -154,7 +155,8 @@ class _Module:
                 closed = self._lines[node.body[0].lineno - 2].strip().startswith(b"):")
                 if (re.match(alone, head) and closed) or re.match(rb"with\s*\(.* as \w+[^()]*\):", head):
                     yield _WITH
-        if isinstance(node, ast.Subscript) and isinstance(index := node.slice, ast.Tuple):
+        if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Tuple):
+            index = node.slice
             is_bare = not self._lines[index.lineno - 1][index.col_offset :].startswith(b"(")
             if is_bare and any(isinstance(element, ast.Starred) for element in index.elts):
                 yield _STAR_INDEX

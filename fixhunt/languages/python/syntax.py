@@ -49,7 +49,8 @@ class Spans:
 
 def same_syntax_tree(file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
     fixes = [fix for fix in fixes if _may_be_layout(fix, source)]
-    if not fixes or (tree := parse(source)) is None:
+    tree = parse(source) if fixes else None
+    if tree is None:
         return set()
     spans = Spans(source)
     # A statement of a module or a class parses by itself, so each fix costs only those that it touches.

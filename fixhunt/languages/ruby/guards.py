@@ -34,7 +34,8 @@ _BARE = re.compile(r"""nil|true|false|-?[\d._]+|\[\s*\]|\{\s*\}|""|''|\(\)|(Hash
 
 
 def _outline(path: str, source: bytes) -> Outline | None:
-    if not (root := GRAMMAR.parse(source)):
+    root = GRAMMAR.parse(source)
+    if not root:
         return None
     found = Outline(blocks=_blocks(root))
     for node in walk(root):
@@ -56,7 +57,8 @@ def _note(node: Node, found: Outline) -> None:
         if not (node.parent and is_field(node.parent, "left", "assignment")):
             found.uses.append(_name(node))
     elif kind == "hash_key_symbol" and text(node) in ("skip", "focus", "pending"):
-        if (call := around(node, "call")) and call.child_by_field_name("block"):
+        call = around(node, "call")
+        if call and call.child_by_field_name("block"):
             found.uses.append(text(node))
     elif kind == "call" or (kind == "identifier" and _stands_alone(node)):
         _note_call(node, found)

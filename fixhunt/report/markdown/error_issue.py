@@ -11,7 +11,7 @@ from fixhunt.domain.error import ErrorEvent
 from fixhunt.domain.repair import RepairResult
 from fixhunt.repair.events.scrub import scrub
 from fixhunt.repair.events.text import as_text
-from fixhunt.repair.likeness import own_frame
+from fixhunt.repair.same_error import own_frame
 from fixhunt.report.markdown.rendering import printable, render, unlinked
 from fixhunt.report.text import bounded, output_lines
 

@@ -59,9 +59,8 @@ def other_homes(fix_site: CppFixSite) -> Iterator[str]:
         yield fix_site.edited(replace(function, f"namespace inner {{\n{code}\n}}\nusing inner::{name};"))
         for specifier in ("static", "constexpr", "inline"):
             yield fix_site.edited(before(function, f"{specifier} "))
-        if (result := function.child_by_field_name("type")) and (
-            body := function.child_by_field_name("body")
-        ):
+        result, body = function.child_by_field_name("type"), function.child_by_field_name("body")
+        if result and body:
             yield fix_site.edited(replace(result, "auto"))
             yield fix_site.edited(replace(result, "auto"), before(body, f"-> {text(result)} "))
             yield fix_site.edited(before(body, "try "), after(body, " catch (...) { throw; }"))
@@ -144,7 +143,8 @@ def extra_members(fix_site: CppFixSite) -> Iterator[str]:
             yield from (
                 fix_site.edited(before(field.children[-1], end)) for end in (" : 4", " = 7", ", other")
             )
-            if (following := field.next_named_sibling) and following.type == field.type:
+            following = field.next_named_sibling
+            if following and following.type == field.type:
                 yield fix_site.edited(replace(field, text(following)), replace(following, text(field)))
 
 

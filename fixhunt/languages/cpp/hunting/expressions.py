@@ -119,7 +119,8 @@ def other_operators(fix_site: CppFixSite) -> Iterator[str]:
 
 def macros(fix_site: CppFixSite) -> Iterator[str]:
     for node in [*fix_site.expressions, *fix_site.statements]:
-        if "\n" not in (code := text(node)) and "//" not in code:
+        code = text(node)
+        if "\n" not in code and "//" not in code:
             name = f"CODE{fix_site.program.count('#define') or ''}"
             yield fix_site.edited(replace(node, name), needs=f"#define {name} {code}")
         yield fix_site.edited(replace(node, f"SAME({code})"), needs="#define SAME(x) x")

@@ -27,7 +27,8 @@ def reductions(program: str) -> list[str]:
 
 
 def _smaller(source: CppProgram) -> Iterator[str]:
-    if source.main and (body := source.main.child_by_field_name("body")):
+    body = source.main.child_by_field_name("body") if source.main else None
+    if body:
         # A fix that breaks the build needs no run.
         yield _without_unused(source.edited(replace(body, "{}")))
     for node in (node for top in source.root.children for node in _within(top)):

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fixhunt.languages.cpp.hunting.source import CppProgram, before, headers, text, without_includes
-from fixhunt.languages.dialect import BUILD_SECONDS, Ending, ProgramHost, Seen
+from fixhunt.languages.dialect import BUILD_SECONDS, Ending, ProgramHost, QuickRun
 
-UNDEFINED = Seen(Ending.ERROR, error="undefined behavior")
+UNDEFINED = QuickRun(Ending.ERROR, error="undefined behavior")
 
-_UNLINKED = Seen(Ending.UNBUILT, error="undefined reference")
+_UNLINKED = QuickRun(Ending.UNBUILT, error="undefined reference")
 _DRIVER = Path(__file__).with_name("driver.cpp")
 _ALONE_SECONDS = 2.0
 # What a program with undefined behavior prints is no evidence. These need no library at run time.
@@ -29,7 +29,7 @@ _GLOBAL = re.compile(
 _NOT_CODE = re.compile(r"""(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])+'""")
 
 
-def run_all(host: ProgramHost, programs: Sequence[str]) -> list[Seen]:
+def run_all(host: ProgramHost, programs: Sequence[str]) -> list[QuickRun]:
     # Only with the same headers, or one program's would make up for those that another lacks.
     groups: dict[object, list[str]] = {}
     for program in dict.fromkeys(programs):
@@ -38,7 +38,7 @@ def run_all(host: ProgramHost, programs: Sequence[str]) -> list[Seen]:
     return [seen[program] for program in programs]
 
 
-def _together(host: ProgramHost, programs: Sequence[str]) -> dict[str, Seen]:
+def _together(host: ProgramHost, programs: Sequence[str]) -> dict[str, QuickRun]:
     if not programs or not _fits_in_a_namespace(programs[0]):
         return {program: _alone(host, program) for program in programs}
     with host.folder({"all.cpp": _joined(programs).encode(errors="replace")}) as copy:
@@ -57,15 +57,15 @@ def _together(host: ProgramHost, programs: Sequence[str]) -> dict[str, Seen]:
     return _together(host, programs[:half]) | _together(host, programs[half:])
 
 
-def _alone(host: ProgramHost, program: str) -> Seen:
+def _alone(host: ProgramHost, program: str) -> QuickRun:
     with host.folder({"p0.cpp": program.encode(errors="replace")}) as copy:
         built = copy.run(_build(host, "p0.cpp"), timeout=BUILD_SECONDS, env={"LC_ALL": "C"})
         if built.exit != 0:
             return _blamed(built.stderr).get(0, _UNLINKED)
         done = copy.run(["./all.out"], timeout=_ALONE_SECONDS, output_limit=16384)
     if done.exit is None:
-        return Seen(Ending.HANG)
-    return Seen(Ending.ERROR) if done.exit else Seen(Ending.OK, done.stdout.decode(errors="replace"))
+        return QuickRun(Ending.HANG)
+    return QuickRun(Ending.ERROR) if done.exit else QuickRun(Ending.OK, done.stdout.decode(errors="replace"))
 
 
 def _build(host: ProgramHost, file: str) -> list[str]:
@@ -95,26 +95,29 @@ def _fits_in_a_namespace(program: str) -> bool:
     return balanced and bool(plain_main) and not _GLOBAL.search(program)
 
 
-def _blamed(log: bytes) -> dict[int, Seen]:
+def _blamed(log: bytes) -> dict[int, QuickRun]:
     """Each program's first error. One inside a header belongs to the program that was named last."""
-    found: dict[int, Seen] = {}
+    found: dict[int, QuickRun] = {}
     number = None
     for line in log.decode(errors="replace").splitlines():
         if place := re.match(r"(?:p(\d+)|driver)\.cpp:\d+", line):
             number = int(place[1]) if place[1] else None
-        if number is not None and (error := re.match(r"\S+:\d+: (?:fatal )?error: (.*)", line)):
+        error = re.match(r"\S+:\d+: (?:fatal )?error: (.*)", line)
+        if error and number is not None:
             kind = re.sub(r"'.*'| \[.*|;.*", "", error[1])
-            found.setdefault(number, UNDEFINED if "[-Werror" in line else Seen(Ending.UNBUILT, error=kind))
+            found.setdefault(
+                number, UNDEFINED if "[-Werror" in line else QuickRun(Ending.UNBUILT, error=kind)
+            )
         elif missing := re.search(r"undefined reference to .*?\bp(\d+)::", line):
             found.setdefault(int(missing[1]), _UNLINKED)
     return found
 
 
-def _recorded(record: str, again: str) -> Seen:
+def _recorded(record: str, again: str) -> QuickRun:
     output, _, status = record.rpartition("\37")
     code = os.waitstatus_to_exitcode(int(status or 0))
     if -code in _HANGS:
-        return Seen(Ending.HANG)
+        return QuickRun(Ending.HANG)
     if record != again:
         return UNDEFINED
-    return Seen(Ending.ERROR) if code else Seen(Ending.OK, output)
+    return QuickRun(Ending.ERROR) if code else QuickRun(Ending.OK, output)

@@ -37,7 +37,8 @@ _BY_PROPERTY = {name: values for values, listing in _OWNERS for name in listing.
 
 
 def runnable(example: str, rng: Random) -> list[str]:
-    if not (tree := parse(example)):
+    tree = parse(example)
+    if not tree:
         return [example]
     free = names.free(tree)
     if not free and "console.log(" in example:

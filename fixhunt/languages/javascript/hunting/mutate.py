@@ -56,7 +56,8 @@ HAZARDS: list[tuple[str, Callable[[JavaScriptFixSite], list[TextEdit]], int]] = 
 
 
 def mutants(program: str, fixed: str, rng: Random, count: int) -> list[Mutant]:
-    if not (tree := parse(program)):
+    tree = parse(program)
+    if not tree:
         return []
     places = sites(tree, fixed)
     found: dict[str, Mutant] = {}

@@ -30,7 +30,8 @@ _PLAINEST = {"string": '"a"', "binary_expression": "1", "call_expression": "1", 
 
 
 def reductions(program: str) -> list[str]:
-    if not (tree := parse(program)):
+    tree = parse(program)
+    if not tree:
         lines = program.splitlines(keepends=True)
         return ["".join(lines[:index] + lines[index + 1 :]) for index in range(len(lines))]
     steps = [step for node in tree.nodes for step in _steps(tree, node)]

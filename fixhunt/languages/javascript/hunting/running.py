@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.dialect import ENV, Ending, ProgramHost, Seen
+from fixhunt.languages.dialect import ENV, Ending, ProgramHost, QuickRun
 
 _SCRIPTS = ("runner.cjs", "host.cjs", "realm.cjs", "snapshot.cjs")
 _NODE = ("node", "--experimental-vm-modules", "--no-warnings", "--max-old-space-size=256")
@@ -13,14 +13,14 @@ _SECONDS, _SECONDS_PER_PROGRAM = 10.0, 0.05
 _READY = b"ready"
 
 
-def run_all(host: ProgramHost, programs: Sequence[str]) -> list[Seen]:
-    seen: list[Seen] = []
+def run_all(host: ProgramHost, programs: Sequence[str]) -> list[QuickRun]:
+    seen: list[QuickRun] = []
     while len(seen) < len(programs):
         seen += _until_one_kills_node(host, programs[len(seen) :])
     return seen
 
 
-def _until_one_kills_node(host: ProgramHost, programs: Sequence[str]) -> list[Seen]:
+def _until_one_kills_node(host: ProgramHost, programs: Sequence[str]) -> list[QuickRun]:
     files = {name: Path(__file__).with_name(name).read_bytes() for name in _SCRIPTS}
     with host.folder(files | {"programs.json": json.dumps(list(programs)).encode()}) as copy:
         timeout = _SECONDS + _SECONDS_PER_PROGRAM * len(programs)
@@ -28,7 +28,7 @@ def _until_one_kills_node(host: ProgramHost, programs: Sequence[str]) -> list[Se
         first, *lines = (copy.read_back("results.jsonl") or b"").split(b"\n")
     if first != _READY:
         raise FixhuntError("Node did not start to run programs.", detail=done.stderr.decode(errors="replace"))
-    seen = [Seen(Ending(ending), output, error) for ending, output, error in map(json.loads, lines[:-1])]
+    seen = [QuickRun(Ending(ending), output, error) for ending, output, error in map(json.loads, lines[:-1])]
     if len(seen) < len(programs):
-        seen.append(Seen(Ending.HANG) if done.exit is None else Seen(Ending.ERROR, error="crash"))
+        seen.append(QuickRun(Ending.HANG) if done.exit is None else QuickRun(Ending.ERROR, error="crash"))
     return seen

@@ -37,7 +37,8 @@ _DRAWS_PER_MUTANT = 3
 
 
 def mutants(program: str, fixed: str, rng: Random, count: int) -> list[Mutant]:
-    if not (source := PythonProgram.of(program)):
+    source = PythonProgram.of(program)
+    if not source:
         return []
     fix_site, found = PythonFixSite(source, fixed, rng), {program: ""}
     for bend, hazard, _ in rng.choices(

@@ -11,7 +11,8 @@ _SHORT = 12
 
 
 def reductions(program: str) -> list[str]:
-    if not (source := PythonProgram.of(program)):
+    source = PythonProgram.of(program)
+    if not source:
         return []
     coarse = sorted(_without_statements(source), key=len)
     tidied = [re.sub(r"[ \t]*#.*", "", program), re.sub(r"\n\s*\n", "\n", program).lstrip("\n")]
@@ -50,7 +51,8 @@ def _without_statements(source: PythonProgram) -> Iterator[str]:
             yield source.replaced([statement], hoisted)
             # A wrapper goes with the line that calls it.
             yield source.replaced([statement], hoisted).rstrip("\n").rpartition("\n")[0] + "\n"
-        if isinstance(statement, ast.Assign) and isinstance(target := statement.targets[0], ast.Name):
+        if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
+            target = statement.targets[0]
             uses = [
                 e
                 for e in source.expressions

@@ -13,7 +13,8 @@ VARIANTS = 12
 
 
 def runnable(example: str, rng: Random) -> list[str]:
-    if not (source := _parsed(example)):
+    source = _parsed(example)
+    if not source:
         return []
     # One that is complete runs as it is, and its own words read best in a report.
     programs = [source.text] if "print(" in source.text and not free_names(source) else []
@@ -32,7 +33,8 @@ def _parsed(example: str) -> PythonProgram | None:
         text = "".join(
             line[4:] for line in text.splitlines(keepends=True) if line.startswith((">>> ", "... "))
         )
-    if not (source := PythonProgram.of(text)):
+    source = PythonProgram.of(text)
+    if not source:
         return None
     outside = [
         node

@@ -65,7 +65,7 @@ def other_function_kind(fix_site: JavaScriptFixSite) -> list[TextEdit]:
 
 
 def _part(fix_site: JavaScriptFixSite, function: Node, *fields: str) -> Node:
-    return fix_site.pick([node for field in fields if (node := function.child_by_field_name(field))])
+    return fix_site.pick([node for node in map(function.child_by_field_name, fields) if node])
 
 
 def _path_to(function: Node) -> str:

@@ -33,7 +33,7 @@ def test_a_side_effect_goes_into_all_identical_operands():
 @pytest.mark.parametrize("hazard", [row[1] for row in HAZARDS], ids=lambda hazard: hazard.__name__)
 def test_each_hazard_makes_mostly_well_formed_programs(hazard):
     rng, made = Random(0), []
-    for seed in examples.stock("javascript"):
+    for seed in examples.built_in("javascript"):
         tree = parse(seed)
         try:
             made.append(

@@ -1,9 +1,9 @@
 import pytest
 
 from fixhunt.hunting.confirm import UNSPECIFIED
-from fixhunt.hunting.lab import ToolChoice
 from fixhunt.hunting.options import HuntOptions
 from fixhunt.hunting.pipeline import hunt
+from fixhunt.hunting.workbench import ToolChoice
 from fixhunt.languages.python.hunting.nonsense import nonsense_in
 from fixhunt.settings import load_settings
 

@@ -3,10 +3,10 @@ from random import Random
 import pytest
 
 from fixhunt.hunting import examples
-from fixhunt.hunting.lab import ToolChoice
 from fixhunt.hunting.options import HuntOptions
 from fixhunt.hunting.pipeline import hunt
-from fixhunt.languages.dialect import Ending, Seen
+from fixhunt.hunting.workbench import ToolChoice
+from fixhunt.languages.dialect import Ending, QuickRun
 from fixhunt.languages.javascript.hunting import DIALECT
 from fixhunt.settings import load_settings
 
@@ -14,31 +14,31 @@ TOOL = "oxlint"
 
 
 def ok(output):
-    return Seen(Ending.OK, output)
+    return QuickRun(Ending.OK, output)
 
 
-def test_programs_end_as_they_do_under_node(lab):
+def test_programs_end_as_they_do_under_node(workbench):
     expected = {
         'console.log("%s!", "é", [1, , 3], { a: -0 }, 1n)': ok("é! [ 1, <1 empty item>, 3 ] { a: -0 } 1n\n"),
         "\ufeffconsole.log(this === module.exports, arguments.length);\r\nreturn;": ok("true 5\n"),
         "const l = console.log; setTimeout(l, 0, 3); Promise.resolve(2).then(l); l(1)": ok("1\n2\n3\n"),
         'import { sep } from "node:path"; await 0; console.log(sep, this)': ok("/ undefined\n"),
         "console.log(1); process.exit(0); console.log(2)": ok("1\n"),
-        "console.log(1); null.a": Seen(Ending.ERROR, "1\n", "TypeError"),
-        "Promise.reject(new RangeError())": Seen(Ending.ERROR, "", "RangeError"),
-        "await 0; throw new URIError()": Seen(Ending.ERROR, "", "URIError"),
-        "let a; let a;": Seen(Ending.UNPARSED),
-        "}); (function () {": Seen(Ending.UNPARSED),
-        "for (;;);": Seen(Ending.HANG),
-        "(async () => { for (;;) await 0; })()": Seen(Ending.HANG),
-        "setInterval(() => {})": Seen(Ending.HANG),
-        'for (;;) console.log("a".repeat(1000))': Seen(Ending.HANG),
+        "console.log(1); null.a": QuickRun(Ending.ERROR, "1\n", "TypeError"),
+        "Promise.reject(new RangeError())": QuickRun(Ending.ERROR, "", "RangeError"),
+        "await 0; throw new URIError()": QuickRun(Ending.ERROR, "", "URIError"),
+        "let a; let a;": QuickRun(Ending.UNPARSED),
+        "}); (function () {": QuickRun(Ending.UNPARSED),
+        "for (;;);": QuickRun(Ending.HANG),
+        "(async () => { for (;;) await 0; })()": QuickRun(Ending.HANG),
+        "setInterval(() => {})": QuickRun(Ending.HANG),
+        'for (;;) console.log("a".repeat(1000))': QuickRun(Ending.HANG),
         'console.log("last")': ok("last\n"),
     }
-    assert dict(zip(expected, DIALECT.run_all(lab, list(expected)), strict=True)) == expected
+    assert dict(zip(expected, DIALECT.run_all(workbench, list(expected)), strict=True)) == expected
 
 
-def test_nothing_is_left_for_the_next_program(lab):
+def test_nothing_is_left_for_the_next_program(workbench):
     changes = [
         "leak = 1",
         "globalThis.leak = 1",
@@ -56,27 +56,27 @@ def test_nothing_is_left_for_the_next_program(lab):
     ]
     leaks = "typeof leak, Buffer.leak, require('path').leak, process.env.leak"
     look = f"console.log({leaks}, Math.max(...[1]), [2].at(0))"
-    seen = DIALECT.run_all(lab, [program for change in changes for program in (change, look)])
+    seen = DIALECT.run_all(workbench, [program for change in changes for program in (change, look)])
     clean = ok("undefined undefined undefined undefined 1 2\n")
     assert dict(zip(changes, seen[1::2], strict=True)) == dict.fromkeys(changes, clean)
 
 
-def test_the_batch_goes_on_after_a_program_that_kills_node(lab):
+def test_the_batch_goes_on_after_a_program_that_kills_node(workbench):
     fatal = "require('node:vm').runInThisContext('process.exit(3)')"
-    seen = DIALECT.run_all(lab, ["console.log(1)", fatal, "console.log(2)"])
-    assert seen == [ok("1\n"), Seen(Ending.ERROR, error="crash"), ok("2\n")]
+    seen = DIALECT.run_all(workbench, ["console.log(1)", fatal, "console.log(2)"])
+    assert seen == [ok("1\n"), QuickRun(Ending.ERROR, error="crash"), ok("2\n")]
 
 
-def test_a_look_at_the_source_is_no_difference(lab):
+def test_a_look_at_the_source_is_no_difference(workbench):
     look = "console.log(`${F}`, F, new Error('a')); try { (F).a(); } catch (e) { console.log(e.message); }"
-    one, other = DIALECT.run_all(lab, [look.replace("F", f) for f in ("function a() {}", "() => {}")])
+    one, other = DIALECT.run_all(workbench, [look.replace("F", f) for f in ("function a() {}", "() => {}")])
     assert one == other
     assert one.ending is Ending.OK
 
 
-def test_every_seed_runs_and_prints(lab):
-    seeds = examples.stock("javascript")
-    seen = dict(zip(seeds, DIALECT.run_all(lab, seeds), strict=True))
+def test_every_seed_runs_and_prints(workbench):
+    seeds = examples.built_in("javascript")
+    seen = dict(zip(seeds, DIALECT.run_all(workbench, seeds), strict=True))
     assert len(seeds) > 250
     assert [seed for seed in seeds if seen[seed].ending is not Ending.OK or not seen[seed].output] == []
 
@@ -94,8 +94,8 @@ def test_every_seed_runs_and_prints(lab):
         ("const page = await load('url');", "load url"),
     ],
 )
-def test_a_documented_example_is_made_to_run(lab, example, printed):
-    seen = DIALECT.run_all(lab, DIALECT.runnable(example, Random(0)))
+def test_a_documented_example_is_made_to_run(workbench, example, printed):
+    seen = DIALECT.run_all(workbench, DIALECT.runnable(example, Random(0)))
     assert any(each.ending is Ending.OK and printed in each.output for each in seen), seen
 
 
@@ -107,7 +107,7 @@ def test_a_hunt_finds_and_shrinks_a_faulty_fix():
     assert len(programs["semicolon insertion"].splitlines()) <= 3
 
 
-def test_modules_that_are_slow_to_load_work_in_every_program(lab):
+def test_modules_that_are_slow_to_load_work_in_every_program(workbench):
     names = ("assert", "crypto", "http", "readline", "stream", "zlib")
     programs = [f"console.log(Object.keys(require('node:{name}')).length > 3)" for name in names] * 2
-    assert DIALECT.run_all(lab, programs) == [ok("true\n")] * len(programs)
+    assert DIALECT.run_all(workbench, programs) == [ok("true\n")] * len(programs)

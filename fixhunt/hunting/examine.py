@@ -1,4 +1,4 @@
-"""One program through every oracle, with the linter's real --fix and the real runtime."""
+"""Every check of one program, with the linter's real --fix and the real runtime."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from fixhunt.domain.finding import Finding, Kind, Reproducer, Site
 from fixhunt.domain.fix import splice
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
-from fixhunt.hunting.lab import RUN_SECONDS, Lab, RunPhase
+from fixhunt.hunting.workbench import RUN_SECONDS, RunPhase, Workbench
 from fixhunt.languages.tracebacks import error_raised
 from fixhunt.linters.diagnostics import Diagnostic, fixes_in
 from fixhunt.linters.fixer import MIN_PASSES
@@ -48,13 +48,13 @@ def behavior(run: Observation) -> tuple[int | None, str, str]:
 
 
 def examine(
-    lab: Lab, rule: Rule, file: str, source: bytes, *, unsafe: bool, timeout: float = RUN_SECONDS
+    workbench: Workbench, rule: Rule, file: str, source: bytes, *, unsafe: bool, timeout: float = RUN_SECONDS
 ) -> Examined:
-    before = _baseline(lab, file, source, timeout)
+    before = _baseline(workbench, file, source, timeout)
     selection, rewritten, diagnostics = in_preview_if_needed(
-        lab.linter.spec,
-        lab.selection([rule], unsafe=unsafe),
-        lambda chosen: _fix(lab, chosen, file, source),
+        workbench.linter.spec,
+        workbench.selection([rule], unsafe=unsafe),
+        lambda chosen: _fix(workbench, chosen, file, source),
         lacks_fix=lambda tried: bool(tried.diagnostics) and tried.rewritten == Rewritten(source),
     )
     if rewritten.text == source and not rewritten.trouble:
@@ -62,7 +62,7 @@ def examine(
     fixed, after = rewritten.text, None
     harm = rewritten.trouble and (rewritten.trouble, rewritten.message)
     if rewritten.trouble in (None, Kind.NOT_FIXPOINT):
-        (attempt,) = lab.attempt(file, fixed, timeout)
+        (attempt,) = workbench.attempt(file, fixed, timeout)
         after = attempt.observation
         if attempt.stage is not RunPhase.RUN:
             kind = Kind.BREAKS_SYNTAX if attempt.stage is RunPhase.SYNTAX else Kind.BREAKS_BUILD
@@ -74,8 +74,8 @@ def examine(
             harm = Kind.CHANGES_BEHAVIOR, _change(before, after)
         harm = (
             harm
-            or _never_settles(lab, selection, file, source, fixed)
-            or _new_error(lab, selection, file, source, fixed)
+            or _never_settles(workbench, selection, file, source, fixed)
+            or _new_error(workbench, selection, file, source, fixed)
         )
     patch = make_patch({file: fixed}, lambda _: source)
     if not harm:
@@ -85,8 +85,8 @@ def examine(
         file,
         source.decode(errors="replace"),
         fixed.decode(errors="replace"),
-        lab.runtime,
-        lab.commands(file, selection),
+        workbench.runtime,
+        workbench.commands(file, selection),
     )
     finding = Finding(
         rule.id,
@@ -103,13 +103,13 @@ def examine(
     return Examined(True, patch, before, after, finding)
 
 
-def _baseline(lab: Lab, file: str, source: bytes, timeout: float) -> Observation:
-    first, *others = lab.attempt(file, source, timeout, times=2)
+def _baseline(workbench: Workbench, file: str, source: bytes, timeout: float) -> Observation:
+    first, *others = workbench.attempt(file, source, timeout, times=2)
     run = first.observation
     if first.stage is not RunPhase.RUN:
         verb = "parse" if first.stage is RunPhase.SYNTAX else "compile"
         raise UnfitProgramError(
-            f"{file} does not {verb} with {lab.runtime}, before any fix.", detail=run.stderr
+            f"{file} does not {verb} with {workbench.runtime}, before any fix.", detail=run.stderr
         )
     if run.exit is None:
         how = f"does not end within {timeout:g} s" if run.timed_out else "runs into a limit of the sandbox"
@@ -123,21 +123,21 @@ def _baseline(lab: Lab, file: str, source: bytes, timeout: float) -> Observation
     return run
 
 
-def _fix(lab: Lab, selection: Selection, file: str, source: bytes) -> _Fixed:
-    with lab.workspace.copy({file: source}) as copy:
+def _fix(workbench: Workbench, selection: Selection, file: str, source: bytes) -> _Fixed:
+    with workbench.workspace.copy({file: source}) as copy:
         try:
-            report = lab.linter.lint(copy, selection, [file])
+            report = workbench.linter.lint(copy, selection, [file])
         except LinterCrashError as crash:
             message = f"{crash.cause}\n{crash.detail}".strip()
             return _Fixed(selection, Rewritten(source, Kind.TOOL_CRASH, message), [])
-        rewritten = lab.linter.fix(copy, selection, [file])[file]
+        rewritten = workbench.linter.fix(copy, selection, [file])[file]
     diagnostics = report.diagnostics.get(file, [])
     if rewritten.text == source and not rewritten.trouble and file in report.errors:
-        raise UnfitProgramError(f"{lab.linter} cannot read {file}: {report.errors[file][0]}")
+        raise UnfitProgramError(f"{workbench.linter} cannot read {file}: {report.errors[file][0]}")
     if rewritten.trouble is Kind.BREAKS_SYNTAX and rewritten.text == source:
         # The linter undid its fix, so its own edits show what it had written.
         candidates = [splice(source, diagnostic.edits) for diagnostic in diagnostics if diagnostic.edits]
-        broken = (text for text in candidates[:20] if lab.attempt(file, text, times=0))
+        broken = (text for text in candidates[:20] if workbench.attempt(file, text, times=0))
         rewritten = Rewritten(next(broken, source), rewritten.trouble, rewritten.message)
     return _Fixed(selection, rewritten, diagnostics)
 
@@ -158,14 +158,14 @@ def _change(before: Observation, after: Observation) -> str:
 
 
 def _never_settles(
-    lab: Lab, selection: Selection, file: str, source: bytes, fixed: bytes
+    workbench: Workbench, selection: Selection, file: str, source: bytes, fixed: bytes
 ) -> tuple[Kind, str] | None:
     """Some linters make one pass and stop, which is no fault if running them again comes to an end."""
     seen = {source}
     for _ in range(MIN_PASSES):
         seen.add(fixed)
-        with lab.workspace.copy({file: fixed}) as copy:
-            again = lab.linter.fix(copy, selection, [file])[file].text
+        with workbench.workspace.copy({file: fixed}) as copy:
+            again = workbench.linter.fix(copy, selection, [file])[file].text
         if again == fixed:
             return None
         if again in seen:
@@ -175,12 +175,14 @@ def _never_settles(
 
 
 def _new_error(
-    lab: Lab, selection: Selection, file: str, source: bytes, fixed: bytes
+    workbench: Workbench, selection: Selection, file: str, source: bytes, fixed: bytes
 ) -> tuple[Kind, str] | None:
     found = []
     for text in (source, fixed):
-        with lab.workspace.copy({file: text}) as copy:
-            found.append(lab.linter.correctness(copy, [file], selection.runtime).diagnostics.get(file, []))
+        with workbench.workspace.copy({file: text}) as copy:
+            found.append(
+                workbench.linter.correctness(copy, [file], selection.runtime).diagnostics.get(file, [])
+            )
     old, new = (Counter((error.rule, error.message) for error in errors) for errors in found)
     grown = Counter(rule for rule, _ in new.elements()) - Counter(rule for rule, _ in old.elements())
     for rule, message in new:

@@ -3,15 +3,15 @@ from random import Random
 
 import pytest
 
-from fixhunt.hunting.examples import stock
-from fixhunt.languages.dialect import Ending, Seen
+from fixhunt.hunting.examples import built_in
+from fixhunt.languages.dialect import Ending, QuickRun
 from fixhunt.languages.python.hunting import DIALECT
 from fixhunt.languages.python.hunting.mutate import HAZARDS
 
 TOOL = "ruff"
 
 
-def test_a_batch_survives_whatever_one_program_does(lab):
+def test_a_batch_survives_whatever_one_program_does(workbench):
     programs = [
         "print('é')",
         "def (",
@@ -21,12 +21,12 @@ def test_a_batch_survives_whatever_one_program_does(lab):
         "while 1: print(1)",
         "print(__name__)",
     ]
-    assert DIALECT.run_all(lab, programs) == [
-        Seen(Ending.OK, "é\n"),
-        Seen(Ending.UNPARSED),
-        Seen(Ending.ERROR, "", "ZeroDivisionError"),
-        *[Seen(Ending.HANG)] * 3,
-        Seen(Ending.OK, "__main__\n"),
+    assert DIALECT.run_all(workbench, programs) == [
+        QuickRun(Ending.OK, "é\n"),
+        QuickRun(Ending.UNPARSED),
+        QuickRun(Ending.ERROR, "", "ZeroDivisionError"),
+        *[QuickRun(Ending.HANG)] * 3,
+        QuickRun(Ending.OK, "__main__\n"),
     ]
 
 
@@ -42,14 +42,14 @@ def test_a_batch_survives_whatever_one_program_does(lab):
         ">>> os.path.basename(name)",
     ],
 )
-def test_an_example_is_made_to_run_and_to_print(lab, example):
-    seen = DIALECT.run_all(lab, DIALECT.runnable(example, Random(0)))
+def test_an_example_is_made_to_run_and_to_print(workbench, example):
+    seen = DIALECT.run_all(workbench, DIALECT.runnable(example, Random(0)))
     assert any(each.ending is Ending.OK and each.output for each in seen)
 
 
 @pytest.mark.filterwarnings("ignore")
 def test_every_stock_example_parses():
-    assert all(ast.parse(example) for example in stock("python"))
+    assert all(ast.parse(example) for example in built_in("python"))
 
 
 def test_every_hazard_bends_a_program_and_the_seed_decides_how():

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from fixhunt.domain.finding import Kind
-from fixhunt.hunting.lab import Lab
-from fixhunt.languages.dialect import Dialect, Ending, Seen
+from fixhunt.hunting.workbench import Workbench
+from fixhunt.languages.dialect import Dialect, Ending, QuickRun
 from fixhunt.linters.linter import LinterCrashError, Rewritten
 from fixhunt.linters.rules import Selection
 from fixhunt.trial.normalize import normalize, without_positions
@@ -17,13 +17,13 @@ _BROKEN = {Ending.UNPARSED: Kind.BREAKS_SYNTAX, Ending.UNBUILT: Kind.BREAKS_BUIL
 
 
 @dataclass(frozen=True, slots=True)
-class Screened:
+class FixedProgram:
     """A program that the linter's fix did something to."""
 
     program: str
     fixed: str
-    before: Seen
-    after: Seen
+    before: QuickRun
+    after: QuickRun
     kind: Kind | None
 
     @property
@@ -36,34 +36,37 @@ class Screened:
 
 
 @dataclass(slots=True)
-class Screen:
-    lab: Lab
+class BatchTester:
+    """Fixes and runs programs for one rule, and remembers what became of each."""
+
+    workbench: Workbench
     dialect: Dialect
     selection: Selection
     programs: int = 0  # tried
     fixed: int = 0  # of those, how many ran and had the fix applied
-    _known: dict[str, Screened | None] = field(default_factory=dict)
+    _known: dict[str, FixedProgram | None] = field(default_factory=dict)
 
-    def __call__(self, programs: Sequence[str], *, lint_too: bool = False) -> dict[str, Screened]:
+    def __call__(self, programs: Sequence[str], *, lint_too: bool = False) -> dict[str, FixedProgram]:
         """By program, less those that the fix leaves alone. `lint_too` finds errors in dead code."""
         fresh = [program for program in dict.fromkeys(programs) if program not in self._known]
         if fresh:
-            screened = self._with_new_errors(self._screen(fresh)) if lint_too else self._screen(fresh)
-            self._known |= dict.fromkeys(fresh) | {each.program: each for each in screened}
+            tested = self._with_new_errors(self._test(fresh)) if lint_too else self._test(fresh)
+            self._known |= dict.fromkeys(fresh) | {each.program: each for each in tested}
             self.programs += len(fresh)
-            self.fixed += sum(each.runs for each in screened)
-        return {program: known for program in programs if (known := self._known[program])}
+            self.fixed += sum(each.runs for each in tested)
+        return {each.program: each for each in map(self._known.get, programs) if each}
 
     def knows(self, program: str) -> bool:
         return program in self._known
 
     def knows_harmless(self, program: str) -> bool:
-        return program in self._known and not ((known := self._known[program]) and known.kind)
+        known = self._known.get(program)
+        return program in self._known and not (known and known.kind)
 
-    def _screen(self, programs: Sequence[str]) -> list[Screened]:
+    def _test(self, programs: Sequence[str]) -> list[FixedProgram]:
         files = self._files(programs)
-        with self.lab.workspace.copy(files) as copy:
-            rewritten = self.lab.linter.fix(copy, self.selection, list(files))
+        with self.workbench.workspace.copy(files) as copy:
+            rewritten = self.workbench.linter.fix(copy, self.selection, list(files))
         touched = {
             program: rewritten[file]
             for program, file in zip(programs, files, strict=True)
@@ -72,25 +75,25 @@ class Screen:
         texts = list(
             dict.fromkeys([*touched, *(each.text.decode(errors="replace") for each in touched.values())])
         )
-        seen = dict(zip(texts, self.dialect.run_all(self.lab, texts) if texts else [], strict=True))
+        seen = dict(zip(texts, self.dialect.run_all(self.workbench, texts) if texts else [], strict=True))
         return [_judge(program, result, seen) for program, result in touched.items()]
 
-    def _with_new_errors(self, screened: list[Screened]) -> list[Screened]:
-        if self.lab.program.build:
-            return screened  # the compiler has looked already, and another look costs as much as the fix
-        clean = [each for each in screened if each.runs and not each.kind and _changes_words(each)]
+    def _with_new_errors(self, tested: list[FixedProgram]) -> list[FixedProgram]:
+        if self.workbench.program.build:
+            return tested  # the compiler has looked already, and another look costs as much as the fix
+        clean = [each for each in tested if each.runs and not each.kind and _changes_words(each)]
         after = self._errors([each.fixed for each in clean])
         before = self._errors([each.program for each in clean if after[each.fixed]])
         worse = {each for each in clean if after[each.fixed] and after[each.fixed] - before[each.program]}
-        return [
-            replace(each, kind=Kind.INTRODUCES_DIAGNOSTIC) if each in worse else each for each in screened
-        ]
+        return [replace(each, kind=Kind.INTRODUCES_DIAGNOSTIC) if each in worse else each for each in tested]
 
     def _errors(self, programs: Sequence[str]) -> dict[str, Counter[str]]:
         files, found = self._files(programs), {}
         if files:
-            with self.lab.workspace.copy(files) as copy, suppress(LinterCrashError):
-                found = self.lab.linter.correctness(copy, list(files), self.selection.runtime).diagnostics
+            with self.workbench.workspace.copy(files) as copy, suppress(LinterCrashError):
+                found = self.workbench.linter.correctness(
+                    copy, list(files), self.selection.runtime
+                ).diagnostics
         return {
             text: Counter(e.rule for e in found.get(file, ()))
             for text, file in zip(programs, files, strict=True)
@@ -102,7 +105,7 @@ class Screen:
         }
 
 
-def _judge(program: str, rewritten: Rewritten, seen: dict[str, Seen]) -> Screened:
+def _judge(program: str, rewritten: Rewritten, seen: dict[str, QuickRun]) -> FixedProgram:
     fixed = rewritten.text.decode(errors="replace")
     before, after = seen[program], seen[fixed]
     kind = _BROKEN.get(after.ending) or rewritten.trouble
@@ -111,15 +114,15 @@ def _judge(program: str, rewritten: Rewritten, seen: dict[str, Seen]) -> Screene
     elif kind in (None, Kind.NOT_FIXPOINT) and before.ending is Ending.OK and _differ(before, after):
         # One that fails anyway is no evidence: any nonsense makes one error turn into another.
         kind = Kind.CHANGES_BEHAVIOR
-    return Screened(program, fixed, before, after, kind)
+    return FixedProgram(program, fixed, before, after, kind)
 
 
-def _changes_words(screened: Screened) -> bool:
+def _changes_words(tested: FixedProgram) -> bool:
     """A fix of layout alone leaves every name as it was, and spares a call of the linter."""
-    return re.findall(r"\w+", screened.program) != re.findall(r"\w+", screened.fixed)
+    return re.findall(r"\w+", tested.program) != re.findall(r"\w+", tested.fixed)
 
 
-def _differ(before: Seen, after: Seen) -> bool:
+def _differ(before: QuickRun, after: QuickRun) -> bool:
     if before == after:
         return False
     outputs = {

@@ -57,7 +57,9 @@ class ProgramRun:
 
 
 @dataclass(frozen=True)
-class Lab:
+class Workbench:
+    """One release of a linter, and the commands that build and run programs in its language."""
+
     linter: Linter
     program: Program
     workspace: Workspace
@@ -74,7 +76,8 @@ class Lab:
         with self.workspace.copy({}) as copy:
             run = self._observe(copy, self.program.version, "", BUILD_SECONDS)
         name = expand(self.program.version, {})[0]
-        if run.exit != 0 or not (line := (run.stdout or run.stderr).strip().partition("\n")[0]):
+        line = (run.stdout or run.stderr).strip().partition("\n")[0]
+        if run.exit != 0 or not line:
             raise FixhuntError(
                 f"{name} is needed to run programs, and did not start.", "Install it.", run.stderr
             )
@@ -96,7 +99,8 @@ class Lab:
                 (RunPhase.SYNTAX, self.program.syntax),
                 (RunPhase.BUILD, self.program.build),
             ]:
-                if command and (seen := self._observe(copy, command, file, BUILD_SECONDS)).exit != 0:
+                seen = self._observe(copy, command, file, BUILD_SECONDS) if command else None
+                if seen and seen.exit != 0:
                     return [ProgramRun(stage, seen)]
             files = {
                 file: source,
@@ -166,7 +170,7 @@ def chosen_spec(choice: ToolChoice, settings: Settings, file: str = "") -> ToolS
 
 
 @contextmanager
-def open_lab(spec: ToolSpec, choice: ToolChoice, settings: Settings) -> Iterator[Lab]:
+def open_workbench(spec: ToolSpec, choice: ToolChoice, settings: Settings) -> Iterator[Workbench]:
     if spec.program is None:
         raise FixhuntError(
             f"The spec of {spec.id} does not say how to run a program.", "Add `program` to it."
@@ -184,7 +188,7 @@ def open_lab(spec: ToolSpec, choice: ToolChoice, settings: Settings) -> Iterator
             else choose_release(spec, workspace.project, settings, choice.tool_version)
         )
         install(spec, release)
-        yield Lab(Linter(spec, release), spec.program, workspace, _locate(spec.program, workspace))
+        yield Workbench(Linter(spec, release), spec.program, workspace, _locate(spec.program, workspace))
 
 
 def _locate(program: Program, workspace: Workspace) -> dict[str, str]:

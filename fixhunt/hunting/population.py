@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from random import Random
 
 from fixhunt.domain.finding import Kind
+from fixhunt.hunting.batches import BatchTester, FixedProgram
 from fixhunt.hunting.examples import Example, ExampleOrigin
-from fixhunt.hunting.screen import Screen, Screened
 from fixhunt.languages.dialect import Ending
 
 AS_WRITTEN = "the example as it stands"
@@ -16,38 +16,42 @@ MUTANTS_PER_PARENT = 12
 
 @dataclass(frozen=True, slots=True)
 class Parent:
-    screened: Screened
+    tested: FixedProgram
     differs_anyway: bool = False  # so only worse harm than a change of behavior counts in its offspring
 
 
 @dataclass(frozen=True, slots=True)
 class Lead:
-    screened: Screened
+    """A program that seems to expose the fix, and has yet to be confirmed."""
+
+    tested: FixedProgram
     cause: str
     expected: bool = False  # an unmutated example shows it
 
 
 @dataclass(slots=True)
-class Breeder:
-    screen: Screen
+class Population:
+    """The programs that one rule's fix applies to, from which each generation of mutants is made."""
+
+    tester: BatchTester
     rng: Random
     seeds: list[Parent] = field(default_factory=list)
     offspring: list[Parent] = field(default_factory=list)
     leads: list[Lead] = field(default_factory=list)
     _documented: set[object] = field(default_factory=set)  # symptoms that the rule's own examples show
 
-    def plant(self, examples: Sequence[Example], *, as_they_are: bool = False) -> None:
+    def add_examples(self, examples: Sequence[Example], *, as_they_are: bool = False) -> None:
         """Make each example run, and keep it as a parent if the fix applies."""
         variants = {
-            e: [e.text] if as_they_are else self.screen.dialect.runnable(e.text, self.rng) for e in examples
+            e: [e.text] if as_they_are else self.tester.dialect.runnable(e.text, self.rng) for e in examples
         }
-        screened = self.screen(
+        tested = self.tester(
             [program for programs in variants.values() for program in programs], lint_too=True
         )
         for example, programs in variants.items():
-            self._adopt(example, [screened[program] for program in programs if program in screened])
+            self._adopt(example, [tested[program] for program in programs if program in tested])
 
-    def breed(self, size: int) -> None:
+    def add_generation(self, size: int) -> None:
         """One generation. Half of it has a second or third hazard on top of an earlier one."""
         parents = [*self.seeds]
         if not parents:
@@ -60,19 +64,19 @@ class Breeder:
         mutants = {
             mutant.program: (mutant.hazard, parent)
             for parent, count in shares
-            for mutant in self.screen.dialect.mutants(
-                parent.screened.program, parent.screened.fixed, self.rng, count
+            for mutant in self.tester.dialect.mutants(
+                parent.tested.program, parent.tested.fixed, self.rng, count
             )
         }
-        fresh = [program for program in mutants if not self.screen.knows(program)]
-        for program, screened in self.screen(fresh).items():
+        fresh = [program for program in mutants if not self.tester.knows(program)]
+        for program, tested in self.tester(fresh).items():
             hazard, parent = mutants[program]
-            if screened.kind and not (parent.differs_anyway and screened.kind is Kind.CHANGES_BEHAVIOR):
-                self.leads.append(Lead(screened, hazard, expected=screened.symptom in self._documented))
-            elif screened.runs:
-                self.offspring.append(Parent(screened, parent.differs_anyway))
+            if tested.kind and not (parent.differs_anyway and tested.kind is Kind.CHANGES_BEHAVIOR):
+                self.leads.append(Lead(tested, hazard, expected=tested.symptom in self._documented))
+            elif tested.runs:
+                self.offspring.append(Parent(tested, parent.differs_anyway))
 
-    def _adopt(self, example: Example, variants: Sequence[Screened]) -> None:
+    def _adopt(self, example: Example, variants: Sequence[FixedProgram]) -> None:
         running = [each for each in variants if each.runs]
         harmless = [each for each in running if not each.kind]
         changed = [each for each in running if each.kind is Kind.CHANGES_BEHAVIOR]
@@ -91,9 +95,9 @@ class Breeder:
             self.seeds += [Parent(each, differs_anyway=True) for each in [*changed, *failing][:1]]
 
 
-def _distinct(variants: Iterable[Screened]) -> list[Screened]:
+def _distinct(variants: Iterable[FixedProgram]) -> list[FixedProgram]:
     """Those that print something first, and no two that print the same."""
-    by_output: dict[str, Screened] = {}
+    by_output: dict[str, FixedProgram] = {}
     for each in sorted(variants, key=lambda each: not each.before.output):
         by_output.setdefault(each.before.output, each)
     return list(by_output.values())[:PARENTS_PER_EXAMPLE]

@@ -1,0 +1,3 @@
+from tests.hunting.conftest import workbench
+
+__all__ = ["workbench"]
