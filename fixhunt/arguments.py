@@ -41,7 +41,8 @@ def names(lists: Names) -> tuple[str, ...]:
 
 
 def some_rules(lists: Names) -> tuple[str, ...]:
-    if not (rules := names(lists)):
+    rules = names(lists)
+    if not rules:
         raise ValueError("it names no rule.")
     return rules
 

@@ -11,7 +11,7 @@ from sqlalchemy.orm import aliased
 from fixhunt.store.database import Base
 from fixhunt.store.ledger import AnswerRow, LedgerRow
 from fixhunt.store.scans import ScanRow
-from fixhunt.trial.setup_cache import remove_idle
+from fixhunt.trial.prepare import remove_idle
 from jobs.columns import now
 from jobs.deliveries import DeliveryRow
 from jobs.errors.hours import ErrorHourRow

@@ -57,7 +57,9 @@ class Hunks:
             source, own = self._read(file) or b"", self._by_file[file]
             if chosen.issuperset(own):
                 changes[file] = self._after[file]
-            elif (text := _with_imports(source, own, chosen)) != source:
+                continue
+            text = _with_imports(source, own, chosen)
+            if text != source:
                 changes[file] = text
         return Fixed(changes)
 

@@ -82,7 +82,8 @@ def _publish_scan(folder: Path, scanned: Scanned, sarif: Path) -> None:
 def _publish(
     folder: Path, result: ScanResult, document: Document, patch: Path | None, sarif: Path | None
 ) -> None:
-    (json_file := folder / "result.json").write_text(json.dumps(document, indent=2) + "\n")
+    json_file = folder / "result.json"
+    json_file.write_text(json.dumps(document, indent=2) + "\n")
     outputs = {
         "conclusion": result.conclusion,
         "findings": len(result.findings),

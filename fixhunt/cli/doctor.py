@@ -97,7 +97,8 @@ def _linters(directory: Path, settings: Settings) -> list[Check]:
 def _models(settings: Settings) -> list[Check]:
     """Asks none of them, since that would cost money."""
     llm = settings.llm
-    named = [Check(f"{role} model", Health.OK, name) for role in Role if (name := llm.name(role))]
+    names = {role: llm.name(role) for role in Role}
+    named = [Check(f"{role} model", Health.OK, name) for role, name in names.items() if name]
     if not named:
         detail = "None is set; findings get no grade, and a hunt writes its own programs."
         return [

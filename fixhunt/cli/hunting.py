@@ -70,7 +70,8 @@ class ShownJournal(Journal):
             self._checkpoint.discard()
 
     def interrupted(self) -> None:
-        if self._checkpoint and (done := self._checkpoint.read()):
+        done = self._checkpoint.read() if self._checkpoint else None
+        if done:
             self._say(f"The same command goes on from here, with {counted(len(done), 'rule')} done.")
 
     def _say(self, text: str) -> None:

@@ -107,7 +107,7 @@ def show(scanned: Scanned, steps: Sequence[NextStep], document: Document, *, as_
 
 def next_steps(scanned: Scanned, *, applied: bool = False) -> list[NextStep]:
     result, options = scanned.result, scanned.options
-    if options.base:
+    if result.base:
         return _after_hunks(scanned)
     if result.conclusion is Conclusion.NO_FIXES:
         return _ways_to_widen(options)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from fixhunt.domain.finding import Finding, Site
+from fixhunt.domain.finding import HUNK_RULE, Finding, Site
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.spend import Spend
 from fixhunt.errors import FixhuntError
@@ -119,9 +119,7 @@ class ScanResult:
     tool: Tool | None = None
     command: str | None = None
     setup: str | None = None
-    base: str | None = (
-        None  # the commit whose hunks up to the checkout were the sites, in place of a linter's
-    )
+    base: str | None = None  # the commit that sites and patches refer to, if that is not the checkout
     runs: int = 0
     seconds: float = 0.0
     rules: tuple[RuleResult, ...] = ()
@@ -140,6 +138,21 @@ class ScanResult:
     docs: Mapping[str, str] = field(default_factory=dict)  # of the rules with findings, if there is a judge
     spend: Spend = field(default_factory=Spend)
     problem: Problem | None = None
+
+    @property
+    def has_rules(self) -> bool:
+        """Whether the sites are a linter's fixes. Otherwise they are hunks, which no rule made."""
+        has_hunks = self.tool is None and any(each.rule == HUNK_RULE for each in self.rules)
+        return not (self.base or has_hunks)
+
+    @property
+    def site_noun(self) -> str:
+        return "fix" if self.has_rules else "hunk"
+
+    @property
+    def short_base(self) -> str:
+        """Empty if the patch applies to the checkout."""
+        return (self.base or "")[:12]
 
     @property
     def conclusion(self) -> Conclusion:

@@ -78,7 +78,10 @@ def recognize(
         for site in reversed(unpaired):
             waiting.setdefault((site.rule, sign(site)), []).append(site)
         for diagnostic in diagnostics:
-            if diagnostic not in pairs and (sites := waiting.get((diagnostic.rule, sign(diagnostic)))):
+            if diagnostic in pairs:
+                continue
+            sites = waiting.get((diagnostic.rule, sign(diagnostic)))
+            if sites:
                 pairs[diagnostic] = sites.pop()
                 del unpaired[pairs[diagnostic]]
     for diagnostic in diagnostics:

@@ -142,7 +142,8 @@ class Fixer:
 
     def _ask_for_own_results(self, files: list[str]) -> None:
         """What the linter's own --fix makes of these files. Where that fails, the drafts find out why."""
-        if not (files := [file for file in files if file not in self._own_results]):
+        files = [file for file in files if file not in self._own_results]
+        if not files:
             return
         self._own_results |= {file: self._sources[file] for file in files}
         with suppress(FixhuntError), self._copy({}) as place:
@@ -161,7 +162,8 @@ class Fixer:
         """Each file, a report that covers it, and the error that its proposal causes."""
         with self._copy(proposals) as place:
             report = self._linter.lint(place, self._selection, list(proposals))
-        errors = {file: error for file in report.errors if (error := self._new_error(file, report))}
+        by_file = {file: self._new_error(file, report) for file in report.errors}
+        errors = {file: error for file, error in by_file.items() if error}
         if not (errors and self._linter.spec.lint.compiles):
             yield from ((file, report, errors.get(file)) for file in proposals)
         elif len(proposals) == 1:

@@ -106,7 +106,8 @@ class Linter(Caller):
 
     def enabled(self, place: Place, files: Sequence[str]) -> list[str]:
         """The rules that the repository enables for any of these files."""
-        if not (query := self.spec.enabled):
+        query = self.spec.enabled
+        if not query:
             raise FixhuntError(f"The spec of {self.spec.id} cannot tell the enabled rules.", "Add `enabled`.")
         sources = sorted(file for file in files if self.spec.is_code(file) and not is_notebook(file))
         groups = self._one_per_configuration(place, sources) if query.per_configuration else batches(sources)
@@ -158,7 +159,8 @@ class Linter(Caller):
             cause = f"{self} crashed on {locate(crash.file, '')}."
             raise LinterCrashError(cause, "Try another release with --tool-version.", crash.message)
         for file, found in by_file(records, locate).items():
-            if (source := place.read(file)) is not None:
+            source = place.read(file)
+            if source is not None:
                 self._add_file(report, file, source, found, selection)
         return report
 

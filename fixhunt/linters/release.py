@@ -90,7 +90,8 @@ def _any_release(
 
 def _system_release(spec: ToolSpec, project: Project, wanted: str | None) -> Release:
     remedy = f"fixhunt cannot install {spec.name}: put it on PATH yourself."
-    if not (found := _on_path(spec, project)):
+    found = _on_path(spec, project)
+    if not found:
         raise FixhuntError(f"There is no working {spec.release.program} on PATH.", remedy)
     if wanted is not None and wanted.strip().removeprefix("v") != found.version:
         raise FixhuntError(f"The {spec.release.program} on PATH is {found.version}, not {wanted}.", remedy)
@@ -118,7 +119,8 @@ def installed_release(spec: ToolSpec, project: Project) -> Release | None:
 
 def _in_active_environment(spec: ToolSpec) -> Release | None:
     active = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
-    if not active or (folder := Path(active).resolve()) == Path(sys.prefix).resolve():
+    folder = Path(active or sys.prefix).resolve()
+    if folder == Path(sys.prefix).resolve():
         return None
     found = _installed(spec, Project(folder, folder))
     return found and Release(found[0], "installed in the active environment", found[1])
@@ -140,20 +142,23 @@ def _pinned(spec: ToolSpec, project: Project) -> tuple[str, str] | None:
         patterns.append((".pre-commit-config.y*ml", re.compile(_HOOK.replace("NAME", re.escape(hook)))))
     for glob, pattern in patterns:
         for file in project.glob(glob, upwards=True):
-            if (match := pattern.search(project.text(file))) and _VERSION.fullmatch(match[1]):
+            match = pattern.search(project.text(file))
+            if match and _VERSION.fullmatch(match[1]):
                 return match[1], f"pinned in {file.name}"
     return None
 
 
 def _on_path(spec: ToolSpec, project: Project) -> Release | None:
     found = shutil.which(spec.release.program)
-    if not found or (program := Path(found).absolute()).resolve().is_relative_to(project.root):
+    if not found or Path(found).resolve().is_relative_to(project.root):
         return None
-    return _as_it_says(spec, program, "found on PATH")
+    return _as_it_says(spec, Path(found).absolute(), "found on PATH")
 
 
 def own_build(spec: ToolSpec, program: Path) -> Release:
-    if not (release := _as_it_says(spec, program := program.resolve(), OWN_BUILD)):
+    program = program.resolve()
+    release = _as_it_says(spec, program, OWN_BUILD)
+    if not release:
         raise FixhuntError(
             f"{program} does not print a version of {spec.id}.", "Name the built program itself."
         )

@@ -39,7 +39,8 @@ def rewrite(
 def _rewrite(
     caller: Caller, place: Place, selection: Selection, files: Sequence[str]
 ) -> dict[str, Rewritten]:
-    if not (fix := caller.spec.fix):
+    fix = caller.spec.fix
+    if not fix:
         raise FixhuntError(f"The spec of {caller.spec.id} does not say how it fixes files.", "Add `fix`.")
     variables = {**caller.variables(selection), "files": as_arguments(files)}
     try:

@@ -34,17 +34,9 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{ending}"
 
 
-def site_noun(result: ScanResult) -> str:
-    return "hunk" if result.base else "fix"
-
-
-def short_base(result: ScanResult) -> str:
-    return (result.base or "")[:12]
-
-
 def headline(result: ScanResult) -> str:
     """One short line with no full stop, fit for a title."""
-    fixes = counted(sum(rule.sites for rule in result.rules), site_noun(result))
+    fixes = counted(sum(rule.sites for rule in result.rules), result.site_noun)
     accepted = f", beside {len(result.accepted):,} accepted" if result.accepted else ""
     match result.conclusion:
         case Conclusion.FINDING:
@@ -58,7 +50,7 @@ def headline(result: ScanResult) -> str:
                 return f"No difference from {kept:,} of {fixes}"
             return f"No difference from {fixes}"
         case Conclusion.NO_FIXES:
-            return f"No changes since {short_base(result)}" if result.base else "No fixes to test"
+            return f"No changes since {result.short_base}" if result.base else "No fixes to test"
         case Conclusion.UNDECIDED:
             return "Could not decide"
 
@@ -71,14 +63,15 @@ def coverage_line(result: ScanResult) -> str:
         for label, (one, several) in _COVERAGE.items()
         if counts[label]
     ]
-    return f"{counted(len(result.safe_sites), site_noun(result))}: {', '.join(parts)}" if parts else ""
+    return f"{counted(len(result.safe_sites), result.site_noun)}: {', '.join(parts)}" if parts else ""
 
 
 def safe_patch_account(result: ScanResult) -> list[str]:
     """What the tests' silence about the safe patch is worth, in up to two statements."""
-    if not (coverage := coverage_line(result)):
+    coverage = coverage_line(result)
+    if not coverage:
         return []
-    patch = f"The safe patch, which applies to {short_base(result)}," if result.base else "The safe patch"
+    patch = f"The safe patch, which applies to {result.short_base}," if result.base else "The safe patch"
     return [f"{patch} has {coverage}.", *filter(None, [_in_test_code(result)])]
 
 

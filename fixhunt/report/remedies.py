@@ -44,7 +44,7 @@ def _shared_start(texts: list[list[str]]) -> list[str]:
 
 def accept_lines(result: ScanResult) -> list[str]:
     """YAML for fixhunt.yml; empty if there is nothing to accept."""
-    if result.base:
+    if not result.has_rules:
         return []  # an entry for hunks would excuse every later change to its file
     # Any other finding names files that may be innocent.
     settled = [finding for finding in result.findings if finding.minimal and finding.confirmed]

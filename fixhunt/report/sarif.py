@@ -51,9 +51,14 @@ def sarif_log(result: ScanResult, locate: Locate) -> Document:
 
 
 def _rule(rule: str, findings: list[Finding], result: ScanResult) -> Document:
-    subject = "A hunk" if result.base else f"The automatic fix of {printable(rule)}"
+    if result.has_rules:
+        subject, advice = (
+            f"The automatic fix of {printable(rule)}",
+            "Fix these sites by hand, not with --fix.",
+        )
+    else:
+        subject, advice = "A hunk", "Revert the hunk, or mend it."
     switches = [switch for _, switch in joined_off_switches(f for f in findings if f.rule == rule)]
-    advice = "Revert the hunk, or mend it." if result.base else "Fix these sites by hand, not with --fix."
     pastes = [f"To turn the fix off, add to {switch.file}:\n\n{switch.text}" for switch in switches]
     return {
         "id": rule,
@@ -92,7 +97,7 @@ def _results(result: ScanResult, rules: list[str], locate: Locate) -> Iterator[D
 
 
 def _explanation(finding: Finding, result: ScanResult) -> str:
-    subject = "This hunk" if result.base else f"The {finding.rule} fix here"
+    subject = f"The {finding.rule} fix here" if result.has_rules else "This hunk"
     lines = [f"{subject} {phrases.KINDS[finding.kind]}. {clipped(finding.effect)}"]
     lines += phrases.evidence(finding, NAMED_TESTS)
     if len(finding.sites) > MAX_LOCATIONS:

@@ -15,7 +15,6 @@ from fixhunt.report.phrases import (
     counted,
     headline,
     safe_patch_account,
-    short_base,
     spend_line,
     verdict_words,
 )
@@ -44,10 +43,10 @@ class NextStep:
 
 def print_scan(console: Console, result: ScanResult, steps: Sequence[NextStep] = ()) -> None:
     page = Page(console)
-    if not result.base:  # hunks have no rules to tell apart
+    if result.has_rules:
         print_rules(page, result)
     for number, finding in enumerate(result.findings, start=1):
-        print_finding(page, finding, number, hunks=bool(result.base))
+        print_finding(page, finding, number, has_rules=result.has_rules)
     _print_remedies(page, result)
     if result.accepted:
         page.heading(counted(len(result.accepted), "accepted finding"))
@@ -81,7 +80,7 @@ def _print_remedies(page: Page, result: ScanResult) -> None:
 def _print_verdict(page: Page, result: ScanResult) -> None:
     facts = [f"{result.tool.id} {result.tool.version}"] if result.tool else []
     if result.base and result.rules:
-        facts.append(f"since {short_base(result)}")
+        facts.append(f"since {result.short_base}")
     if result.runs:
         facts += [counted(result.runs, "run"), f"{result.seconds:.1f} s"]
     verdict = plain(headline(result), _HEADLINE_STYLES[result.conclusion])
@@ -130,7 +129,8 @@ def _table(rules: Sequence[RuleResult], result: ScanResult) -> Table:
     rows = []
     for rule in rules:
         numbers = [rule.sites, rule.in_safe_patch, rule.left_behind][: len(headers)]
-        verdict = plain(words := verdict_words(rule, result), dict(_VERDICTS.values()).get(words, "dim"))
+        words = verdict_words(rule, result)
+        verdict = plain(words, dict(_VERDICTS.values()).get(words, "dim"))
         rows.append([plain(rule.rule), verdict, *(plain(f"{n:,}") for n in numbers)])
     table = listing(["Rule", "Verdict", *headers], rows)
     for column in table.columns[2:]:

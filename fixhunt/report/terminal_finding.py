@@ -21,16 +21,16 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
 _FILE_HEADER = re.compile(r"^(?:diff --git .*\n)?(?:index .*\n)?--- .*\n\+\+\+ (.*)\n(?=@@ )", re.MULTILINE)
 
 
-def print_finding(page: Page, finding: Finding, number: int, *, hunks: bool) -> None:
-    """`hunks` is True if the sites are changes since a base commit, which no linter has labelled."""
+def print_finding(page: Page, finding: Finding, number: int, *, has_rules: bool) -> None:
+    """One finding in full. Without `has_rules` its sites are hunks, which no linter has labelled."""
     title = plain(
-        f"Finding {number}: {'a hunk' if hunks else ' with '.join(finding.rules)} {KINDS[finding.kind]}",
+        f"Finding {number}: {' with '.join(finding.rules) if has_rules else 'a hunk'} {KINDS[finding.kind]}",
         "bold red",
     )
     page.gap()
     page.line(title, margin="")
     page.line(plain(finding.effect))
-    page.lines([_hunk(site) if hunks else _site(site, finding.rule) for site in finding.sites], SITES)
+    page.lines([_site(site, finding.rule) if has_rules else _hunk(site) for site in finding.sites], SITES)
     page.line(_standing(finding))
     print_diff(page, finding.patch)
     if finding.tests:

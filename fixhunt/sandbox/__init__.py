@@ -57,7 +57,8 @@ def open_sandbox(
 
     requested = requested_variables(pass_env)
     allowed = frozenset(map(parse_host, allowed_hosts))
-    if not unconfined and (problem := sandbox_problem()):
+    problem = None if unconfined else sandbox_problem()
+    if problem:
         raise problem.as_error()
     indexes = read_indexes()
     toolchain = find_toolchain(None if service else project, hidden, indexes.paths, service=service)

@@ -31,7 +31,8 @@ _NAMES = ("null", "zero", "full", "random", "urandom", "tty")
 @contextmanager
 def private_devices() -> Iterator[dict[Path, Path]]:
     """The node to show in place of each of the host's. Empty where there is no need, or no way."""
-    if (parent := _folder_for_devices()) is None:
+    parent = _folder_for_devices()
+    if parent is None:
         yield {}
         return
     with tempfile.TemporaryDirectory(prefix="fixhunt-dev-", dir=parent) as folder:
@@ -50,7 +51,8 @@ def _folder_for_devices() -> str | None:
 
 
 def _copy_node(host: Path, folder: Path) -> Path:
-    os.mknod(node := folder / host.name, stat.S_IFCHR, host.stat().st_rdev)
+    node = folder / host.name
+    os.mknod(node, stat.S_IFCHR, host.stat().st_rdev)
     node.chmod(0o666)
     return node
 

@@ -86,8 +86,9 @@ def _pip_settings(config: Path) -> Iterator[tuple[str, str]]:
             parser.read_string(read_text(Path(os.path.expanduser(file))))
     for section in filter(parser.has_section, ("global", "install")):
         for key, value in parser.items(section):
-            if _PIP.fullmatch(key := key.replace("_", "-")):
-                yield key, without_credentials(" ".join(value.split()))
+            name = key.replace("_", "-")
+            if _PIP.fullmatch(name):
+                yield name, without_credentials(" ".join(value.split()))
 
 
 def _uv_settings(config: Path) -> Iterator[tuple[str, str]]:
@@ -96,7 +97,8 @@ def _uv_settings(config: Path) -> Iterator[tuple[str, str]]:
         with suppress(ValueError):
             settings = tomllib.loads(read_text(file))
             yield from ((key, _toml(value)) for key, value in settings.items() if _UV.fullmatch(key))
-            if isinstance(pip := settings.get("pip"), dict):
+            pip = settings.get("pip")
+            if isinstance(pip, dict):
                 yield "pip", _toml({key: value for key, value in pip.items() if _UV.fullmatch(key)})
 
 

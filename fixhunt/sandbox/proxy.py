@@ -70,7 +70,8 @@ def read_head(connection: socket.socket) -> tuple[bytes, bytes]:
     """A message's head, and what has arrived after it. Raises ValueError."""
     received = b""
     while not (end := re.search(rb"\r?\n\r?\n", received)):
-        if len(received) > _MAX_HEAD or not (chunk := connection.recv(_MAX_HEAD)):
+        chunk = connection.recv(_MAX_HEAD) if len(received) <= _MAX_HEAD else b""
+        if not chunk:
             raise ValueError("no complete head")
         received += chunk
     return received[: end.start()], received[end.end() :]
@@ -166,7 +167,8 @@ class Proxy:
         with suppress(OSError), self._owning(client):
             try:
                 if service:
-                    with self._owning(server := dial(self._policy, service)):
+                    server = dial(self._policy, service)
+                    with self._owning(server):
                         _relay(client, server)
                 else:
                     self._forward(client)
@@ -182,7 +184,8 @@ class Proxy:
         head, early = read_head(client)
         request = parse_request(head)
         upstream = upstream_for(request.endpoint, "https" if request.is_tunnel else "http")
-        with self._owning(server := dial(self._policy, request.endpoint, upstream)):
+        server = dial(self._policy, request.endpoint, upstream)
+        with self._owning(server):
             if upstream or not request.is_tunnel:
                 server.sendall(request.head_for(upstream))
             if request.is_tunnel:

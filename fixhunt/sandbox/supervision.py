@@ -127,7 +127,10 @@ def collect(child: Child, command: Command, check: Callable[[], str | None] = la
     with selectors.DefaultSelector() as selector:
         for descriptor in (*streams, child.line.fileno()):
             selector.register(descriptor, selectors.EVENT_READ)
-        while not (ended or limit_hit or overflowed()) and (now := time.monotonic()) < deadline:
+        while not (ended or limit_hit or overflowed()):
+            now = time.monotonic()
+            if now >= deadline:
+                break
             for key, _ in selector.select(min(deadline, next_check) - now):
                 if key.fd not in streams:
                     ended = True

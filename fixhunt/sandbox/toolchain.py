@@ -113,7 +113,8 @@ class _Search:
         for variable, default in _ENVIRONMENT_STORES.items():
             self._pass(variable)
             store = absolute(os.environ.get(variable) or self.home / default)
-            if self.project and (own := [e for e in entries(store) if pythons.belongs_to(e, self.project)]):
+            own = [e for e in entries(store) if pythons.belongs_to(e, self.project)] if self.project else []
+            if own:
                 active += own
                 self.view.show(store / "envs.toml")
         for environment in filter(pythons.is_environment, (*active, *inside)):
@@ -171,7 +172,8 @@ class _Search:
 
     def _pass(self, variable: str, default: str = "") -> list[Path]:
         """Pass on a variable that lists folders, and return the absolute ones."""
-        if not (value := os.environ.get(variable, default)):
+        value = os.environ.get(variable, default)
+        if not value:
             return []
         folders = list(dict.fromkeys(self._spelled_for_copy(value.split(os.pathsep))))
         self.variables[variable] = os.pathsep.join(folders)

@@ -1,4 +1,8 @@
-"""Pinning one difference on the fewest fixes, and making sure that it is no accident."""
+"""Pinning one difference on the fewest fixes, and making sure that it is no accident.
+
+The steps are: guess which fixes and tests matter, reduce the fixes to those that still show the difference,
+and confirm it with their patch. In a suite that may be flaky, the difference must first show again.
+"""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -14,7 +18,7 @@ from fixhunt.languages.language import Reach
 from fixhunt.scanning.comparing import Comparer
 from fixhunt.scanning.culprit import Culprit, Trail
 from fixhunt.scanning.reach import reached_by, runs_outside_tests
-from fixhunt.scanning.repeats import Repeated, Sighting, repeat
+from fixhunt.scanning.repeats import DifferingRun, Repeated, repeat
 from fixhunt.scanning.suspects import distances_to, likeliest_first, named_by_errors, tests_to_search_with
 from fixhunt.trial.patch import Patcher
 from fixhunt.trial.reduce import minimize
@@ -43,7 +47,7 @@ class Blame:
     faulty_rules: Callable[[], Collection[str]] = tuple
 
     def for_fault(self, fixes: Sequence[Fix], file: str) -> Culprit:
-        """The file doesn't parse, or never settles. That takes no run."""
+        """The fewest fixes after which the file doesn't parse, or never settles. That takes no run."""
 
         def is_faulty(subset: Sequence[Fix]) -> bool:
             return file in self.apply(subset).faults
@@ -70,7 +74,10 @@ class Blame:
         )
 
     def for_differences(self, fixes: Sequence[Fix], differences: Differences) -> Culprit | None:
-        """None when the differences were chance. The reference has then learned from them."""
+        """The fewest fixes that cause some of these differences.
+
+        None if they were chance, in which case the reference has learned that.
+        """
         inquiry = _Inquiry(self, fixes, differences)
         try:
             return inquiry.pin()
@@ -78,11 +85,11 @@ class Blame:
             return replace(inquiry.best, patch=self.patcher.make(inquiry.best.changes))
 
     def confirm(self, culprit: Culprit, only: Differences | None, checks: int) -> Culprit | None:
-        """Apply the patch as a user would, and see the difference again."""
+        """Apply the patch as a user would, and see the difference again. None if it stays away."""
         patch = self.patcher.make(culprit.changes)
-        sighting = Sighting(self.patcher.applied(patch, culprit.changes), culprit.differences, only)
+        differing = DifferingRun(self.patcher.applied(patch, culprit.changes), culprit.differences, only)
         heard = culprit.trail.listener(self.comparer.reference, Purpose.CONFIRM, culprit.fixes, only)
-        again = repeat(self.comparer, sighting, checks=checks, series=2, heard=heard)
+        again = repeat(self.comparer, differing, checks=checks, series=2, heard=heard)
         if not again.differences:
             return None
         return replace(
@@ -96,27 +103,33 @@ class Blame:
 
 
 class _Inquiry:
-    """The search for the cause of one difference."""
+    """The search for the cause of what one run showed.
+
+    Throughout, `only` names the tests that a run is held to, and None stands for all.
+    """
 
     def __init__(self, blame: Blame, fixes: Sequence[Fix], differences: Differences) -> None:
         self._blame = blame
         self._comparer = blame.comparer
         self._reference = blame.comparer.reference
         self._fixes = fixes
-        self._wanted = Repeated(differences)
-        self._followed = differences  # those that the last search ended with
+        self._wanted = Repeated(differences)  # a run counts if it shows one of these
+        self._followed = differences  # those of them that the last search ended with
         self._trail = Trail()
         # Both have been run, so they cost nothing, and they open the trail.
-        self._hear(Purpose.SEARCH, [], None)(self._reference.observation, False)
+        add_to_trail = self._listener(Purpose.SEARCH, [], None)
+        add_to_trail(self._reference.observation, False)
         self._with_all = self._run(fixes)
+        self._known_at_start = self._reference.knowledge
         self.best = self._culprit(fixes, differences, None, self._with_all)  # for when the budget runs out
 
     def pin(self) -> Culprit | None:
-        differences, known_at_start = self._wanted.differences, self._reference.knowledge
+        """The confirmed culprit. None if the caller must look at its run again, with what is known now."""
+        differences = self._wanted.differences
         # Until a suite has shown itself flaky, it is searched at once, as if it weren't.
         if not self._reference.is_doubted(differences):
             culprit = self._search()
-            if culprit or self._reference.knowledge != known_at_start:
+            if culprit or self._has_learned():
                 return culprit
         self._wanted = self._screen(differences)
         if not self._wanted.differences:
@@ -124,28 +137,32 @@ class _Inquiry:
         named = ", ".join(sorted(self._wanted.differences)[:3])
         while self._wanted.differences:
             culprit = self._search()
-            if culprit or self._reference.knowledge != known_at_start:
+            if culprit or self._has_learned():
                 return culprit
-            # These differences led to innocent fixes, but others may not.
+            # Following these led to innocent fixes. The rest may still lead to guilty ones.
             self._wanted = replace(self._wanted, differences=self._wanted.differences - self._followed)
         cause = f"A difference came and went during the search: {named}."
         raise FixhuntError(cause, "Make that deterministic, or leave it out of the command.")
 
+    def _has_learned(self) -> bool:
+        """Whether the reference now reads runs otherwise, as after a test proved flaky."""
+        return self._reference.knowledge != self._known_at_start
+
     def _screen(self, differences: Differences) -> Repeated:
         """The differences that come back with all the fixes, and stay away without them."""
-        known_at_start = self._reference.knowledge
-        sighting = Sighting(self._blame.apply(self._fixes).changes, differences)
-        heard = self._hear(Purpose.REPEAT, self._fixes, None)
-        screened = repeat(self._comparer, sighting, checks=SCREENING_CHECKS, series=1, heard=heard)
-        if self._reference.knowledge == known_at_start:
+        differing = DifferingRun(self._blame.apply(self._fixes).changes, differences)
+        heard = self._listener(Purpose.REPEAT, self._fixes, None)
+        screened = repeat(self._comparer, differing, checks=SCREENING_CHECKS, series=1, heard=heard)
+        if not self._has_learned():
             self._reference.excuse(screened.chance, self._with_all)
-        if self._reference.knowledge != known_at_start:
+        if self._has_learned():
             return Repeated()  # the same runs will be read again, in the light of that
         if not screened.differences and differences & self._reference.differences(self._with_all):
             self._comparer.discard(self._with_all)
         return screened
 
     def _search(self) -> Culprit | None:
+        """Guess, reduce and confirm, once. None if the difference was lost on the way."""
         runs_at_start = self._comparer.trials.runs
         suspects, only = self._narrow()
         guilty = self._reduce(suspects, lambda subset: self._shown_by(subset, only) is not None)
@@ -154,16 +171,20 @@ class _Inquiry:
         if culprit is None:
             return None
         self.best = replace(culprit, minimal=culprit.minimal or not self._blame.by_rule)
-        # A search may take 2·log2(n) + 3 runs, of which one confirms, and one tries whatever is left.
-        total = len(self._fixes)
-        allowed = int(2 * log2(total)) + 2 - (total > 1)
-        spare = allowed - (self._comparer.trials.runs - runs_at_start)
-        if 2 * len(suspects) <= total:
+        spare = self._runs_allowed() - (self._comparer.trials.runs - runs_at_start)
+        if 2 * len(suspects) <= len(self._fixes):
             spare = min(spare, 2)  # that coverage led straight to it is evidence too
-        return self._blame.confirm(self.best, only, self._checks(self.best, max(spare, 0 if only else 1)))
+        least = 0 if only else 1
+        return self._blame.confirm(self.best, only, self._checks(self.best, max(spare, least)))
+
+    def _runs_allowed(self) -> int:
+        """A search may take 2·log2(n) + 3 runs, less one that confirms and one that tries what is left."""
+        total = len(self._fixes)
+        for_what_is_left = 1 if total > 1 else 0
+        return int(2 * log2(total)) + 2 - for_what_is_left
 
     def _narrow(self) -> tuple[Sequence[Fix], Differences | None]:
-        """The fixes to search, likeliest first, and the tests to search with; None stands for all."""
+        """The fixes to search, likeliest first, and the tests to search with."""
         blame, fixes = self._blame, self._fixes
         if blame.by_rule:
             return fixes, None
@@ -187,9 +208,12 @@ class _Inquiry:
         for guess, share in guesses:
             if 0 < share * len(guess) <= len(fixes) and self._shown_by(guess, only):
                 return guess, only
-        return ordered, only if only and self._shown_by(ordered, only) else None
+        if only and self._shown_by(ordered, only):
+            return ordered, only
+        return ordered, None
 
     def _shown_by(self, subset: Sequence[Fix], only: Differences | None) -> Culprit | None:
+        """These fixes as a culprit, if a run with them shows a wanted difference."""
         if self._blame.apply(subset).faults:
             return None
         for number in range(INTERMITTENT_TRIES):
@@ -209,6 +233,7 @@ class _Inquiry:
         return None
 
     def _fails_anew(self, run: Observation, differences: Differences) -> bool:
+        """Whether one of these tests fails in this run, but not with all the fixes."""
         outcomes, with_all = self._reference.outcomes_of(run), self._reference.outcomes_of(self._with_all)
         return any(
             outcomes.get(test) is Outcome.FAILED and with_all.get(test) is not Outcome.FAILED
@@ -216,6 +241,7 @@ class _Inquiry:
         )
 
     def _reduce(self, fixes: Sequence[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:
+        """The fewest fixes, or whole rules, for which `differs` holds."""
         groups: dict[object, list[Fix]] = {}
         for fix in fixes:
             groups.setdefault(fix.rules[0] if self._blame.by_rule else fix, []).append(fix)
@@ -232,20 +258,21 @@ class _Inquiry:
         if culprit.differences <= {EXIT, OUTPUT}:
             return min(spare, 1)
         reach, tests = self._blame.reach, culprit.differences
-        unmet = all(
+        ran_only_under_other_tests = all(
             reach.tests.get(fix) and not reached_by(reach, fix, tests) and not runs_outside_tests(reach, fix)
             for fix in culprit.fixes
         )
         # A bisection that followed a flaky test tends to end at several fixes.
-        is_odd = unmet or len(culprit.fixes) > 1
+        is_odd = ran_only_under_other_tests or len(culprit.fixes) > 1
         return STEADY_SUITE_CHECKS if is_odd else min(spare, STEADY_SUITE_CHECKS)
 
     def _run(self, fixes: Sequence[Fix], only: Differences | None = None, number: int = 0) -> Observation:
         run = self._comparer.run(self._blame.apply(fixes).changes, only, number)
-        self._hear(Purpose.SEARCH, fixes, only)(run, True)
+        add_to_trail = self._listener(Purpose.SEARCH, fixes, only)
+        add_to_trail(run, True)
         return run
 
-    def _hear(
+    def _listener(
         self, purpose: Purpose, fixes: Sequence[Fix], only: Differences | None
     ) -> Callable[[Observation, bool], None]:
         return self._trail.listener(self._reference, purpose, fixes, only)
@@ -271,7 +298,7 @@ def _errors(run: Observation) -> set[str]:
 
 
 def _without_innocent_pairs(fixes: list[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:
-    """Two hunks that need each other can't be left out one at a time, though both may be innocent."""
+    """Leave out hunks two at a time: a pair that need each other survives a search that drops only one."""
     if not 2 < len(fixes) <= _MAX_PAIRED:
         return fixes
     for pair in combinations(fixes, 2):

@@ -24,6 +24,8 @@ _ONE_RUNNER = re.compile(
 
 
 class Comparer:
+    """Makes runs, and holds them against the reference."""
+
     def __init__(self, trials: Trials, reference: Reference) -> None:
         self.trials = trials
         self.reference = reference
@@ -31,12 +33,12 @@ class Comparer:
         self._baselines = 2
         self._discarded: list[Observation] = []
         self._harmless_edit: Callable[[], Changes] = dict
-        self._differences_of_a_rebuild: Differences = frozenset()
+        self._from_a_build: Differences = frozenset()
 
     def expect_rebuilds(self, harmless_edit: Callable[[], Changes], differences: Differences) -> None:
-        """A build that goes by content is slower and louder after any edit, which may show as these."""
+        """Allow for these differences: a build that goes by content is slower and louder after any edit."""
         self._harmless_edit = harmless_edit
-        self._differences_of_a_rebuild = differences
+        self._from_a_build = differences
 
     def run(self, changes: Changes, only: Differences | None = None, number: int = 0) -> Observation:
         """A run that either shows a difference or went all the way. Another `number` is another run."""
@@ -44,7 +46,7 @@ class Comparer:
         for attempt in range(MAX_TRIES):
             repeat = number + attempt * _TRY_STEP
             run = self.trials.start(changes, only, repeat).result()
-            if self.reference.differences(run, only) & self._differences_of_a_rebuild:
+            if self.reference.differences(run, only) & self._from_a_build:
                 self._measure_a_rebuild()
                 run = self.trials.start(changes, only, repeat).result()
             if any(run is discarded for discarded in self._discarded):
@@ -82,7 +84,7 @@ class Comparer:
         self.reference.may_have_steps = False
 
     def _measure_a_rebuild(self) -> None:
-        differences, self._differences_of_a_rebuild = self._differences_of_a_rebuild, frozenset()
+        differences, self._from_a_build = self._from_a_build, frozenset()
         limit = BASELINE_TIMEOUT_SECONDS if HANG in differences else None
         rebuilt = self.trials.start(self._harmless_edit(), timeout=limit).result()
         if HANG in differences and rebuilt.seconds > 2 * self.reference.observation.seconds + 1:

@@ -14,7 +14,7 @@ _LONG_LOOK = 11
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class DifferingRun:
     """What one run showed."""
 
     changes: Changes
@@ -24,6 +24,8 @@ class Sighting:
 
 @dataclass(frozen=True, slots=True)
 class Repeated:
+    """The differences that came back in further runs."""
+
     differences: Differences = frozenset()
     intermittent: bool = False  # they show in most runs with the changes, not in all
     chance: Differences = frozenset()  # these did not come back
@@ -31,7 +33,7 @@ class Repeated:
 
 def repeat(
     comparer: Comparer,
-    sighting: Sighting,
+    differing: DifferingRun,
     *,
     checks: int,
     series: int,
@@ -41,9 +43,9 @@ def repeat(
 
     A difference that also shows without the changes is dropped. Another `series` number gives fresh runs.
     """
-    reference, only = comparer.reference, sighting.only
-    hits, misses = Counter(sighting.differences), Counter[str]()
-    live, chance = set(sighting.differences), set[str]()
+    reference, only = comparer.reference, differing.only
+    hits, misses = Counter(differing.differences), Counter[str]()
+    live, chance = set(differing.differences), set[str]()
     for step in range(2 * _LONG_LOOK):
         steady = frozenset(difference for difference in live if not misses[difference])
         if not live or (steady and step > checks):
@@ -53,14 +55,13 @@ def repeat(
             plain = comparer.control(only, number)
             heard(plain, False)
             live -= reference.differences(plain, only)
-            live &= (
-                GENERAL_DIFFERENCES | reference.expected.keys()
-            )  # an id may have turned out to be unsteady
+            # An id may have turned out to be unsteady.
+            live &= GENERAL_DIFFERENCES | reference.expected.keys()
         else:
-            comparer.trials.start(sighting.changes, only, number)
+            comparer.trials.start(differing.changes, only, number)
             if step < checks:
                 comparer.trials.start({}, only, number)  # side by side with it
-            patched = comparer.run(sighting.changes, only, number)
+            patched = comparer.run(differing.changes, only, number)
             heard(patched, True)
             seen = reference.differences(patched, only)
             hits.update(seen)

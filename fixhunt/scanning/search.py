@@ -21,7 +21,10 @@ _NEEDS_ANOTHER = "it needs a hunk that is left out"
 
 
 class Search:
-    """What it has learned stays in `culprits` and `left_out`, also when it is cut short."""
+    """Sorts fixes into culprits and cleared ones.
+
+    What it has learned stays in `culprits` and `left_out`, also when it is cut short.
+    """
 
     def __init__(
         self,
@@ -41,13 +44,14 @@ class Search:
         self._has_cleared = False
 
     def apply(self, fixes: Sequence[Fix]) -> Fixed:
-        return self._together().apply(fixes)
+        return self._with_harmless_follow_ups().apply(fixes)
 
     def try_each_rule(self, fixes: Sequence[Fix]) -> None:
-        """Finds the harm that another rule's fix would hide."""
+        """Search each rule's fixes alone, to find the harm that another rule's fix would hide."""
         rules = sorted({rule for fix in fixes for rule in fix.rules})
         own = {rule: [fix for fix in fixes if rule in fix.rules] for rule in rules}
-        alone = {rule: partial(self._with, FollowUps(frozenset({rule}))) for rule in rules}
+        alone = {rule: partial(self._with_follow_ups, FollowUps(frozenset({rule}))) for rule in rules}
+        # All the first runs are started now, so that they go side by side.
         with suppress(OutOfBudgetError):
             for rule in rules:
                 fixed = alone[rule]().apply(self._remaining(own[rule]))
@@ -60,37 +64,40 @@ class Search:
     def try_together(self, fixes: Sequence[Fix]) -> list[Fix]:
         """The fixes that make no difference, after a whole run of exactly those."""
         with suppress(OutOfBudgetError), self._comparer.trials.holding_back_one_run():
-            safe = self._sift(self._together, fixes, stop_at_a_culprit=True)
+            safe = self._sift(self._with_harmless_follow_ups, fixes, stop_at_a_culprit=True)
             if self.culprits:
                 # A follow-up can hide the harm of another fix. Once a search is on, that is worth a run.
                 if any(culprit.differences for culprit in self.culprits):
-                    self._sift(partial(self._with, NO_FOLLOW_UPS), fixes)
-                safe = self._sift(self._together, fixes)
+                    self._sift(partial(self._with_follow_ups, NO_FOLLOW_UPS), fixes)
+                safe = self._sift(self._with_harmless_follow_ups, fixes)
             # Those checks may teach that the run which cleared the rest was cut short.
             while self._check_again():
-                safe = self._sift(self._together, fixes)
+                safe = self._sift(self._with_harmless_follow_ups, fixes)
             self._has_cleared = True
             return safe
         return self._salvage(fixes)
 
-    def _with(self, follow_ups: FollowUps) -> Blame:
+    def _with_follow_ups(self, follow_ups: FollowUps) -> Blame:
         return replace(self._blame, apply=partial(self._blame.apply, follow_ups=follow_ups))
 
-    def _together(self) -> Blame:
-        """Where a rule did harm, or was left out, it makes no further fixes."""
+    def _with_harmless_follow_ups(self) -> Blame:
+        """Applies fixes with their follow-ups, but for those of a rule that is out of that file."""
         fixes = [*self._guilty(), *self.left_out]
         barred = frozenset((site.file, site.rule) for fix in fixes for site in fix.sites)
-        return self._with(FollowUps(barred=barred))
+        return self._with_follow_ups(FollowUps(barred=barred))
 
     def _sift(
-        self, blaming: Callable[[], Blame], fixes: Sequence[Fix], *, stop_at_a_culprit: bool = False
+        self, current_blame: Callable[[], Blame], fixes: Sequence[Fix], *, stop_at_a_culprit: bool = False
     ) -> list[Fix]:
-        """Takes out culprits until the remaining fixes show no difference, and gives those."""
+        """Takes out culprits until the remaining fixes show no difference, and gives those.
+
+        `current_blame` is asked anew in each round, since a culprit changes which follow-ups are made.
+        """
         while True:
             remaining = self._remaining(fixes)
             if not remaining or (stop_at_a_culprit and self.culprits):
                 return remaining
-            blame = blaming()
+            blame = current_blame()
             fixed = blame.apply(remaining)
             if fixed.faults:
                 for file in fixed.faults:
@@ -121,7 +128,7 @@ class Search:
         return {fix for culprit in self.culprits for fix in culprit.fixes}
 
     def _remaining(self, fixes: Sequence[Fix]) -> list[Fix]:
-        """A rule that did harm once is the likeliest to do so again, so its other fixes come first."""
+        """The fixes still in question. Those of a rule that did harm come first, as the likeliest."""
         guilty = self._guilty()
         rules = {rule for fix in guilty for rule in fix.rules}
         remaining = (fix for fix in fixes if fix not in guilty and fix not in self.left_out)
@@ -132,8 +139,8 @@ class Search:
         if not blame.independent:
             return False
         searched = (culprit for culprit in self.culprits if culprit.differences and culprit.confirmed)
-        news = (fix for culprit in searched for fix in culprit.fixes if not self._is_accepted(fix))
-        for rule, guilty in Counter(rule for fix in news for rule in fix.rules).most_common():
+        unaccepted = (fix for culprit in searched for fix in culprit.fixes if not self._is_accepted(fix))
+        for rule, guilty in Counter(rule for fix in unaccepted for rule in fix.rules).most_common():
             suspects = [fix for fix in remaining if rule in fix.rules]
             if guilty < MAX_GUILTY_SITES or not suspects:
                 continue
@@ -156,7 +163,10 @@ class Search:
         for culprit in doubted:
             again = self._blame.confirm(culprit, None, FLAKY_SUITE_CHECKS)
             index = self.culprits.index(culprit)
-            self.culprits[index : index + 1] = [again] if again else []
+            if again:
+                self.culprits[index] = again
+            else:
+                del self.culprits[index]
         return bool(doubted)
 
     def _salvage(self, fixes: Sequence[Fix]) -> list[Fix]:

@@ -14,10 +14,9 @@ from fixhunt.languages.language import Failure, Language, Recipe, Situation
 from fixhunt.planning.config import FILE
 from fixhunt.planning.plan import CheckoutPlan, Origin
 from fixhunt.sandbox.command import Completed, Network
-from fixhunt.trial.prepare import SetupError, prepare, use_prepared
+from fixhunt.trial.prepare import SetupError, cached_environment, prepare, use_prepared
 from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.remedies import remedy_for
-from fixhunt.trial.setup_cache import cached_environment
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.workspace import Workspace
 

@@ -89,6 +89,7 @@ def apply_patch(patch: str, files: Iterable[str], read: Read, subfolder: Path = 
 def _write(folder: Path, files: Iterable[str], read: Read) -> None:
     folder.mkdir(parents=True)
     for file in files:
-        if (content := read(file)) is not None:
+        content = read(file)
+        if content is not None:
             (folder / file).parent.mkdir(parents=True, exist_ok=True)
             (folder / file).write_bytes(content)

@@ -28,6 +28,7 @@ def minimize(items: Sequence[T], differs: Callable[[Sequence[T]], bool]) -> list
 def _prune(items: list[T], differs: Callable[[Sequence[T]], bool]) -> list[T]:
     """One fix can hide another's harm, so what a prefix needed may not be needed in the end."""
     for index in range(len(items) if len(items) > 1 else 0):
-        if differs(rest := items[:index] + items[index + 1 :]):
+        rest = items[:index] + items[index + 1 :]
+        if differs(rest):
             return _prune(rest, differs)
     return items

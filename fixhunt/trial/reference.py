@@ -1,4 +1,4 @@
-"""How the unmodified project behaves, and in which differences another run departs from that.
+"""How the unmodified project behaves, and how another run differs from that.
 
 The reference learns from every run of the unmodified project. A test is flaky only once it has been seen to
 end in two ways. One that is merely missing from a run is never excused: the run may have been cut short.
@@ -25,6 +25,8 @@ _NUMBERS = re.compile(r"\b[0-9a-f]{7,}\b|\d+")
 
 
 class Reference:
+    """What the runs of the unmodified project agree on."""
+
     def __init__(self, first: Observation, second: Observation) -> None:
         self.observation = first  # the unmodified run that got furthest
         self.per_test = bool(first.outcomes and second.outcomes)
@@ -54,7 +56,7 @@ class Reference:
 
     @property
     def knowledge(self) -> object:
-        """Changes whenever something is learned that can change a run's differences."""
+        """A value to compare with an earlier one: if they are unequal, old runs may now read otherwise."""
         return frozenset(self.flaky), self.expected, self.compares_output
 
     @property
@@ -65,34 +67,35 @@ class Reference:
         return self._wants_output and not self._output_varies and not failures(self.observation)
 
     def compare_output_too(self) -> None:
-        """For a command with a step besides its tests. It holds for as long as the output is steady."""
+        """Compare the output for as long as it is steady: the command has a step besides its tests."""
         self._wants_output = True
 
     def doubt(self, probed: Observation) -> None:
-        """The probe has no fix in it. It proves nothing, but what it shows may well be flaky."""
+        """Suspect the tests that end otherwise under the probe, which has no fix in it, of being flaky."""
         self._doubts = self.differences(probed) - GENERAL_DIFFERENCES
 
     def is_doubted(self, differences: Differences) -> bool:
+        """Whether these differences may well be chance, and should be repeated before any search."""
         # A test that failed twice and now passes is far more often flaky than mended.
         expected = self.expected
         failed_before = any(expected.get(test) is Outcome.FAILED for test in differences)
         return bool(self.flaky or differences & self._doubts or failed_before)
 
     def outcomes_of(self, run: Observation) -> Outcomes:
-        """The run's outcomes, under the ids that differences use."""
+        """The run's outcomes, under the steady ids by which tests are compared."""
         return _with_dropped_duplicates(self._ids.steady_outcomes(run), run, self.observation)
 
     def differences(self, run: Observation, only: Collection[str] | None = None) -> Differences:
-        """`only` names the tests of a partial run, in which nothing else is comparable."""
+        """How the run differs. `only` names the tests of a partial run, in which nothing else counts."""
         if run.exit is None:
             return frozenset({HANG})
         if not self.per_test:
             changed = {EXIT: run.exit != self.observation.exit, OUTPUT: self.output_differs(run)}
-            return frozenset(difference for difference in changed if changed[difference])
+            return frozenset(what for what, has_changed in changed.items() if has_changed)
         expected, outcomes = self.expected, self.outcomes_of(run)
         differences = {test for test in only or expected if outcomes.get(test) != expected.get(test)}
         if self._flaky_test_failed(run):
-            differences &= outcomes.keys()
+            differences &= outcomes.keys()  # it may have kept the missing tests from running
         if only is None:
             if self._unexpected(outcomes):
                 differences.add(OTHER_TESTS)
@@ -131,7 +134,10 @@ class Reference:
             self._exits.setdefault(failures(plain), plain.exit)
 
     def excuse(self, differences: Differences, run: Observation) -> None:
-        """These differences were chance. Only a test, or output beside tests, can be done without."""
+        """Stop comparing what differed by chance.
+
+        Only a test, or output beside tests, can be done without. Anything else raises FixhuntError.
+        """
         outcomes = self.outcomes_of(run)
         self._excused |= differences & outcomes.keys()
         if OTHER_TESTS in differences:
@@ -150,7 +156,7 @@ class Reference:
         self._output_varies |= OUTPUT in differences
 
     def ignore_echo(self, rebuilt: Observation) -> None:
-        """The run had only an edit that can't matter, so the lines that it changed come from a build."""
+        """Stop comparing a build's lines: those that changed in this run, whose one edit can't matter."""
         if rebuilt.exit == self.observation.exit:
             before, after = (set("\n".join(_output(run)).splitlines()) for run in (self.observation, rebuilt))
             self._echoes = {_NUMBERS.sub("N", line) for line in before ^ after}
@@ -199,7 +205,10 @@ class Reference:
         return any(outcomes.get(test) is Outcome.FAILED for test in self.flaky)
 
     def _unexpected(self, outcomes: Outcomes) -> set[str]:
-        """A test that is new and passes is none of these: some runners choose tests by what changed."""
+        """New tests that fail, and new cases of known tests.
+
+        Any other new test is no difference, since some runners choose tests by what changed.
+        """
         expected = self.expected
         new = outcomes.keys() - expected.keys() - self.flaky
         counted = {family_of(test) for test in expected} if new else set()

@@ -199,7 +199,8 @@ def written_reports(copy: Copy) -> dict[str, bytes]:
     reports, room = {}, MAX_BYTES
     for path in sorted(copy.mirror.written()):
         if path.startswith(f"{EXCHANGE}/") or path.endswith(".xml"):
-            status = (file := copy.mirror.top / path).lstat()
+            file = copy.mirror.top / path
+            status = file.lstat()
             if stat.S_ISREG(status.st_mode) and status.st_size <= room:
                 room -= status.st_size
                 with suppress(PermissionError):

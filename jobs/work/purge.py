@@ -3,7 +3,7 @@
 from sqlalchemy import delete, exists, select, update
 
 from fixhunt.store.scans import ScanRow
-from fixhunt.trial.setup_cache import forget_environments
+from fixhunt.trial.prepare import forget_environments
 from jobs.columns import batches
 from jobs.installations.erasure import erase_spending
 from jobs.installations.orders import PurgeOrder

@@ -3,7 +3,7 @@
 import pytest
 
 from fixhunt.languages.language import Recipe
-from fixhunt.languages.python import Python
+from fixhunt.languages.python.language import Python
 from fixhunt.trial.environment import MAX_RECIPES
 from tests.projects import UNITTEST, blamed, scan_folder, write
 

@@ -5,7 +5,7 @@ import pytest
 
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.scanning.comparing import Comparer
-from fixhunt.scanning.repeats import Repeated, Sighting, repeat
+from fixhunt.scanning.repeats import DifferingRun, Repeated, repeat
 from fixhunt.trial.reference import Reference
 
 DIFFERENCE = frozenset({"test"})
@@ -44,5 +44,5 @@ def test_a_difference_counts_when_it_repeats_with_the_fix_and_stays_away_without
 ):
     reference = Reference(run("."), run("."))
     comparer = Comparer(ScriptedTrials(patched, plain), reference)
-    assert repeat(comparer, Sighting({"a": b""}, DIFFERENCE), checks=4, series=1) == expected
+    assert repeat(comparer, DifferingRun({"a": b""}, DIFFERENCE), checks=4, series=1) == expected
     assert reference.flaky == flaky

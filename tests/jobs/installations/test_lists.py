@@ -5,7 +5,7 @@ from fixhunt.github.repository import RepositoryRef
 from fixhunt.store.database import Base
 from fixhunt.store.ledger import JobLedger
 from fixhunt.store.scans import FindingRow, save_scan
-from fixhunt.trial.setup_cache import cached_environment
+from fixhunt.trial.prepare import cached_environment
 from jobs.columns import now
 from jobs.errors import tokens
 from jobs.errors.hours import ErrorHourRow, add_to_hour
@@ -198,7 +198,7 @@ def test_data_follows_a_repository_that_the_table_never_had(app, registry):
 
 
 def test_uninstalling_deletes_prepared_environments(app, registry, tmp_path, monkeypatch):
-    monkeypatch.setattr("fixhunt.trial.setup_cache._overwritten", lambda *_: "")
+    monkeypatch.setattr("fixhunt.trial.prepare._overwritten", lambda *_: "")
     registry.add_names("example/a")
     scopes = ["1/pull/7", "example/a/risk", "11/pull/7", "/a/checkout"]
     made = [
