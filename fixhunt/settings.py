@@ -104,16 +104,29 @@ class _Section(BaseModel):
 
 
 class GitHubSettings(_Section):
-    app_id: str | None = None
-    private_key: Secret | None = None
-    webhook_secret: Secret | None = None
-    client_id: str | None = None
-    client_secret: Secret | None = None
-    token: Secret | None = None
-    org: str | None = None
-    max_repository_mb: int = Field(default=2048, ge=1, le=2**20)
-    api_url: BaseUrl = "https://api.github.com"
-    server_url: BaseUrl = "https://github.com"
+    app_id: str | None = Field(default=None, description="The App's id.")
+    private_key: Secret | None = Field(default=None, description="The App's private key.")
+    webhook_secret: Secret | None = Field(
+        default=None, description="The secret that signs GitHub's deliveries."
+    )
+    client_id: str | None = Field(
+        default=None, description="The App's client id, for signing in with GitHub."
+    )
+    client_secret: Secret | None = Field(default=None, description="The App's client secret.")
+    token: Secret | None = Field(
+        default=None,
+        description="Raises the upstream search's rate limit, and lets repair run without an App.",
+    )
+    org: str | None = Field(
+        default=None, description="The owner of the repository that an error's `lex` names."
+    )
+    max_repository_mb: int = Field(
+        default=2048, ge=1, le=2**20, description="The largest repository that the App fetches."
+    )
+    api_url: BaseUrl = Field(default="https://api.github.com", description="The API of an Enterprise Server.")
+    server_url: BaseUrl = Field(
+        default="https://github.com", description="The address of an Enterprise Server."
+    )
 
     @property
     def has_app(self) -> bool:
@@ -124,18 +137,30 @@ class GitHubSettings(_Section):
 class ModelSettings(_Section):
     model_config = ConfigDict(str_strip_whitespace=True, allow_inf_nan=False)
 
-    model: str | None = None
-    fast: str | None = None
-    gen: str | None = None
-    mid: str | None = None
-    judge: str | None = None
-    api_base: BaseUrl | None = None
-    api_key: Secret | None = None
-    timeout: float = Field(default=120, gt=0, le=86_400)
-    max_tokens: int = Field(default=8192, gt=0)
-    budget_dollars: float = Field(default=5, ge=0)
-    budget_calls: int = Field(default=2000, ge=0)
-    max_retries: int = Field(default=3, ge=0, le=20)
+    model: str | None = Field(
+        default=None, description="The LiteLLM model name for every role that has none of its own."
+    )
+    fast: str | None = Field(default=None, description="The model that triages errors.")
+    gen: str | None = Field(default=None, description="The model that writes a hunt's programs.")
+    mid: str | None = Field(default=None, description="The model that writes a repair's test and patch.")
+    judge: str | None = Field(default=None, description="The model that grades findings.")
+    api_base: BaseUrl | None = Field(
+        default=None, description="The endpoint, if it is not the provider's own."
+    )
+    api_key: Secret | None = Field(
+        default=None, description="The key. By default, the provider's own variable is read."
+    )
+    timeout: float = Field(
+        default=120, gt=0, le=86_400, description="The seconds allowed for a whole answer."
+    )
+    max_tokens: int = Field(default=8192, gt=0, description="The longest answer, reasoning included.")
+    budget_dollars: float = Field(default=5, ge=0, description="The most that one job may spend.")
+    budget_calls: int = Field(
+        default=2000, ge=0, description="The most calls in one job. With 0, only cached answers are used."
+    )
+    max_retries: int = Field(
+        default=3, ge=0, le=20, description="How often a rejected repair goes back to the model."
+    )
 
     def name(self, role: str) -> str | None:
         """The role's own model, else the one for every role."""
@@ -143,40 +168,88 @@ class ModelSettings(_Section):
 
 
 class AmqpSettings(_Section):
-    url: Secret | None = None
-    exchange: str = "legion.logging"
-    keys: Words = tuple(f"legion.logging.exception.{level}.#" for level in ("warn", "error", "fatal"))
-    queue: str = "autofix.ingest"
+    url: Secret | None = Field(default=None, description="The broker that errors are read from.")
+    exchange: str = Field(default="legion.logging", description="A durable topic exchange.")
+    keys: Words = Field(
+        default=tuple(f"legion.logging.exception.{level}.#" for level in ("warn", "error", "fatal")),
+        description="The routing keys, separated by commas or spaces.",
+    )
+    queue: str = Field(default="autofix.ingest", description="The queue that is bound to those keys.")
 
 
 class BatchSettings(_Section):
-    count_threshold: int = Field(default=3, ge=1)
-    window_seconds: float = Field(default=300, ge=0, le=30 * 86_400)
-    new_groups_per_hour: int = Field(default=200, ge=1)  # in one repository
+    count_threshold: int = Field(default=3, ge=1, description="How many waiting events are acted on at once.")
+    window_seconds: float = Field(
+        default=300, ge=0, le=30 * 86_400, description="How long fewer events wait."
+    )
+    new_groups_per_hour: int = Field(
+        default=200, ge=1, description="The most new errors an hour in one repository."
+    )
 
 
 class RepairSettings(_Section):
-    max_open_pull_requests: int = Field(default=3, ge=0)
-    daily_dollars: float = Field(default=20, ge=0)
-    daily_calls: int = Field(default=2000, ge=0)
-    repositories: Mapping[str, str] = {}  # "owner/name" by an event's `lex` or `gem_name`
+    max_open_pull_requests: int = Field(
+        default=3, ge=0, description="The most open repairs in one repository, with those under way."
+    )
+    daily_dollars: float = Field(
+        default=20, ge=0, description="The most that triage and repair may spend in 24 hours."
+    )
+    daily_calls: int = Field(default=2000, ge=0, description="The same limit in model calls.")
+    repositories: Mapping[str, str] = Field(
+        default={}, description="A table from an error's `lex` or `gem_name` to `OWNER/NAME`."
+    )
 
 
 class Settings(_Section):
-    home: Folder = Field(default_factory=lambda: platformdirs.user_data_path("fixhunt"))
-    cache: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("fixhunt"))
-    tools: Folder | None = None
-    public_url: BaseUrl | None = None
-    sandbox_hosts: Words = ()
-    allowed_hosts: Words = ()  # that the dashboard may clone from; none means the GitHub server
-    checkout_dir: Folder | None = None
-    lease_seconds: float = Field(default=30, ge=3, le=3600)
-    workers: int = Field(default=1, ge=1, le=64)  # for each lane
-    retention_days: float = Field(default=90, ge=0, le=36_500)  # 0 keeps everything
-    runs_per_account: int = Field(default=0, ge=0)  # at once; 0 sets no cap
-    catch_up_seconds: float = Field(default=300, ge=0, le=86_400)  # 0 switches it off
-    database_url: Secret | None = None
-    redis_url: Secret | None = None
+    home: Folder = Field(
+        default_factory=lambda: platformdirs.user_data_path("fixhunt"),
+        description="Holds the database and patches. By default, it is in your data folder.",
+    )
+    cache: Folder = Field(
+        default_factory=lambda: platformdirs.user_cache_path("fixhunt"),
+        description="Holds linters and prepared environments. By default, it is in your cache folder.",
+    )
+    tools: Folder | None = Field(default=None, description="A further folder of tool specs.")
+    public_url: BaseUrl | None = Field(default=None, description="Where GitHub and people reach the service.")
+    sandbox_hosts: Words = Field(default=(), description="Local or private hosts that the sandbox may reach.")
+    allowed_hosts: Words = Field(
+        default=(), description="The hosts that the dashboard may clone from. By default, the GitHub server."
+    )
+    checkout_dir: Folder | None = Field(
+        default=None, description="Where jobs check repositories out. By default, `checkouts` in `home`."
+    )
+    lease_seconds: float = Field(
+        default=30,
+        ge=3,
+        le=3600,
+        description="How long a silent worker keeps its job and its `autofix:wip:` key.",
+    )
+    workers: int = Field(
+        default=1, ge=1, le=64, description="How many scans one `serve` or `worker` runs at once."
+    )
+    retention_days: float = Field(
+        default=90,
+        ge=0,
+        le=36_500,
+        description="How long the service keeps old data. With 0, it keeps everything.",
+    )
+    runs_per_account: int = Field(
+        default=0,
+        ge=0,
+        description="How many scans, hunts and repairs one account may run at once. 0 is no cap.",
+    )
+    catch_up_seconds: float = Field(
+        default=300,
+        ge=0,
+        le=86_400,
+        description="The time between two looks for missed deliveries. 0 turns them off.",
+    )
+    database_url: Secret | None = Field(
+        default=None, description="The database. By default, SQLite in `home`."
+    )
+    redis_url: Secret | None = Field(
+        default=None, description="The Redis server. By default, `serve` starts a private one."
+    )
     github: GitHubSettings = GitHubSettings()
     llm: ModelSettings = ModelSettings()
     amqp: AmqpSettings = AmqpSettings()

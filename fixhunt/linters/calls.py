@@ -36,7 +36,9 @@ FileRegex = Annotated[Regex, _with_groups("file")]
 
 
 class Call(Part):
-    command: Annotated[list[Argument], Field(min_length=1), knowing(*VARIABLES)]
+    command: Annotated[list[Argument], Field(min_length=1), knowing(*VARIABLES)] = Field(
+        description="The program and its arguments."
+    )
     ok: list[int] = Field([0], description="The exit statuses of a call that worked.")
     crash: Regex | None = Field(None, description="Marks an internal error in stderr.")
 

@@ -42,12 +42,14 @@ class Launcher(Part):
 
 class ReleaseSpec(Part):
     registry: Registry = Field(description="With none, the program is taken from PATH.")
-    package: str = Field("", pattern=r"^[\w@][\w@/.-]*$")
-    program: str
+    package: str = Field("", pattern=r"^[\w@][\w@/.-]*$", description="The package's name in that registry.")
+    program: str = Field(description="The program's name.")
     default: str = Field("", description="The release to install when the project names none.")
     oldest: Version | None = Field(None, description="The oldest release that this spec can drive.")
     stand_in: Version | None = Field(None, description="Replaces a project's older one; `oldest` if absent.")
-    launcher: Launcher | None = None
+    launcher: Launcher | None = Field(
+        default=None, description="For a release that only the project's package manager can start."
+    )
     version_arguments: list[str] = Field(["--version"], description="Make the program print its version.")
     version_pattern: Regex = Field(description="Its first group finds the version in that output.")
     pre_commit: str | None = Field(None, description="The name of its pre-commit hook repository.")
@@ -65,10 +67,10 @@ class ReleaseSpec(Part):
 class Program(Part):
     """How to try one program in the linter's language."""
 
-    extensions: Extensions
+    extensions: Extensions = Field(description="The extensions that such a program may have.")
     syntax: ProgramCommand | None = Field(None, description="Fails if {file} does not parse.")
     build: ProgramCommand | None = Field(None, description="Compiles {file} into {output}.")
-    run: ProgramCommand
+    run: ProgramCommand = Field(description="Runs {file}, or the {output} that was built.")
     locate: ProgramCommand | None = Field(
         None, description="Prints the runtime's path, behind any slow shim."
     )
@@ -76,7 +78,7 @@ class Program(Part):
 
 
 class Runtime(ReleaseSpan):
-    version: Version
+    version: Version = Field(description="The runtime's version, such as 3.11.")
     name: str = Field(description="The linter's word for it, which becomes {runtime}.")
 
 
@@ -84,14 +86,16 @@ class OffSwitchSpec(ReleaseSpan):
     rules: Regex | None = Field(None, description="Only for the rules that this matches.")
     files: list[str] = Field(min_length=1, description="The configuration files that take these lines.")
     containing: Regex | None = Field(None, description="Only a file with this text counts.")
-    lines: list[Annotated[str, knowing("rule", "group", "name")]] = Field(min_length=1)
+    lines: list[Annotated[str, knowing("rule", "group", "name")]] = Field(
+        min_length=1, description="What to paste, with {rule}, or {group} and {name}, on a line of its own."
+    )
 
 
 class ToolSpec(Part):
-    schema_: str | None = Field(None, alias="$schema")
-    id: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")
-    name: str
-    language: str
+    schema_: str | None = Field(None, alias="$schema", description="The JSON Schema, for an editor.")
+    id: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", description="The word for `--tool`.")
+    name: str = Field(description="The name for people.")
+    language: str = Field(description="One of `python`, `javascript`, `cpp` and `ruby`.")
     repository: str | None = Field(None, description="OWNER/NAME on GitHub.")
     priority: int = Field(0, description="Of several linters that fit a project, the highest is chosen.")
     extensions: Extensions = Field(description="The files that hold the language's code.")
@@ -100,20 +104,26 @@ class ToolSpec(Part):
         {}, description="Files, and text in them, that show that a project uses this linter."
     )
     loads_packages: bool = Field(False, description="Its configuration may need the project's packages.")
-    release: ReleaseSpec
+    release: ReleaseSpec = Field(description="Where the program comes from.")
     helpers: Annotated[Path, AfterValidator(_beside_the_spec)] | None = Field(
         None, description="A folder, relative to the spec, that commands see as {helpers}."
     )
-    env: dict[str, Annotated[str, knowing(*RELEASE_VARIABLES)]] = Field({})
-    catalog: Catalog
+    env: dict[str, Annotated[str, knowing(*RELEASE_VARIABLES)]] = Field(
+        {}, description="Variables for every command. Values may use {program}, {version} and {helpers}."
+    )
+    catalog: Catalog = Field(description="The query that lists all rules.")
     all_rules: str | None = Field(None, description="The linter's own name for every stable rule.")
-    docs: Query | None = None
-    enabled: Enabled | None = None
-    lint: LintCall
-    fix: RealFix | None = None
+    docs: Query | None = Field(default=None, description="The query for the documentation of rules.")
+    enabled: Enabled | None = Field(
+        default=None, description="The query for the rules that a project enables."
+    )
+    lint: LintCall = Field(description="The query for the remarks in files.")
+    fix: RealFix | None = Field(
+        default=None, description="The linter's own `--fix`, which `check` and a remark's `diff` need."
+    )
     max_passes: int = Field(10, ge=1, description="How often the linter's own --fix repeats.")
     correctness: list[str] = Field([], description="Rules that find errors, such as an undefined name.")
-    program: Program | None = None
+    program: Program | None = Field(default=None, description="How to build and run a single program.")
     reproduce: Annotated[list[Argument], knowing(*VARIABLES)] = Field(
         [], description="How a person applies one rule's fix without fixhunt, for a bug report."
     )

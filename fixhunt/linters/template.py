@@ -31,7 +31,7 @@ class Arguments(ReleaseSpan):
 
     if_: str | None = Field(None, alias="if", description="A variable, or ! and a variable.")
     each: str | None = Field(None, description="A list variable, whose items become {item}.")
-    then: list["Argument"]
+    then: list["Argument"] = Field(description="The arguments to give.")
 
 
 Argument = Annotated[

@@ -50,24 +50,41 @@ Commands = Annotated[str, BeforeValidator(_commands)]
 class Accepted(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
-    rule: str = Field(min_length=1)
-    file: str = "*"
+    rule: str = Field(min_length=1, description="The rule whose finding is accepted.")
+    file: str = Field(default="*", description="A file, a folder or a pattern.")
 
 
 class RepositoryConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
-    tool: str | None = None
-    tool_version: str | None = None
-    setup: Commands | None = None
-    run: Commands | None = None
-    rules: Names | None = None
-    exclude: Names | None = None
-    unsafe: bool | None = None
-    network: bool | None = None
-    timeout: float | None = Field(None, gt=0, allow_inf_nan=False)
-    accept: tuple[Annotated[Accepted, BeforeValidator(_accepted)], ...] = ()
-    on_pull_request: bool = False
+    tool: str | None = Field(default=None, description="The linter.")
+    tool_version: str | None = Field(default=None, description="The linter's release.")
+    setup: Commands | None = Field(
+        default=None,
+        description='Installs the dependencies. A list is joined with `&&`, and `""` runs nothing.',
+    )
+    run: Commands | None = Field(default=None, description="Builds the project and runs its tests.")
+    rules: Names | None = Field(
+        default=None, description="The rules to try instead of those that the project enables."
+    )
+    exclude: Names | None = Field(default=None, description="The rules to leave out.")
+    unsafe: bool | None = Field(
+        default=None, description="Whether to also try the fixes that the linter labels unsafe."
+    )
+    network: bool | None = Field(
+        default=None,
+        description="Whether the tests may reach the network. By default they may only in a scan.",
+    )
+    timeout: float | None = Field(
+        None, gt=0, allow_inf_nan=False, description="The limit for each run, in seconds."
+    )
+    accept: tuple[Annotated[Accepted, BeforeValidator(_accepted)], ...] = Field(
+        default=(),
+        description="Known findings. They fail nothing, and their fixes stay out of the safe patch.",
+    )
+    on_pull_request: bool = Field(
+        default=False, description="Whether the App scans pull requests without being asked."
+    )
 
 
 def config_text(project: Project) -> str:
