@@ -1,1 +1,1 @@
-"""How the App bears load. docs/operations.md has the method."""
+"""How the App bears load. docs/benchmarks.md has the method."""
