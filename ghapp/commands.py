@@ -31,7 +31,15 @@ def serve(host: str, port: int) -> None:
 
 @click.command()
 @_host
-@click.option("--port", type=_PORTS, default=8731, show_default=True, envvar="PORT", show_envvar=True)
+@click.option(
+    "--port",
+    type=_PORTS,
+    default=8731,
+    show_default=True,
+    envvar="PORT",
+    show_envvar=True,
+    help="The port; 0 takes a free one.",
+)
 def web(host: str, port: int) -> None:
     """Run the web server for the queue at REDIS_URL. It only stores and queues."""
     from ghapp.processes.web_server import run_alone
