@@ -12,10 +12,10 @@ from prometheus_client.registry import Collector
 from redis import RedisError
 from sqlalchemy.exc import SQLAlchemyError
 
-from jobs.queue.order import Lane
 from jobs.queue.presence import count_workers
+from jobs.queue.spec import Lane
+from jobs.queue.vitals import Vitals, read_vitals
 from jobs.service import Service
-from jobs.vitals import Vitals, read_vitals
 
 # By a field of the vitals: its metric, and what it tells.
 _OF_A_LANE = {

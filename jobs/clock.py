@@ -10,16 +10,16 @@ from sqlalchemy.exc import OperationalError
 
 from jobs.errors.batching import flush
 from jobs.errors.offers import look_at_offers
-from jobs.installations.pace import welcome_next
-from jobs.installations.schedule import reconcile_when_due
-from jobs.missed.schedule import catch_up_when_due
+from jobs.installations.reconcile import reconcile_when_due
+from jobs.installations.welcome import welcome_next
+from jobs.missed.catch_up import catch_up_when_due
 from jobs.queue.recovery import recover
 from jobs.retention import prune
 from jobs.service import Service
 
 TICK_SECONDS = 0.5
 
-# With the seconds between two calls. Each is quick, and submits a task for whatever is not.
+# With the seconds between two calls. Each is quick, and submits a job for whatever is not.
 DUTIES: list[tuple[Callable[[Service], object], float]] = [
     (catch_up_when_due, 1),
     (recover, 0),

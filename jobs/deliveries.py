@@ -1,4 +1,4 @@
-"""Stores GitHub's deliveries, each once, together with the tasks that it asks for."""
+"""Stores GitHub's deliveries, each once, together with the jobs that it asks for."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -12,13 +12,13 @@ from sqlalchemy.sql.dml import ReturningInsert
 
 from fixhunt.store.database import Base
 from jobs.columns import Moment, now
-from jobs.queue import tasks
+from jobs.queue import outbox
 from jobs.queue.dispatch import dispatch
-from jobs.queue.order import Order
-from jobs.queue.table import TaskRow
+from jobs.queue.spec import JobSpec
+from jobs.queue.table import JobRow
 from jobs.service import Service
 
-_INSERT_TASKS = insert(Base.metadata.tables[TaskRow.__tablename__])
+_INSERT_TASKS = insert(Base.metadata.tables[JobRow.__tablename__])
 
 
 class DeliveryRow(Base):
@@ -41,30 +41,30 @@ class Delivery:
     repository_id: int | None = None
 
 
-def receive(service: Service, delivery: Delivery, orders: Sequence[Order]) -> list[str]:
-    """Return the ids of the new tasks, of which a repeated delivery has none."""
-    return receive_all(service, [(delivery, orders)])[0]
+def receive(service: Service, delivery: Delivery, specs: Sequence[JobSpec]) -> list[str]:
+    """Return the ids of the new jobs, of which a repeated delivery has none."""
+    return receive_all(service, [(delivery, specs)])[0]
 
 
-def receive_all(service: Service, arrivals: Sequence[tuple[Delivery, Sequence[Order]]]) -> list[list[str]]:
+def receive_all(service: Service, arrivals: Sequence[tuple[Delivery, Sequence[JobSpec]]]) -> list[list[str]]:
     """In one transaction, with one statement for each table."""
     rows: dict[str, dict[str, object]] = {}
-    task_rows = []
-    for delivery, orders in arrivals:
-        rows.setdefault(delivery.id, asdict(delivery) | {"body": delivery.body if orders else b""})
-        task_rows.append([tasks.row_of(order, delivery_id=delivery.id) for order in orders])
+    job_rows = []
+    for delivery, specs in arrivals:
+        rows.setdefault(delivery.id, asdict(delivery) | {"body": delivery.body if specs else b""})
+        job_rows.append([outbox.row_of(spec, delivery_id=delivery.id) for spec in specs])
     with service.database.begin() as connection:
         # In one order, or two transactions with the same repeats could deadlock.
         new = set(connection.scalars(_insert(connection.dialect.name), [rows[id] for id in sorted(rows)]))
-        for (delivery, _), its_tasks in zip(arrivals, task_rows, strict=True):
+        for (delivery, _), its_jobs in zip(arrivals, job_rows, strict=True):
             if delivery.id not in new:
-                its_tasks.clear()
+                its_jobs.clear()
             new.discard(delivery.id)
-        if added := [row for its_tasks in task_rows for row in its_tasks]:
+        if added := [row for its_jobs in job_rows for row in its_jobs]:
             connection.execute(_INSERT_TASKS, added)
-    for line in {tasks.Line(row["lane"], row["account"]) for row in added}:
+    for line in {outbox.Line(row["lane"], row["account"]) for row in added}:
         dispatch(service, line)
-    return [[row["id"] for row in its_tasks] for its_tasks in task_rows]
+    return [[row["id"] for row in its_jobs] for its_jobs in job_rows]
 
 
 @cache

@@ -1,15 +1,15 @@
-"""A task's entries in the ledger, which it shares with the commands of a terminal."""
+"""A job's entries in the ledger, which it shares with the commands of a terminal."""
 
 from sqlalchemy import literal
 
 from fixhunt.store.ledger import JobLedger, LedgerRow
 from jobs.queue.attempt import Attempt
-from jobs.queue.table import TaskRow
+from jobs.queue.table import JobRow
 
 _PREFIX = "task "
 
-LEDGER_NAME = literal(_PREFIX) + TaskRow.id
-OF_A_TASK = LedgerRow.job.startswith(_PREFIX)
+LEDGER_NAME = literal(_PREFIX) + JobRow.id
+OF_A_JOB = LedgerRow.job.startswith(_PREFIX)
 
 
 def ledger_name(task_id: str) -> str:
@@ -17,4 +17,4 @@ def ledger_name(task_id: str) -> str:
 
 
 def ledger_of(attempt: Attempt) -> JobLedger:
-    return JobLedger(lambda: attempt.service.database, ledger_name(attempt.task.id))
+    return JobLedger(lambda: attempt.service.database, ledger_name(attempt.job.id))

@@ -16,8 +16,8 @@ from jobs.columns import now
 from jobs.deliveries import DeliveryRow
 from jobs.errors.hours import ErrorHourRow
 from jobs.errors.table import ErrorGroupRow, Stage
-from jobs.ledger import OF_A_TASK
-from jobs.queue.table import UNFINISHED, TaskRow
+from jobs.ledger import OF_A_JOB
+from jobs.queue.table import UNFINISHED, JobRow
 from jobs.scans.table import RepositoryScanRow
 from jobs.service import Service
 
@@ -48,18 +48,18 @@ def prune(service: Service) -> None:
 
 
 def _batches(limit: datetime) -> Iterator[Delete]:
-    """Logs go with their tasks, and findings with their scans."""
-    other_task, other_group = aliased(TaskRow), aliased(ErrorGroupRow)
+    """Logs go with their jobs, and findings with their scans."""
+    other_task, other_group = aliased(JobRow), aliased(ErrorGroupRow)
     unfinished = select(other_task.id).where(other_task.state.in_(UNFINISHED))
     yield _some(DeliveryRow, DeliveryRow.received_at < limit)
-    # A task that is tried again knows its follow-ups by their keys, which start with its id.
-    is_free = TaskRow.key.is_(None) | func.substr(TaskRow.key, 1, 32).not_in(unfinished)
-    yield _some(TaskRow, TaskRow.finished_at < limit, TaskRow.state.not_in(UNFINISHED), is_free)
+    # A job that is tried again knows its follow-ups by their keys, which start with its id.
+    is_free = JobRow.key.is_(None) | func.substr(JobRow.key, 1, 32).not_in(unfinished)
+    yield _some(JobRow, JobRow.finished_at < limit, JobRow.state.not_in(UNFINISHED), is_free)
     # A scan in a terminal has no row of a repository.
     old = RepositoryScanRow.created_at < limit, RepositoryScanRow.task_id.not_in(unfinished)
     yield _some(ScanRow, ScanRow.id == RepositoryScanRow.scan_id, *old)
     yield _some(RepositoryScanRow, RepositoryScanRow.scan_id.is_(None), *old)
-    yield _some(LedgerRow, LedgerRow.created_at < limit, OF_A_TASK)
+    yield _some(LedgerRow, LedgerRow.created_at < limit, OF_A_JOB)
     yield _some(AnswerRow, AnswerRow.expires_at < now())
     yield _some(ErrorHourRow, ErrorHourRow.hour < limit)
     # Only groups that left no trace on GitHub: the others keep an issue or a declined fix from coming twice.

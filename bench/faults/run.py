@@ -18,15 +18,15 @@ from bench.faults.commands import ACCOUNTS, PROJECT, Command
 from bench.faults.plan import Blow, Plan
 from bench.faults.weather import Weather
 from fixhunt.settings import Settings
-from jobs.missed.schedule import CatchUpOrder
-from jobs.queue import tasks
-from jobs.queue.table import UNFINISHED, TaskRow
+from jobs.missed.catch_up import CatchUpSpec
+from jobs.queue import outbox
+from jobs.queue.table import UNFINISHED, JobRow
 from jobs.service import open_service_database
 from tests.servers.postgres import postgres
 from tests.standin.github import GitHub
 
 GITHUB_WAITS_SECONDS = 10
-_COMMANDED = TaskRow.kind != CatchUpOrder.kind
+_COMMANDED = JobRow.kind != CatchUpSpec.kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +66,9 @@ def run(plan: Plan, folder: Path) -> Outcome:
         faults = [fault for command in commands for fault in command.faults(github.bot)]
         faults += [
             f"a {task.kind} task is {task.state}"
-            for task in tasks.find(database, _COMMANDED, TaskRow.state != "done")
+            for task in outbox.find(database, _COMMANDED, JobRow.state != "done")
         ]
-        retried = len(tasks.find(database, _COMMANDED, TaskRow.attempts > 1))
+        retried = len(outbox.find(database, _COMMANDED, JobRow.attempts > 1))
         return Outcome(
             commands, faults + github.violations, blows, weather.counts, retried, time.monotonic() - started
         )
@@ -118,7 +118,7 @@ def _deal(cluster: Cluster, blow: Blow, downtime: float, chance: random.Random) 
 
 def _is_over(commands: list[Command], database: Engine) -> bool:
     complete = all(command.is_complete for command in commands)
-    return complete and not tasks.find(database, _COMMANDED, TaskRow.state.in_(UNFINISHED))
+    return complete and not outbox.find(database, _COMMANDED, JobRow.state.in_(UNFINISHED))
 
 
 def _post(http: httpx.Client, body: bytes, headers: dict[str, str]) -> int:

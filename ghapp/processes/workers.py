@@ -1,29 +1,25 @@
 """Runs the clock and the workers of each lane."""
 
 import gc
-import importlib
 import logging
 import os
-import pkgutil
 import time
 from functools import partial
 
 from redis import RedisError
 from sqlalchemy.orm import configure_mappers
 
-import jobs.work
 from fixhunt.errors import FixhuntError
 from fixhunt.report.markdown.rendering import compile_templates
 from fixhunt.settings import Settings
 from ghapp.processes.children import Children
 from ghapp.signals import StopSignal
 from jobs.clock import keep_time
-from jobs.queue.order import Lane
+from jobs.queue.spec import Lane
 from jobs.queue.worker import Worker
 from jobs.service import Service, connect_redis, open_service_database
 
 WORKER_NICENESS = 5  # a task can wait, while GitHub gives a delivery only 10 s
-_LAZY = ("httpcore", "fixhunt.sandbox.bubblewrap", "fixhunt.sandbox.unconfined")  # imported on first use
 
 log = logging.getLogger(__name__)
 
@@ -52,8 +48,8 @@ def start_workers(children: Children, settings: Settings) -> None:
 
 def _preload() -> None:
     """Before the workers are forked, so that they share the modules and no work horse imports them anew."""
-    for name in [*(each.name for each in pkgutil.iter_modules(jobs.work.__path__, "jobs.work.")), *_LAZY]:
-        importlib.import_module(name)
+    import ghapp.processes.preloaded  # noqa: F401
+
     configure_mappers()
     compile_templates()
     gc.collect()

@@ -8,15 +8,8 @@ from typing import Any
 import click
 from markdown_it import MarkdownIt
 
-from jobs.commands.request import (
-    ApplyCommand,
-    Command,
-    FixCommand,
-    HuntCommand,
-    RiskCommand,
-    ScanCommand,
-    UsageCommand,
-)
+from jobs.commands.request import ApplyCommand, Command, FixCommand, HuntCommand, RiskCommand, UsageCommand
+from jobs.scans.records import ScanCommand
 
 PREFIX = "/fixhunt"
 

@@ -15,14 +15,14 @@ from pydantic import ValidationError
 from sqlalchemy.exc import OperationalError
 from structlog.contextvars import bind_contextvars
 
-from ghapp.webhook.events import orders_in
+from ghapp.webhook.events import specs_in
 from ghapp.webhook.events.router import Payload
 from jobs import deliveries
 from jobs.deliveries import Delivery
-from jobs.queue.order import Order
+from jobs.queue.spec import JobSpec
 from jobs.service import Service
 
-_Entry = tuple[Delivery, Sequence[Order], Future[list[str]]]
+_Entry = tuple[Delivery, Sequence[JobSpec], Future[list[str]]]
 
 
 class GroupCommit:
@@ -31,10 +31,10 @@ class GroupCommit:
         self._waiting: deque[_Entry] = deque()
         self._turn = threading.Lock()
 
-    def receive(self, delivery: Delivery, orders: Sequence[Order]) -> list[str]:
+    def receive(self, delivery: Delivery, specs: Sequence[JobSpec]) -> list[str]:
         """As `deliveries.receive`. Whoever gets the turn stores all that came while it waited."""
         answer: Future[list[str]] = Future()
-        self._waiting.append((delivery, orders, answer))
+        self._waiting.append((delivery, specs, answer))
         with self._turn:
             if not answer.done():
                 self._store([self._waiting.popleft() for _ in range(len(self._waiting))])
@@ -72,7 +72,7 @@ def receive_delivery(service: Service, store: GroupCommit) -> tuple[dict[str, bo
     if not isinstance(payload, dict):
         flask.abort(HTTPStatus.BAD_REQUEST, "The body is not a JSON object.")
     try:
-        orders = orders_in(event, payload)
+        specs = specs_in(event, payload)
     except ValidationError as error:
         field = ".".join(map(str, error.errors()[0]["loc"]))
         log.warning("Refused a delivery of %s: its %s is missing or malformed", event, field)
@@ -81,7 +81,7 @@ def receive_delivery(service: Service, store: GroupCommit) -> tuple[dict[str, bo
         delivery_id, event, body, _id_of(payload, "installation"), _id_of(payload, "repository")
     )
     try:
-        task_ids = store.receive(delivery, orders)
+        task_ids = store.receive(delivery, specs)
     except OperationalError as error:
         log.error("Could not store a delivery: %s", str(error.orig).partition("\n")[0])
         flask.abort(HTTPStatus.SERVICE_UNAVAILABLE, "The database does not answer.")

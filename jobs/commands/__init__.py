@@ -1,1 +1,1 @@
-"""What the commands in comments share."""
+"""Takes up what people ask for on GitHub, by comment or button, and hands it to a feature."""

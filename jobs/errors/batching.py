@@ -1,4 +1,4 @@
-"""Flushes the buffer: turns the groups that are due into tasks. Any number of processes may, at once."""
+"""Flushes the buffer: turns the groups that are due into jobs. Any number of processes may, at once."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,13 +9,15 @@ from sqlalchemy import Connection, case, update
 from fixhunt.github.repository import RepositoryRef
 from fixhunt.settings import BatchSettings
 from jobs.columns import now
+from jobs.errors.diagnose import DiagnoseSpec
 from jobs.errors.due import Due, Need, find_due
 from jobs.errors.marks import clear_fixed, mark_fixed
-from jobs.errors.orders import DiagnoseOrder, RefreshOrder, TriageOrder
+from jobs.errors.publish import RefreshSpec
 from jobs.errors.table import ErrorGroupRow, Stage
-from jobs.queue import tasks
+from jobs.errors.triage import TriageSpec
+from jobs.queue import outbox
 from jobs.queue.dispatch import dispatch
-from jobs.queue.order import Order
+from jobs.queue.spec import JobSpec
 from jobs.service import Service
 
 GROUPS_PER_TRIAGE = 25
@@ -30,10 +32,10 @@ def flush(service: Service, among: Sequence[int] | None = None) -> None:
     found.sort(key=lambda due: (due.group.repository, due.group.fingerprint))  # as intake locks them
     with service.database.begin() as connection:
         taken = [due for due in found if _take(connection, due, service.settings.batch)]
-        orders = [*_triages(taken), *_refreshes(taken), *_reopenings(connection, taken)]
-        for order in orders:
-            tasks.add(connection, order)
-    for line in {tasks.line_of(order) for order in orders}:
+        specs = [*_triages(taken), *_refreshes(taken), *_reopenings(connection, taken)]
+        for spec in specs:
+            outbox.add(connection, spec)
+    for line in {outbox.line_of(spec) for spec in specs}:
         dispatch(service, line)
     for due in taken:
         if due.need is Need.REOPEN:
@@ -67,7 +69,7 @@ def _take(connection: Connection, due: Due, batch: BatchSettings) -> bool:
     return bool(connection.execute(update(row).where(*unchanged).values(values)).rowcount)
 
 
-def _triages(taken: Sequence[Due]) -> Iterator[Order]:
+def _triages(taken: Sequence[Due]) -> Iterator[JobSpec]:
     by_repository = defaultdict(list)
     for due in taken:
         if due.need is Need.TRIAGE:
@@ -76,21 +78,21 @@ def _triages(taken: Sequence[Due]) -> Iterator[Order]:
         groups.sort()
         for start in range(0, len(groups), GROUPS_PER_TRIAGE):
             part = tuple(groups[start : start + GROUPS_PER_TRIAGE])
-            yield TriageOrder(repository=RepositoryRef.named(repository), groups=part)
+            yield TriageSpec(repository=RepositoryRef.named(repository), groups=part)
 
 
-def _refreshes(taken: Sequence[Due]) -> Iterator[Order]:
+def _refreshes(taken: Sequence[Due]) -> Iterator[JobSpec]:
     for lead in _leads(taken, Need.REFRESH):
-        yield RefreshOrder(repository=RepositoryRef.named(lead.repository), group=lead.id)
+        yield RefreshSpec(repository=RepositoryRef.named(lead.repository), group=lead.id)
 
 
-def _reopenings(connection: Connection, taken: Sequence[Due]) -> Iterator[Order]:
+def _reopenings(connection: Connection, taken: Sequence[Due]) -> Iterator[JobSpec]:
     for lead in _leads(taken, Need.REOPEN):
         still_fixed = update(ErrorGroupRow).where(
             ErrorGroupRow.id == lead.id, ErrorGroupRow.stage == Stage.FIXED
         )
         if connection.execute(still_fixed.values(stage=Stage.DIAGNOSING)).rowcount:
-            yield DiagnoseOrder(repository=RepositoryRef.named(lead.repository), group=lead.id, returned=True)
+            yield DiagnoseSpec(repository=RepositoryRef.named(lead.repository), group=lead.id, returned=True)
 
 
 def _leads(taken: Sequence[Due], need: Need) -> list[ErrorGroupRow]:

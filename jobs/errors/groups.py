@@ -1,4 +1,4 @@
-"""Reads error groups, and moves them from stage to stage together with the tasks that follow."""
+"""Reads error groups, and moves them from stage to stage together with the jobs that follow."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields
@@ -12,12 +12,20 @@ from fixhunt.domain.repair import RepairResult
 from fixhunt.domain.text import encodable
 from fixhunt.github.repository import RepositoryRef
 from fixhunt.repair.same_error import is_same
-from jobs.errors.orders import GroupOrder
 from jobs.errors.table import DECIDED, ErrorGroupRow, Stage
-from jobs.queue import tasks
+from jobs.queue import outbox
+from jobs.queue.spec import JobSpec, Lane
 from jobs.service import Service
 
 _RESULT = TypeAdapter(RepairResult)
+
+
+class GroupSpec(JobSpec):
+    """What the jobs on one error group share."""
+
+    lane = Lane.CHORES
+
+    group: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +81,7 @@ def decided_twin(service: Service, event: ErrorEvent, *conditions: ColumnElement
 
 
 def move(
-    service: Service, group: ErrorGroup, stage: Stage, *then: GroupOrder | type[GroupOrder], **values: object
+    service: Service, group: ErrorGroup, stage: Stage, *then: GroupSpec | type[GroupSpec], **values: object
 ) -> bool:
     with service.database.begin() as connection:
         return move_within(connection, group, stage, then, **values)
@@ -83,7 +91,7 @@ def move_within(
     connection: Connection,
     group: ErrorGroup,
     stage: Stage,
-    then: Collection[GroupOrder | type[GroupOrder]] = (),
+    then: Collection[GroupSpec | type[GroupSpec]] = (),
     **values: object,
 ) -> bool:
     """False, with nothing done, if the group has left the stage in which it was read."""
@@ -97,10 +105,10 @@ def move_within(
     unmoved = ErrorGroupRow.id == group.id, ErrorGroupRow.stage == group.stage
     if not connection.execute(update(ErrorGroupRow).where(*unmoved).values(stage=stage, **values)).rowcount:
         return False
-    for order in then:
-        if isinstance(order, type):
-            order = order(repository=group.ref, group=group.id)
-        tasks.add(connection, order)
+    for spec in then:
+        if isinstance(spec, type):
+            spec = spec(repository=group.ref, group=group.id)
+        outbox.add(connection, spec)
     return True
 
 

@@ -6,15 +6,16 @@ import time
 from sqlalchemy import select, update
 
 from fixhunt.github.issues import read_issue
-from fixhunt.github.pulls import BRANCH_PREFIX, Pull, find_pull, our_open_pulls
-from fixhunt.github.repository import Repository, RepositoryRef
+from fixhunt.github.pulls import BRANCH_PREFIX, Pull, find_pull, our_open_pulls, read_pull
+from fixhunt.github.repository import Repository, RepositoryRef, open_repository
 from jobs.errors import groups, slots
 from jobs.errors.groups import ErrorGroup
 from jobs.errors.marks import mark_fixed
-from jobs.errors.orders import RefreshOrder, SettleOrder
+from jobs.errors.publish import RefreshSpec
 from jobs.errors.table import ErrorGroupRow, Stage
-from jobs.queue.attempt import NotYetError
+from jobs.queue.attempt import Attempt, NotYetError
 from jobs.queue.dispatch import submit
+from jobs.queue.spec import JobSpec, Lane
 from jobs.service import Service
 
 BRANCHES = f"{BRANCH_PREFIX}error-"
@@ -45,7 +46,7 @@ def is_wanted(service: Service, repository: Repository, group: ErrorGroup) -> bo
 
 
 def leave_to_people(service: Service, group: ErrorGroup, remark: str, **values: object) -> None:
-    if groups.move(service, group, Stage.ISSUE_ONLY, RefreshOrder, remark=remark, **values):
+    if groups.move(service, group, Stage.ISSUE_ONLY, RefreshSpec, remark=remark, **values):
         slots.wake(service, group)
 
 
@@ -59,7 +60,7 @@ def follow(service: Service, group: ErrorGroup, pull: Pull) -> None:
     for each in fixed:
         mark_fixed(service, each.fingerprint)
     with service.database.begin() as connection:
-        if groups.move_within(connection, group, stage, [RefreshOrder], pull_number=pull.number, remark=""):
+        if groups.move_within(connection, group, stage, [RefreshSpec], pull_number=pull.number, remark=""):
             for each in fixed:
                 row = update(ErrorGroupRow).filter_by(id=each.id)
                 connection.execute(row.values(fixed_version=each.event.version))
@@ -75,6 +76,29 @@ def look_at_offers(service: Service) -> None:
     for name in names:
         submit(
             service,
-            SettleOrder(repository=RepositoryRef.named(name)),
+            SettleSpec(repository=RepositoryRef.named(name)),
             key=f"settle {name} {time.time() // LOOK_SECONDS}",
         )
+
+
+class SettleSpec(JobSpec):
+    """Learn what became of one pull request, or of all that are on offer."""
+
+    kind = "settle"
+    label = "Check offered repairs"
+    lane = Lane.CHORES
+
+    repository: RepositoryRef
+    number: int | None = None
+
+    def perform(self, attempt: Attempt) -> None:
+        service, row = attempt.service, ErrorGroupRow
+        which = row.stage == Stage.OFFERED
+        if self.number:  # a declined one may have been reopened and merged after all
+            which = (row.pull_number == self.number) & row.stage.in_([Stage.OFFERED, Stage.DECLINED])
+        if not (offered := groups.find(service, row.repository == self.repository.full_name.lower(), which)):
+            return
+        with open_repository(service.settings.github, self.repository) as repository:
+            for group in offered:
+                if group.pull_number:
+                    follow(service, group, read_pull(repository, group.pull_number))

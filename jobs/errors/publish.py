@@ -2,11 +2,13 @@
 
 from fixhunt.github.comments import put_comment
 from fixhunt.github.issues import edit_issue, read_issue
-from fixhunt.github.repository import Repository
+from fixhunt.github.repository import Repository, open_repository
 from fixhunt.report.markdown.error_issue import ErrorSummary, issue_body, status_comment
 from jobs.errors import groups
-from jobs.errors.groups import ErrorGroup
-from jobs.errors.table import ErrorGroupRow
+from jobs.errors.groups import ErrorGroup, GroupSpec
+from jobs.errors.spending import REPAIR_IS_OFF, repair_is_off
+from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.queue.attempt import Attempt, NotYetError
 from jobs.service import Service
 
 COMMENT_MARKER = "repair"
@@ -42,3 +44,26 @@ def publish(service: Service, repository: Repository, group: ErrorGroup) -> None
         edit_issue(repository, issue.number, marker_of(group), body)
     if group.commented:
         put_comment(repository, issue.number, COMMENT_MARKER, status_comment(standing))
+
+
+PAUSE_SECONDS = 5
+
+
+class RefreshSpec(GroupSpec):
+    kind = "refresh"
+    label = "Update an error's issue"
+
+    def perform(self, attempt: Attempt) -> None:
+        from jobs.errors.diagnose import DiagnoseSpec  # which imports this module
+
+        service = attempt.service
+        group = groups.load(service, self.group)
+        if not (group and group.issue_number) or group.stage == Stage.DIAGNOSING:
+            return
+        if group.remark.startswith(REPAIR_IS_OFF) and not group.repair and not repair_is_off(service):
+            groups.move(service, group, Stage.DIAGNOSING, DiagnoseSpec)
+            return
+        with open_repository(service.settings.github, group.ref) as repository:
+            publish(service, repository, group)
+        if (since := groups.load(service, group.id)) and since.stage != group.stage:
+            raise NotYetError(PAUSE_SECONDS)  # this edit may have overwritten a newer one

@@ -6,10 +6,8 @@ from sqlalchemy import select, update
 from sqlalchemy.exc import IntegrityError
 
 from jobs.errors.groups import ErrorGroup
-from jobs.errors.orders import RepairOrder, ShipOrder
 from jobs.errors.table import ErrorGroupRow, Stage
-from jobs.queue.table import JobState, TaskRow
-from jobs.queue.tasks import line_of
+from jobs.queue.table import JobRow, JobState
 from jobs.service import Service
 
 WAIT_SECONDS = 15 * 60  # unless `wake` ends it
@@ -35,9 +33,9 @@ def take(service: Service, group: ErrorGroup) -> bool:
 def wake(service: Service, group: ErrorGroup) -> None:
     """For when the group has given up its slot. Those who wait are tried oldest first."""
     waiting = (
-        TaskRow.state == JobState.WAITING,
-        TaskRow.account == line_of(RepairOrder(repository=group.ref, group=group.id)).account,
-        TaskRow.kind.in_([RepairOrder.kind, ShipOrder.kind]),
+        JobRow.state == JobState.WAITING,
+        JobRow.account == group.repository.partition("/")[0],
+        JobRow.kind.in_(["repair", "ship"]),
     )
     with service.database.begin() as connection:
-        connection.execute(update(TaskRow).where(*waiting).values(due_at=TaskRow.created_at))
+        connection.execute(update(JobRow).where(*waiting).values(due_at=JobRow.created_at))

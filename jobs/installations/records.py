@@ -10,7 +10,7 @@ from jobs.deliveries import DeliveryRow
 from jobs.installations.renames import carry_names
 from jobs.installations.survey import InstallationSurvey
 from jobs.installations.table import InstallationRow, RepositoryRow
-from jobs.queue.table import TaskRow
+from jobs.queue.table import JobRow
 from jobs.scans.table import RepositoryScanRow
 
 
@@ -63,7 +63,7 @@ def record(connection: Connection, survey: InstallationSurvey) -> set[int]:
     for each in altered:
         scans = update(RepositoryScanRow).filter_by(repository_id=each.id)
         connection.execute(scans.values(full_name=each.full_name, private=each.private))
-    for table in (TaskRow, DeliveryRow, RepositoryScanRow):  # or the former owner's uninstalling deletes them
+    for table in (JobRow, DeliveryRow, RepositoryScanRow):  # or the former owner's uninstalling deletes them
         for batch in batches(taken_over):
             theirs = update(table).where(table.repository_id.in_(batch))
             connection.execute(theirs.values(installation_id=installation_id))

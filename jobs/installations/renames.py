@@ -1,4 +1,4 @@
-"""Error groups, intake tokens and their tasks know a repository by its name. This moves them along."""
+"""Error groups, intake tokens and their jobs know a repository by its name. This moves them along."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, select, update
 from jobs.errors.hours import ErrorHourRow, add_to_hour
 from jobs.errors.table import ErrorGroupRow
 from jobs.errors.tokens import TokenRow
-from jobs.queue.table import TaskRow
+from jobs.queue.table import JobRow
 
 _IN_PASSING = "moving "  # no name has a space
 
@@ -27,20 +27,20 @@ def carry_names(connection: Connection, renamed: Mapping[str, str]) -> None:
         if renamed.keys() & names:
             moved = sorted({renamed.get(name, name) for name in names})
             connection.execute(update(TokenRow).filter_by(id=token_id).values(repositories=moved))
-    for task_id, order in tasks_by_name(connection, renamed.keys()):
-        new = renamed[order["repository"]["full_name"].lower()]
-        order["repository"]["full_name"] = new
-        task = update(TaskRow).filter_by(id=task_id)
-        connection.execute(task.values(order=order, account=new.partition("/")[0]))
+    for task_id, spec in jobs_by_name(connection, renamed.keys()):
+        new = renamed[spec["repository"]["full_name"].lower()]
+        spec["repository"]["full_name"] = new
+        job = update(JobRow).filter_by(id=task_id)
+        connection.execute(job.values(spec=spec, account=new.partition("/")[0]))
 
 
-def tasks_by_name(connection: Connection, names: Collection[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The ids and orders of the tasks that have one of these names, in lower case, and no repository's id."""
+def jobs_by_name(connection: Connection, names: Collection[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The ids and specs of the jobs that have one of these names, in lower case, and no repository's id."""
     for account in {name.partition("/")[0] for name in names}:
-        query = select(TaskRow.id, TaskRow.order).filter_by(account=account, repository_id=None)
-        for task_id, order in connection.execute(query).all():
-            if order["repository"] and order["repository"]["full_name"].lower() in names:
-                yield task_id, order
+        query = select(JobRow.id, JobRow.spec).filter_by(account=account, repository_id=None)
+        for task_id, spec in connection.execute(query).all():
+            if spec["repository"] and spec["repository"]["full_name"].lower() in names:
+                yield task_id, spec
 
 
 def _settle_groups(connection: Connection, name: str) -> None:

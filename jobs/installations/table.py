@@ -18,7 +18,7 @@ class InstallationRow(Base):
     suspended: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(Moment, default=now)
     surveyed_at: Mapped[datetime] = mapped_column(Moment, default=now)  # when GitHub was last asked
-    paced_until: Mapped[datetime] = mapped_column(Moment, default=now)  # see jobs.installations.pace
+    paced_until: Mapped[datetime] = mapped_column(Moment, default=now)  # see jobs.installations.welcome
 
 
 class RepositoryRow(Base):

@@ -1,1 +1,1 @@
-"""The service's log: structured, free of secrets, and for each task also stored."""
+"""The service's log: structured, free of secrets, and for each job also stored."""

@@ -1,1 +1,1 @@
-"""The queue. The database holds every task; Redis and RQ only wake a worker for one."""
+"""The queue. The database holds every job; Redis and RQ only wake a worker for one."""

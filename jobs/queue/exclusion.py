@@ -1,4 +1,4 @@
-"""Keeps two tasks from making the same issue or pull request at once."""
+"""Keeps two jobs from making the same issue or pull request at once."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,8 +11,8 @@ WAIT_SECONDS = 2
 
 @contextmanager
 def alone(attempt: Attempt, name: str) -> Iterator[None]:
-    """A killed task finds its own hold again at its next attempt."""
-    redis, key, mine = attempt.service.redis, f"fixhunt:alone:{name}", attempt.task.id.encode()
+    """A killed job finds its own hold again at its next attempt."""
+    redis, key, mine = attempt.service.redis, f"fixhunt:alone:{name}", attempt.job.id.encode()
     if not redis.set(key, mine, nx=True, ex=HELD_SECONDS) and redis.get(key) != mine:
         raise NotYetError(WAIT_SECONDS)
     try:

@@ -1,13 +1,11 @@
-"""Runs one attempt at a task, and decides what follows from however it ends."""
+"""Runs one attempt at a job, and decides what follows from however it ends."""
 
-import importlib
 import logging
 import signal
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import get_type_hints
 
 from redis import RedisError
 from rq import get_current_job
@@ -23,12 +21,12 @@ from fixhunt.trial.tree import remove
 from jobs.background import EnoughError, meanwhile
 from jobs.logs.output import process_fields
 from jobs.logs.secrets import hide_secrets_of
-from jobs.logs.stored import stored_log
 from jobs.queue.attempt import CRASH_STRIKES, Attempt, NotYetError, SupersededError
 from jobs.queue.dispatch import dispatch, dispatch_all
-from jobs.queue.holds import Holds
 from jobs.queue.interruption import request_stop
-from jobs.queue.tasks import Line
+from jobs.queue.log import stored_log
+from jobs.queue.outbox import Line
+from jobs.queue.rate_limits import RateLimits
 from jobs.service import Service, open_service_database
 
 HEARTBEAT_SECONDS = 1.0
@@ -52,69 +50,61 @@ def perform_job(task_id: str, lane: str) -> None:
 def perform(service: Service, task_id: str, lane: str) -> None:
     if not (attempt := Attempt.claim(service, task_id, lane)):
         return
-    task = attempt.task
-    with process_fields(job_id=task.id, delivery_id=task.delivery_id), stored_log(service.database, task.id):
-        dispatch(service, Line(lane, task.account))
+    job = attempt.job
+    with process_fields(job_id=job.id, delivery_id=job.delivery_id), stored_log(service.database, job.id):
+        dispatch(service, Line(lane, job.account))
         _try(attempt)
     dispatch_all(service)
 
 
 def _try(attempt: Attempt) -> None:
-    service, task, started = attempt.service, attempt.task, time.monotonic()
-    if task.ending:
-        log.info("Reporting that the %s task has stopped", task.kind)
+    service, job, started = attempt.service, attempt.job, time.monotonic()
+    if job.ending:
+        log.info("Reporting that the %s task has stopped", job.kind)
     else:
-        log.info("Starting %s, attempt %d", task.kind, task.attempts)
+        log.info("Starting %s, attempt %d", job.kind, job.attempts)
     try:
-        with _heartbeat(attempt), sharing(Holds(service.redis)):
-            if task.ending:
-                call(attempt, "give_up", Problem(**task.ending))
+        with _heartbeat(attempt), sharing(RateLimits(service.redis)):
+            if job.ending:
+                job.read_spec().give_up(attempt, Problem(**job.ending))
             else:
-                call(attempt, "run")
+                job.read_spec().perform(attempt)
     except SupersededError:
-        log.warning("Task %s was taken over or deleted", task.id)
+        log.warning("Task %s was taken over or deleted", job.id)
     except KeyboardInterrupt:
         log.info("Interrupted")
         attempt.release()
     except Exception as error:
         _after_failure(attempt, error)
     else:
-        log.info("%s in %.1f s", "Reported" if task.ending else "Finished", time.monotonic() - started)
+        log.info("%s in %.1f s", "Reported" if job.ending else "Finished", time.monotonic() - started)
         attempt.finish()
     finally:
         with suppress(FileNotFoundError):  # the clock may be removing it too
             remove(attempt.folder)
 
 
-def call(attempt: Attempt, function: str, *arguments: object) -> None:
-    """Call one of the functions that `jobs.work` describes, if the task's module has it."""
-    module = importlib.import_module(f"jobs.work.{attempt.task.kind}")
-    order = get_type_hints(module.run)["order"].model_validate(attempt.task.order)
-    if hasattr(module, function):
-        getattr(module, function)(attempt, order, *arguments)
-
-
 def _after_failure(attempt: Attempt, error: Exception) -> None:
-    task = attempt.task
+    job = attempt.job
     match error:
         case NotYetError():
             log.info("Put off for %.0f s", error.seconds)
             attempt.release(after=error.seconds)
         case GitHubError(transient=True):
-            log.warning("Task %s will be tried again. %s", task.id, error.cause)
+            log.warning("Task %s will be tried again. %s", job.id, error.cause)
             attempt.retry(Problem(error.cause, error.remedy), after=error.retry_after or None)
         case FixhuntError():
-            log.error("Task %s failed. %s %s", task.id, error.cause, error.remedy)
+            log.error("Task %s failed. %s %s", job.id, error.cause, error.remedy)
             attempt.fail(Problem.of(error))
         case JobTimeoutException():
-            log.error("Task %s ran out of time", task.id)
-            attempt.fail(Problem(f"The job was stopped at its limit of {task.seconds // 60} minutes."))
+            log.error("Task %s ran out of time", job.id)
+            attempt.fail(Problem(f"The job was stopped at its limit of {job.seconds // 60} minutes."))
         case _:
-            log.error("Task %s crashed with %s", task.id, type(error).__name__, exc_info=error)
+            log.error("Task %s crashed with %s", job.id, type(error).__name__, exc_info=error)
             # The message may name the operator's paths, and a report can be public.
             problem = Problem(
                 f"fixhunt itself failed, with {type(error).__name__}.",
-                f"Ask whoever runs this App to look for task {task.id} in its log.",
+                f"Ask whoever runs this App to look for task {job.id} in its log.",
             )
             outage = isinstance(error, RedisError | OperationalError)
             attempt.retry(problem, strikes=1 if outage else CRASH_STRIKES, after=None if outage else 1)
@@ -122,7 +112,7 @@ def _after_failure(attempt: Attempt, error: Exception) -> None:
 
 @contextmanager
 def _heartbeat(attempt: Attempt) -> Iterator[None]:
-    """Keeps the task from being taken for dead, and stops the attempt when it is cancelled."""
+    """Keeps the job from being taken for dead, and stops the attempt when it is cancelled."""
 
     def beat() -> None:
         with suppress(OperationalError):

@@ -2,7 +2,7 @@
 
 from redis import Redis
 
-from jobs.queue.order import Lane
+from jobs.queue.spec import Lane
 
 BEAT_SECONDS = 10
 SILENT_SECONDS = 3 * BEAT_SECONDS

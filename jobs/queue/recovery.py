@@ -1,4 +1,4 @@
-"""Rebuilds the queue from the database, and takes up the tasks whose worker died."""
+"""Rebuilds the queue from the database, and takes up the jobs whose worker died."""
 
 import logging
 import re
@@ -13,11 +13,10 @@ from fixhunt.errors import FixhuntError
 from fixhunt.github.api import GitHubError
 from fixhunt.trial.tree import remove
 from jobs.columns import now
-from jobs.queue import tasks
+from jobs.queue import outbox
 from jobs.queue.attempt import CRASH_STRIKES, Attempt
-from jobs.queue.dispatch import HANDOVER, dispatch_all, lane_queue, task_of
-from jobs.queue.perform import call
-from jobs.queue.table import JobState, TaskRow
+from jobs.queue.dispatch import HANDOVER, dispatch_all, job_of, lane_queue
+from jobs.queue.table import JobRow, JobState
 from jobs.service import Service
 
 DIED = Problem(
@@ -33,7 +32,7 @@ def recover(service: Service) -> None:
     global _lenient_until
     try:
         if time.monotonic() >= _lenient_until:
-            take_back(service, TaskRow.trusted_until < now())
+            take_back(service, JobRow.lease_expires_at < now())
         _requeue_lost(service)
         dispatch_all(service)
     except OperationalError:
@@ -44,17 +43,17 @@ def recover(service: Service) -> None:
 
 
 def take_back(service: Service, condition: ColumnElement[bool]) -> None:
-    """Those of the running tasks whose worker is dead."""
-    for task in tasks.find(service.database, TaskRow.state == JobState.RUNNING, condition):
-        log.warning("Task %s lost its worker", task.id)
-        Attempt(service, task).retry(DIED, strikes=CRASH_STRIKES, after=0)
+    """Those of the running jobs whose worker is dead."""
+    for job in outbox.find(service.database, JobRow.state == JobState.RUNNING, condition):
+        log.warning("Task %s lost its worker", job.id)
+        Attempt(service, job).retry(DIED, strikes=CRASH_STRIKES, after=0)
 
 
 def suspend_all(service: Service) -> None:
-    """For when the last worker has stopped. The tasks go on at the next start."""
-    for task in tasks.unfinished(service.database):
+    """For when the last worker has stopped. The jobs go on at the next start."""
+    for job in outbox.unfinished(service.database):
         try:
-            call(Attempt(service, task), "suspend")
+            job.read_spec().suspend(Attempt(service, job))
         except FixhuntError as error:
             log.warning("Could not tell GitHub that the App is stopping. %s", error.cause)
             if isinstance(error, GitHubError) and error.transient:
@@ -62,30 +61,30 @@ def suspend_all(service: Service) -> None:
 
 
 def _requeue_lost(service: Service) -> None:
-    # Trust is renewed early, so that a task on its way from Redis to a worker always has some left.
-    queued = tasks.find(
-        service.database, TaskRow.state == JobState.QUEUED, TaskRow.trusted_until < now() + HANDOVER * 2 / 3
+    # Trust is renewed early, so that a job on its way from Redis to a worker always has some left.
+    queued = outbox.find(
+        service.database, JobRow.state == JobState.QUEUED, JobRow.lease_expires_at < now() + HANDOVER * 2 / 3
     )
     if not queued:
         return
-    lanes = {task.lane for task in queued}
-    present = {task_of(job_id) for lane in lanes for job_id in lane_queue(service, lane).get_job_ids()}
-    ids, still_queued = {task.id for task in queued}, update(TaskRow).where(TaskRow.state == JobState.QUEUED)
+    lanes = {job.lane for job in queued}
+    present = {job_of(job_id) for lane in lanes for job_id in lane_queue(service, lane).get_job_ids()}
+    ids, still_queued = {job.id for job in queued}, update(JobRow).where(JobRow.state == JobState.QUEUED)
     with service.database.begin() as connection:
         connection.execute(
-            still_queued.where(TaskRow.id.in_(ids & present)).values(trusted_until=now() + HANDOVER)
+            still_queued.where(JobRow.id.in_(ids & present)).values(lease_expires_at=now() + HANDOVER)
         )
-        lost = TaskRow.id.in_(ids - present), TaskRow.trusted_until < now()
+        lost = JobRow.id.in_(ids - present), JobRow.lease_expires_at < now()
         connection.execute(still_queued.where(*lost).values(state=JobState.WAITING))
 
 
 def _remove_stale_checkouts(service: Service) -> None:
-    # Listed first: a folder's task is running before the folder exists.
+    # Listed first: a folder's job is running before the folder exists.
     folders = [
         each for each in service.checkouts.glob("task-*") if re.fullmatch(r"task-\w{32}-\d+", each.name)
     ]
     if folders:
-        running = tasks.find(service.database, TaskRow.state == JobState.RUNNING)
-        for folder in set(folders) - {Attempt(service, task).folder for task in running}:
+        running = outbox.find(service.database, JobRow.state == JobState.RUNNING)
+        for folder in set(folders) - {Attempt(service, job).folder for job in running}:
             with suppress(FileNotFoundError):  # its job, or another clock, is removing it too
                 remove(folder)

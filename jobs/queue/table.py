@@ -1,4 +1,4 @@
-"""The table of tasks."""
+"""The table of jobs."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -23,7 +23,7 @@ class JobState(StrEnum):
 UNFINISHED = (JobState.WAITING, JobState.QUEUED, JobState.RUNNING)
 
 
-class TaskRow(Base):
+class JobRow(Base):
     __tablename__ = "tasks"
     __table_args__ = (Index(None, "state", "lane", "account", "due_at"),)
 
@@ -31,7 +31,7 @@ class TaskRow(Base):
     key: Mapped[str | None] = mapped_column(Text, unique=True)
     delivery_id: Mapped[str | None] = mapped_column(Text)
     kind: Mapped[str] = mapped_column(Text)
-    order: Mapped[dict[str, Any]] = mapped_column(JSON)
+    spec: Mapped[dict[str, Any]] = mapped_column("order", JSON, key="spec")
     lane: Mapped[str] = mapped_column(Text)
     seconds: Mapped[int]
     account: Mapped[str] = mapped_column(Text)  # the repository's owner; accounts take turns
@@ -43,13 +43,13 @@ class TaskRow(Base):
     strikes: Mapped[int] = mapped_column(default=0)
     memo: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
     last_error: Mapped[str | None] = mapped_column(Text)
-    # Set once all that is left is to tell people why the task did not finish.
+    # Set once all that is left is to tell people why the job did not finish.
     ending: Mapped[dict[str, str] | None] = mapped_column(JSON(none_as_null=True))
     cancelled: Mapped[bool] = mapped_column(default=False)
 
     created_at: Mapped[datetime] = mapped_column(Moment, index=True)
     due_at: Mapped[datetime] = mapped_column(Moment)
-    # Until then a queued task is trusted to be in Redis, and a running one to have a live worker.
-    trusted_until: Mapped[datetime | None] = mapped_column(Moment)
+    # Until then a queued job is trusted to be in Redis, and a running one to have a live worker.
+    lease_expires_at: Mapped[datetime | None] = mapped_column("trusted_until", Moment, key="lease_expires_at")
     started_at: Mapped[datetime | None] = mapped_column(Moment)
     finished_at: Mapped[datetime | None] = mapped_column(Moment, index=True)

@@ -11,17 +11,16 @@ import rq
 from redis import RedisError
 from redis.client import Pipeline
 from rq.executions import Execution
-from rq.job import Job
 from rq.serializers import JSONSerializer
 
 from fixhunt.trial.tree import remove
 from jobs.queue import presence
-from jobs.queue.dispatch import task_of
+from jobs.queue.dispatch import job_of
 from jobs.queue.interruption import request_stop
-from jobs.queue.order import Lane
 from jobs.queue.processes import end_with_parent, kill_group
 from jobs.queue.recovery import take_back
-from jobs.queue.table import TaskRow
+from jobs.queue.spec import Lane
+from jobs.queue.table import JobRow
 from jobs.service import Service
 
 
@@ -44,7 +43,7 @@ class Worker(rq.Worker):
             with contextlib.suppress(RedisError):
                 presence.announce(self.connection, self._lane, self.name)
 
-    def maintain_heartbeats(self, job: Job, execution: Execution) -> None:
+    def maintain_heartbeats(self, job: rq.job.Job, execution: Execution) -> None:
         with contextlib.suppress(RedisError):  # a job that is under way needs no Redis
             super().maintain_heartbeats(job, execution)
 
@@ -55,15 +54,15 @@ class Worker(rq.Worker):
     def subscribe(self) -> None:
         """Nothing sends RQ's remote commands, and their listener can hold up a stop for a minute."""
 
-    def execute_job(self, job: Job, queue: rq.Queue) -> None:
+    def execute_job(self, job: rq.job.Job, queue: rq.Queue) -> None:
         self._service.database.dispose()  # no connection may cross a fork
         with _own_temporary_folder():
             super().execute_job(job, queue)
 
-    def handle_work_horse_killed(self, job: Job, retpid: int, ret_val: int, rusage: object) -> None:
-        take_back(self._service, TaskRow.id == task_of(job.id))
+    def handle_work_horse_killed(self, job: rq.job.Job, retpid: int, ret_val: int, rusage: object) -> None:
+        take_back(self._service, JobRow.id == job_of(job.id))
 
-    def monitor_work_horse(self, job: Job, queue: rq.Queue, execution: Execution) -> None:
+    def monitor_work_horse(self, job: rq.job.Job, queue: rq.Queue, execution: Execution) -> None:
         horse = self.horse_pid
         if self._stop_requested:  # the signal came just before the fork
             self.handle_warm_shutdown_request()

@@ -1,6 +1,7 @@
 """Publishes how a scan ended: on its check run, in the report issue and in its status comment."""
 
 import logging
+import re
 
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.github.api import GitHubError
@@ -10,22 +11,25 @@ from fixhunt.report.markdown.rendering import render
 from fixhunt.report.markdown.scan import cancelled_report, check_report
 from jobs.links import job_url
 from jobs.queue.attempt import Attempt
-from jobs.scans import records, telling
+from jobs.scans import records, status_comment
 from jobs.scans.download import patch_url
-from jobs.scans.external_id import replacement_id
-from jobs.scans.orders import ScanOrder
 from jobs.scans.records import StoredScan, Target
 from jobs.scans.report_issue import update_report
 from jobs.service import Service
+from jobs.status_comment import StatusComment
 
 log = logging.getLogger(__name__)
 
 
 def conclude(
-    attempt: Attempt, order: ScanOrder, check_run: CheckRun, record: StoredScan, result: ScanResult
+    attempt: Attempt,
+    status: StatusComment | None,
+    check_run: CheckRun,
+    record: StoredScan,
+    result: ScanResult,
 ) -> None:
     service, target = attempt.service, record.target
-    cancelled = attempt.task.cancelled and not record.scan_id
+    cancelled = attempt.job.cancelled and not record.scan_id
     if cancelled and result.problem:
         report = cancelled_report(result.problem)
     else:
@@ -43,9 +47,9 @@ def conclude(
         log.info("%s (%s)", report.title, report.conclusion)
     report_url = None
     if target.pull_number is None and record.scan_id:
-        report_url = update_report(attempt, order, check_run, record, result)
-    telling.ended(
-        service, check_run, record, order.status, result, cancelled=cancelled, report_url=report_url
+        report_url = update_report(attempt, check_run, record, result, asked=bool(status))
+    status_comment.ended(
+        service, check_run, record, status, result, cancelled=cancelled, report_url=report_url
     )
 
 
@@ -74,3 +78,27 @@ def _details_url(service: Service, check_run: CheckRun, record: StoredScan) -> s
 def web_url(repository: Repository, target: Target) -> str:
     place = f"pull/{target.pull_number}" if target.pull_number else f"commit/{target.head_sha}"
     return f"{repository.web_url}/{place}"
+
+
+_REPLACING = re.compile(r"(-[0-9]+)?-resumed$")
+
+
+def replacement_id(task_id: str, retries: int | None) -> str:
+    return f"{task_id}-{retries}-resumed" if retries else f"{task_id}-resumed"
+
+
+def task_id_in(external_id: str) -> str:
+    return _REPLACING.sub("", external_id)
+
+
+def check_run_of(service: Service, repository: Repository, record: StoredScan) -> CheckRun:
+    if record.check_run_id:
+        return CheckRun(repository, record.check_run_id)
+    check_run = CheckRun.queue(
+        repository,
+        record.target.head_sha,
+        external_id=record.task_id,
+        details_url=job_url(service.settings, record.task_id),
+    )
+    records.change(service.database, record.task_id, check_run_id=check_run.id)
+    return check_run

@@ -2,19 +2,29 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
+from pydantic import BaseModel, ConfigDict
 from sqlalchemy import ColumnElement, Engine, delete, select, update
 
 from fixhunt.domain.result import ScanResult
 from fixhunt.store.scans import ScanRow, load_scan, save_scan
-from jobs.commands.request import ScanCommand
 from jobs.queue.attempt import SupersededError
-from jobs.queue.table import UNFINISHED, TaskRow
+from jobs.queue.table import UNFINISHED, JobRow
 from jobs.scans.table import RepositoryScanRow as Row
 
+
+class ScanCommand(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: Literal["scan"] = "scan"
+    rules: tuple[str, ...] | None = None
+    unsafe: bool = False
+    everywhere: bool = False
+
+
 UNDER_WAY = Row.task_id.in_(
-    select(TaskRow.id).where(TaskRow.state.in_(UNFINISHED), TaskRow.ending.is_(None), TaskRow.kind == "scan")
+    select(JobRow.id).where(JobRow.state.in_(UNFINISHED), JobRow.ending.is_(None), JobRow.kind == "scan")
 )
 
 
@@ -81,7 +91,7 @@ def change(engine: Engine, task_id: str, **values: object) -> None:
 
 
 def store(engine: Engine, task_id: str, result: ScanResult, url: str) -> None:
-    """Leaves the task with one stored scan, wherever an earlier attempt was cut off."""
+    """Leaves the job with one stored scan, wherever an earlier attempt was cut off."""
     source = f"{url}#{task_id}"
     scan_id = save_scan(engine, result, source=source)
     with engine.begin() as connection:

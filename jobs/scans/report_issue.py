@@ -13,7 +13,6 @@ from fixhunt.report.markdown.scan import issue_report
 from jobs.queue.attempt import Attempt
 from jobs.queue.exclusion import alone
 from jobs.scans import records
-from jobs.scans.orders import ScanOrder
 from jobs.scans.records import StoredScan
 from jobs.scans.table import RepositoryScanRow as Row
 
@@ -24,16 +23,18 @@ log = logging.getLogger(__name__)
 
 
 def update_report(
-    attempt: Attempt, order: ScanOrder, check_run: CheckRun, record: StoredScan, result: ScanResult
+    attempt: Attempt, check_run: CheckRun, record: StoredScan, result: ScanResult, *, asked: bool
 ) -> str | None:
     """The issue's URL; None if it tells of a newer scan, or GitHub takes no issue."""
     repository, sha = check_run.repository, record.target.head_sha
-    if not order.status and sha != default_branch_tip(repository):
+    if not asked and sha != default_branch_tip(repository):
         return None  # a re-run of an old commit
     body = issue_report(result, sha=sha, check_url=check_run.url)
-    with alone(attempt, f"report:{order.repository.id}"):
+    with alone(attempt, f"report:{attempt.job.repository.id}"):
         later = Row.created_at > record.created_at, Row.scan_id.is_not(None), Row.head_sha != sha
-        if records.newest(attempt.service.database, records.of_branch(order.repository.id, None), *later):
+        if records.newest(
+            attempt.service.database, records.of_branch(attempt.job.repository.id, None), *later
+        ):
             return None
         try:
             issue = create_issue(repository, MARKER, TITLE, body)

@@ -14,11 +14,10 @@ from fixhunt.report.phrases import brief
 from fixhunt.scanning.pipeline import scan
 from fixhunt.store.bank import faulty_rules
 from fixhunt.trial.progress import Progress
-from jobs.commands.request import ScanCommand
 from jobs.ledger import ledger_of
-from jobs.logs.stages import enter_stage
-from jobs.queue.attempt import Attempt
+from jobs.queue.attempt import Attempt, enter_stage
 from jobs.queue.interruption import keep_result
+from jobs.scans.records import ScanCommand
 
 _NO_TIME = "The scan was stopped before its findings were graded and searched for upstream."
 

@@ -4,9 +4,9 @@ from sqlalchemy import ColumnElement, select
 
 from fixhunt.domain.result import Problem
 from fixhunt.github.heads import Head
-from jobs.queue import tasks
+from jobs.queue import outbox
 from jobs.queue.dispatch import dispatch_all
-from jobs.queue.table import TaskRow
+from jobs.queue.table import JobRow
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.service import Service
 
@@ -20,7 +20,7 @@ def cancel_outdated(service: Service, head: Head, *conditions: ColumnElement[boo
     else:
         why = Problem("The pull request was closed.")
     with service.database.begin() as connection:
-        count = tasks.cancel(connection, why, TaskRow.id.in_(outdated))
+        count = outbox.cancel(connection, why, JobRow.id.in_(outdated))
     if count:
         dispatch_all(service)
     return count

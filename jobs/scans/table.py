@@ -1,4 +1,4 @@
-"""The table that ties a scan to its repository, its task and its check run."""
+"""The table that ties a scan to its repository, its job and its check run."""
 
 from datetime import datetime
 from typing import Any
@@ -12,7 +12,7 @@ from jobs.columns import Moment, now
 
 
 class RepositoryScanRow(Base):
-    """Made together with its task. What only GitHub has is null for a repository that is elsewhere."""
+    """Made together with its job. What only GitHub has is null for a repository that is elsewhere."""
 
     __tablename__ = "repository_scans"
     __table_args__ = (Index(None, "repository_id", "head_sha"),)
@@ -34,6 +34,6 @@ class RepositoryScanRow(Base):
     issue_number: Mapped[int | None]  # where a scan of the default branch was asked for
     command: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
     automatic: Mapped[bool] = mapped_column(default=False)
-    announcer_id: Mapped[str | None] = mapped_column(Text)  # the task that is still making the check run
+    announcer_id: Mapped[str | None] = mapped_column(Text)  # the job that is still making the check run
     check_run_id: Mapped[int | None] = mapped_column(BigInteger)
     patch_token: Mapped[str | None] = mapped_column(Text, unique=True)  # in the safe patch's link

@@ -15,13 +15,14 @@ from fixhunt.store.bank import deposit
 from fixhunt.store.ledger import JobLedger
 from fixhunt.store.scans import save_scan
 from jobs.columns import now
-from jobs.commands.orders import HuntOrder
-from jobs.errors.orders import RepairOrder, TriageOrder
+from jobs.errors.repair import RepairSpec
+from jobs.errors.triage import TriageSpec
+from jobs.hunts.hunt import HuntSpec
 from jobs.installations.table import InstallationRow, RepositoryRow
-from jobs.logs.table import TaskLogRow
-from jobs.queue.table import UNFINISHED, JobState, TaskRow
-from jobs.queue.tasks import row_of
-from jobs.scans.orders import ScanOrder
+from jobs.queue.log import JobLogRow
+from jobs.queue.outbox import row_of
+from jobs.queue.table import UNFINISHED, JobRow, JobState
+from jobs.scans.scan import ScanSpec
 from jobs.scans.table import RepositoryScanRow
 from tests.dashboard.seeding_errors import HOSTILE, seed_errors
 from tests.report.samples import CLEAN, FINDING, GUILTY, TEST
@@ -109,21 +110,19 @@ def seed(engine):
         ("running", SHOP, None, 0.02),
     ]:
         state = JobState.DONE if result else JobState.RUNNING
-        tasks[name] = _task(engine, ScanOrder(repository=repository), state, hours)
+        tasks[name] = _task(engine, ScanSpec(repository=repository), state, hours)
         if result:
             source = f"https://github.com/{repository.full_name}#{tasks[name]}"
             scans[name] = save_scan(engine, result, source=source)
         _tie(engine, tasks[name], scans.get(name), repository, hours)
-    repair = RepairOrder(repository=RepositoryRef.named("acme/shop"), group=errors["offered"])
-    triage = TriageOrder(repository=RepositoryRef.named("acme/vault"), groups=(errors["hostile"],))
+    repair = RepairSpec(repository=RepositoryRef.named("acme/shop"), group=errors["offered"])
+    triage = TriageSpec(repository=RepositoryRef.named("acme/vault"), groups=(errors["hostile"],))
     tasks |= {
         "repair": _task(engine, repair, JobState.DONE, 20, roles=(Role.FAST, Role.MID)),
         "failed": _task(engine, triage, JobState.FAILED, 4, last_error=HOSTILE),
-        "hunt": _task(engine, HuntOrder(tool="ruff", rule="SIM300"), JobState.DONE, 8, roles=(Role.GEN,)),
-        "cancelled": _task(
-            engine, HuntOrder(tool="ruff", rule="C416"), JobState.CANCELLED, 7, cancelled=True
-        ),
-        "waiting": _task(engine, HuntOrder(tool="biome", rule="style/useTemplate"), JobState.WAITING, 0),
+        "hunt": _task(engine, HuntSpec(tool="ruff", rule="SIM300"), JobState.DONE, 8, roles=(Role.GEN,)),
+        "cancelled": _task(engine, HuntSpec(tool="ruff", rule="C416"), JobState.CANCELLED, 7, cancelled=True),
+        "waiting": _task(engine, HuntSpec(tool="biome", rule="style/useTemplate"), JobState.WAITING, 0),
     }
     return Seeded(scans, tasks, errors)
 
@@ -143,16 +142,16 @@ def _task(engine, order, state, hours, roles=(), **values):
     row = row_of(order) | {"state": state, "created_at": began} | values
     lines = []
     if state is not JobState.WAITING:
-        row |= {"attempts": 1, "started_at": began, "trusted_until": now() + timedelta(days=1)}
+        row |= {"attempts": 1, "started_at": began, "lease_expires_at": now() + timedelta(days=1)}
         lines = [("info", "Checking out 3f9c2ab."), ("info", "Run 1: no fixes."), ("warning", HOSTILE)]
     if state not in UNFINISHED:
         row["finished_at"] = began + timedelta(seconds=74)
     if state in (JobState.FAILED, JobState.CANCELLED):
         row["ending"] = asdict(Problem(values.get("last_error", "It was cancelled.")))
     with engine.begin() as connection:
-        connection.execute(insert(TaskRow), row)
+        connection.execute(insert(JobRow), row)
         for level, text in lines:
-            connection.execute(insert(TaskLogRow).values(task_id=row["id"], at=began, level=level, text=text))
+            connection.execute(insert(JobLogRow).values(task_id=row["id"], at=began, level=level, text=text))
     ledger = JobLedger(lambda: engine, f"task {row['id']}")
     ledger.enter_runs(11 if state is JobState.DONE else 0)
     for role in roles:

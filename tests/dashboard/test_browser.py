@@ -12,8 +12,8 @@ from ghapp.dashboard.access.guard import FOR_PROGRAMS
 from ghapp.dashboard.site.pages import write_site
 from ghapp.setup.token import current_token, offer_setup
 from jobs.columns import now
-from jobs.logs.table import TaskLogRow
-from jobs.queue.table import JobState, TaskRow
+from jobs.queue.log import JobLogRow
+from jobs.queue.table import JobRow, JobState
 from tests.dashboard.auditing import faults, with_axe
 from tests.dashboard.browsing import chromium, served
 from tests.dashboard.seeding import seed
@@ -182,11 +182,11 @@ def test_a_live_job_follows_its_log_keeps_the_focus_and_stops_at_its_end(page, s
     page.evaluate("window.sameDocument = true")
     page.get_by_role("button", name="Cancel").focus()
     with site.service.database.begin() as connection:
-        connection.execute(insert(TaskLogRow).values(task_id=task, at=now(), level="info", text="Run 2."))
+        connection.execute(insert(JobLogRow).values(task_id=task, at=now(), level="info", text="Run 2."))
     expect(page.locator("#log")).to_contain_text("Run 2.", timeout=30_000)
     expect(page.locator(":focus")).to_have_text("Cancel")
     with site.service.database.begin() as connection:
-        connection.execute(update(TaskRow).filter_by(id=task).values(state=JobState.DONE, finished_at=now()))
+        connection.execute(update(JobRow).filter_by(id=task).values(state=JobState.DONE, finished_at=now()))
     expect(page.get_by_role("status")).to_contain_text("done", timeout=30_000)
     expect(page.locator("[data-live]")).to_have_count(0)
     assert page.evaluate("window.sameDocument")

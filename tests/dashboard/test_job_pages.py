@@ -2,16 +2,17 @@
 
 import re
 from dataclasses import replace
-from pkgutil import iter_modules
+from pathlib import Path
 
-import jobs.work
+import jobs
 from fixhunt.store.scans import save_scan
 from ghapp.dashboard.scans.reading import visible_scans
 from ghapp.dashboard.viewer import OPERATOR, Viewer
-from jobs.installations.orders import ReconcileOrder, UninstallOrder
-from jobs.manual.kinds import KINDS
-from jobs.queue import tasks
-from jobs.queue.table import TaskRow
+from jobs.installations.erasure import UninstallSpec
+from jobs.installations.reconcile import ReconcileSpec
+from jobs.kinds import KINDS
+from jobs.queue import outbox
+from jobs.queue.table import JobRow
 from tests.dashboard.seeding import SHOP, VAULT, seed
 from tests.report.samples import CLEAN
 
@@ -21,7 +22,8 @@ def listed(client, path):
 
 
 def test_every_kind_of_task_has_a_name():
-    assert set(KINDS) == {module.name for module in iter_modules(jobs.work.__path__)}
+    sources = [path.read_text() for path in Path(jobs.__file__).parent.glob("*/*.py")]
+    assert set(KINDS) == set(re.findall(r'^    kind = "(\w+)"', "".join(sources), re.M))
 
 
 def test_pages_show_each_viewer_their_own(service, operator, member):
@@ -60,8 +62,8 @@ def test_pages_show_each_viewer_their_own(service, operator, member):
     assert operator.get(f"/scans/{save_scan(service.database, odd, source='x')}/safe.patch").data == patch
 
     with service.database.begin() as connection:
-        chores = {tasks.add(connection, ReconcileOrder()) for _ in range(60)}
-        chores.add(uninstall := tasks.add(connection, UninstallOrder(installation_id=1)))
+        chores = {outbox.add(connection, ReconcileSpec()) for _ in range(60)}
+        chores.add(uninstall := outbox.add(connection, UninstallSpec(installation_id=1)))
     assert listed(operator, "/jobs") == set(seeded.tasks.values()) - {seeded.tasks["failed"]}
     first, second = (listed(operator, f"/jobs?kind=chores&page={page}") for page in (1, 2))
     assert (len(first), first | second) == (50, chores | {seeded.tasks["failed"]})
@@ -83,7 +85,7 @@ def test_the_latest_scans_are_found_without_reading_everyone_s(service):
 
 def test_starting_needs_write_access_keeps_what_was_typed_and_happens_once(service, operator, member):
     seed(service.database)
-    before, writer = len(tasks.find(service.database)), member(reads=[VAULT], writes=[SHOP])
+    before, writer = len(outbox.find(service.database)), member(reads=[VAULT], writes=[SHOP])
     for name in [VAULT.full_name, "acme/none"]:
         assert writer.post("/scans/new", data={"url": name}).status_code == 403
         assert writer.post("/hunts/new", data={"rule": "F401", "repository": name}).status_code == 403
@@ -107,12 +109,12 @@ def test_starting_needs_write_access_keeps_what_was_typed_and_happens_once(servi
         {"rule": "A", "tool": "ruff", "release": "/x"},
     ]:
         assert operator.post("/hunts/new", data=typed).status_code == 400
-    assert len(tasks.find(service.database)) == before
+    assert len(outbox.find(service.database)) == before
 
     hunt = {"rule": " `F401` ", "repository": "acme/SHOP", "once": "1"}
     [place] = {writer.post("/hunts/new", data=hunt | {"once": once}).location for once in "112"}
     assert writer.post(f"{place}/cancel").status_code == 303
     assert writer.post("/hunts/new", data=hunt).location == place
     assert writer.post("/hunts/new", data=hunt | {"once": "3"}).location != place
-    [task] = tasks.find(service.database, TaskRow.id == place.removeprefix("/jobs/"))
-    assert (task.order["rule"], task.order["repository"]["id"], task.cancelled) == ("F401", SHOP.id, True)
+    [task] = outbox.find(service.database, JobRow.id == place.removeprefix("/jobs/"))
+    assert (task.spec["rule"], task.spec["repository"]["id"], task.cancelled) == ("F401", SHOP.id, True)

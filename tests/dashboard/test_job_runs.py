@@ -13,11 +13,11 @@ from jobs.errors.table import Stage
 from jobs.installations import records as installations
 from jobs.installations.erasure import erase_installation
 from jobs.installations.table import InstallationRow
-from jobs.queue import tasks
-from jobs.queue.order import Lane
-from jobs.queue.table import TaskRow
+from jobs.queue import outbox
+from jobs.queue.spec import Lane
+from jobs.queue.table import JobRow
 from jobs.scans import records
-from jobs.scans.external_id import task_id_in
+from jobs.scans.conclude import task_id_in
 from jobs.scans.table import RepositoryScanRow
 from tests.jobs.repair import desk as repairing
 from tests.jobs.repair.conftest import model  # noqa: F401
@@ -26,7 +26,7 @@ from tests.projects import printers
 
 
 def only(service, kind):
-    [task] = tasks.find(service.database, TaskRow.kind == kind)
+    [task] = outbox.find(service.database, JobRow.kind == kind)
     return task
 
 
@@ -99,10 +99,10 @@ def test_a_retried_repair_uses_the_same_issue(github, hosted, service, model, me
         raise FixhuntError("The disk is full.")
 
     errors = repairing.Desk(github, hosted, service, monkeypatch)
-    monkeypatch.setattr("jobs.work.repair.repair", failing)
+    monkeypatch.setattr("fixhunt.repair.pipeline.repair", failing)
     errors.ask(hosted.open_issue("It broke", repairing.TRACEBACK))
     assert groups.find(service)[0].stage == Stage.ISSUE_ONLY
-    monkeypatch.setattr("jobs.work.repair.repair", errors.engine)
+    monkeypatch.setattr("fixhunt.repair.pipeline.repair", errors.engine)
     assert member(writes=[hosted]).post(f"/jobs/{only(service, 'repair').id}/retry").status_code == 303
     errors.work()
     assert groups.find(service)[0].stage == Stage.OFFERED

@@ -10,7 +10,7 @@ from fixhunt.store.scans import ScanRow
 from jobs.errors.table import ErrorGroupRow
 from jobs.installations.erasure import erase_repositories, erase_spending
 from jobs.installations.table import InstallationRow
-from jobs.queue.table import TaskRow
+from jobs.queue.table import JobRow
 from tests.dashboard.seeding import SHOP, VAULT, seed
 
 # What differs from one request to the next.
@@ -43,7 +43,7 @@ def erase_all_but_the_shop(engine, seeded):
         connection.execute(delete(ErrorGroupRow).filter_by(id=seeded.errors["unrouted"]))
         connection.execute(delete(InstallationRow).where(InstallationRow.id != SHOP.installation_id))
         operators = [seeded.tasks[name] for name in ("hunt", "cancelled", "waiting")]
-        connection.execute(delete(TaskRow).where(TaskRow.id.in_(operators)))
+        connection.execute(delete(JobRow).where(JobRow.id.in_(operators)))
         erase_spending(connection, operators)
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import create_engine, select
 
 from fixhunt.store.scans import ScanRow, load_scan
 from ghapp.processes.private_redis import private_redis
-from jobs.logs.table import TaskLogRow
+from jobs.queue.log import JobLogRow
 from tests.servers.postgres import postgres
 from tests.standin.repository import example_files
 from tests.standin.service import RunningApp, wait_for
@@ -89,7 +89,7 @@ def test_one_machine_scans_and_another_offers_the_patch(github, tmp_path):
         stack.callback(database.dispose)
         with database.connect() as connection:
             [finding] = load_scan(database, connection.scalar(select(ScanRow.id))).findings
-            stored = connection.scalars(select(TaskLogRow.text)).all()
+            stored = connection.scalars(select(JobLogRow.text)).all()
         assert finding.rule == "F401"
         assert "Starting scan, attempt 1" in stored
 

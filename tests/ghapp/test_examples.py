@@ -1,12 +1,10 @@
 """The webhook against every payload in npm's @octokit/webhooks-examples."""
 
 import copy
-import importlib
 import json
-from typing import get_type_hints
 
 from ghapp.web import create_app
-from jobs.queue import tasks
+from jobs.queue import outbox
 from tests.standin.npm import unpacked
 
 PACKAGE = "@octokit/webhooks-examples@7.6.1"
@@ -39,8 +37,7 @@ def test_every_example_is_accepted_and_its_tasks_can_be_read(github, service):
             refused.append((event, payload.get("action"), response.status_code, response.text))
     assert refused == []
 
-    stored = tasks.find(service.database)
+    stored = outbox.find(service.database)
     assert "answer" in {task.kind for task in stored}
     for task in stored:
-        run = importlib.import_module(f"jobs.work.{task.kind}").run
-        assert get_type_hints(run)["order"].model_validate(task.order).model_dump(mode="json") == task.order
+        assert task.read_spec().model_dump(mode="json") == task.spec

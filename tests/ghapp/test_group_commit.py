@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from fixhunt.github.repository import RepositoryRef
 from ghapp.webhook.receiving import GroupCommit
 from jobs.deliveries import Delivery
-from jobs.errors.orders import SettleOrder
-from jobs.queue import tasks
+from jobs.errors.offers import SettleSpec
+from jobs.queue import outbox
 from tests.standin.service import wait_for
 
 
 def together(service, deliveries):
-    store, orders = GroupCommit(service), [SettleOrder(repository=RepositoryRef.named("acme/shop"))]
+    store, orders = GroupCommit(service), [SettleSpec(repository=RepositoryRef.named("acme/shop"))]
     with ThreadPoolExecutor(len(deliveries)) as pool, store._turn:
         answers = [pool.submit(store.receive, each, orders) for each in deliveries]
         wait_for(lambda: len(store._waiting) == len(deliveries))
@@ -20,7 +20,7 @@ def together(service, deliveries):
 
 
 def stored(service):
-    return sorted((task.delivery_id, task.id) for task in tasks.unfinished(service.database))
+    return sorted((task.delivery_id, task.id) for task in outbox.unfinished(service.database))
 
 
 def test_each_gets_its_own_tasks_and_a_repeat_gets_none(service):

@@ -11,10 +11,10 @@ from fixhunt.github.repository import RepositoryRef
 from fixhunt.store.ledger import JobLedger, LedgerRow
 from ghapp.web import create_app
 from jobs.columns import now
-from jobs.errors.orders import SettleOrder
-from jobs.queue import presence, tasks
-from jobs.queue.order import Lane
-from jobs.queue.table import TaskRow
+from jobs.errors.offers import SettleSpec
+from jobs.queue import outbox, presence
+from jobs.queue.spec import Lane
+from jobs.queue.table import JobRow
 
 
 @pytest.fixture
@@ -50,8 +50,8 @@ def test_depth_age_failures_and_spend(service, client):
             {"state": "failed", "finished_at": ago(59)},
             {"state": "failed", "finished_at": ago(61)},
         ]:
-            task_id = tasks.add(connection, SettleOrder(repository=RepositoryRef.named("acme/private")))
-            connection.execute(update(TaskRow).filter_by(id=task_id).values(lane="runs", **values))
+            task_id = outbox.add(connection, SettleSpec(repository=RepositoryRef.named("acme/private")))
+            connection.execute(update(JobRow).filter_by(id=task_id).values(lane="runs", **values))
     ledger.enter(Role.MID, "model", Usage(calls=2, dollars=0.25))
     metrics = scrape(client)
     counts = [

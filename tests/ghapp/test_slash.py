@@ -4,15 +4,9 @@ import pytest
 
 from fixhunt.github.repository import RepositoryRef
 from ghapp.webhook.comment_commands import find_command
-from jobs.commands.request import (
-    ApplyCommand,
-    CommandRequest,
-    FixCommand,
-    HuntCommand,
-    RiskCommand,
-    ScanCommand,
-    UsageCommand,
-)
+from jobs.commands.answer import AnswerSpec
+from jobs.commands.request import ApplyCommand, FixCommand, HuntCommand, RiskCommand, UsageCommand
+from jobs.scans.records import ScanCommand
 
 
 @pytest.mark.parametrize(
@@ -54,10 +48,10 @@ def test_a_scan(comment, expected):
     ],
 )
 def test_each_command_is_read_and_survives_storage(comment, expected):
-    request = CommandRequest(
+    request = AnswerSpec(
         repository=RepositoryRef(1, 2, "a/b"), number=1, sender="a", command=find_command(comment)
     )
-    assert CommandRequest.model_validate(request.model_dump(mode="json")).command == expected
+    assert AnswerSpec.model_validate(request.model_dump(mode="json")).command == expected
 
 
 @pytest.mark.parametrize(

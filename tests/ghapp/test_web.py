@@ -10,7 +10,7 @@ from fixhunt.settings import load_settings
 from ghapp.web import create_app
 from ghapp.webhook.receiving import MAX_BODY_BYTES
 from jobs.deliveries import DeliveryRow
-from jobs.queue import tasks
+from jobs.queue import outbox
 from jobs.queue.dispatch import lane_queue
 
 
@@ -40,7 +40,7 @@ def jobs(service):
 def test_a_command_is_stored_and_queued_once(github, service, client, payload):
     delivery = github.delivery(payload)
     assert [post(client, delivery).status_code for _ in range(2)] == [202, 202]
-    [task] = tasks.unfinished(service.database)
+    [task] = outbox.unfinished(service.database)
     assert stored(service) == [delivery[0]]
     assert [json.loads(job.data)[2] for job in jobs(service)] == [[task.id, "answers"]]
     assert github.requests == []
@@ -84,14 +84,14 @@ def test_deliveries_that_ask_for_nothing(github, hosted, service, client, payloa
     ]
     assert {post(client, delivery).status_code for delivery in deliveries} == {202}
     assert len(stored(service)) == len(deliveries)
-    assert jobs(service) == tasks.unfinished(service.database) == []
+    assert jobs(service) == outbox.unfinished(service.database) == []
 
 
 def test_without_redis_a_command_is_kept_and_health_fails(github, service, client, payload):
     assert client.get("/healthz").status_code == 200
     service.redis.shutdown(nosave=True)
     assert post(client, github.delivery(payload)).status_code == 202
-    assert len(tasks.unfinished(service.database)) == 1
+    assert len(outbox.unfinished(service.database)) == 1
     health = client.get("/healthz")
     assert (health.status_code, health.json["queue"], health.json["database"]) == (503, False, True)
 

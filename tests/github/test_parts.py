@@ -15,8 +15,8 @@ from fixhunt.github.size import SizeLimit
 from fixhunt.github.submodules import name_on_github
 from fixhunt.settings import load_settings
 from fixhunt.trial.patch import make_patch
-from jobs.manual.fetch import fetch
-from jobs.manual.orders import UrlScanOrder
+from jobs.scans.fetch import fetch
+from jobs.scans.url_scan import UrlScanOrder
 
 IN_LFS = {".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n"}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sqlalchemy import select, update
 
 from jobs.errors.table import ErrorGroupRow
-from jobs.queue import tasks
+from jobs.queue import outbox
 
 FIELDS = {
     "exception_class": "NoMethodError",
@@ -27,7 +27,7 @@ def total(service):
 
 def orders(service):
     return [
-        (task.kind, task.order.get("groups") or task.order["group"]) for task in tasks.find(service.database)
+        (task.kind, task.spec.get("groups") or task.spec["group"]) for task in outbox.find(service.database)
     ]
 
 

@@ -7,9 +7,9 @@ import pytest
 from rq.timeouts import JobTimeoutException
 
 from fixhunt.domain.result import Problem, ScanResult
-from ghapp.webhook.events import orders_in
+from ghapp.webhook.events import specs_in
 from jobs.deliveries import Delivery, receive
-from jobs.queue import tasks
+from jobs.queue import outbox
 from tests.jobs.working import work
 from tests.report.samples import GUILTY
 
@@ -19,7 +19,7 @@ def comment(github, hosted, service):
     hosted.open_pull_request({"a.py": ""})
 
     def comment():
-        [request] = orders_in("issue_comment", github.comment_payload(hosted, 1, "/fixhunt scan"))
+        [request] = specs_in("issue_comment", github.comment_payload(hosted, 1, "/fixhunt scan"))
         receive(service, Delivery(str(uuid.uuid4()), "issue_comment", b""), [request])
 
     return comment
@@ -30,7 +30,7 @@ def test_a_missing_permission_is_told_in_a_comment(github, hosted, service, comm
     comment()
     work(service)
     assert "could not start" in hosted.comments[0][1]
-    assert tasks.unfinished(service.database) == []
+    assert outbox.unfinished(service.database) == []
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_whatever_the_scan_raises_completes_the_check_run(
 
 def test_without_a_sandbox_nothing_is_fetched(github, hosted, service, comment, monkeypatch):
     monkeypatch.setattr(
-        "jobs.work.scan.sandbox_problem", lambda: Problem("No sandbox.", "Install bubblewrap.")
+        "jobs.scans.scan.sandbox_problem", lambda: Problem("No sandbox.", "Install bubblewrap.")
     )
     comment()
     work(service)

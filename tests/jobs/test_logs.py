@@ -15,12 +15,13 @@ from fixhunt import vault
 from fixhunt.github.auth import app_jwt
 from fixhunt.github.repository import RepositoryRef
 from fixhunt.settings import load_settings
-from jobs.errors.orders import SettleOrder
-from jobs.logs import secrets, stored
+from jobs.errors.offers import SettleSpec
+from jobs.logs import secrets
 from jobs.logs.output import formatter, process_fields
-from jobs.logs.table import TaskLogRow
-from jobs.queue import tasks
-from jobs.queue.table import TaskRow
+from jobs.queue import log as stored
+from jobs.queue import outbox
+from jobs.queue.log import JobLogRow
+from jobs.queue.table import JobRow
 from jobs.service import open_service_database
 from tests.standin.service import wait_for
 
@@ -95,18 +96,18 @@ def database():
 @pytest.fixture
 def task_id(database):
     with database.begin() as connection:
-        return tasks.add(connection, SettleOrder(repository=RepositoryRef.named("acme/shop")))
+        return outbox.add(connection, SettleSpec(repository=RepositoryRef.named("acme/shop")))
 
 
 def lines(database):
     with database.connect() as connection:
-        return connection.execute(select(TaskLogRow.level, TaskLogRow.text).order_by(TaskLogRow.id)).all()
+        return connection.execute(select(JobLogRow.level, JobLogRow.text).order_by(JobLogRow.id)).all()
 
 
 def test_lines_are_stored_while_the_task_runs_even_from_inside_a_transaction(database, task_id):
     with stored.stored_log(database, task_id):
         with database.begin() as connection:
-            tasks.add(connection, SettleOrder(repository=RepositoryRef.named("acme/shop")))
+            outbox.add(connection, SettleSpec(repository=RepositoryRef.named("acme/shop")))
             log.warning("Got ghs_%s\0\ud800", "a1" * 18, exc_info=ValueError("/srv/private"))
         assert wait_for(lambda: lines(database)) == [("warning", "Got [secret]?")]
     log.warning("Of no task")
@@ -125,7 +126,7 @@ def test_a_task_keeps_its_newest_lines_over_all_attempts(database, task_id, monk
 def test_a_deleted_task_logs_without_harm(database, task_id):
     with stored.stored_log(database, task_id):
         with database.begin() as connection:
-            connection.execute(delete(TaskRow))
+            connection.execute(delete(JobRow))
         log.info("Too late")
     assert lines(database) == []
 

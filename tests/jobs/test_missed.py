@@ -10,12 +10,13 @@ from sqlalchemy import delete, select, update
 from ghapp.web import create_app
 from jobs.columns import now
 from jobs.deliveries import DeliveryRow
-from jobs.missed import asking, schedule
-from jobs.missed.schedule import CatchUpOrder, catch_up_when_due
+from jobs.missed import catch_up as schedule
+from jobs.missed import redelivery
+from jobs.missed.catch_up import CatchUpSpec, catch_up_when_due
 from jobs.missed.table import MissedRow, ProgressRow
-from jobs.queue import tasks
+from jobs.queue import outbox
 from jobs.queue.dispatch import submit
-from jobs.queue.order import Lane
+from jobs.queue.spec import Lane
 from tests.jobs.working import work
 
 DAY = 86_400
@@ -34,7 +35,7 @@ def change(service, statement):
 
 
 def catch_up(service):
-    submit(service, CatchUpOrder())
+    submit(service, CatchUpSpec())
     work(service, [Lane.CHORES])
 
 
@@ -47,7 +48,7 @@ def asked(hook):
 
 
 def test_only_what_we_lack_is_asked_for_oldest_first(github, hosted, service, hook, monkeypatch):
-    monkeypatch.setattr(asking, "PER_MINUTE", 1)
+    monkeypatch.setattr(redelivery, "PER_MINUTE", 1)
     command = hook.record(github.delivery(github.comment_payload(hosted, 1, "/fixhunt help")), 0)
     hook.record(command.delivery, 502)
     hook.post(*hook.record(star(github), 0).delivery)  # stored, but answered too late
@@ -58,7 +59,7 @@ def test_only_what_we_lack_is_asked_for_oldest_first(github, hosted, service, ho
     for _ in range(2):
         catch_up(service)
     assert asked(hook) == [command.guid, later.guid]
-    assert [task.delivery_id for task in tasks.unfinished(service.database)] == [command.guid]
+    assert [task.delivery_id for task in outbox.unfinished(service.database)] == [command.guid]
     with service.database.connect() as connection:
         assert connection.scalars(select(DeliveryRow.id).where(DeliveryRow.body != b"")).all() == [
             command.guid
@@ -88,9 +89,9 @@ def test_what_was_deleted_is_not_replayed(github, service, hook):
     assert asked(hook) == [other.guid]
 
 
-@pytest.mark.parametrize(("status", "tries"), [(400, asking.MAX_TRIES_IF_REFUSED), (500, 4)])
+@pytest.mark.parametrize(("status", "tries"), [(400, redelivery.MAX_TRIES_IF_REFUSED), (500, 4)])
 def test_the_tries_are_bounded(github, service, hook, monkeypatch, status, tries):
-    monkeypatch.setattr(asking, "MAX_TRIES", 4)
+    monkeypatch.setattr(redelivery, "MAX_TRIES", 4)
     hook.post = lambda *_: status
     hook.send(star(github))
     for _ in range(5):
@@ -115,7 +116,7 @@ def test_clocks_take_turns_and_a_server_without_the_api_is_no_failure(github, se
     def states_after_two_ticks(service=service):
         for _ in range(2):
             catch_up_when_due(service)
-        return [task.state for task in tasks.find(service.database)]
+        return [task.state for task in outbox.find(service.database)]
 
     github.failures = {"deliveries": [404] * 2}
     assert (

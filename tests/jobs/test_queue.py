@@ -1,6 +1,5 @@
 """The queue, with a job of the tests' own."""
 
-import sys
 import time
 import types
 from dataclasses import replace
@@ -17,34 +16,36 @@ from fixhunt.github.rate_limits import sharing
 from fixhunt.github.repository import RepositoryRef, open_repository
 from fixhunt.settings import load_settings
 from jobs.columns import now
-from jobs.queue import interruption, recovery, tasks
+from jobs.queue import interruption, outbox, recovery
 from jobs.queue.attempt import MAX_STRIKES, MAX_STRIKES_TO_TELL, Attempt, NotYetError, SupersededError
 from jobs.queue.dispatch import submit
-from jobs.queue.holds import Holds
-from jobs.queue.order import Lane, Order
+from jobs.queue.rate_limits import RateLimits
 from jobs.queue.recovery import DIED, recover
-from jobs.queue.table import TaskRow
+from jobs.queue.spec import REGISTERED, JobSpec, Lane
+from jobs.queue.table import JobRow
 from tests.jobs.working import work
 from tests.standin.faults import SecondaryLimit
 
 
-class Errand(Order):
+class Errand(JobSpec):
     kind = "errand"
     lane = Lane.RUNS
 
     name: str = ""
 
+    def perform(self, attempt):
+        self.script.ran.append(self.name)
+        self.script.action(attempt)
+
+    def give_up(self, attempt, problem):
+        self.script.gave_up.append(problem.cause)
+
 
 @pytest.fixture
 def job(monkeypatch):
-    def run(attempt, order: Errand):
-        module.ran.append(order.name)
-        module.action(attempt)
-
-    module = types.ModuleType("jobs.work.errand")
-    vars(module).update(run=run, ran=[], gave_up=[], action=lambda attempt: None)
-    module.give_up = lambda attempt, order, problem: module.gave_up.append(problem.cause)
-    monkeypatch.setitem(sys.modules, module.__name__, module)
+    module = types.SimpleNamespace(ran=[], gave_up=[], action=lambda attempt: None)
+    monkeypatch.setattr(Errand, "script", module, raising=False)
+    monkeypatch.setitem(REGISTERED, Errand.kind, Errand)
     monkeypatch.setattr(interruption, "_stop_requested", False)
     return module
 
@@ -60,12 +61,12 @@ def raising(*errors):
 
 
 def states(service):
-    return [task.state for task in tasks.find(service.database)]
+    return [task.state for task in outbox.find(service.database)]
 
 
 def let_time_pass(service):
     with service.database.begin() as connection:
-        connection.execute(update(TaskRow).values(trusted_until=now() - timedelta(seconds=1)))
+        connection.execute(update(JobRow).values(lease_expires_at=now() - timedelta(seconds=1)))
     recover(service)
 
 
@@ -80,7 +81,7 @@ def test_a_key_and_a_next_step_are_taken_once(service, job):
     def action(attempt):
         if job.ran[-1] == "first":
             attempt.then(Errand(name="next"))
-            if attempt.task.attempts == 1:
+            if attempt.job.attempts == 1:
                 raise GitHubError("Down.", 502)
 
     job.action = action
@@ -119,7 +120,7 @@ def test_a_retry_waits_as_long_as_a_rate_limit_asks(service, job):
     submit(service, Errand())
     work(service, skip_pauses=False)
     with service.database.connect() as connection:
-        started, due = connection.execute(select(TaskRow.started_at, TaskRow.due_at)).one()
+        started, due = connection.execute(select(JobRow.started_at, JobRow.due_at)).one()
     assert 900 <= (due - started).total_seconds() < 960
 
 
@@ -153,7 +154,7 @@ def test_a_dead_workers_task_is_taken_up_with_its_memo_and_not_forever(service, 
 def test_cancelling_stops_a_running_task_and_those_that_wait(service, job, monkeypatch):
     def action(_attempt):
         with service.database.begin() as connection:
-            assert tasks.cancel(connection, Problem("Not needed.")) == 3
+            assert outbox.cancel(connection, Problem("Not needed.")) == 3
         with interruption.interruptible():
             time.sleep(60)
 
@@ -198,16 +199,19 @@ def test_a_rate_limit_holds_back_every_task_of_its_installation_and_no_other(git
         with open_repository(service.settings.github, ref) as repository:
             return repository.details
 
-    job.action = lambda attempt: attempt.task.account == "limited" and call_github()
+    job.action = lambda attempt: attempt.job.account == "limited" and call_github()
     github.failures = {"GET /api/v3/repos": [SecondaryLimit(600)]}
     for _ in range(3):
         errand(service, "limited", github.installation_id)
     errand(service, "other")
     work(service, skip_pauses=False)
     assert job.ran == ["limited", "other"]
-    assert [task.strikes for task in tasks.unfinished(service.database)] == [1, 0, 0]
+    assert [task.strikes for task in outbox.unfinished(service.database)] == [1, 0, 0]
     calls = len(github.requests)
-    with sharing(Holds(service.redis)), pytest.raises(GitHubError) as held:  # as in a task that was running
+    with (
+        sharing(RateLimits(service.redis)),
+        pytest.raises(GitHubError) as held,
+    ):  # as in a task that was running
         call_github()
     assert (500 < held.value.retry_after <= 600, len(github.requests)) == (True, calls)
     work(service)
@@ -219,8 +223,8 @@ def test_pauses_double_up_to_a_limit(service):
     for _ in range(12):
         Attempt.claim(service, task_id, Lane.RUNS).retry(Problem("Down."))
         with service.database.begin() as connection:
-            pauses.append((connection.scalar(select(TaskRow.due_at)) - now()).total_seconds())
-            connection.execute(update(TaskRow).values(state="queued"))
+            pauses.append((connection.scalar(select(JobRow.due_at)) - now()).total_seconds())
+            connection.execute(update(JobRow).values(state="queued"))
     longest = [min(2**strikes, 900) for strikes in range(12)]
     assert all(most / 2 - 5 < pause <= most for pause, most in zip(pauses, longest, strict=True))
 
@@ -230,7 +234,7 @@ def test_telling_of_a_failure_outlasts_a_longer_outage(service):
     Attempt.claim(service, task_id, Lane.RUNS).fail(Problem("Wrong."))
     for strikes, state in [(MAX_STRIKES, "waiting"), (MAX_STRIKES_TO_TELL, "failed")]:
         with service.database.begin() as connection:
-            connection.execute(update(TaskRow).values(state="queued", strikes=strikes))
+            connection.execute(update(JobRow).values(state="queued", strikes=strikes))
         Attempt.claim(service, task_id, Lane.ANSWERS).retry(Problem("Down."))
         assert states(service) == [state]
 

@@ -18,11 +18,11 @@ from jobs import retention
 from jobs.columns import now
 from jobs.deliveries import DeliveryRow
 from jobs.errors.hours import ErrorHourRow
-from jobs.errors.orders import SettleOrder
+from jobs.errors.offers import SettleSpec
 from jobs.errors.table import ErrorGroupRow, Stage
-from jobs.logs.table import TaskLogRow
-from jobs.queue import tasks
-from jobs.queue.table import TaskRow
+from jobs.queue import outbox
+from jobs.queue.log import JobLogRow
+from jobs.queue.table import JobRow
 from jobs.scans.table import RepositoryScanRow
 from jobs.service import Service, open_service_database
 from tests.servers.postgres import postgres
@@ -48,11 +48,11 @@ def add(service, row, **values):
 
 def add_task(service, key, finished_at):
     with service.database.begin() as connection:
-        task_id = tasks.add(connection, SettleOrder(repository=RepositoryRef.named("acme/shop")), key=key)
+        task_id = outbox.add(connection, SettleSpec(repository=RepositoryRef.named("acme/shop")), key=key)
         state = "done" if finished_at else "waiting"
         values = {"state": state, "created_at": OLD, "finished_at": finished_at}
-        connection.execute(update(TaskRow).filter_by(id=task_id).values(values))
-    add(service, TaskLogRow, task_id=task_id, at=OLD, level="info", text=key)
+        connection.execute(update(JobRow).filter_by(id=task_id).values(values))
+    add(service, JobLogRow, task_id=task_id, at=OLD, level="info", text=key)
     return task_id
 
 
@@ -116,7 +116,7 @@ def test_only_what_is_old_and_no_longer_needed_goes(service, monkeypatch, tmp_pa
     retention.prune(service)
     assert left(service, DeliveryRow.id) == {"recent", "redeliverable"}
     kept = {"unfinished", "recent", f"{unfinished} scan"}
-    assert left(service, TaskRow.key) == left(service, TaskLogRow.text) == kept
+    assert left(service, JobRow.key) == left(service, JobLogRow.text) == kept
     assert left(service, RepositoryScanRow.full_name) == {"recent", "unfinished"}
     assert left(service, FindingRow.rule) == {"recent", "unfinished", "terminal", "bank"}
     assert left(service, LedgerRow.job) == {"scan #1"}

@@ -6,11 +6,12 @@ from rq import SimpleWorker
 from rq.serializers import JSONSerializer
 from sqlalchemy import update
 
+import jobs.kinds  # noqa: F401
 from jobs.columns import now
-from jobs.queue import holds
+from jobs.queue import rate_limits
 from jobs.queue.dispatch import dispatch_all, lane_queue
-from jobs.queue.order import Lane
-from jobs.queue.table import JobState, TaskRow
+from jobs.queue.spec import Lane
+from jobs.queue.table import JobRow, JobState
 
 
 class QuietWorker(SimpleWorker):
@@ -29,9 +30,9 @@ def work(service, lanes=tuple(Lane), *, skip_pauses=True, rounds=60):
         if skip_pauses:
             with service.database.begin() as connection:
                 connection.execute(
-                    update(TaskRow).where(TaskRow.state == JobState.WAITING).values(due_at=now())
+                    update(JobRow).where(JobRow.state == JobState.WAITING).values(due_at=now())
                 )
-            for hold in service.redis.keys(f"{holds.PREFIX}*"):
+            for hold in service.redis.keys(f"{rate_limits.PREFIX}*"):
                 service.redis.delete(hold)
         dispatch_all(service)
         if not any(lane_queue(service, lane).count for lane in lanes):

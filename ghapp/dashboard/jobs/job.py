@@ -1,6 +1,6 @@
-"""A task as the pages show it, and who may see it."""
+"""A job as the pages show it, and who may see it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -8,35 +8,35 @@ from sqlalchemy import ColumnElement, Row, case, func, select
 
 from ghapp.dashboard.viewer import Viewer
 from jobs.columns import now
-from jobs.manual.kinds import KINDS
-from jobs.queue.table import UNFINISHED, JobState, TaskRow
-from jobs.queue.tasks import COLUMNS, Task
+from jobs.kinds import KINDS
+from jobs.queue.outbox import COLUMNS, Job
+from jobs.queue.table import UNFINISHED, JobRow, JobState
 from jobs.scans.table import RepositoryScanRow
 
 # The jobs on errors know their repository only by name, as does the scan of a URL elsewhere.
-_NAMELESS = TaskRow.repository_id.is_(None)
-NAME = case((_NAMELESS, func.lower(TaskRow.order["repository", "full_name"].as_string())))
-URL_NAME = case((_NAMELESS, func.lower(TaskRow.order["name"].as_string())))
+_NAMELESS = JobRow.repository_id.is_(None)
+NAME = case((_NAMELESS, func.lower(JobRow.spec["repository", "full_name"].as_string())))
+URL_NAME = case((_NAMELESS, func.lower(JobRow.spec["name"].as_string())))
 
 JOBS = select(
     *COLUMNS,
-    TaskRow.repository_id,
-    TaskRow.created_at,
-    TaskRow.due_at,
-    TaskRow.started_at,
-    TaskRow.finished_at,
-    TaskRow.last_error,
+    JobRow.repository_id,
+    JobRow.created_at,
+    JobRow.due_at,
+    JobRow.started_at,
+    JobRow.finished_at,
+    JobRow.last_error,
     RepositoryScanRow.scan_id,
     RepositoryScanRow.pull_number,
     RepositoryScanRow.head_sha,
     RepositoryScanRow.check_run_id,
-).outerjoin(RepositoryScanRow, RepositoryScanRow.task_id == TaskRow.id)
+).outerjoin(RepositoryScanRow, RepositoryScanRow.task_id == JobRow.id)
 
 _TONES = {JobState.RUNNING: "info", JobState.DONE: "good", JobState.FAILED: "bad"}
 
 
 def seen_by(viewer: Viewer) -> ColumnElement[bool]:
-    return viewer.where(TaskRow.repository_id) | viewer.where_named(NAME)
+    return viewer.where(JobRow.repository_id) | viewer.where_named(NAME)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +46,8 @@ class JobStage:
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
-    task: Task
+class ShownJob:
+    stored: Job
     repository_id: int | None
     created_at: datetime
     due_at: datetime
@@ -60,9 +60,8 @@ class Job:
     check_run_id: int | None
 
     @classmethod
-    def of(cls, row: Row[*tuple[Any, ...]]) -> "Job":
-        values = row._asdict()
-        return cls(Task(**{field.name: values.pop(field.name) for field in fields(Task)}), **values)
+    def of(cls, row: Row[*tuple[Any, ...]]) -> "ShownJob":
+        return cls(Job(*row[: len(COLUMNS)]), *row[len(COLUMNS) :])
 
     def may_be_changed_by(self, viewer: Viewer) -> bool:
         named = (key for key, name in viewer.repositories.items() if name.lower() == self.repository.lower())
@@ -71,37 +70,39 @@ class Job:
     @property
     def repository(self) -> str:
         """Its name on the GitHub server; empty if the job has no repository there."""
-        return str((self.task.order.get("repository") or {}).get("full_name", ""))
+        return str((self.stored.spec.get("repository") or {}).get("full_name", ""))
 
     @property
     def place(self) -> str:
-        return self.repository or str(self.task.order.get("name", ""))
+        return self.repository or str(self.stored.spec.get("name", ""))
 
     @property
     def number(self) -> int | None:
         """Of the pull request or issue that it is about, or that it answers in."""
-        order = self.task.order
-        return self.pull_number or order.get("number") or (order.get("status") or {}).get("number")
+        spec = self.stored.spec
+        return self.pull_number or spec.get("number") or (spec.get("status") or {}).get("number")
 
     @property
     def title(self) -> str:
-        kind = KINDS.get(self.task.kind)
-        return f"{kind.label if kind else self.task.kind} {self.task.order.get('rule', '')}".strip()
+        kind = KINDS.get(self.stored.kind)
+        return f"{kind.label if kind else self.stored.kind} {self.stored.spec.get('rule', '')}".strip()
 
     @property
     def is_live(self) -> bool:
-        return self.task.state in UNFINISHED
+        return self.stored.state in UNFINISHED
 
     @property
     def state(self) -> str:
-        if self.is_live and self.task.ending:
-            return "cancelling" if self.task.cancelled else "failing"
-        return "waiting" if self.task.state == JobState.QUEUED else self.task.state
+        if self.is_live and self.stored.ending:
+            return "cancelling" if self.stored.cancelled else "failing"
+        return "waiting" if self.stored.state == JobState.QUEUED else self.stored.state
 
     @property
     def tone(self) -> str:
         return (
-            "warn" if self.is_live and self.task.ending else _TONES.get(JobState(self.task.state), "neutral")
+            "warn"
+            if self.is_live and self.stored.ending
+            else _TONES.get(JobState(self.stored.state), "neutral")
         )
 
     @property
@@ -115,6 +116,6 @@ class Job:
 
     @property
     def stages(self) -> list[JobStage]:
-        noted = self.task.memo.get("stages", ())
+        noted = self.stored.memo.get("stages", ())
         moments = [*(datetime.fromisoformat(stage["at"]) for stage in noted), self.finished_at or now()]
         return [JobStage(stage["text"], moments[at + 1] - moments[at]) for at, stage in enumerate(noted)]

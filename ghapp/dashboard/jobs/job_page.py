@@ -12,15 +12,14 @@ from fixhunt.report import phrases
 from fixhunt.store.findings import FindingRow
 from fixhunt.store.ledger import spend_of
 from fixhunt.store.scans import load_scan
-from ghapp.dashboard.jobs.job import JOBS, Job, seen_by
+from ghapp.dashboard.jobs.job import JOBS, ShownJob, seen_by
 from ghapp.dashboard.jobs.listing import kept_for
 from ghapp.dashboard.scans.reading import TONES
 from ghapp.dashboard.viewer import current_service, current_viewer
+from jobs import control
 from jobs.ledger import ledger_name
-from jobs.logs.stored import MAX_LINES
-from jobs.logs.table import TaskLogRow
-from jobs.manual import control
-from jobs.queue.table import TaskRow
+from jobs.queue.log import MAX_LINES, JobLogRow
+from jobs.queue.table import JobRow
 
 routes = flask.Blueprint("job", __name__)
 
@@ -28,12 +27,14 @@ routes = flask.Blueprint("job", __name__)
 @routes.get("/jobs/<task_id>")
 def show(task_id: str) -> str:
     service, job = current_service(), visible_job(task_id)
-    task, database = job.task, service.database
-    lines = select(TaskLogRow.at, TaskLogRow.level, TaskLogRow.text).filter_by(task_id=task.id)
+    stored, database = job.stored, service.database
+    lines = select(JobLogRow.at, JobLogRow.level, JobLogRow.text).filter_by(task_id=stored.id)
     found = select(FindingRow.id, FindingRow.rule, FindingRow.kind, FindingRow.cause, FindingRow.effect)
     with database.connect() as connection:
-        log = connection.execute(lines.order_by(TaskLogRow.id)).all()
-        findings = connection.execute(found.where(FindingRow.id.in_(task.memo.get("finding_ids", ())))).all()
+        log = connection.execute(lines.order_by(JobLogRow.id)).all()
+        findings = connection.execute(
+            found.where(FindingRow.id.in_(stored.memo.get("finding_ids", ())))
+        ).all()
     may_change = job.may_be_changed_by(current_viewer())
     return flask.render_template(
         "jobs/job.html",
@@ -42,10 +43,10 @@ def show(task_id: str) -> str:
         log_is_cut=len(log) >= MAX_LINES,
         findings=findings,
         result=load_scan(database, job.scan_id) if job.scan_id else None,
-        spend=spend_of(database, ledger_name(task.id)),
+        spend=spend_of(database, ledger_name(stored.id)),
         may_change=may_change,
-        can_cancel=may_change and control.can_cancel(task),
-        can_retry=may_change and control.can_retry(task),
+        can_cancel=may_change and control.can_cancel(stored),
+        can_retry=may_change and control.can_retry(stored),
         repository_url=f"{service.settings.github.server_url}/{job.repository}",
         phrases=phrases,
         tones=TONES,
@@ -55,42 +56,42 @@ def show(task_id: str) -> str:
 @routes.post("/jobs/<task_id>/cancel")
 def cancel(task_id: str) -> Response:
     job = _changeable(task_id)
-    if control.can_cancel(job.task):
-        control.cancel(current_service(), job.task, current_viewer().login)
-    elif job.is_live and not job.task.ending:
+    if control.can_cancel(job.stored):
+        control.cancel(current_service(), job.stored, current_viewer().login)
+    elif job.is_live and not job.stored.ending:
         flask.abort(HTTPStatus.CONFLICT, "Deleting the data of an uninstalled App cannot be cancelled.")
-    return to_job(job.task.id)  # if it has ended meanwhile, its page says how
+    return to_job(job.stored.id)  # if it has ended meanwhile, its page says how
 
 
 @routes.post("/jobs/<task_id>/retry")
 def retry(task_id: str) -> Response:
     job = _changeable(task_id)
-    if control.can_retry(job.task):
+    if control.can_retry(job.stored):
         try:
-            control.retry(current_service(), job.task, current_viewer().login)
+            control.retry(current_service(), job.stored, current_viewer().login)
         except FixhuntError as error:
             flask.abort(HTTPStatus.CONFLICT, error.cause)
-    elif not (job.is_live or job.task.memo.get("retries")):  # those are a double click's second half
+    elif not (job.is_live or job.stored.memo.get("retries")):  # those are a double click's second half
         flask.abort(HTTPStatus.CONFLICT, "Only a job that failed or was cancelled is retried, and no triage.")
-    return to_job(job.task.id)
+    return to_job(job.stored.id)
 
 
 def to_job(task_id: str) -> Response:
     return flask.redirect(f"/jobs/{task_id}", HTTPStatus.SEE_OTHER)
 
 
-def visible_job(task_id: str) -> Job:
+def visible_job(task_id: str) -> ShownJob:
     if not re.fullmatch(r"[\w-]{1,64}", task_id, re.ASCII):
         flask.abort(HTTPStatus.NOT_FOUND, "That is not a job's id.")
     with current_service().database.connect() as connection:
-        row = connection.execute(JOBS.where(TaskRow.id == task_id.lower(), seen_by(current_viewer()))).first()
+        row = connection.execute(JOBS.where(JobRow.id == task_id.lower(), seen_by(current_viewer()))).first()
     if not row:
         gone = f"This job is no longer kept, or is not one that you may see. {kept_for('Finished jobs')}"
         flask.abort(HTTPStatus.NOT_FOUND, f"{gone} What a job posted on GitHub stays there.")
-    return Job.of(row)
+    return ShownJob.of(row)
 
 
-def _changeable(task_id: str) -> Job:
+def _changeable(task_id: str) -> ShownJob:
     job = visible_job(task_id)
     if not job.may_be_changed_by(current_viewer()):
         flask.abort(HTTPStatus.FORBIDDEN, f"That needs write access to {job.repository}.")

@@ -15,10 +15,10 @@ from fixhunt.errors import FixhuntError
 from fixhunt.linters.specs import load_specs, spec_named
 from ghapp.dashboard.jobs.job_page import to_job, visible_job
 from ghapp.dashboard.viewer import current_service, current_viewer
-from jobs.commands.orders import HuntOrder
-from jobs.manual.address import BLANKS, allowed_origins, read_address, read_branch
-from jobs.manual.orders import UrlScanOrder
-from jobs.manual.start import installed, start
+from jobs.control import installed, start
+from jobs.hunts.hunt import HuntSpec
+from jobs.scans.address import BLANKS, allowed_origins, read_address, read_branch
+from jobs.scans.url_scan import UrlScanSpec
 
 MAX_CHARACTERS = 4000
 
@@ -121,7 +121,7 @@ def start_hunt() -> ResponseReturnValue:
     if form.errors or not rule:
         return form.page("jobs/new_hunt.html")
     unsafe = form.is_on("unsafe") or None
-    return _start(HuntOrder(repository=repository, rule=rule, tool=tool, release=version, unsafe=unsafe))
+    return _start(HuntSpec(repository=repository, rule=rule, tool=tool, release=version, unsafe=unsafe))
 
 
 @routes.get("/scans/new")
@@ -141,7 +141,7 @@ def start_scan() -> ResponseReturnValue:
         form.refuse("url", _NOT_YOURS, HTTPStatus.FORBIDDEN)
     if form.errors or not address:
         return _scan_page(form)
-    order = UrlScanOrder(
+    spec = UrlScanSpec(
         repository=repository,
         url=address.url,
         name=repository.full_name if repository else address.name,
@@ -153,12 +153,12 @@ def start_scan() -> ResponseReturnValue:
         rules=rules or None,
         unsafe=form.is_on("unsafe"),
     )
-    return _start(order)
+    return _start(spec)
 
 
-def _start(order: HuntOrder | UrlScanOrder) -> ResponseReturnValue:
+def _start(spec: HuntSpec | UrlScanSpec) -> ResponseReturnValue:
     once = flask.request.form.get("once")
-    return to_job(start(current_service(), order, login=current_viewer().login, once=once))
+    return to_job(start(current_service(), spec, login=current_viewer().login, once=once))
 
 
 def _scan_page(form: Form) -> ResponseReturnValue:
@@ -173,8 +173,8 @@ def _filled_in() -> Form:
     if not (like := flask.request.args.get("like")):
         return Form({name: text for name, text in flask.request.args.items() if name not in {"setup", "run"}})
     job = visible_job(like)
-    order = {**job.task.order, "repository": job.repository}
-    order["rules"] = ", ".join(order.get("rules") or ())
-    if order.get("tree"):
-        order["url"] += f"/-/tree/{order['tree']}"
-    return Form({name: str(value) for name, value in order.items() if value})
+    spec = {**job.stored.spec, "repository": job.repository}
+    spec["rules"] = ", ".join(spec.get("rules") or ())
+    if spec.get("tree"):
+        spec["url"] += f"/-/tree/{spec['tree']}"
+    return Form({name: str(value) for name, value in spec.items() if value})

@@ -7,9 +7,9 @@ from pydantic import AliasPath, BaseModel, Field
 from fixhunt.github.checks import APPLY, NAME
 from ghapp.webhook.events.payloads import RepositoryEvent, UserPayload
 from ghapp.webhook.events.router import Payload, on
-from jobs.installations.orders import risk_run_id
-from jobs.scans.external_id import task_id_in
-from jobs.scans.orders import ButtonOrder
+from jobs.commands.button import ButtonSpec
+from jobs.installations.welcome import risk_run_id
+from jobs.scans.conclude import task_id_in
 
 
 class _Pull(BaseModel):
@@ -32,10 +32,10 @@ class _Run(_Suite):
 class _Press(RepositoryEvent):
     sender: UserPayload
 
-    def order(self, check: _Suite, *, external_id: str | None = None, apply: bool = False) -> ButtonOrder:
+    def spec(self, check: _Suite, *, external_id: str | None = None, apply: bool = False) -> ButtonSpec:
         # GitHub also lists the pull requests that other repositories have from this branch.
         pulls = [pull for pull in check.pull_requests or [] if pull.base_id in {None, self.repository.id}]
-        return ButtonOrder(
+        return ButtonSpec(
             repository=self.ref,
             sender=self.sender.login,
             app_id=str(check.app_id) if check.app_id else None,
@@ -57,19 +57,19 @@ class _SuiteEvent(_Press):
 
 
 @on("check_run", "rerequested", "requested_action")
-def press_on_run(payload: Payload) -> Iterator[ButtonOrder]:
+def press_on_run(payload: Payload) -> Iterator[ButtonSpec]:
     if not payload.get("installation"):
         return
     event, apply = _RunEvent.model_validate(payload), payload["action"] == "requested_action"
     run = event.check_run
     if run.name == NAME and (not apply or event.button == APPLY):
-        yield event.order(run, external_id=task_id_in(run.external_id or ""), apply=apply)
+        yield event.spec(run, external_id=task_id_in(run.external_id or ""), apply=apply)
     elif not apply and (run.external_id or "").partition(" ")[0] == risk_run_id(event.repository.id):
-        yield event.order(run, external_id=run.external_id).model_copy(update={"risk": True})
+        yield event.spec(run, external_id=run.external_id).model_copy(update={"risk": True})
 
 
 @on("check_suite", "rerequested")
-def rerun_suite(payload: Payload) -> Iterator[ButtonOrder]:
+def rerun_suite(payload: Payload) -> Iterator[ButtonSpec]:
     if payload.get("installation"):
         event = _SuiteEvent.model_validate(payload)
-        yield event.order(event.check_suite)
+        yield event.spec(event.check_suite)

@@ -8,7 +8,8 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field
 from ghapp.webhook.comment_commands import find_command
 from ghapp.webhook.events.payloads import IssuePayload, RepositoryEvent, UserPayload
 from ghapp.webhook.events.router import Payload, on
-from jobs.commands.request import CommandRequest, FixCommand, UsageCommand
+from jobs.commands.answer import AnswerSpec
+from jobs.commands.request import FixCommand, UsageCommand
 
 _INSIDERS = {"OWNER", "MEMBER", "COLLABORATOR"}
 
@@ -28,7 +29,7 @@ class _CommentEvent(RepositoryEvent):
 
 
 @on("issue_comment", "created")
-def answer_command(payload: Payload) -> Iterator[CommandRequest]:
+def answer_command(payload: Payload) -> Iterator[AnswerSpec]:
     event = _CommentEvent.model_validate(payload)
     comment, author = event.comment, event.author
     if not author or author.is_bot or (command := find_command(comment.body or "")) is None:
@@ -38,7 +39,7 @@ def answer_command(payload: Payload) -> Iterator[CommandRequest]:
     is_pull = event.issue.pull_request is not None
     if isinstance(command, FixCommand) and is_pull:
         command = UsageCommand(complaint="This is a pull request, and a fix needs an issue.")
-    yield CommandRequest(
+    yield AnswerSpec(
         repository=event.ref,
         number=event.issue.number,
         is_pull=is_pull,

@@ -6,7 +6,8 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from fixhunt.github.installations import Installation, Listed
 from ghapp.webhook.events.router import Payload, on
-from jobs.installations.orders import SyncOrder, UninstallOrder
+from jobs.installations.erasure import UninstallSpec
+from jobs.installations.sync import SyncSpec
 
 _SUSPENDED = {"suspend": True, "unsuspend": False}
 _FORMER_OWNER = [AliasPath("changes", "owner", "from", kind, "login") for kind in ["organization", "user"]]
@@ -41,10 +42,10 @@ class _AccountEvent(BaseModel):
 
 @on("installation", "created", "suspend", "unsuspend", "new_permissions_accepted")
 @on("installation_repositories", "added", "removed")
-def follow_installation(payload: Payload) -> Iterator[SyncOrder]:
+def follow_installation(payload: Payload) -> Iterator[SyncSpec]:
     event = _InstallationEvent.model_validate(payload)
     is_new = event.action == "created"
-    yield SyncOrder(
+    yield SyncSpec(
         installation_id=event.installation.id,
         account=event.installation.login,
         suspended=_SUSPENDED.get(event.action),
@@ -56,17 +57,17 @@ def follow_installation(payload: Payload) -> Iterator[SyncOrder]:
 
 
 @on("installation", "deleted")
-def uninstall(payload: Payload) -> Iterator[UninstallOrder]:
+def uninstall(payload: Payload) -> Iterator[UninstallSpec]:
     event = _InstallationEvent.model_validate(payload)
-    yield UninstallOrder(installation_id=event.installation.id, repositories=event.repositories or ())
+    yield UninstallSpec(installation_id=event.installation.id, repositories=event.repositories or ())
 
 
 @on("repository", "created", "deleted", "renamed", "transferred", "privatized", "publicized")
-def follow_repository(payload: Payload) -> Iterator[SyncOrder]:
+def follow_repository(payload: Payload) -> Iterator[SyncSpec]:
     event = _RepositoryEvent.model_validate(payload)
     if event.installation:
         repository, is_created = event.repository, event.action == "created"
-        yield SyncOrder(
+        yield SyncSpec(
             installation_id=event.installation.id,
             added=(repository,) if is_created else (),
             changed=() if is_created else (repository,),
@@ -76,6 +77,6 @@ def follow_repository(payload: Payload) -> Iterator[SyncOrder]:
 
 
 @on("installation_target", "renamed")
-def follow_account(payload: Payload) -> Iterator[SyncOrder]:
+def follow_account(payload: Payload) -> Iterator[SyncSpec]:
     event = _AccountEvent.model_validate(payload)
-    yield SyncOrder(installation_id=event.installation.id, account=event.login)
+    yield SyncSpec(installation_id=event.installation.id, account=event.login)

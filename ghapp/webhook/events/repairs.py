@@ -7,8 +7,9 @@ from pydantic import AliasPath, Field
 from fixhunt.github.pulls import BRANCH_PREFIX
 from ghapp.webhook.events.payloads import IssuePayload, PullEvent, RepositoryEvent, UserPayload
 from ghapp.webhook.events.router import Payload, on
-from jobs.commands.request import CommandRequest, FixCommand
-from jobs.errors.orders import SettleOrder
+from jobs.commands.answer import AnswerSpec
+from jobs.commands.request import FixCommand
+from jobs.errors.offers import SettleSpec
 
 FIX_LABEL = "fixhunt"
 
@@ -20,10 +21,10 @@ class _LabelEvent(RepositoryEvent):
 
 
 @on("issues", "labeled")
-def repair_labelled_issue(payload: Payload) -> Iterator[CommandRequest]:
+def repair_labelled_issue(payload: Payload) -> Iterator[AnswerSpec]:
     event = _LabelEvent.model_validate(payload)
     if event.label.lower() == FIX_LABEL and not event.sender.is_bot:
-        yield CommandRequest(
+        yield AnswerSpec(
             repository=event.ref,
             number=event.issue.number,
             sender=event.sender.login,
@@ -33,7 +34,7 @@ def repair_labelled_issue(payload: Payload) -> Iterator[CommandRequest]:
 
 
 @on("pull_request", "closed")
-def settle_offer(payload: Payload) -> Iterator[SettleOrder]:
+def settle_offer(payload: Payload) -> Iterator[SettleSpec]:
     event = PullEvent.model_validate(payload)
     if event.branch.startswith(BRANCH_PREFIX):
-        yield SettleOrder(repository=event.ref, number=event.number)
+        yield SettleSpec(repository=event.ref, number=event.number)

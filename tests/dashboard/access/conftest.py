@@ -7,7 +7,7 @@ from fixhunt.settings import load_settings
 from fixhunt.store.ledger import LedgerRow
 from ghapp.web import create_app
 from jobs.installations.table import InstallationRow
-from jobs.queue.table import TaskRow
+from jobs.queue.table import JobRow
 from jobs.sign_ins import SessionRow, SignInLinkRow
 from tests.standin import openapi
 from tests.standin.github import GitHub
@@ -51,7 +51,7 @@ def app(_pair, github):
     yield app
     app.extensions["service"] = service
     with service.database.begin() as connection:
-        for table in (SessionRow, SignInLinkRow, InstallationRow, LedgerRow, TaskRow):
+        for table in (SessionRow, SignInLinkRow, InstallationRow, LedgerRow, JobRow):
             connection.execute(delete(table))
 
 

@@ -11,7 +11,7 @@ from fixhunt.domain.spend import Role, Usage
 from fixhunt.store.ledger import JobLedger, LedgerRow
 from jobs.columns import now
 from jobs.installations.table import InstallationRow, RepositoryRow
-from jobs.queue.table import TaskRow
+from jobs.queue.table import JobRow
 
 
 def text(answer):
@@ -77,13 +77,11 @@ def test_what_the_app_needs_and_where_it_is_installed_from(github, operator, con
 
 def test_spend_is_summed_by_role_for_the_viewers_jobs_and_the_period(service, operator, member):
     assert "No model was called" in text(operator.get("/models"))
-    task = {"kind": "scan", "order": {}, "lane": "", "seconds": 1, "account": "", "state": "done"}
+    task = {"kind": "scan", "spec": {}, "lane": "", "seconds": 1, "account": "", "state": "done"}
     with service.database.begin() as connection:
         for key in (1, 2):
             connection.execute(
-                insert(TaskRow).values(
-                    id=f"t{key}", repository_id=key, created_at=now(), due_at=now(), **task
-                )
+                insert(JobRow).values(id=f"t{key}", repository_id=key, created_at=now(), due_at=now(), **task)
             )
         old = dict.fromkeys(["calls", "cached", "input_tokens", "output_tokens", "unpriced"], 0)
         connection.execute(

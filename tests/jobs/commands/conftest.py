@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from ghapp.webhook.events import orders_in
+from ghapp.webhook.events import specs_in
 from jobs.deliveries import Delivery, receive
 
 
@@ -22,7 +22,7 @@ def comment(github, hosted, service):
             "author_association": association,
         }
         receive(
-            service, Delivery(str(uuid.uuid4()), "issue_comment", b""), orders_in("issue_comment", payload)
+            service, Delivery(str(uuid.uuid4()), "issue_comment", b""), specs_in("issue_comment", payload)
         )
         return added
 

@@ -2,9 +2,9 @@
 
 from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
-from jobs.commands import strangers
-from jobs.queue import tasks
-from jobs.queue.order import Lane
+from jobs.commands import access
+from jobs.queue import outbox
+from jobs.queue.spec import Lane
 from tests.jobs.repair.desk import TRACEBACK
 from tests.jobs.working import work
 from tests.standin.faults import After
@@ -29,7 +29,7 @@ def test_a_locked_thread_stops_no_work(github, service, comment, answers):
     github.failures = {"reactions": [403], "POST /api/v3/repos/example/project-1/issues/1/comments": [403]}
     comment("/fixhunt hunt B010")
     work(service, [Lane.ANSWERS])
-    assert (answers(), [task.kind for task in tasks.unfinished(service.database)]) == ([], ["hunt"])
+    assert (answers(), [task.kind for task in outbox.unfinished(service.database)]) == ([], ["hunt"])
 
 
 def test_a_cancelled_command_says_so_in_place_without_reading_old_comments(
@@ -41,7 +41,7 @@ def test_a_cancelled_command_says_so_in_place_without_reading_old_comments(
     work(service, [Lane.ANSWERS])
     assert "`/fixhunt hunt B010` is queued" in answers()[0]
     with service.database.begin() as connection:
-        tasks.cancel(connection, Problem("An operator stopped it."))
+        outbox.cancel(connection, Problem("An operator stopped it."))
     github.failures = {"/users/": [404]}
     work(service)
     [answer] = answers()
@@ -62,7 +62,7 @@ def test_a_fix_that_fails_says_so_in_its_one_comment(github, hosted, service, co
     def fail(*_):
         raise FixhuntError("The disk is full.")
 
-    monkeypatch.setattr("jobs.work.diagnose.run", fail)
+    monkeypatch.setattr("jobs.errors.diagnose.DiagnoseSpec.perform", fail)
     issue = hosted.open_issue("It breaks", TRACEBACK)
     asked = comment("/fixhunt fix", number=issue.number)
     work(service)
@@ -81,20 +81,20 @@ def test_a_stranger_is_refused_once_in_a_thread(github, hosted, service, comment
     assert "Sorry, `stranger`: only people with write access" in refusal
     assert answers(2) == [refusal]
     assert sum("permission" in request for request in github.requests) == 1
-    assert github.reactions == hosted.check_runs == tasks.unfinished(service.database) == []
+    assert github.reactions == hosted.check_runs == outbox.unfinished(service.database) == []
 
 
 def test_someone_who_was_refused_often_waits_and_is_checked_again(
     hosted, service, comment, answers, monkeypatch
 ):
-    monkeypatch.setattr(strangers, "CHECKS_OF_A_STRANGER", 1)
+    monkeypatch.setattr(access, "CHECKS_OF_A_STRANGER", 1)
     comment("/fixhunt help", "newcomer")
     work(service)
     hosted.permissions["newcomer"] = "write"
     comment("/fixhunt help", "newcomer")
     work(service, skip_pauses=False)
-    assert len(answers()) == len(tasks.unfinished(service.database)) == 1
-    monkeypatch.setattr(strangers, "PAUSE_SECONDS", 0)
+    assert len(answers()) == len(outbox.unfinished(service.database)) == 1
+    monkeypatch.setattr(access, "PAUSE_SECONDS", 0)
     work(service)
     assert ["Sorry" in answer for answer in answers()] == [True, False]
 
@@ -102,7 +102,7 @@ def test_someone_who_was_refused_often_waits_and_is_checked_again(
 def test_a_flood_gets_few_refusals_and_maintainers_pass_it(
     github, hosted, service, comment, answers, monkeypatch
 ):
-    monkeypatch.setattr(strangers, "REFUSALS_AN_HOUR", 2)
+    monkeypatch.setattr(access, "REFUSALS_AN_HOUR", 2)
     hosted.permissions["private-member"] = "write"
     comment("/fixhunt help", "private-member", association="CONTRIBUTOR")
     work(service)

@@ -4,12 +4,12 @@ import logging
 
 from fixhunt.store.bank import found_here
 from fixhunt.store.shipped import shipped_sweep
-from jobs.commands.orders import HuntOrder
-from jobs.commands.risk import assess
-from jobs.queue import tasks
+from jobs.hunts.hunt import HuntSpec
+from jobs.hunts.linted import assess
+from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
 from jobs.queue.dispatch import submit
-from jobs.queue.order import Lane
+from jobs.queue.spec import Lane
 from tests.jobs.working import work
 from tests.standin.fixtures import repository  # noqa: F401
 
@@ -62,8 +62,8 @@ def test_a_configuration_that_needs_packages_gets_them_in_the_sandbox(
 def test_an_unasked_assessment_spares_what_cannot_have_a_finding(hosted, service, repository):  # noqa: F811
     def assessed(files):
         sha = hosted.commit(files)
-        submit(service, HuntOrder(rule="any"))
-        return assess(Attempt(service, tasks.find(service.database)[-1]), repository, sha)
+        submit(service, HuntSpec(rule="any"))
+        return assess(Attempt(service, outbox.find(service.database)[-1]), repository, sha)
 
     unconfigured = assessed({"a.py": ""})
     assert (unconfigured.guessed, unconfigured.enabled) == (True, frozenset())
@@ -73,7 +73,7 @@ def test_an_unasked_assessment_spares_what_cannot_have_a_finding(hosted, service
 
 
 def test_a_hunt_answers_in_place_and_fills_the_bank(github, hosted, service, comment, answers, monkeypatch):
-    monkeypatch.setattr("jobs.work.hunt.ONE_RULE_EFFORT", 1)
+    monkeypatch.setattr("jobs.hunts.running.ONE_RULE_EFFORT", 1)
     github.tracker.add(url := "https://github.com/astral-sh/ruff/issues/1", "B013 breaks, says @someone")
     hosted.commit(PYTHON)
     comment("/fixhunt hunt b013")
@@ -83,15 +83,15 @@ def test_a_hunt_answers_in_place_and_fills_the_bank(github, hosted, service, com
     assert url in answer
     assert "@someone" not in answer
     assert {finding.rule for _, finding in found_here(service.database, "ruff")} == {"B013"}
-    assert tasks.find(service.database)[-1].memo["summary"].startswith("Faults in 1 rule")
+    assert outbox.find(service.database)[-1].memo["summary"].startswith("Faults in 1 rule")
 
 
 def test_a_hunt_needs_no_repository_and_takes_one_real_rule(github, service, caplog):
     caplog.set_level(logging.INFO)
     for rule in ["SIM", "SMI118"]:
-        submit(service, HuntOrder(tool="ruff", release=shipped_sweep("ruff").release, rule=rule))
+        submit(service, HuntSpec(tool="ruff", release=shipped_sweep("ruff").release, rule=rule))
     work(service)
-    group, mistyped = tasks.find(service.database)
+    group, mistyped = outbox.find(service.database)
     assert (group.state, mistyped.state, github.requests) == ("failed", "failed", [])
     assert group.ending["cause"].startswith("SIM stands for")
     assert "has no rule SMI118. The nearest are SIM118" in mistyped.ending["cause"]

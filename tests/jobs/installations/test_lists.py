@@ -9,16 +9,17 @@ from fixhunt.trial.prepare import cached_environment
 from jobs.columns import now
 from jobs.errors import tokens
 from jobs.errors.hours import ErrorHourRow, add_to_hour
-from jobs.errors.orders import RefreshOrder
+from jobs.errors.publish import RefreshSpec
 from jobs.errors.table import ErrorGroupRow
-from jobs.installations.orders import ReconcileOrder, WelcomeOrder
+from jobs.installations.reconcile import ReconcileSpec
 from jobs.installations.table import InstallationRow, RepositoryRow
-from jobs.logs.table import TaskLogRow
-from jobs.queue import tasks
+from jobs.installations.welcome import WelcomeSpec
+from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
 from jobs.queue.dispatch import submit
-from jobs.queue.order import Lane
-from jobs.queue.table import JobState, TaskRow
+from jobs.queue.log import JobLogRow
+from jobs.queue.spec import Lane
+from jobs.queue.table import JobRow, JobState
 from jobs.scans.table import RepositoryScanRow
 from tests.jobs.working import work
 from tests.standin.registry import Installation
@@ -41,13 +42,13 @@ def fill(service, repository, installation_id):
     tokens.create(database, [name])
     scan_id = save_scan(database, ScanResult(), source=repository.url)
     with database.begin() as connection:
-        task_id = tasks.add(connection, WelcomeOrder(repository=ref))
-        by_name = tasks.add(
-            connection, RefreshOrder(repository=RepositoryRef.named(name.lower()), group=group)
+        task_id = outbox.add(connection, WelcomeSpec(repository=ref))
+        by_name = outbox.add(
+            connection, RefreshSpec(repository=RepositoryRef.named(name.lower()), group=group)
         )
-        connection.execute(update(TaskRow).filter_by(id=task_id).values(state=JobState.RUNNING))
-        connection.execute(update(TaskRow).filter_by(id=by_name).values(state=JobState.DONE))
-        connection.execute(insert(TaskLogRow).values(task_id=task_id, at=now(), level="info", text=name))
+        connection.execute(update(JobRow).filter_by(id=task_id).values(state=JobState.RUNNING))
+        connection.execute(update(JobRow).filter_by(id=by_name).values(state=JobState.DONE))
+        connection.execute(insert(JobLogRow).values(task_id=task_id, at=now(), level="info", text=name))
         connection.execute(
             insert(FindingRow).values(scan_id=scan_id, rule="R", kind="k", evidence={"in": name})
         )
@@ -55,7 +56,7 @@ def fill(service, repository, installation_id):
         connection.execute(insert(RepositoryScanRow).values(task_id=task_id, scan_id=scan_id, **owner))
     for each in [task_id, by_name]:
         JobLedger(lambda: database, f"task {each}").enter_runs(1)
-    return Attempt(service, *tasks.find(database, TaskRow.id == task_id))
+    return Attempt(service, *outbox.find(database, JobRow.id == task_id))
 
 
 def tables_with(service, text):
@@ -129,7 +130,7 @@ def test_renames_and_transfers_carry_data_along_and_uninstalling_deletes_the_res
     work(service, [Lane.ANSWERS])
     assert not running.renew()
     # What a job stores in the second before it notices.
-    JobLedger(lambda: service.database, f"task {running.task.id}").enter_runs(1)
+    JobLedger(lambda: service.database, f"task {running.job.id}").enter_runs(1)
     save_scan(service.database, ScanResult(), source=f"{service.settings.github.server_url}/example/b/pull/1")
     work(service)
 
@@ -160,7 +161,7 @@ def test_reconciling_finds_what_no_event_told_and_deletes_only_what_is_confirmed
         connection.execute(insert(InstallationRow).values(id=7, account="of another App", app_id="1"))
 
     def reconcile():
-        submit(app.service, ReconcileOrder())
+        submit(app.service, ReconcileSpec())
         work(app.service)
 
     reconcile()

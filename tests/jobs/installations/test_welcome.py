@@ -5,11 +5,11 @@ from sqlalchemy import update
 from fixhunt.domain.result import Problem
 from fixhunt.store.shipped import shipped_sweep
 from jobs.columns import now
-from jobs.installations import pace
+from jobs.installations import welcome
 from jobs.installations.table import RepositoryRow
-from jobs.queue import tasks
-from jobs.queue.order import Lane
-from jobs.queue.table import JobState, TaskRow
+from jobs.queue import outbox
+from jobs.queue.spec import Lane
+from jobs.queue.table import JobRow, JobState
 from tests.jobs.working import work
 from tests.standin.events import run_event, suite_event
 
@@ -33,7 +33,7 @@ def test_only_a_repository_with_a_known_risk_gets_a_check_run_and_only_once(app,
     for _ in range(2):
         app.follow(created)
         for _ in range(3):
-            pace.welcome_next(app.service)
+            welcome.welcome_next(app.service)
             work(app.service)
         risky.commit({})
 
@@ -43,7 +43,7 @@ def test_only_a_repository_with_a_known_risk_gets_a_check_run_and_only_once(app,
     assert rule in run.output["summary"]
     assert [each.check_runs for each in others] == [[], []]
     assert (risky.issues, risky.pulls, risky.comments) == ({}, {}, [])
-    assert set(app.rows(TaskRow.lane, TaskRow.state)) == {(Lane.CHORES, JobState.DONE)}
+    assert set(app.rows(JobRow.lane, JobRow.state)) == {(Lane.CHORES, JobState.DONE)}
 
 
 def test_a_rerun_of_the_risk_check_is_answered_on_its_commit(app, github, registry, monkeypatch):
@@ -51,13 +51,13 @@ def test_a_rerun_of_the_risk_check_is_answered_on_its_commit(app, github, regist
         project(rule := min(each.rule for each in shipped_sweep("ruff").findings))
     )
     app.follow(registry.installation_event("created"))
-    pace.welcome_next(app.service)
+    welcome.welcome_next(app.service)
     work(app.service)
     [run] = risky.check_runs
     risky.commit(project("E501"))
     app.follow((run_event(github, risky, run, login="stranger"), "check_run"))
     app.follow(*[(run_event(github, risky, run), "check_run")] * 2)
-    monkeypatch.setattr("jobs.work.welcome.sandbox_problem", lambda: Problem("There is no sandbox."))
+    monkeypatch.setattr("jobs.installations.welcome.sandbox_problem", lambda: Problem("There is no sandbox."))
     app.follow((suite_event(github, risky, run), "check_suite"))
     assert [rule in each.output["summary"] for each in risky.check_runs] == [True, True, False]
     assert "no sandbox" in risky.check_runs[2].output["summary"]
@@ -73,20 +73,20 @@ def test_a_thousand_repositories_come_after_anyones_scan(app, github, registry):
     assert app.rows(RepositoryRow.risk_due) == [True] * 1000
 
     def queued():
-        return [(task.kind, task.lane) for task in tasks.unfinished(app.service.database)]
+        return [(task.kind, task.lane) for task in outbox.unfinished(app.service.database)]
 
     app.receive((github.comment_payload(asking, pull.number, "/fixhunt scan"), "issue_comment"))
-    pace.welcome_next(app.service)
+    welcome.welcome_next(app.service)
     assert [lane for _, lane in queued()] == [Lane.ANSWERS]
     work(app.service, [Lane.ANSWERS])
-    pace.welcome_next(app.service)
+    welcome.welcome_next(app.service)
     assert queued() == [("scan", Lane.RUNS)]
     assert [run.fields["name"] for run in asking.check_runs] == ["fixhunt"]
 
     with app.service.database.begin() as connection:
-        connection.execute(update(TaskRow).filter_by(kind="scan").values(state=JobState.RUNNING))
+        connection.execute(update(JobRow).filter_by(kind="scan").values(state=JobState.RUNNING))
     for _ in range(3):
-        pace.welcome_next(app.service)
+        welcome.welcome_next(app.service)
     assert queued() == [("scan", Lane.RUNS), ("welcome", Lane.CHORES)]
 
 
@@ -96,12 +96,12 @@ def test_the_pace_leaves_room_in_githubs_limits(app, registry, monkeypatch):
 
     def welcomed():
         """As if each had a risk and took no time."""
-        pace.welcome_next(app.service)
+        welcome.welcome_next(app.service)
         with app.service.database.begin() as connection:
             finished = connection.execute(
-                update(TaskRow).filter_by(state=JobState.WAITING).values(state=JobState.DONE)
+                update(JobRow).filter_by(state=JobState.WAITING).values(state=JobState.DONE)
             )
-            pace.charge(connection, 99, pace.CHECK_RUN * finished.rowcount)
+            welcome.charge(connection, 99, welcome.CHECK_RUN * finished.rowcount)
             return finished.rowcount
 
     start, totals = now(), [0]

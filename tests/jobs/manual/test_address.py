@@ -1,7 +1,7 @@
 import pytest
 
 from fixhunt.errors import FixhuntError
-from jobs.manual.address import Address, read_address, read_branch
+from jobs.scans.address import Address, read_address, read_branch
 
 GITHUB = "https://github.com"
 

@@ -11,8 +11,8 @@ from werkzeug.serving import make_server
 
 from fixhunt.errors import FixhuntError
 from fixhunt.settings import GitHubSettings, Settings
-from jobs.manual.fetch import fetch
-from jobs.manual.orders import UrlScanOrder
+from jobs.scans.fetch import fetch
+from jobs.scans.url_scan import UrlScanSpec
 from tests.standin.repository import GIT_ENVIRONMENT, Repository
 
 
@@ -57,7 +57,7 @@ def host(tmp_path_factory):
 def fetched(host, tmp_path):
     def fetch_it(name, *, is_github=False, **fields):
         github = GitHubSettings(max_repository_mb=1, **({"server_url": host.url} if is_github else {}))
-        order = UrlScanOrder(url=f"{host.url}/octo/{name}", name=name, **fields)
+        order = UrlScanSpec(url=f"{host.url}/octo/{name}", name=name, **fields)
         return fetch(Settings(allowed_hosts=[host.url], github=github), order, tmp_path / "clone")
 
     host.seen.clear()

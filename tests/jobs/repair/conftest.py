@@ -19,5 +19,5 @@ def model(monkeypatch):
 @pytest.fixture
 def desk(github, hosted, model, service, monkeypatch):
     desk = Desk(github, hosted, service, monkeypatch)
-    monkeypatch.setattr("jobs.work.repair.repair", desk.engine)
+    monkeypatch.setattr("fixhunt.repair.pipeline.repair", desk.engine)
     return desk

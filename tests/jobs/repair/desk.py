@@ -8,13 +8,13 @@ from fixhunt.domain.repair import Proof, RepairOutcome, RepairResult
 from fixhunt.domain.result import Tool
 from fixhunt.repair.events.reading import event_from_fields
 from fixhunt.settings import load_settings
-from ghapp.webhook.events import orders_in
+from ghapp.webhook.events import specs_in
 from jobs.deliveries import Delivery, receive
 from jobs.errors import groups
 from jobs.errors.intake import record
 from jobs.errors.table import ErrorGroupRow
-from jobs.queue import tasks
-from jobs.queue.table import JobState, TaskRow
+from jobs.queue import outbox
+from jobs.queue.table import JobRow, JobState
 from tests.jobs.working import work
 
 TRACEBACK = """It broke:
@@ -74,7 +74,7 @@ class Desk:
         self.work()
 
     def deliver(self, event, payload):
-        receive(self.service, Delivery(str(uuid.uuid4()), event, b""), orders_in(event, payload))
+        receive(self.service, Delivery(str(uuid.uuid4()), event, b""), specs_in(event, payload))
         self.work()
 
     def ask(self, issue, login="maintainer"):
@@ -87,7 +87,7 @@ class Desk:
     def work(self):
         """Pauses after a failure are skipped, but not the wait for a slot."""
         work(self.service, skip_pauses=False)
-        while tasks.find(self.service.database, TaskRow.state == JobState.WAITING, TaskRow.strikes > 0):
+        while outbox.find(self.service.database, JobRow.state == JobState.WAITING, JobRow.strikes > 0):
             work(self.service, rounds=1)
             work(self.service, skip_pauses=False)
 

@@ -23,7 +23,7 @@ PRIVATE = ["ada@example.org", "ghp_" + "a1B2" * 9, "user-4711", "task-0815", "ta
 @pytest.fixture
 def shop(desk, model, monkeypatch):
     """Hosts a bug's project as example/shop, and scripts the model."""
-    monkeypatch.setattr("jobs.work.repair.repair", repair)
+    monkeypatch.setattr("fixhunt.repair.pipeline.repair", repair)
     desk.configure(FIXHUNT_GITHUB_ORG="example", FIXHUNT_MODEL_MAX_RETRIES=0)
 
     def host(bug, fix):

@@ -87,7 +87,7 @@ def test_a_day_s_budget_counts_every_task(desk, model):
 
 
 def test_nothing_is_repaired_without_a_sandbox(desk, monkeypatch):
-    monkeypatch.setattr("jobs.work.repair.sandbox_problem", lambda: Problem("No bubblewrap."))
+    monkeypatch.setattr("jobs.errors.repair.sandbox_problem", lambda: Problem("No bubblewrap."))
     desk.report()
     assert "no sandbox" in desk.issues[0].body
     assert desk.repairs == []

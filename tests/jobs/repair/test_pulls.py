@@ -10,9 +10,8 @@ from jobs.errors import groups, slots
 from jobs.errors.intake import record_asked
 from jobs.errors.offers import look_at_offers
 from jobs.errors.table import ErrorGroupRow, Stage
-from jobs.queue import tasks
+from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
-from jobs.queue.perform import call
 from tests.jobs.repair.desk import TRACEBACK, error
 from tests.standin.faults import After
 
@@ -98,9 +97,9 @@ def test_github_failing_after_each_write_doubles_nothing(desk, monkeypatch, aske
 def test_every_task_can_run_a_second_time(desk):
     desk.report()
     desk.ask(desk.hosted.open_issue("It breaks", TRACEBACK.replace("total", "tax")))
-    for task in tasks.find(desk.service.database):
+    for task in outbox.find(desk.service.database):
         if task.kind != "answer":
-            call(Attempt(desk.service, task), "run")
+            task.read_spec().perform(Attempt(desk.service, task))
     desk.work()
     assert (len(desk.issues), len(desk.pulls), len(desk.repairs), len(desk.hosted.comments)) == (2, 2, 2, 1)
 

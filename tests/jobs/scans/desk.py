@@ -7,12 +7,12 @@ from markdown_it import MarkdownIt
 from sqlalchemy import func, select
 
 from fixhunt.store.scans import ScanRow
-from ghapp.webhook.events import orders_in
+from ghapp.webhook.events import specs_in
 from jobs.deliveries import Delivery, receive
-from jobs.queue import tasks
-from jobs.queue.order import Lane
+from jobs.queue import outbox
 from jobs.queue.perform import perform
-from jobs.queue.table import JobState, TaskRow
+from jobs.queue.spec import Lane
+from jobs.queue.table import JobRow, JobState
 from tests.report.samples import CLEAN
 from tests.standin.events import pull_event
 
@@ -60,7 +60,7 @@ class Desk:
         return pull_event(self.github, self.hosted, pull, "synchronize", before=before)
 
     def send(self, event, payload, *, lanes=tuple(Lane)):
-        receive(self.service, Delivery(str(uuid.uuid4()), event, b""), orders_in(event, payload))
+        receive(self.service, Delivery(str(uuid.uuid4()), event, b""), specs_in(event, payload))
         self.work(lanes)
 
     def happen(self, pull, action, **options):
@@ -74,11 +74,11 @@ class Desk:
     def work(self, lanes=tuple(Lane)):
         """Oldest first and with no pauses, like a worker that is quicker to start than RQ's."""
         for _ in range(100):
-            due = TaskRow.state.in_([JobState.WAITING, JobState.QUEUED]), TaskRow.lane.in_(lanes)
-            if not (found := tasks.find(self.service.database, *due)):
+            due = JobRow.state.in_([JobState.WAITING, JobState.QUEUED]), JobRow.lane.in_(lanes)
+            if not (found := outbox.find(self.service.database, *due)):
                 return
             with self.service.database.begin() as connection:
-                connection.execute(TaskRow.__table__.update().where(*due).values(state=JobState.QUEUED))
+                connection.execute(JobRow.__table__.update().where(*due).values(state=JobState.QUEUED))
             perform(self.service, found[0].id, found[0].lane)
         raise AssertionError(f"These tasks never end: {found}")
 

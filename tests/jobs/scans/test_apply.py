@@ -8,7 +8,7 @@ import pytest
 
 from fixhunt.domain.result import Problem, RuleResult, ScanResult, Verdict
 from ghapp.web import create_app
-from jobs.queue.order import Lane
+from jobs.queue.spec import Lane
 from tests.jobs.scans.desk import PUBLIC_URL, adding, fences
 from tests.standin.events import run_event
 

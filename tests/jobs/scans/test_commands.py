@@ -6,7 +6,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 
 from fixhunt.domain.result import Problem
-from jobs.queue.order import Lane
+from jobs.queue.spec import Lane
 from tests.jobs.scans.desk import PUBLIC_URL, adding
 from tests.report.samples import CLEAN, FINDING, GUILTY
 

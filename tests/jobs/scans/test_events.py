@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import delete
 
 from fixhunt.planning.config import wants_pull_requests
-from jobs.queue.order import Lane
+from jobs.queue.spec import Lane
 from jobs.scans.table import RepositoryScanRow
 from tests.jobs.scans.desk import CONFIG
 from tests.standin.events import pull_event, run_event, suite_event

@@ -6,8 +6,8 @@ import pytest
 
 from fixhunt.domain.result import Problem
 from fixhunt.github.api import Api
-from jobs.queue.order import Lane
 from jobs.queue.recovery import suspend_all
+from jobs.queue.spec import Lane
 from jobs.scans import records
 from tests.jobs.scans.desk import adding
 from tests.report.samples import FINDING

@@ -1,0 +1,12 @@
+"""Every kind of job, and all that jobs import only as they run. The web process never imports this."""
+
+# ruff: noqa: F401
+import httpcore
+
+import fixhunt.repair.pipeline
+import fixhunt.sandbox.bubblewrap
+import fixhunt.sandbox.unconfined
+import jobs.hunts.linted
+import jobs.hunts.running
+import jobs.kinds
+import jobs.scans.running

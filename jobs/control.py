@@ -1,0 +1,149 @@
+"""What people do to jobs on the dashboard: start a hunt or a scan of a URL, cancel, and retry."""
+
+import hashlib
+import uuid
+
+from sqlalchemy import Connection, Engine, func, insert, select, update
+
+from fixhunt.domain.repair import RepairOutcome
+from fixhunt.domain.result import Problem
+from fixhunt.errors import FixhuntError
+from fixhunt.github.repository import RepositoryRef
+from fixhunt.planning.config import faulty_place
+from jobs.columns import now
+from jobs.errors import groups
+from jobs.errors.diagnose import DiagnoseSpec
+from jobs.errors.fix import FixDiagnoseSpec
+from jobs.errors.groups import ErrorGroup
+from jobs.errors.publish import RefreshSpec
+from jobs.errors.repair import RepairSpec
+from jobs.errors.ship import ShipSpec
+from jobs.errors.table import Stage
+from jobs.errors.triage import TriageSpec
+from jobs.hunts.hunt import HuntSpec
+from jobs.installations.erasure import PurgeSpec, UninstallSpec
+from jobs.installations.table import InstallationRow, RepositoryRow
+from jobs.kinds import KINDS
+from jobs.queue import outbox
+from jobs.queue.dispatch import dispatch, dispatch_all
+from jobs.queue.log import JobLogRow
+from jobs.queue.outbox import Job
+from jobs.queue.table import UNFINISHED, JobRow, JobState
+from jobs.scans.records import ScanCommand
+from jobs.scans.table import RepositoryScanRow
+from jobs.scans.url_scan import UrlScanSpec
+from jobs.service import Service
+
+_STOPPED = (JobState.FAILED, JobState.CANCELLED)
+_ERASING = (UninstallSpec.kind, PurgeSpec.kind)  # the deletion is promised
+_DIAGNOSES = (DiagnoseSpec.kind, FixDiagnoseSpec.kind)
+_MOVED_ON = "Its error has moved on since, so there is nothing left to retry."
+
+
+def can_cancel(job: Job) -> bool:
+    return job.state in UNFINISHED and not job.ending and job.kind not in _ERASING
+
+
+def can_retry(job: Job) -> bool:
+    """A triage that stops hands its errors on by itself."""
+    return job.state in _STOPPED and job.kind in KINDS and job.kind != TriageSpec.kind
+
+
+def cancel(service: Service, job: Job, who: str) -> None:
+    why = Problem(f"It was cancelled on the dashboard, by {who}.")
+    with service.database.begin() as connection:
+        if outbox.cancel(connection, why, JobRow.id == job.id):
+            _log(connection, job, f"Cancelled by {who}")
+    dispatch_all(service)
+
+
+def retry(service: Service, job: Job, who: str) -> None:
+    """Of two at once, one does nothing."""
+    memo = {name: value for name, value in job.memo.items() if name not in {"concluded", "stages"}}
+    memo["retries"] = memo.get("retries", 0) + 1
+    # GitHub never drops an annotation, so a check run that marked a fault in fixhunt.yml has to be replaced.
+    memo["annotated"] = bool(job.ending and faulty_place(job.ending["cause"]))
+    anew = {"ending": None, "cancelled": False, "strikes": 0, "last_error": None, "finished_at": None}
+    stopped = update(JobRow).where(
+        JobRow.id == job.id, JobRow.state.in_(_STOPPED), JobRow.attempts == job.attempts
+    )
+    moves_a_group = job.kind in (*_DIAGNOSES, RepairSpec.kind, ShipSpec.kind)
+    group = groups.load(service, job.spec["group"]) if moves_a_group else None
+    with service.database.begin() as connection:
+        again = stopped.values(
+            state=JobState.WAITING, lane=job.read_spec().limits()[0], due_at=now(), memo=memo, **anew
+        )
+        if not connection.execute(again).rowcount:
+            return
+        if moves_a_group and not (group and _move_back(connection, job, group)):
+            raise FixhuntError(_MOVED_ON)
+        _log(connection, job, f"Retried by {who}")
+    dispatch_all(service)
+
+
+def _move_back(connection: Connection, job: Job, group: ErrorGroup) -> bool:
+    """Undoes what giving up did to the error's group. False if something else has moved it since."""
+    if job.kind in _DIAGNOSES:
+        left_at = Stage.FIXED if job.spec.get("returned") else Stage.UNROUTED
+        return group.stage == left_at and groups.move_within(connection, group, Stage.DIAGNOSING, remark="")
+    verified = group.repair and group.repair.outcome is RepairOutcome.FIXED
+    if group.stage != Stage.ISSUE_ONLY or (job.kind == ShipSpec.kind and not verified):
+        return False
+    forgotten = {"repair": None} if job.kind == RepairSpec.kind else {}
+    return groups.move_within(connection, group, Stage.REPAIRING, [RefreshSpec], remark="", **forgotten)
+
+
+def _log(connection: Connection, job: Job, text: str) -> None:
+    connection.execute(insert(JobLogRow).values(task_id=job.id, at=now(), level="info", text=text))
+
+
+def installed(database: Engine, full_name: str) -> RepositoryRef | None:
+    """The repository, if the App is installed on it and not suspended."""
+    query = (
+        select(RepositoryRow.installation_id, RepositoryRow.id, RepositoryRow.full_name)
+        .join(InstallationRow)
+        .where(func.lower(RepositoryRow.full_name) == full_name.lower(), ~InstallationRow.suspended)
+        .order_by(RepositoryRow.created_at.desc())
+    )
+    with database.connect() as connection:
+        row = connection.execute(query.limit(1)).first()
+    return RepositoryRef(*row) if row else None
+
+
+def start(service: Service, spec: HuntSpec | UrlScanSpec, *, login: str, once: str | None) -> str:
+    """The job's id. `once` tells one filled-in form from another, also when two clicks race."""
+    asked = f"{login} {once or uuid.uuid4()} {spec.kind} {spec.model_dump_json()}"
+    key = f"dashboard {hashlib.sha256(asked.encode(errors='replace')).hexdigest()}"
+    if same := _under_way(service.database, spec):
+        return same
+    with service.database.begin() as connection:
+        if task_id := outbox.add(connection, spec, key=key):
+            connection.execute(update(JobRow).filter_by(id=task_id).values(memo={"asked_by": login}))
+            if isinstance(spec, UrlScanSpec):
+                _add_scan(connection, task_id, spec)
+        else:
+            task_id = connection.execute(select(JobRow.id).filter_by(key=key)).scalar_one()
+    dispatch(service, outbox.line_of(spec))
+    return task_id
+
+
+def _under_way(database: Engine, spec: HuntSpec | UrlScanSpec) -> str | None:
+    live = JobRow.state.in_(UNFINISHED), JobRow.ending.is_(None), JobRow.kind == spec.kind
+    wanted = spec.model_dump(mode="json")
+    return next((job.id for job in outbox.find(database, *live) if job.spec == wanted), None)
+
+
+def _add_scan(connection: Connection, task_id: str, spec: UrlScanSpec) -> None:
+    ref, command = spec.repository, ScanCommand(rules=spec.rules, unsafe=spec.unsafe, everywhere=True)
+    connection.execute(
+        insert(RepositoryScanRow).values(
+            task_id=task_id,
+            installation_id=ref and ref.installation_id,
+            repository_id=ref and ref.id,
+            full_name=spec.name,
+            private=True,  # until the fetch shows otherwise
+            url=spec.url,
+            branch=spec.branch,
+            command=command.model_dump(mode="json"),
+        )
+    )

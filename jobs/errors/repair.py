@@ -1,0 +1,106 @@
+"""Tries to reproduce and fix a group's error on the default branch, and stores what came of it."""
+
+from dataclasses import replace
+
+from fixhunt.domain.repair import RepairOutcome, RepairResult
+from fixhunt.domain.result import Problem
+from fixhunt.github.checkout import check_out_default_branch
+from fixhunt.github.parts import fetch_parts
+from fixhunt.github.repository import Repository, open_repository
+from fixhunt.llm.models import Models
+from fixhunt.planning.options import CheckoutOptions, ServiceScan
+from fixhunt.sandbox import sandbox_problem
+from jobs.errors import groups, slots
+from jobs.errors.groups import ErrorGroup, GroupSpec
+from jobs.errors.marks import working_on
+from jobs.errors.offers import is_wanted, leave_to_people
+from jobs.errors.publish import RefreshSpec
+from jobs.errors.ship import ShipSpec
+from jobs.errors.spending import REPAIR_IS_OFF, repair_is_off
+from jobs.errors.table import Stage
+from jobs.ledger import ledger_of
+from jobs.queue.attempt import Attempt, NotYetError
+from jobs.queue.interruption import interruptible
+from jobs.queue.spec import Lane
+from jobs.repository_config import read_config
+
+_WAITING = "It waits until fewer of fixhunt's pull requests are open."
+_NO_SANDBOX = (
+    "No repair was tried, since the server has no sandbox. Whoever runs it can ask `fixhunt doctor`."
+)
+_UNFIXED = {
+    RepairOutcome.NOT_REPRODUCED: "No test that the model wrote reproduced the error.",
+    RepairOutcome.GAVE_UP: "The error was reproduced, but no fix passed every check.",
+}
+
+
+class RepairSpec(GroupSpec):
+    kind = "repair"
+    label = "Repair"
+    routine = False
+    lane = Lane.RUNS
+    seconds = 2 * 60 * 60
+
+    def perform(self, attempt: Attempt) -> None:
+        service = attempt.service
+        if not (group := _unrepaired(attempt, self)):
+            return
+        if refusal := repair_is_off(service) or (sandbox_problem() and _NO_SANDBOX):
+            leave_to_people(service, group, refusal)
+            return
+        if not slots.take(service, group):
+            _remark(attempt, group, _WAITING)
+            raise NotYetError(slots.WAIT_SECONDS)
+        with open_repository(service.settings.github, group.ref) as repository:
+            if is_wanted(service, repository, group):
+                _remark(attempt, group, "")
+                with working_on(service, group.fingerprint):
+                    _repair(attempt, repository, group)
+
+    def give_up(self, attempt: Attempt, problem: Problem) -> None:
+        if group := _unrepaired(attempt, self):
+            result = RepairResult(problem=problem)
+            leave_to_people(attempt.service, group, _unfinished(problem), repair=result)
+
+
+def _unrepaired(attempt: Attempt, spec: RepairSpec) -> ErrorGroup | None:
+    group = groups.load(attempt.service, spec.group, Stage.REPAIRING)
+    return group if group and not group.repair else None
+
+
+def _remark(attempt: Attempt, group: ErrorGroup, remark: str) -> None:
+    if remark != group.remark:
+        groups.move(attempt.service, group, Stage.REPAIRING, RefreshSpec, remark=remark)
+
+
+def _repair(attempt: Attempt, repository: Repository, group: ErrorGroup) -> None:
+    from fixhunt.repair.pipeline import repair
+
+    service, ledger = attempt.service, ledger_of(attempt)
+    models = Models(service.settings.llm, ledger.cache, ledger)
+    config = read_config(repository).text
+    with interruptible():
+        base_sha = check_out_default_branch(repository, attempt.folder)
+        parts = fetch_parts(service.settings.github, attempt.folder, repository)
+        stranger = ServiceScan(config, f"{repository.details.id}/repair", parts.ids)
+        options = CheckoutOptions(directory=attempt.folder, service=stranger)
+        result = repair(group.event, options, service.settings, models)
+    result = replace(result, notes=parts.notes + result.notes)
+    ledger.enter_runs(result.runs)
+    if result.outcome is RepairOutcome.FIXED:
+        groups.move(service, group, Stage.REPAIRING, ShipSpec, repair=result, base_sha=base_sha)
+    else:
+        leave_to_people(
+            service, group, _why_unfixed(attempt, result, models), repair=result, base_sha=base_sha
+        )
+
+
+def _why_unfixed(attempt: Attempt, result: RepairResult, models: Models) -> str:
+    spent, budget = models.spend.total, attempt.service.settings.llm
+    if spent.calls >= budget.budget_calls or spent.dollars >= budget.budget_dollars:
+        return f"{REPAIR_IS_OFF}: the model budget for this error is spent."
+    return _UNFIXED[result.outcome] if result.outcome else _unfinished(result.problem or Problem(""))
+
+
+def _unfinished(problem: Problem) -> str:
+    return f"The repair could not be finished. {problem.cause} {problem.remedy}".strip()

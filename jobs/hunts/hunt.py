@@ -1,0 +1,75 @@
+"""Hunts one rule, and puts what it finds into the bank."""
+
+import logging
+
+from fixhunt.domain.hunt import HuntResult
+from fixhunt.domain.result import Problem
+from fixhunt.report.hunt import headline
+from fixhunt.report.markdown.hunt import hunt_markdown
+from fixhunt.sandbox import sandbox_problem
+from fixhunt.store.bank import keep_hunt
+from jobs.queue.attempt import Attempt
+from jobs.queue.interruption import interruptible
+from jobs.queue.spec import JobSpec, Lane
+from jobs.status_comment import StatusComment, ending, progress, say
+
+log = logging.getLogger(__name__)
+
+
+class HuntSpec(JobSpec):
+    """What is left at None comes from the repository's default branch. With none, `tool` is needed."""
+
+    kind = "hunt"
+    label = "Hunt"
+    routine = False
+    lane = Lane.RUNS
+    seconds = 30 * 60
+
+    rule: str
+    tool: str | None = None
+    release: str | None = None
+    unsafe: bool | None = None
+    status: StatusComment | None = None
+
+    def perform(self, attempt: Attempt) -> None:
+        """The memo gets a one-line `summary`, the `answer` in Markdown, and the facts that `_keep` lists."""
+        from jobs.hunts.running import hunt_options, run_hunt
+
+        if "answer" not in attempt.memo:
+            if problem := sandbox_problem():
+                raise problem.as_error()
+            _say(attempt, self, progress(attempt, f"hunt {self.rule}", "running"))
+            with interruptible():
+                result = run_hunt(attempt, hunt_options(attempt, self), self.rule)
+            _keep(attempt, result)
+        _say(attempt, self, attempt.memo["answer"])
+
+    def give_up(self, attempt: Attempt, problem: Problem) -> None:
+        _say(attempt, self, attempt.memo.get("answer") or ending(attempt, f"hunt {self.rule}", problem))
+
+    def suspend(self, attempt: Attempt) -> None:
+        _say(attempt, self, attempt.memo.get("answer") or progress(attempt, f"hunt {self.rule}", "paused"))
+
+
+def _say(attempt: Attempt, spec: HuntSpec, markdown: str) -> None:
+    say(attempt, spec.repository, spec.status, markdown)
+
+
+def _keep(attempt: Attempt, result: HuntResult) -> None:
+    """Before GitHub hears of it, so that no outage costs the hunt."""
+    if (problem := result.problem) and not result.findings:
+        raise problem.as_error()
+    assert result.tool is not None
+    finding_ids = keep_hunt(attempt.service.database, result)
+    log.info("%s", summary := headline(result))
+    attempt.remember(
+        summary=summary,
+        answer=hunt_markdown(result),
+        tool=result.tool.id,
+        release=result.tool.version,
+        findings=len(result.findings),
+        finding_ids=finding_ids,
+        programs=sum(rule.programs for rule in result.rules),
+        fixed=sum(rule.fixed for rule in result.rules),
+        notes=[*result.notes, *([problem.cause] if problem else [])],
+    )
