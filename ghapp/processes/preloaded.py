@@ -3,10 +3,12 @@
 # ruff: noqa: F401
 import httpcore
 
+import fixhunt.github.push
 import fixhunt.repair.pipeline
 import fixhunt.sandbox.bubblewrap
 import fixhunt.sandbox.unconfined
 import jobs.hunts.linted
 import jobs.hunts.running
 import jobs.kinds
+import jobs.scans.fetch
 import jobs.scans.running

@@ -7,7 +7,7 @@ from fixhunt.domain.result import Problem
 from fixhunt.github.comments import put_comment, read_comments
 from fixhunt.github.issues import Issue, read_issue
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
-from fixhunt.repair.likeness import pasted_error
+from fixhunt.repair.same_error import pasted_error
 from fixhunt.report.markdown.rendering import render
 from jobs.errors import groups
 from jobs.errors.diagnose import DiagnoseSpec

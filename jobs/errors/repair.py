@@ -4,8 +4,6 @@ from dataclasses import replace
 
 from fixhunt.domain.repair import RepairOutcome, RepairResult
 from fixhunt.domain.result import Problem
-from fixhunt.github.checkout import check_out_default_branch
-from fixhunt.github.parts import fetch_parts
 from fixhunt.github.repository import Repository, open_repository
 from fixhunt.llm.models import Models
 from fixhunt.planning.options import CheckoutOptions, ServiceScan
@@ -74,6 +72,8 @@ def _remark(attempt: Attempt, group: ErrorGroup, remark: str) -> None:
 
 
 def _repair(attempt: Attempt, repository: Repository, group: ErrorGroup) -> None:
+    from fixhunt.github.checkout import check_out_default_branch
+    from fixhunt.github.parts import fetch_parts
     from fixhunt.repair.pipeline import repair
 
     service, ledger = attempt.service, ledger_of(attempt)

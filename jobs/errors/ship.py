@@ -2,7 +2,6 @@
 
 from fixhunt.domain.result import Problem
 from fixhunt.github.pulls import create_pull
-from fixhunt.github.push import push_patch
 from fixhunt.github.repository import open_repository
 from fixhunt.report.markdown.error_issue import commit_message, pull_body, pull_title
 from jobs.errors import groups
@@ -20,6 +19,8 @@ class ShipSpec(GroupSpec):
     seconds = 30 * 60
 
     def perform(self, attempt: Attempt) -> None:
+        from fixhunt.github.push import push_patch
+
         service = attempt.service
         group = groups.load(service, self.group, Stage.REPAIRING)
         if not (group and group.repair and group.base_sha and group.issue_number):

@@ -7,7 +7,6 @@ from fixhunt.domain.result import Problem
 from fixhunt.report.hunt import headline
 from fixhunt.report.markdown.hunt import hunt_markdown
 from fixhunt.sandbox import sandbox_problem
-from fixhunt.store.bank import keep_hunt
 from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import interruptible
 from jobs.queue.spec import JobSpec, Lane
@@ -57,6 +56,8 @@ def _say(attempt: Attempt, spec: HuntSpec, markdown: str) -> None:
 
 def _keep(attempt: Attempt, result: HuntResult) -> None:
     """Before GitHub hears of it, so that no outage costs the hunt."""
+    from fixhunt.store.bank import keep_hunt
+
     if (problem := result.problem) and not result.findings:
         raise problem.as_error()
     assert result.tool is not None

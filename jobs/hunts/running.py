@@ -10,8 +10,8 @@ from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.result import Tool
 from fixhunt.errors import FixhuntError
 from fixhunt.github.repository import open_repository
-from fixhunt.hunting.lab import ToolChoice
 from fixhunt.hunting.options import ONE_RULE_EFFORT, HuntOptions, Journal
+from fixhunt.hunting.workbench import ToolChoice
 from jobs.hunts.linted import fetch_linted
 from jobs.ledger import ledger_of
 from jobs.queue.attempt import Attempt, enter_stage

@@ -8,7 +8,6 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 from fixhunt.github.installations import Listed
 from fixhunt.store.ledger import LedgerRow
 from fixhunt.store.scans import ScanRow
-from fixhunt.trial.setup_cache import forget_environments
 from jobs.columns import batches
 from jobs.deliveries import DeliveryRow
 from jobs.errors.table import ErrorGroupRow
@@ -130,6 +129,8 @@ class PurgeSpec(JobSpec):
     repositories: tuple[Listed, ...] = ()
 
     def perform(self, attempt: Attempt) -> None:
+        from fixhunt.trial.prepare import forget_environments
+
         settings = attempt.service.settings
         server, names = (
             f"{settings.github.server_url}/",

@@ -15,7 +15,6 @@ from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
 from fixhunt.github.api import GitHubError, repeat
 from fixhunt.github.checks import CheckConclusion, CheckReport, CheckRun
-from fixhunt.github.git import Git
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
 from fixhunt.report.markdown.rendering import render
 from fixhunt.report.markdown.risk import risk_markdown
@@ -93,6 +92,8 @@ def _look(attempt: Attempt, repository: Repository, rerun_sha: str | None) -> No
 
 def _head(attempt: Attempt, repository: Repository) -> str:
     """Asked of git, which draws on no rate limit."""
+    from fixhunt.github.git import Git
+
     git = Git.create(repository, attempt.folder / "no checkout")
     if listed := repeat(lambda: git.remote("ls-remote", "--", git.url, "HEAD")):
         return listed.split()[0]

@@ -39,7 +39,7 @@ class Job:
     cancelled: bool
 
     @classmethod
-    def of(cls, row: Row[Any]) -> "Job":
+    def of(cls, row: Row[*tuple[Any, ...]]) -> "Job":
         return cls(*row)
 
     def read_spec(self) -> JobSpec:

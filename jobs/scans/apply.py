@@ -4,7 +4,6 @@ from fixhunt.domain.result import Problem
 from fixhunt.github.checks import CheckRun
 from fixhunt.github.heads import Head, default_branch_tip, read_head
 from fixhunt.github.pulls import BRANCH_PREFIX, put_pull
-from fixhunt.github.push import BranchTakenError, ProtectedPathError, push_patch
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
 from fixhunt.report.markdown import patch as patch_markdown
 from fixhunt.report.markdown.rendering import render
@@ -76,6 +75,8 @@ def _answer(attempt: Attempt, repository: Repository, spec: ApplySpec) -> str | 
 def _offer(
     attempt: Attempt, repository: Repository, spec: ApplySpec, record: StoredScan, head: Head | None
 ) -> str | None:
+    from fixhunt.github.push import BranchTakenError, ProtectedPathError, push_patch
+
     service, target = attempt.service, record.target
     result = record.result(service.database)
     if not (result and result.safe_patch):

@@ -1,29 +1,21 @@
 """Scans a pull request's head or the default branch, and publishes the result."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.github.api import GitHubError
-from fixhunt.github.checkout import check_out_commit, check_out_pull
 from fixhunt.github.heads import read_head
-from fixhunt.github.parts import fetch_parts
 from fixhunt.github.repository import (
-    MAX_LISTED_FILES,
     Repository,
     RepositoryRef,
     UnreachableError,
     open_repository,
 )
-from fixhunt.planning.config import parse_config
-from fixhunt.planning.options import ServiceScan
-from fixhunt.sandbox import sandbox_problem
 from jobs.queue import outbox
-from jobs.queue.attempt import Attempt, NotYetError, SupersededError, enter_stage
+from jobs.queue.attempt import Attempt, NotYetError, SupersededError
 from jobs.queue.interruption import interruptible
 from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.table import UNFINISHED, JobRow
-from jobs.repository_config import read_config
 from jobs.scans import records, status_comment
 from jobs.scans.conclude import check_run_of, conclude, conclude_for_now, web_url
 from jobs.scans.records import StoredScan, Target
@@ -32,7 +24,6 @@ from jobs.scans.table import RepositoryScanRow as Row
 from jobs.status_comment import StatusComment
 
 ANNOUNCING_SECONDS = 5  # how long a scan waits before it looks whether its announcer still lives
-_UNLISTED = f"GitHub lists only {MAX_LISTED_FILES:,} of a pull request's files, so every file was scanned."
 
 
 class ScanSpec(JobSpec):
@@ -48,6 +39,8 @@ class ScanSpec(JobSpec):
     status: StatusComment | None = None
 
     def perform(self, attempt: Attempt) -> None:
+        from jobs.scans.running import scan_target
+
         service, record = attempt.service, _announced(attempt)
         with open_repository(service.settings.github, self.repository) as repository:
             check_run = check_run_of(service, repository, record)
@@ -57,7 +50,7 @@ class ScanSpec(JobSpec):
                 with suppress(UnreachableError):  # it then stays hidden
                     records.change(service.database, record.task_id, private=repository.details.private)
                 with interruptible():
-                    result = _scan(attempt, repository, self, record.target)
+                    result = scan_target(attempt, repository, record.target)
                 # Stored first, so that the result survives if GitHub is down.
                 records.store(service.database, record.task_id, result, web_url(repository, record.target))
             conclude(attempt, self.status, check_run, _announced(attempt), result)
@@ -100,26 +93,3 @@ def _stop_if_outdated(attempt: Attempt, repository: Repository, target: Target) 
         head = read_head(repository, target.pull_number)
         if cancel_outdated(attempt.service, head, Row.task_id == attempt.job.id):
             raise NotYetError(0)
-
-
-def _scan(attempt: Attempt, repository: Repository, spec: ScanSpec, target: Target) -> ScanResult:
-    from jobs.scans.running import scan_and_review, scan_options
-
-    if problem := sandbox_problem():
-        return ScanResult(problem=problem)
-    config = read_config(repository)
-    parse_config(config.text, config.path)  # a fault in it is told before anything is fetched
-    number, changed = target.pull_number, None
-    enter_stage(attempt, f"Fetching {target.head_sha[:7]} of {repository.full_name}")
-    if number:
-        changed = None if target.whole_repository else repository.changed_files(number)
-        check_out_pull(repository, number, target.head_sha, attempt.folder)
-    else:
-        check_out_commit(repository, attempt.folder, target.head_sha)
-    parts = fetch_parts(attempt.service.settings.github, attempt.folder, repository, pull_number=number)
-    scope = f"{spec.repository.id}/{f'pull/{number}' if number else 'default'}"
-    options = scan_options(attempt, target.command, ServiceScan(config.text, scope, parts.ids), changed)
-    result = scan_and_review(attempt, options, parts.notes)
-    if changed is None and not target.whole_repository:
-        return replace(result, notes=(*result.notes, _UNLISTED))
-    return result

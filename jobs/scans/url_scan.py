@@ -13,7 +13,6 @@ from jobs.queue.attempt import Attempt, enter_stage
 from jobs.queue.interruption import interruptible
 from jobs.queue.spec import JobSpec, Lane
 from jobs.scans import records
-from jobs.scans.fetch import fetch
 from jobs.scans.records import ScanCommand
 from jobs.scans.table import RepositoryScanRow as Row
 
@@ -40,6 +39,7 @@ class UrlScanSpec(JobSpec):
     unsafe: bool = False
 
     def perform(self, attempt: Attempt) -> None:
+        from jobs.scans.fetch import fetch
         from jobs.scans.running import scan_and_review, scan_options
 
         service, task_id = attempt.service, attempt.job.id

@@ -106,6 +106,6 @@ def test_the_pace_leaves_room_in_githubs_limits(app, registry, monkeypatch):
 
     start, totals = now(), [0]
     for second in [0, 60, *range(600, 3601, 600)]:
-        monkeypatch.setattr(pace, "now", lambda second=second: start + timedelta(seconds=second))
+        monkeypatch.setattr(welcome, "now", lambda second=second: start + timedelta(seconds=second))
         totals.append(totals[-1] + sum(iter(welcomed, 0)))
     assert (totals[1], totals[2], totals[-1]) == (20, 21, 120)

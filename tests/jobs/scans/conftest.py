@@ -10,7 +10,9 @@ from tests.jobs.scans.desk import Desk
 def desk(github, hosted, service, monkeypatch):
     desk = Desk(github, hosted, service)
     monkeypatch.setattr("jobs.scans.running.scan", desk.engine)
-    monkeypatch.setattr("jobs.scans.scan.sandbox_problem", lambda: None)
-    monkeypatch.setattr("jobs.scans.scan.check_out_pull", lambda *_: None)  # slow; tests/e2e fetches for real
-    monkeypatch.setattr("jobs.scans.scan.fetch_parts", lambda *_, **__: Parts())
+    monkeypatch.setattr("jobs.scans.running.sandbox_problem", lambda: None)
+    monkeypatch.setattr(
+        "jobs.scans.running.check_out_pull", lambda *_: None
+    )  # slow; tests/e2e fetches for real
+    monkeypatch.setattr("jobs.scans.running.fetch_parts", lambda *_, **__: Parts())
     return desk
