@@ -1,4 +1,7 @@
-"""Runs the benchmarks, on real projects and on generated ones, and prints a Markdown table."""
+"""Runs the benchmarks, on real projects and on generated ones, and prints a Markdown table.
+
+A new benchmark is a function that yields measures, named here. A new ecosystem is a class in ecosystems.py.
+"""
 
 import os
 import platform

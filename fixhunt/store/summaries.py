@@ -4,7 +4,7 @@ Triggers keep them, through cascades too, and keep the index of words. A row tha
 Like the tables, the triggers are declared here and made by a migration, and a test compares the two.
 """
 
-from sqlalchemy import BigInteger, Connection, Index, PrimaryKeyConstraint, Text, event, inspect
+from sqlalchemy import BigInteger, Connection, Index, PrimaryKeyConstraint, Text, event
 from sqlalchemy.orm import Mapped, mapped_column
 
 from fixhunt.store.database import Base
@@ -112,7 +112,7 @@ def _count(row: str) -> str:
     amounts = f"{sign}1, {sign}{row}.programs, CASE WHEN {row}.scan_id IS NULL THEN 0 ELSE {sign}1 END"
     statements = []
     for summary in (CauseCountRow, FacetCountRow, RuleCountRow):
-        table, key = summary.__tablename__, [column.name for column in inspect(summary).primary_key]
+        table, key = summary.__tablename__, [column.name for column in summary.__table__.primary_key]
         summed = summary is not CauseCountRow
         names = ", ".join(key)
         sums = ", ".join(f"{n} = {table}.{n} + excluded.{n}" for n in ("findings", "programs", "scanned"))
