@@ -9,3 +9,7 @@ class FixhuntError(Exception):
         self.cause = cause
         self.remedy = remedy
         self.detail = detail
+
+
+class BusyError(FixhuntError):
+    """The machine has no room for the work now, and may have later."""

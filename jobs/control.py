@@ -3,7 +3,7 @@
 import hashlib
 import uuid
 
-from sqlalchemy import Connection, Engine, func, insert, select, update
+from sqlalchemy import Connection, Engine, func, insert, select
 
 from fixhunt.domain.repair import RepairOutcome
 from fixhunt.domain.result import Problem
@@ -19,6 +19,7 @@ from jobs.errors.publish import RefreshSpec
 from jobs.errors.repair import RepairSpec
 from jobs.errors.ship import ShipSpec
 from jobs.errors.table import Stage
+from jobs.errors.transitions import Change
 from jobs.errors.triage import TriageSpec
 from jobs.hunts.hunt import HuntSpec
 from jobs.installations.erasure import PurgeSpec, UninstallSpec
@@ -27,14 +28,15 @@ from jobs.kinds import KINDS
 from jobs.queue import outbox
 from jobs.queue.dispatch import dispatch, dispatch_all
 from jobs.queue.log import JobLogRow
+from jobs.queue.memo import Memo
 from jobs.queue.outbox import Job
-from jobs.queue.table import UNFINISHED, JobRow, JobState
+from jobs.queue.view import IS_UNDER_WAY, STOPPED, UNFINISHED, JobView
+from jobs.scans.conclude import ConclusionMemo
 from jobs.scans.records import ScanCommand
 from jobs.scans.table import RepositoryScanRow
 from jobs.scans.url_scan import UrlScanSpec
 from jobs.service import Service
 
-_STOPPED = (JobState.FAILED, JobState.CANCELLED)
 _ERASING = (UninstallSpec.kind, PurgeSpec.kind)  # the deletion is promised
 _DIAGNOSES = (DiagnoseSpec.kind, FixDiagnoseSpec.kind)
 _MOVED_ON = "Its error has moved on since, so there is nothing left to retry."
@@ -46,34 +48,28 @@ def can_cancel(job: Job) -> bool:
 
 def can_retry(job: Job) -> bool:
     """A triage that stops hands its errors on by itself."""
-    return job.state in _STOPPED and job.kind in KINDS and job.kind != TriageSpec.kind
+    return job.state in STOPPED and job.kind in KINDS and job.kind != TriageSpec.kind
 
 
 def cancel(service: Service, job: Job, who: str) -> None:
     why = Problem(f"It was cancelled on the dashboard, by {who}.")
     with service.database.begin() as connection:
-        if outbox.cancel(connection, why, JobRow.id == job.id):
+        if outbox.cancel(connection, why, JobView.id == job.id):
             _log(connection, job, f"Cancelled by {who}")
     dispatch_all(service)
 
 
 def retry(service: Service, job: Job, who: str) -> None:
     """Of two at once, one does nothing."""
-    memo = {name: value for name, value in job.memo.items() if name not in {"concluded", "stages"}}
-    memo["retries"] = memo.get("retries", 0) + 1
     # GitHub never drops an annotation, so a check run that marked a fault in fixhunt.yml has to be replaced.
-    memo["annotated"] = bool(job.ending and faulty_place(job.ending["cause"]))
-    anew = {"ending": None, "cancelled": False, "strikes": 0, "last_error": None, "finished_at": None}
-    stopped = update(JobRow).where(
-        JobRow.id == job.id, JobRow.state.in_(_STOPPED), JobRow.attempts == job.attempts
+    annotated = bool(job.ending and faulty_place(job.ending["cause"]))
+    memo = ConclusionMemo(
+        retries=job.recall(Memo).retries + 1, stages=(), concluded=False, annotated=annotated
     )
     moves_a_group = job.kind in (*_DIAGNOSES, RepairSpec.kind, ShipSpec.kind)
     group = groups.load(service, job.spec["group"]) if moves_a_group else None
     with service.database.begin() as connection:
-        again = stopped.values(
-            state=JobState.WAITING, lane=job.read_spec().limits()[0], due_at=now(), memo=memo, **anew
-        )
-        if not connection.execute(again).rowcount:
+        if not outbox.retry(connection, job, memo):
             return
         if moves_a_group and not (group and _move_back(connection, job, group)):
             raise FixhuntError(_MOVED_ON)
@@ -85,12 +81,14 @@ def _move_back(connection: Connection, job: Job, group: ErrorGroup) -> bool:
     """Undoes what giving up did to the error's group. False if something else has moved it since."""
     if job.kind in _DIAGNOSES:
         left_at = Stage.FIXED if job.spec.get("returned") else Stage.UNROUTED
-        return group.stage == left_at and groups.move_within(connection, group, Stage.DIAGNOSING, remark="")
+        return group.stage == left_at and groups.move_within(
+            connection, group, Change.DIAGNOSIS_RETRIED, remark=""
+        )
     verified = group.repair and group.repair.outcome is RepairOutcome.FIXED
     if group.stage != Stage.ISSUE_ONLY or (job.kind == ShipSpec.kind and not verified):
         return False
     forgotten = {"repair": None} if job.kind == RepairSpec.kind else {}
-    return groups.move_within(connection, group, Stage.REPAIRING, [RefreshSpec], remark="", **forgotten)
+    return groups.move_within(connection, group, Change.REPAIR_RETRIED, RefreshSpec, remark="", **forgotten)
 
 
 def _log(connection: Connection, job: Job, text: str) -> None:
@@ -117,18 +115,17 @@ def start(service: Service, spec: HuntSpec | UrlScanSpec, *, login: str, once: s
     if same := _under_way(service.database, spec):
         return same
     with service.database.begin() as connection:
-        if task_id := outbox.add(connection, spec, key=key):
-            connection.execute(update(JobRow).filter_by(id=task_id).values(memo={"asked_by": login}))
+        if task_id := outbox.add(connection, spec, key=key, memo=Memo(asked_by=login)):
             if isinstance(spec, UrlScanSpec):
                 _add_scan(connection, task_id, spec)
         else:
-            task_id = connection.execute(select(JobRow.id).filter_by(key=key)).scalar_one()
+            task_id = connection.execute(select(JobView.id).filter_by(key=key)).scalar_one()
     dispatch(service, outbox.line_of(spec))
     return task_id
 
 
 def _under_way(database: Engine, spec: HuntSpec | UrlScanSpec) -> str | None:
-    live = JobRow.state.in_(UNFINISHED), JobRow.ending.is_(None), JobRow.kind == spec.kind
+    live = IS_UNDER_WAY, JobView.kind == spec.kind
     wanted = spec.model_dump(mode="json")
     return next((job.id for job in outbox.find(database, *live) if job.spec == wanted), None)
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from functools import cache
 
-from sqlalchemy import BigInteger, LargeBinary, Text, insert
+from sqlalchemy import BigInteger, LargeBinary, Text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Mapped, mapped_column
 from sqlalchemy.sql.dml import ReturningInsert
@@ -15,10 +15,7 @@ from jobs.columns import Moment, now
 from jobs.queue import outbox
 from jobs.queue.dispatch import dispatch
 from jobs.queue.spec import JobSpec
-from jobs.queue.table import JobRow
 from jobs.service import Service
-
-_INSERT_TASKS = insert(Base.metadata.tables[JobRow.__tablename__])
 
 
 class DeliveryRow(Base):
@@ -41,13 +38,8 @@ class Delivery:
     repository_id: int | None = None
 
 
-def receive(service: Service, delivery: Delivery, specs: Sequence[JobSpec]) -> list[str]:
-    """Return the ids of the new jobs, of which a repeated delivery has none."""
-    return receive_all(service, [(delivery, specs)])[0]
-
-
 def receive_all(service: Service, arrivals: Sequence[tuple[Delivery, Sequence[JobSpec]]]) -> list[list[str]]:
-    """In one transaction, with one statement for each table."""
+    """Store them in one transaction. Returns the ids of each one's new jobs, of which a repeat has none."""
     rows: dict[str, dict[str, object]] = {}
     job_rows = []
     for delivery, specs in arrivals:
@@ -61,7 +53,7 @@ def receive_all(service: Service, arrivals: Sequence[tuple[Delivery, Sequence[Jo
                 its_jobs.clear()
             new.discard(delivery.id)
         if added := [row for its_jobs in job_rows for row in its_jobs]:
-            connection.execute(_INSERT_TASKS, added)
+            outbox.add_rows(connection, added)
     for line in {outbox.Line(row["lane"], row["account"]) for row in added}:
         dispatch(service, line)
     return [[row["id"] for row in its_jobs] for its_jobs in job_rows]

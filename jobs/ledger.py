@@ -4,11 +4,11 @@ from sqlalchemy import literal
 
 from fixhunt.store.ledger import JobLedger, LedgerRow
 from jobs.queue.attempt import Attempt
-from jobs.queue.table import JobRow
+from jobs.queue.view import JobView
 
 _PREFIX = "task "
 
-LEDGER_NAME = literal(_PREFIX) + JobRow.id
+LEDGER_NAME = literal(_PREFIX) + JobView.id
 OF_A_JOB = LedgerRow.job.startswith(_PREFIX)
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, Delete, delete, func, inspect, select, tuple_
+from sqlalchemy import ColumnElement, Delete, delete, inspect, select, tuple_
 from sqlalchemy.orm import aliased
 
 from fixhunt.store.database import Base
@@ -17,7 +17,8 @@ from jobs.deliveries import DeliveryRow
 from jobs.errors.hours import ErrorHourRow
 from jobs.errors.table import ErrorGroupRow, Stage
 from jobs.ledger import OF_A_JOB
-from jobs.queue.table import UNFINISHED, JobRow
+from jobs.queue import outbox
+from jobs.queue.view import IS_UNFINISHED, JobView
 from jobs.scans.table import RepositoryScanRow
 from jobs.service import Service
 
@@ -49,12 +50,10 @@ def prune(service: Service) -> None:
 
 def _batches(limit: datetime) -> Iterator[Delete]:
     """Logs go with their jobs, and findings with their scans."""
-    other_task, other_group = aliased(JobRow), aliased(ErrorGroupRow)
-    unfinished = select(other_task.id).where(other_task.state.in_(UNFINISHED))
+    other_group = aliased(ErrorGroupRow)
+    unfinished = select(JobView.id).where(IS_UNFINISHED)
     yield _some(DeliveryRow, DeliveryRow.received_at < limit)
-    # A job that is tried again knows its follow-ups by their keys, which start with its id.
-    is_free = JobRow.key.is_(None) | func.substr(JobRow.key, 1, 32).not_in(unfinished)
-    yield _some(JobRow, JobRow.finished_at < limit, JobRow.state.not_in(UNFINISHED), is_free)
+    yield outbox.deletion_of_old(limit, most=BATCH)
     # A scan in a terminal has no row of a repository.
     old = RepositoryScanRow.created_at < limit, RepositoryScanRow.task_id.not_in(unfinished)
     yield _some(ScanRow, ScanRow.id == RepositoryScanRow.scan_id, *old)

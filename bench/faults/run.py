@@ -20,13 +20,13 @@ from bench.faults.weather import Weather
 from fixhunt.settings import Settings
 from jobs.missed.catch_up import CatchUpSpec
 from jobs.queue import outbox
-from jobs.queue.table import UNFINISHED, JobRow
+from jobs.queue.view import IS_UNFINISHED, JobView
 from jobs.service import open_service_database
 from tests.servers.postgres import postgres
 from tests.standin.github import GitHub
 
 GITHUB_WAITS_SECONDS = 10
-_COMMANDED = JobRow.kind != CatchUpSpec.kind
+_COMMANDED = JobView.kind != CatchUpSpec.kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +66,9 @@ def run(plan: Plan, folder: Path) -> Outcome:
         faults = [fault for command in commands for fault in command.faults(github.bot)]
         faults += [
             f"a {task.kind} task is {task.state}"
-            for task in outbox.find(database, _COMMANDED, JobRow.state != "done")
+            for task in outbox.find(database, _COMMANDED, JobView.state != "done")
         ]
-        retried = len(outbox.find(database, _COMMANDED, JobRow.attempts > 1))
+        retried = len(outbox.find(database, _COMMANDED, JobView.attempts > 1))
         return Outcome(
             commands, faults + github.violations, blows, weather.counts, retried, time.monotonic() - started
         )
@@ -118,7 +118,7 @@ def _deal(cluster: Cluster, blow: Blow, downtime: float, chance: random.Random) 
 
 def _is_over(commands: list[Command], database: Engine) -> bool:
     complete = all(command.is_complete for command in commands)
-    return complete and not outbox.find(database, _COMMANDED, JobRow.state.in_(UNFINISHED))
+    return complete and not outbox.find(database, _COMMANDED, IS_UNFINISHED)
 
 
 def _post(http: httpx.Client, body: bytes, headers: dict[str, str]) -> int:

@@ -7,7 +7,6 @@ from pydantic import AliasPath, AwareDatetime, Field
 
 from fixhunt.errors import FixhuntError
 from fixhunt.github.api import GitHubObject, repeat
-from fixhunt.github.git import Git
 from fixhunt.github.repository import Repository, RepositoryRef
 
 
@@ -37,6 +36,8 @@ def read_head(repository: Repository, pull_number: int) -> Head:
 
 def default_branch_tip(repository: Repository) -> str:
     """Asked of git, so that it is a commit that can be fetched."""
+    from fixhunt.github.git import Git
+
     with tempfile.TemporaryDirectory(prefix="fixhunt-tip-") as folder:
         git = Git(repository, Path(folder))
         ref = f"refs/heads/{repository.details.default_branch}"

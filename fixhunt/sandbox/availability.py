@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from fixhunt.domain.result import Problem
-from fixhunt.errors import FixhuntError
+from fixhunt.errors import BusyError
 
 ISOLATION = (
     *("--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
@@ -53,7 +53,7 @@ def diagnose() -> Problem | None:
 def _failure_of(program: str, *options: str) -> str | None:
     """Why bubblewrap refuses to start, or None if it starts. Only a success is remembered.
 
-    A busy machine is no refusal, and must not pass for a host without a sandbox: that raises FixhuntError.
+    A busy machine is no refusal, and must not pass for a host without a sandbox: that raises BusyError.
     """
     argv = (program, *ISOLATION, *options, *_TRIAL)
     if argv in _started:
@@ -80,7 +80,7 @@ def _failure_of(program: str, *options: str) -> str | None:
         # A refusal is the same every time, so it is believed from the second try on.
         if pause and not was_killed and not _BUSY.search(failure):
             return failure
-    raise FixhuntError(
+    raise BusyError(
         "bubblewrap could not start, since the machine is too busy or short of memory or processes.",
         "Try again when it is quieter.",
         failure,

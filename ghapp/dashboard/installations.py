@@ -17,6 +17,7 @@ from fixhunt.settings import Settings
 from ghapp.credentials import credentials_problem
 from ghapp.dashboard.access.github_calls import turn_at_github
 from ghapp.dashboard.access.page import offers_github
+from ghapp.dashboard.listing import page_number
 from ghapp.dashboard.viewer import current_service, current_viewer
 from jobs.installations.table import InstallationRow, RepositoryRow
 
@@ -99,9 +100,7 @@ def _needs(settings: Settings) -> Iterator[Problem]:
 
 
 def _page(connection: Connection, query: Select[Any, Any], parameter: str, size: int) -> InstallationsPage:
-    given = flask.request.args.get(parameter, "").strip() or "1"
-    if not (given.isdecimal() and len(given) < 8 and (number := int(given))):
-        flask.abort(HTTPStatus.BAD_REQUEST, f"`{parameter}` must be a page's number, from 1.")
+    number = page_number(parameter)
     rows = connection.execute(query.offset((number - 1) * size).limit(size + 1)).all()
     if number > 1 and not rows:
         flask.abort(HTTPStatus.NOT_FOUND, "The list is not that long.")

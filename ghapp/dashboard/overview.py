@@ -14,7 +14,7 @@ from ghapp.dashboard.scans.reading import TONES, WORDS, visible_scans
 from ghapp.dashboard.viewer import Viewer, current_service, current_viewer
 from jobs.columns import now
 from jobs.errors.table import ErrorGroupRow
-from jobs.queue.table import UNFINISHED, JobRow, JobState
+from jobs.queue.view import IS_UNFINISHED, JobState, JobView
 
 _RECENT = 5
 
@@ -58,11 +58,11 @@ def _latest_scans(engine: Engine, viewer: Viewer) -> list[Row[Any]]:
 
 def _activity(engine: Engine, viewer: Viewer) -> Activity:
     since = now() - timedelta(days=1)
-    jobs = select(func.count()).select_from(JobRow).where(seen_by(viewer))
+    jobs = select(func.count()).select_from(JobView).where(seen_by(viewer))
     errors = select(func.count()).select_from(ErrorGroupRow)
     queries = (
-        jobs.where(JobRow.state.in_(UNFINISHED)),
-        jobs.where(JobRow.state == JobState.FAILED, JobRow.finished_at > since),
+        jobs.where(IS_UNFINISHED),
+        jobs.where(JobView.state == JobState.FAILED, JobView.finished_at > since),
         errors.where(viewer.where_named(ErrorGroupRow.repository), ErrorGroupRow.last_seen > since),
     )
     with engine.connect() as connection:

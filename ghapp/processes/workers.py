@@ -59,7 +59,7 @@ def _preload() -> None:
 def _work_in(lane: Lane, settings: Settings) -> None:
     os.nice(WORKER_NICENESS)
     try:
-        Worker(Service.open(settings), lane).work(logging_level="WARNING")
+        Worker(Service.open(settings), lane).serve()
     except RedisError as error:
         log.warning("The worker for %s lost Redis: %s", lane, error)
 

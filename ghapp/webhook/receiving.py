@@ -32,7 +32,7 @@ class GroupCommit:
         self._turn = threading.Lock()
 
     def receive(self, delivery: Delivery, specs: Sequence[JobSpec]) -> list[str]:
-        """As `deliveries.receive`. Whoever gets the turn stores all that came while it waited."""
+        """Return the new jobs' ids. Whoever gets the turn stores all that came while it waited."""
         answer: Future[list[str]] = Future()
         self._waiting.append((delivery, specs, answer))
         with self._turn:

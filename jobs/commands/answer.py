@@ -10,6 +10,7 @@ from fixhunt.github.comments import react
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
 from fixhunt.report.markdown.rendering import render
 from jobs.commands import access
+from jobs.commands.access import AnswerMemo
 from jobs.commands.request import ApplyCommand, Command, FixCommand, HuntCommand, RiskCommand, UsageCommand
 from jobs.errors.fix import FixSpec
 from jobs.hunts.hunt import HuntSpec
@@ -43,9 +44,9 @@ class AnswerSpec(JobSpec):
 
     def perform(self, attempt: Attempt) -> None:
         with open_repository(attempt.service.settings.github, self.repository) as repository:
-            if "allowed" not in attempt.memo:
+            if attempt.recall(AnswerMemo).allowed is None:
                 access.check_access(attempt, repository, self)
-            if not attempt.memo.get("allowed"):
+            if not attempt.recall(AnswerMemo).allowed:
                 log.info("%s has no write access to %s", self.sender, repository.full_name)
                 access.set_outsiders_aside(attempt, self)
                 access.refuse(attempt, self)
@@ -57,7 +58,8 @@ class AnswerSpec(JobSpec):
 
     def give_up(self, attempt: Attempt, problem: Problem) -> None:
         """If access was never checked, only an insider hears, lest strangers make us post at will."""
-        if attempt.memo.get("allowed", self.is_insider):
+        allowed = attempt.recall(AnswerMemo).allowed
+        if allowed or (allowed is None and self.is_insider):
             say(attempt, self.repository, _status(attempt, self), ending(attempt, self.command.name, problem))
 
 
@@ -66,9 +68,9 @@ def _hand_on(attempt: Attempt, repository: Repository, spec: AnswerSpec) -> None
 
     def queue(words: str, next_spec: JobSpec) -> None:
         # Once only, lest a retry write over the result.
-        if "told" not in attempt.memo:
+        if not attempt.recall(AnswerMemo).told:
             tell(repository, status, queued(words))
-            attempt.remember(told=True)
+            attempt.remember(AnswerMemo(told=True))
         attempt.then(next_spec)
 
     match command := spec.command:

@@ -10,7 +10,7 @@ from jobs.installations.welcome import WelcomeSpec
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
 from jobs.queue.spec import JobSpec, Lane
-from jobs.queue.table import UNFINISHED, JobRow
+from jobs.queue.view import IS_UNFINISHED, JobView
 from jobs.scans import records
 from jobs.scans.apply import ApplySpec
 from jobs.scans.records import UNDER_WAY, ScanCommand, StoredScan, Target
@@ -52,7 +52,7 @@ class ButtonSpec(JobSpec):
             elif self.apply:
                 _apply(attempt, self, pressed[0] if pressed else None)
             else:
-                if risk and not _risk_checks(attempt, self, JobRow.state.in_(UNFINISHED)):
+                if risk and not _risk_checks(attempt, self, IS_UNFINISHED):
                     attempt.then(WelcomeSpec(repository=self.repository, rerun_sha=self.head_sha))
                 for target in _targets(self, pressed):
                     if not _is_under_way(attempt, self, target):
@@ -71,12 +71,12 @@ def _pressed(attempt: Attempt, spec: ButtonSpec) -> list[StoredScan]:
 
 def _includes_risk(attempt: Attempt, spec: ButtonSpec) -> bool:
     if spec.head_sha and spec.external_id is None:  # a suite's payload doesn't name its runs
-        return bool(_risk_checks(attempt, spec, JobRow.memo["sha"].as_string() == spec.head_sha))
+        return bool(_risk_checks(attempt, spec, JobView.memo["sha"].as_string() == spec.head_sha))
     return spec.risk and bool(spec.head_sha)
 
 
 def _risk_checks(attempt: Attempt, spec: ButtonSpec, condition: ColumnElement[bool]) -> list[outbox.Job]:
-    here = JobRow.kind == WelcomeSpec.kind, JobRow.repository_id == spec.repository.id
+    here = JobView.kind == WelcomeSpec.kind, JobView.repository_id == spec.repository.id
     return outbox.find(attempt.service.database, *here, condition)
 
 

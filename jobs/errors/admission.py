@@ -7,13 +7,15 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, func, select
 
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.settings import Settings
 from jobs.columns import now
+from jobs.errors import transitions
 from jobs.errors.routing import route
-from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.table import ErrorGroupRow
+from jobs.errors.transitions import Change
 
 OVERFLOW = ErrorEvent("fixhunt.overflow", "TooManyNewErrors", "Errors beyond the hourly cap on new groups.")
 REPOSITORIES_AT_THE_CAP = 10  # events can invent repositories too, so all of them share a second cap
@@ -76,5 +78,5 @@ def _adopt(connection: Connection, key: GroupKey, event: ErrorEvent) -> None:
     sample = connection.scalar(select(ErrorGroupRow.event).where(*unrouted))
     if sample and (sample["lex"], sample["package"]) == (event.lex, event.package):
         # The old sample stays behind: its sender may have had no right to this repository.
-        moved = {"repository": key.repository, "event": asdict(event), "stage": Stage.BUFFERED, "remark": ""}
-        connection.execute(update(ErrorGroupRow).where(*unrouted).values(moved))
+        moved = {"repository": key.repository, "event": asdict(event), "remark": ""}
+        transitions.apply(connection, Change.ROUTED, *unrouted, **moved)

@@ -9,11 +9,13 @@ from sqlalchemy import Connection, case, update
 from fixhunt.github.repository import RepositoryRef
 from fixhunt.settings import BatchSettings
 from jobs.columns import now
+from jobs.errors import transitions
 from jobs.errors.diagnose import DiagnoseSpec
 from jobs.errors.due import Due, Need, find_due
 from jobs.errors.marks import clear_fixed, mark_fixed
 from jobs.errors.publish import RefreshSpec
 from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.transitions import Change
 from jobs.errors.triage import TriageSpec
 from jobs.queue import outbox
 from jobs.queue.dispatch import dispatch
@@ -22,6 +24,7 @@ from jobs.service import Service
 
 GROUPS_PER_TRIAGE = 25
 PATIENCE_SECONDS = 2
+_CHANGES = {Need.TRIAGE: Change.FLUSHED, Need.REPOSITORY: Change.FOUND_NO_REPOSITORY}
 UNROUTED = "No repository is known: tie a token to one, or set repair.repositories or github.org."
 
 
@@ -55,9 +58,9 @@ def _take(connection: Connection, due: Due, batch: BatchSettings) -> bool:
         values["pending"] = row.pending - group.pending
         values["pending_since"] = case((row.pending > group.pending, row.last_seen))
     if due.need is Need.TRIAGE:
-        values.update(stage=Stage.TRIAGING, triaged_count=row.count)
+        values["triaged_count"] = row.count
     elif due.need is Need.REPOSITORY:
-        values.update(stage=Stage.UNROUTED, remark=UNROUTED)
+        values["remark"] = UNROUTED
     elif due.need is Need.REOPEN and group is not due.lead:
         values["fixed_version"] = group.event["version"]  # so that one version reopens the issue once
     unchanged = (
@@ -66,6 +69,8 @@ def _take(connection: Connection, due: Due, batch: BatchSettings) -> bool:
         row.stage == group.stage,
         row.held_until == group.held_until,
     )
+    if change := _CHANGES.get(due.need):
+        return transitions.apply(connection, change, *unchanged, **values)
     return bool(connection.execute(update(row).where(*unchanged).values(values)).rowcount)
 
 
@@ -88,10 +93,7 @@ def _refreshes(taken: Sequence[Due]) -> Iterator[JobSpec]:
 
 def _reopenings(connection: Connection, taken: Sequence[Due]) -> Iterator[JobSpec]:
     for lead in _leads(taken, Need.REOPEN):
-        still_fixed = update(ErrorGroupRow).where(
-            ErrorGroupRow.id == lead.id, ErrorGroupRow.stage == Stage.FIXED
-        )
-        if connection.execute(still_fixed.values(stage=Stage.DIAGNOSING)).rowcount:
+        if transitions.apply(connection, Change.RETURNED, ErrorGroupRow.id == lead.id):
             yield DiagnoseSpec(repository=RepositoryRef.named(lead.repository), group=lead.id, returned=True)
 
 

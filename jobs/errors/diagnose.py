@@ -15,6 +15,7 @@ from jobs.errors.publish import RefreshSpec, marker_of, publish, standing_of
 from jobs.errors.repair import RepairSpec
 from jobs.errors.spending import repair_is_off
 from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.transitions import Change
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
 from jobs.service import Service
@@ -63,14 +64,17 @@ class DiagnoseSpec(GroupSpec):
             # Before the move, while no other job can make the comment too.
             publish(service, repository, plan)
         planned = ["remark", "returns", "repair", "pull_number", "issue_number", "own_issue", "commented"]
-        then = [RepairSpec] if plan.stage == Stage.REPAIRING else []
-        groups.move(service, group, plan.stage, *then, **{name: getattr(plan, name) for name in planned})
+        values = {name: getattr(plan, name) for name in planned}
+        if plan.stage == Stage.REPAIRING:
+            groups.move(service, group, Change.FILED_FOR_REPAIR, RepairSpec, **values)
+        else:
+            groups.move(service, group, Change.LEFT_TO_PEOPLE, **values)
 
     def give_up(self, attempt: Attempt, problem: Problem) -> None:
         """From either stage, later events bring the group here again."""
         if group := groups.load(attempt.service, self.group, Stage.DIAGNOSING):
-            stage = Stage.FIXED if self.returned else Stage.UNROUTED
-            groups.move(attempt.service, group, stage, remark=f"{problem.cause} {problem.remedy}".strip())
+            change = Change.REOPENING_FAILED if self.returned else Change.FILING_FAILED
+            groups.move(attempt.service, group, change, remark=f"{problem.cause} {problem.remedy}".strip())
 
 
 def _known_issue(repository: Repository, group: ErrorGroup) -> Issue | None:

@@ -15,6 +15,7 @@ from jobs.errors.groups import ErrorGroup
 from jobs.errors.intake import record_asked
 from jobs.errors.publish import COMMENT_MARKER, publish
 from jobs.errors.table import DECIDED, ErrorGroupRow, Stage
+from jobs.errors.transitions import Change
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt, NotYetError
 from jobs.queue.spec import JobSpec, Lane
@@ -50,7 +51,7 @@ class FixSpec(JobSpec):
                 _start(attempt, self, group, issue)
             elif group.issue_number == issue.number:
                 publish(service, repository, replace(group, commented=True))
-                if not groups.move(service, group, group.stage, commented=True):
+                if not groups.move(service, group, None, commented=True):
                     raise NotYetError(0)
             elif issue.is_open:
                 elsewhere = render("error_elsewhere", number=group.issue_number)
@@ -94,7 +95,7 @@ def _start(attempt: Attempt, asked: FixSpec, group: ErrorGroup, issue: Issue) ->
     values = {"issue_number": issue.number, "commented": True, "same_as": None}
     with attempt.service.database.begin() as connection:
         first_time = outbox.add(connection, spec, key=f"{attempt.job.id} {spec.kind}")
-        if first_time and not groups.move_within(connection, group, Stage.DIAGNOSING, (), **values):
+        if first_time and not groups.move_within(connection, group, Change.FIX_ASKED, **values):
             raise NotYetError(0)
 
 

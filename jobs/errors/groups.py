@@ -1,6 +1,5 @@
 """Reads error groups, and moves them from stage to stage together with the jobs that follow."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, fields
 from datetime import datetime
 
@@ -12,7 +11,9 @@ from fixhunt.domain.repair import RepairResult
 from fixhunt.domain.text import encodable
 from fixhunt.github.repository import RepositoryRef
 from fixhunt.repair.same_error import is_same
+from jobs.errors import transitions
 from jobs.errors.table import DECIDED, ErrorGroupRow, Stage
+from jobs.errors.transitions import Change
 from jobs.queue import outbox
 from jobs.queue.spec import JobSpec, Lane
 from jobs.service import Service
@@ -81,40 +82,38 @@ def decided_twin(service: Service, event: ErrorEvent, *conditions: ColumnElement
 
 
 def move(
-    service: Service, group: ErrorGroup, stage: Stage, *then: GroupSpec | type[GroupSpec], **values: object
+    service: Service, group: ErrorGroup, change: Change | None, *then: type[GroupSpec], **values: object
 ) -> bool:
     with service.database.begin() as connection:
-        return move_within(connection, group, stage, then, **values)
+        return move_within(connection, group, change, *then, **values)
 
 
 def move_within(
-    connection: Connection,
-    group: ErrorGroup,
-    stage: Stage,
-    then: Collection[GroupSpec | type[GroupSpec]] = (),
-    **values: object,
+    connection: Connection, group: ErrorGroup, change: Change | None, *then: type[GroupSpec], **values: object
 ) -> bool:
-    """False, with nothing done, if the group has left the stage in which it was read."""
-    if stage not in {Stage.REPAIRING, Stage.OFFERED}:
-        values["slot"] = None
+    """Set `values` and queue the jobs in `then`. With no `change`, the group keeps its stage.
+
+    False, with nothing done, if the group has left the stage in which it was read.
+    """
     for name, value in values.items():
         if isinstance(value, RepairResult):
             values[name] = _RESULT.dump_python(value)
         elif isinstance(value, str):
             values[name] = encodable(value)
     unmoved = ErrorGroupRow.id == group.id, ErrorGroupRow.stage == group.stage
-    if not connection.execute(update(ErrorGroupRow).where(*unmoved).values(stage=stage, **values)).rowcount:
-        return False
-    for spec in then:
-        if isinstance(spec, type):
-            spec = spec(repository=group.ref, group=group.id)
-        outbox.add(connection, spec)
-    return True
+    if change:
+        written = transitions.apply(connection, change, *unmoved, **values)
+    else:
+        written = bool(connection.execute(update(ErrorGroupRow).where(*unmoved).values(values)).rowcount)
+    if written:
+        for kind in then:
+            outbox.add(connection, kind(repository=group.ref, group=group.id))
+    return written
 
 
 def join(connection: Connection, group: ErrorGroup, head: int, **values: object) -> bool:
     """Make the group a duplicate of `head`, along with its own duplicates."""
     values |= {"same_as": head, "issue_number": None, "remark": ""}
-    if moved := move_within(connection, group, Stage.DUPLICATE, (), **values):
+    if moved := move_within(connection, group, Change.FOUND_DUPLICATE, **values):
         connection.execute(update(ErrorGroupRow).filter_by(same_as=group.id).values(same_as=head))
     return moved

@@ -8,11 +8,12 @@ from sqlalchemy import select, update
 from fixhunt.github.issues import read_issue
 from fixhunt.github.pulls import BRANCH_PREFIX, Pull, find_pull, our_open_pulls, read_pull
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
-from jobs.errors import groups, slots
+from jobs.errors import groups, slots, transitions
 from jobs.errors.groups import ErrorGroup
 from jobs.errors.marks import mark_fixed
 from jobs.errors.publish import RefreshSpec
 from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.transitions import Change
 from jobs.queue.attempt import Attempt, NotYetError
 from jobs.queue.dispatch import submit
 from jobs.queue.spec import JobSpec, Lane
@@ -46,21 +47,24 @@ def is_wanted(service: Service, repository: Repository, group: ErrorGroup) -> bo
 
 
 def leave_to_people(service: Service, group: ErrorGroup, remark: str, **values: object) -> None:
-    if groups.move(service, group, Stage.ISSUE_ONLY, RefreshSpec, remark=remark, **values):
+    if groups.move(service, group, Change.LEFT_TO_PEOPLE, RefreshSpec, remark=remark, **values):
         slots.wake(service, group)
 
 
 def follow(service: Service, group: ErrorGroup, pull: Pull) -> None:
     """Bring the group to the stage that its pull request is in."""
-    stage = Stage.OFFERED if pull.is_open else Stage.FIXED if pull.merged else Stage.DECLINED
-    if stage == group.stage or (pull.is_open and group.stage == Stage.DECLINED):
+    change = Change.PULL_MERGED if pull.merged else Change.PULL_DECLINED
+    if pull.is_open:
+        change = Change.PULL_OPENED
+    sources, _ = transitions.TRANSITIONS[change]
+    if group.stage not in sources:
         return
     family = (ErrorGroupRow.id == group.id) | (ErrorGroupRow.same_as == group.id)
     fixed = groups.find(service, family) if pull.merged else []
     for each in fixed:
         mark_fixed(service, each.fingerprint)
     with service.database.begin() as connection:
-        if groups.move_within(connection, group, stage, [RefreshSpec], pull_number=pull.number, remark=""):
+        if groups.move_within(connection, group, change, RefreshSpec, pull_number=pull.number, remark=""):
             for each in fixed:
                 row = update(ErrorGroupRow).filter_by(id=each.id)
                 connection.execute(row.values(fixed_version=each.event.version))

@@ -8,6 +8,7 @@ from jobs.errors import groups
 from jobs.errors.groups import ErrorGroup, GroupSpec
 from jobs.errors.spending import REPAIR_IS_OFF, repair_is_off
 from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.transitions import Change
 from jobs.queue.attempt import Attempt, NotYetError
 from jobs.service import Service
 
@@ -61,7 +62,7 @@ class RefreshSpec(GroupSpec):
         if not (group and group.issue_number) or group.stage == Stage.DIAGNOSING:
             return
         if group.remark.startswith(REPAIR_IS_OFF) and not group.repair and not repair_is_off(service):
-            groups.move(service, group, Stage.DIAGNOSING, DiagnoseSpec)
+            groups.move(service, group, Change.REPAIR_TURNED_ON, DiagnoseSpec)
             return
         with open_repository(service.settings.github, group.ref) as repository:
             publish(service, repository, group)

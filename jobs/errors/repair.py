@@ -68,7 +68,7 @@ def _unrepaired(attempt: Attempt, spec: RepairSpec) -> ErrorGroup | None:
 
 def _remark(attempt: Attempt, group: ErrorGroup, remark: str) -> None:
     if remark != group.remark:
-        groups.move(attempt.service, group, Stage.REPAIRING, RefreshSpec, remark=remark)
+        groups.move(attempt.service, group, None, RefreshSpec, remark=remark)
 
 
 def _repair(attempt: Attempt, repository: Repository, group: ErrorGroup) -> None:
@@ -88,7 +88,7 @@ def _repair(attempt: Attempt, repository: Repository, group: ErrorGroup) -> None
     result = replace(result, notes=parts.notes + result.notes)
     ledger.enter_runs(result.runs)
     if result.outcome is RepairOutcome.FIXED:
-        groups.move(service, group, Stage.REPAIRING, ShipSpec, repair=result, base_sha=base_sha)
+        groups.move(service, group, None, ShipSpec, repair=result, base_sha=base_sha)
     else:
         leave_to_people(
             service, group, _why_unfixed(attempt, result, models), repair=result, base_sha=base_sha

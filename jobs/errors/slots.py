@@ -7,7 +7,8 @@ from sqlalchemy.exc import IntegrityError
 
 from jobs.errors.groups import ErrorGroup
 from jobs.errors.table import ErrorGroupRow, Stage
-from jobs.queue.table import JobRow, JobState
+from jobs.queue import outbox
+from jobs.queue.view import JobView
 from jobs.service import Service
 
 WAIT_SECONDS = 15 * 60  # unless `wake` ends it
@@ -33,9 +34,8 @@ def take(service: Service, group: ErrorGroup) -> bool:
 def wake(service: Service, group: ErrorGroup) -> None:
     """For when the group has given up its slot. Those who wait are tried oldest first."""
     waiting = (
-        JobRow.state == JobState.WAITING,
-        JobRow.account == group.repository.partition("/")[0],
-        JobRow.kind.in_(["repair", "ship"]),
+        JobView.account == group.repository.partition("/")[0],
+        JobView.kind.in_(["repair", "ship"]),
     )
     with service.database.begin() as connection:
-        connection.execute(update(JobRow).where(*waiting).values(due_at=JobRow.created_at))
+        outbox.wake(connection, *waiting, oldest_first=True)

@@ -8,7 +8,7 @@ from fixhunt.domain.spend import Role
 from fixhunt.store.ledger import LedgerRow
 from jobs.columns import now
 from jobs.ledger import LEDGER_NAME
-from jobs.queue.table import JobRow
+from jobs.queue.view import JobView
 from jobs.service import Service
 
 REPAIR_IS_OFF = "Repair is off"
@@ -17,7 +17,7 @@ REPAIR_IS_OFF = "Repair is off"
 def day_is_spent(service: Service) -> str | None:
     """The reason, if so. The jobs under way finish within their own budgets."""
     since, limits = now() - timedelta(days=1), service.settings.repair
-    ours = select(LEDGER_NAME).where(JobRow.kind.in_(["triage", "repair"]))
+    ours = select(LEDGER_NAME).where(JobView.kind.in_(["triage", "repair"]))
     sums = select(func.sum(LedgerRow.calls), func.sum(LedgerRow.dollars))
     with service.database.connect() as connection:
         calls, dollars = connection.execute(

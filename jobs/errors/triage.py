@@ -11,6 +11,7 @@ from jobs.errors.groups import ErrorGroup
 from jobs.errors.publish import RefreshSpec
 from jobs.errors.spending import day_is_spent
 from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.transitions import Change
 from jobs.ledger import ledger_of
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
@@ -52,7 +53,7 @@ class TriageSpec(JobSpec):
         for new in _batches(attempt.service, self):
             if attempt.job.cancelled:
                 for group in new:
-                    groups.move(attempt.service, group, Stage.BUFFERED)
+                    groups.move(attempt.service, group, Change.TRIAGE_CANCELLED)
             else:
                 _pass_on(attempt.service, new, f"Not triaged, so taken as actionable. {problem.cause}")
 
@@ -79,6 +80,8 @@ def _store(service: Service, new: Sequence[ErrorGroup], rulings: Mapping[int, Ru
                 if groups.join(connection, group, ruling.same_as, reason=ruling.reason):
                     outbox.add(connection, RefreshSpec(repository=group.ref, group=ruling.same_as))
             elif ruling.actionable:
-                groups.move_within(connection, group, Stage.DIAGNOSING, [DiagnoseSpec], reason=ruling.reason)
+                groups.move_within(
+                    connection, group, Change.RULED_ACTIONABLE, DiagnoseSpec, reason=ruling.reason
+                )
             else:
-                groups.move_within(connection, group, Stage.TRANSIENT, reason=ruling.reason)
+                groups.move_within(connection, group, Change.RULED_TRANSIENT, reason=ruling.reason)

@@ -1,6 +1,7 @@
 """Hunts one rule, and puts what it finds into the bank."""
 
 import logging
+from collections.abc import Sequence
 
 from fixhunt.domain.hunt import HuntResult
 from fixhunt.domain.result import Problem
@@ -9,10 +10,23 @@ from fixhunt.report.markdown.hunt import hunt_markdown
 from fixhunt.sandbox import sandbox_problem
 from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import interruptible
+from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
 from jobs.status_comment import StatusComment, ending, progress, say
 
 log = logging.getLogger(__name__)
+
+
+class HuntMemo(Memo):
+    answer: str = ""  # in Markdown
+    summary: str = ""  # one line
+    tool: str = ""
+    release: str = ""
+    findings: int = 0
+    finding_ids: Sequence[int] = ()
+    programs: int = 0
+    fixed: int = 0
+    notes: Sequence[str] = ()
 
 
 class HuntSpec(JobSpec):
@@ -31,23 +45,24 @@ class HuntSpec(JobSpec):
     status: StatusComment | None = None
 
     def perform(self, attempt: Attempt) -> None:
-        """The memo gets a one-line `summary`, the `answer` in Markdown, and the facts that `_keep` lists."""
         from jobs.hunts.running import hunt_options, run_hunt
 
-        if "answer" not in attempt.memo:
+        if not attempt.recall(HuntMemo).answer:
             if problem := sandbox_problem():
                 raise problem.as_error()
             _say(attempt, self, progress(attempt, f"hunt {self.rule}", "running"))
             with interruptible():
                 result = run_hunt(attempt, hunt_options(attempt, self), self.rule)
             _keep(attempt, result)
-        _say(attempt, self, attempt.memo["answer"])
+        _say(attempt, self, attempt.recall(HuntMemo).answer)
 
     def give_up(self, attempt: Attempt, problem: Problem) -> None:
-        _say(attempt, self, attempt.memo.get("answer") or ending(attempt, f"hunt {self.rule}", problem))
+        _say(attempt, self, attempt.recall(HuntMemo).answer or ending(attempt, f"hunt {self.rule}", problem))
 
     def suspend(self, attempt: Attempt) -> None:
-        _say(attempt, self, attempt.memo.get("answer") or progress(attempt, f"hunt {self.rule}", "paused"))
+        _say(
+            attempt, self, attempt.recall(HuntMemo).answer or progress(attempt, f"hunt {self.rule}", "paused")
+        )
 
 
 def _say(attempt: Attempt, spec: HuntSpec, markdown: str) -> None:
@@ -62,15 +77,18 @@ def _keep(attempt: Attempt, result: HuntResult) -> None:
         raise problem.as_error()
     assert result.tool is not None
     finding_ids = keep_hunt(attempt.service.database, result)
-    log.info("%s", summary := headline(result))
+    summary = headline(result)
+    log.info("%s", summary)
     attempt.remember(
-        summary=summary,
-        answer=hunt_markdown(result),
-        tool=result.tool.id,
-        release=result.tool.version,
-        findings=len(result.findings),
-        finding_ids=finding_ids,
-        programs=sum(rule.programs for rule in result.rules),
-        fixed=sum(rule.fixed for rule in result.rules),
-        notes=[*result.notes, *([problem.cause] if problem else [])],
+        HuntMemo(
+            summary=summary,
+            answer=hunt_markdown(result),
+            tool=result.tool.id,
+            release=result.tool.version,
+            findings=len(result.findings),
+            finding_ids=finding_ids,
+            programs=sum(rule.programs for rule in result.rules),
+            fixed=sum(rule.fixed for rule in result.rules),
+            notes=[*result.notes, *([problem.cause] if problem else [])],
+        )
     )

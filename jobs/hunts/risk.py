@@ -5,8 +5,13 @@ from fixhunt.github.repository import RepositoryRef, open_repository
 from fixhunt.report.markdown.risk import risk_markdown
 from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import interruptible
+from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
 from jobs.status_comment import StatusComment, ending, progress, say, tell
+
+
+class RiskMemo(Memo):
+    answer: str = ""  # in Markdown
 
 
 class RiskSpec(JobSpec):
@@ -28,7 +33,7 @@ class RiskSpec(JobSpec):
 
         settings = attempt.service.settings
         with open_repository(settings.github, self.repository) as repository:
-            if "answer" not in attempt.memo:
+            if not attempt.recall(RiskMemo).answer:
                 if self.set_up:
                     tell(repository, self.status, progress(attempt, "risk", "running"))
                 try:
@@ -37,13 +42,13 @@ class RiskSpec(JobSpec):
                 except NeedsSetUpError:
                     attempt.then(self.model_copy(update={"set_up": True}))
                     return
-                attempt.remember(answer=risk_markdown(risk))
-            tell(repository, self.status, attempt.memo["answer"])
+                attempt.remember(RiskMemo(answer=risk_markdown(risk)))
+            tell(repository, self.status, attempt.recall(RiskMemo).answer)
 
     def give_up(self, attempt: Attempt, problem: Problem) -> None:
-        markdown = attempt.memo.get("answer") or ending(attempt, "risk", problem)
+        markdown = attempt.recall(RiskMemo).answer or ending(attempt, "risk", problem)
         say(attempt, self.repository, self.status, markdown)
 
     def suspend(self, attempt: Attempt) -> None:
-        markdown = attempt.memo.get("answer") or progress(attempt, "risk", "paused")
+        markdown = attempt.recall(RiskMemo).answer or progress(attempt, "risk", "paused")
         say(attempt, self.repository, self.status, markdown)

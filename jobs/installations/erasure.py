@@ -19,7 +19,7 @@ from jobs.ledger import ledger_name
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
 from jobs.queue.spec import JobSpec, Lane
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.view import JobView
 from jobs.scans.table import RepositoryScanRow
 
 PURGE_AFTER_SECONDS = 30  # a job stops within seconds of losing its row
@@ -30,16 +30,16 @@ def erase_installation(connection: Connection, installation_id: int, told: Itera
     lost = {each.id: each for each in told}
     # Locked first, so that no survey is recorded meanwhile.
     connection.execute(update(InstallationRow).filter_by(id=installation_id).values(suspended=True))
-    specs = connection.scalars(select(JobRow.spec).filter_by(installation_id=installation_id))
+    specs = connection.scalars(select(JobView.spec).filter_by(installation_id=installation_id))
     lost |= {ref["id"]: Listed(**ref) for spec in specs if (ref := spec["repository"])["id"]}
     lost |= listed_where(connection, RepositoryRow.installation_id == installation_id)
     # The App may have been installed again by the time that this event arrives.
     others = listed_where(connection, RepositoryRow.installation_id != installation_id)
     taken = {each.full_name.lower() for each in others.values()}
     erase_repositories(connection, [each for each in lost.values() if each.id not in others], spared=taken)
-    syncs = connection.execute(select(JobRow.id, JobRow.spec).filter_by(kind="sync")).all()
+    syncs = connection.execute(select(JobView.id, JobView.spec).filter_by(kind="sync")).all()
     rest = [task_id for task_id, spec in syncs if spec["installation_id"] == installation_id]
-    rest += connection.scalars(select(JobRow.id).filter_by(installation_id=installation_id))
+    rest += connection.scalars(select(JobView.id).filter_by(installation_id=installation_id))
     _erase_scans(connection, RepositoryScanRow.installation_id == installation_id)
     _erase_jobs(connection, rest)
     _blank_deliveries(connection, DeliveryRow.installation_id == installation_id)
@@ -53,7 +53,7 @@ def erase_repositories(
     ids, names = [each.id for each in lost], {each.full_name.lower() for each in lost} - set(spared)
     task_ids = [task_id for task_id, _ in jobs_by_name(connection, names)]
     for batch in batches(ids):
-        task_ids += connection.scalars(select(JobRow.id).where(JobRow.repository_id.in_(batch)))
+        task_ids += connection.scalars(select(JobView.id).where(JobView.repository_id.in_(batch)))
         _erase_scans(connection, RepositoryScanRow.repository_id.in_(batch))
         _blank_deliveries(connection, DeliveryRow.repository_id.in_(batch))
         connection.execute(delete(RepositoryRow).where(RepositoryRow.id.in_(batch)))
@@ -85,10 +85,7 @@ def erase_spending(connection: Connection, task_ids: Iterable[str]) -> None:
 
 def _erase_jobs(connection: Connection, task_ids: Collection[str]) -> list[str]:
     """That cancels them, in silence: GitHub no longer lets them speak. Returns those that were running."""
-    running: list[str] = []
-    for batch in batches(task_ids):
-        erased = delete(JobRow).where(JobRow.id.in_(batch)).returning(JobRow.id, JobRow.state)
-        running += [task_id for task_id, state in connection.execute(erased) if state == JobState.RUNNING]
+    running = outbox.erase(connection, task_ids)
     erase_spending(connection, task_ids)
     return running
 
@@ -114,7 +111,7 @@ class UninstallSpec(JobSpec):
         nameless = UninstallSpec(installation_id=self.installation_id).model_dump(mode="json")
         with attempt.service.database.begin() as connection:
             erase_installation(connection, self.installation_id, self.repositories)
-            connection.execute(update(JobRow).filter_by(id=attempt.job.id).values(spec=nameless))
+            outbox.replace_spec(connection, attempt.job.id, nameless)
         log.info("Installation %s and its data are deleted", self.installation_id)
 
 
@@ -153,4 +150,4 @@ class PurgeSpec(JobSpec):
                 connection.execute(delete(ScanRow).where(ScanRow.id.in_(batch)))
             erase_spending(connection, self.task_ids)
             nameless = PurgeSpec().model_dump(mode="json")
-            connection.execute(update(JobRow).filter_by(id=attempt.job.id).values(spec=nameless))
+            outbox.replace_spec(connection, attempt.job.id, nameless)

@@ -10,7 +10,7 @@ from jobs.deliveries import DeliveryRow
 from jobs.installations.renames import carry_names
 from jobs.installations.survey import InstallationSurvey
 from jobs.installations.table import InstallationRow, RepositoryRow
-from jobs.queue.table import JobRow
+from jobs.queue import outbox
 from jobs.scans.table import RepositoryScanRow
 
 
@@ -63,8 +63,9 @@ def record(connection: Connection, survey: InstallationSurvey) -> set[int]:
     for each in altered:
         scans = update(RepositoryScanRow).filter_by(repository_id=each.id)
         connection.execute(scans.values(full_name=each.full_name, private=each.private))
-    for table in (JobRow, DeliveryRow, RepositoryScanRow):  # or the former owner's uninstalling deletes them
-        for batch in batches(taken_over):
+    for batch in batches(taken_over):  # or the former owner's uninstalling deletes them
+        outbox.move_to_installation(connection, installation_id, batch)
+        for table in (DeliveryRow, RepositoryScanRow):
             theirs = update(table).where(table.repository_id.in_(batch))
             connection.execute(theirs.values(installation_id=installation_id))
     return listed.keys() - known.keys()

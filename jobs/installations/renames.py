@@ -8,7 +8,8 @@ from sqlalchemy import Connection, delete, select, update
 from jobs.errors.hours import ErrorHourRow, add_to_hour
 from jobs.errors.table import ErrorGroupRow
 from jobs.errors.tokens import TokenRow
-from jobs.queue.table import JobRow
+from jobs.queue import outbox
+from jobs.queue.view import JobView
 
 _IN_PASSING = "moving "  # no name has a space
 
@@ -30,14 +31,14 @@ def carry_names(connection: Connection, renamed: Mapping[str, str]) -> None:
     for task_id, spec in jobs_by_name(connection, renamed.keys()):
         new = renamed[spec["repository"]["full_name"].lower()]
         spec["repository"]["full_name"] = new
-        job = update(JobRow).filter_by(id=task_id)
-        connection.execute(job.values(spec=spec, account=new.partition("/")[0]))
+        outbox.replace_spec(connection, task_id, spec)
+        outbox.move_to_account(connection, new.partition("/")[0], JobView.id == task_id)
 
 
 def jobs_by_name(connection: Connection, names: Collection[str]) -> Iterator[tuple[str, dict[str, Any]]]:
     """The ids and specs of the jobs that have one of these names, in lower case, and no repository's id."""
     for account in {name.partition("/")[0] for name in names}:
-        query = select(JobRow.id, JobRow.spec).filter_by(account=account, repository_id=None)
+        query = select(JobView.id, JobView.spec).filter_by(account=account, repository_id=None)
         for task_id, spec in connection.execute(query).all():
             if spec["repository"] and spec["repository"]["full_name"].lower() in names:
                 yield task_id, spec

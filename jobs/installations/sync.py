@@ -1,15 +1,21 @@
 """Brings one installation's rows in line with GitHub."""
 
 import logging
+from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from fixhunt.github.installations import Installations, Listed, open_installations
+from jobs.columns import batches
+from jobs.errors import transitions
+from jobs.errors.table import ErrorGroupRow
+from jobs.errors.transitions import Change
 from jobs.installations.erasure import erase_installation, erase_repositories
 from jobs.installations.records import adopt, claim, listed_where, record, welcome
 from jobs.installations.survey import InstallationSurvey, survey
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.queue.attempt import Attempt
+from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
 from jobs.service import Service
 
@@ -107,7 +113,7 @@ def _store(
     attempt: Attempt, spec: SyncSpec, found: InstallationSurvey, unlisted: list[Listed], lost: list[int]
 ) -> None:
     service = attempt.service
-    attempt.remember()  # stops here if the App was uninstalled meanwhile
+    attempt.remember(Memo())  # stops here if the App was uninstalled meanwhile
     with service.database.begin() as connection:
         was_known = connection.scalar(select(InstallationRow.id).filter_by(id=spec.installation_id))
         new: set[int] = set()
@@ -118,4 +124,12 @@ def _store(
             new = record(connection, found)
         # That we did not know an installation makes none of its repositories new.
         told = found.repositories.keys() if spec.is_new else {each.id for each in spec.added}
+        if not found.suspended:
+            _take_up_errors(connection, found, found.repositories.keys() if spec.suspended is False else new)
         welcome(connection, (new if was_known else set()) | (told & found.repositories.keys()))
+
+
+def _take_up_errors(connection: Connection, found: InstallationSurvey, reachable: Collection[int]) -> None:
+    """Errors that came while the App could not reach their repository get another try at an issue."""
+    for names in batches(found.repositories[each].full_name.lower() for each in reachable):
+        transitions.apply(connection, Change.INSTALLED, ErrorGroupRow.repository.in_(names), remark="")

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, exists, func, select, true, update
 
 from fixhunt.domain.result import Problem
-from fixhunt.errors import FixhuntError
+from fixhunt.errors import BusyError, FixhuntError
 from fixhunt.github.api import GitHubError, repeat
 from fixhunt.github.checks import CheckConclusion, CheckReport, CheckRun
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
@@ -26,13 +26,22 @@ from jobs.links import job_url
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import interruptible
+from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
-from jobs.queue.table import UNFINISHED, JobRow, JobState
+from jobs.queue.view import IS_UNFINISHED, JobState, JobView
 from jobs.service import Service
 
 NAME = "fixhunt risk"
 
 log = logging.getLogger(__name__)
+
+
+class WelcomeMemo(Memo):
+    """The check run that is to be published."""
+
+    sha: str = ""
+    title: str = ""
+    summary: str = ""
 
 
 class WelcomeSpec(JobSpec):
@@ -49,28 +58,30 @@ class WelcomeSpec(JobSpec):
     def perform(self, attempt: Attempt) -> None:
         with open_repository(attempt.service.settings.github, self.repository) as repository:
             try:
-                if "summary" not in attempt.memo:
+                if not attempt.recall(WelcomeMemo).summary:
                     _look(attempt, repository, self.rerun_sha)
             except FixhuntError as error:
-                if isinstance(error, GitHubError) and error.transient:
+                if isinstance(error, BusyError) or (isinstance(error, GitHubError) and error.transient):
                     raise
                 # Most repositories have no linter that we know, and nobody asked.
                 log.info("No risk check for %s. %s", repository.full_name, error.cause)
                 _note_failure(attempt, self, Problem(error.cause, error.remedy))
-            if "summary" in attempt.memo:
+            if attempt.recall(WelcomeMemo).summary:
                 _publish(attempt, repository, self)
 
     def give_up(self, attempt: Attempt, problem: Problem) -> None:
         """Only so that no check run stays queued for ever, and no re-run unanswered."""
         _note_failure(attempt, self, problem)
-        if "summary" in attempt.memo:
+        if attempt.recall(WelcomeMemo).summary:
             self.perform(attempt)
 
 
 def _note_failure(attempt: Attempt, spec: WelcomeSpec, problem: Problem) -> None:
-    if spec.rerun_sha and "summary" not in attempt.memo:
+    if spec.rerun_sha and not attempt.recall(WelcomeMemo).summary:
         summary = render("risk_failed", problem=problem)
-        attempt.remember(sha=spec.rerun_sha, title="The rules could not be listed", summary=summary)
+        attempt.remember(
+            WelcomeMemo(sha=spec.rerun_sha, title="The rules could not be listed", summary=summary)
+        )
 
 
 def _look(attempt: Attempt, repository: Repository, rerun_sha: str | None) -> None:
@@ -87,7 +98,7 @@ def _look(attempt: Attempt, repository: Repository, rerun_sha: str | None) -> No
             risk = assess(attempt, repository, sha)
     if risk.rules or rerun_sha:
         title = f"{counted(len(risk.rules), 'enabled rule')} with a fix that is known to go wrong"
-        attempt.remember(sha=sha, title=title, summary=risk_markdown(risk))
+        attempt.remember(WelcomeMemo(sha=sha, title=title, summary=risk_markdown(risk)))
 
 
 def _head(attempt: Attempt, repository: Repository) -> str:
@@ -101,13 +112,13 @@ def _head(attempt: Attempt, repository: Repository) -> str:
 
 
 def _publish(attempt: Attempt, repository: Repository, spec: WelcomeSpec) -> None:
-    service, memo = attempt.service, attempt.memo
+    service, memo = attempt.service, attempt.recall(WelcomeMemo)
     with service.database.begin() as connection:
         charge(connection, spec.repository.installation_id, CHECK_RUN)
     # Named after the repository, so that installing again on the same commit adds no second one.
     external_id = risk_run_id(spec.repository.id) + (f" {attempt.job.id}" if spec.rerun_sha else "")
-    check = CheckRun.queue(repository, memo["sha"], external_id=external_id, name=NAME)
-    report = CheckReport(CheckConclusion.NEUTRAL, memo["title"], memo["summary"])
+    check = CheckRun.queue(repository, memo.sha, external_id=external_id, name=NAME)
+    report = CheckReport(CheckConclusion.NEUTRAL, memo.title, memo.summary)
     check.complete(report, details_url=job_url(service.settings, attempt.job.id) or repository.web_url)
 
 
@@ -123,11 +134,11 @@ BURST = 19 * (LOOK + CHECK_RUN)
 
 def welcome_next(service: Service) -> None:
     moment = now()
-    people_wait = exists().where(JobRow.state == JobState.QUEUED, JobRow.lane != Lane.CHORES)
+    people_wait = exists().where(JobView.state == JobState.QUEUED, JobView.lane != Lane.CHORES)
     under_way = exists().where(
-        JobRow.state.in_(UNFINISHED),
-        JobRow.kind == WelcomeSpec.kind,
-        JobRow.installation_id == InstallationRow.id,
+        IS_UNFINISHED,
+        JobView.kind == WelcomeSpec.kind,
+        JobView.installation_id == InstallationRow.id,
     )
     first_due = (
         select(func.min(RepositoryRow.id))

@@ -15,7 +15,7 @@ from jobs.queue import outbox
 from jobs.queue.attempt import Attempt, NotYetError
 from jobs.queue.interruption import interruptible
 from jobs.queue.spec import JobSpec, Lane
-from jobs.queue.table import UNFINISHED, JobRow
+from jobs.queue.view import IS_UNFINISHED, JobView
 from jobs.service import Service
 
 NO_SUCH_API = {404, 405, 410, 501}
@@ -50,7 +50,7 @@ def catch_up_when_due(service: Service) -> None:
     if not (settings.catch_up_seconds and settings.github.has_app):
         return
     limit = max(STARTED_AT, now() - timedelta(seconds=settings.catch_up_seconds))
-    under_way = select(JobRow.id).where(JobRow.state.in_(UNFINISHED), JobRow.kind == CatchUpSpec.kind)
+    under_way = select(JobView.id).where(IS_UNFINISHED, JobView.kind == CatchUpSpec.kind)
     due = ProgressRow.started_at.is_(None) | (ProgressRow.started_at < limit), ~under_way.exists()
     with service.database.connect() as connection:
         if not connection.scalar(select(ProgressRow.id).where(*due)):  # which takes no lock

@@ -1,9 +1,13 @@
-"""One attempt at a job: claiming it, what it remembers for the next one, and how it ends."""
+"""One attempt at a job: claiming it, what it remembers for the next one, and how it ends.
+
+Pauses and strikes are kept here and not in RQ's retries, which live in Redis: the promises are that Redis may
+lose its data, and that a job which is given up still says why.
+"""
 
 import logging
 import random
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -16,11 +20,14 @@ from fixhunt.domain.text import encodable
 from jobs.columns import now
 from jobs.queue.dispatch import submit
 from jobs.queue.fairness import stands_back
-from jobs.queue.outbox import COLUMNS, Job
+from jobs.queue.memo import EnteredStage, M, Memo
+from jobs.queue.outbox import Job
 from jobs.queue.spec import JobSpec, Lane
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import JobState
 from jobs.service import Service
 
+_COLUMNS = [getattr(JobRow, each.name) for each in fields(Job)]
 MAX_STRIKES = 20  # with their pauses, an outage of about two hours
 MAX_STRIKES_TO_TELL = 300  # about two days, lest a check run stay in progress for good
 CRASH_STRIKES = 5
@@ -42,10 +49,10 @@ class NotYetError(Exception):
 class Attempt:
     service: Service
     job: Job
-    memo: dict[str, Any] = field(init=False)  # what earlier attempts and this one have remembered
+    _memo: dict[str, Any] = field(init=False)  # what earlier attempts and this one have remembered
 
     def __post_init__(self) -> None:
-        self.memo = dict(self.job.memo)
+        self._memo = dict(self.job.memo)
 
     @classmethod
     def claim(cls, service: Service, task_id: str, lane: str) -> "Attempt | None":
@@ -58,7 +65,7 @@ class Attempt:
             .values(state=JobState.RUNNING, attempts=JobRow.attempts + 1, started_at=now(), **_lease(service))
         )
         with service.database.begin() as connection:
-            row = connection.execute(claimed.returning(*COLUMNS)).first()
+            row = connection.execute(claimed.returning(*_COLUMNS)).first()
         return cls(service, Job.of(row)) if row else None
 
     @property
@@ -66,10 +73,13 @@ class Attempt:
         """For a checkout. It doesn't exist yet, and is removed when the attempt ends, however it does."""
         return self.service.checkouts / f"task-{self.job.id}-{self.job.attempts}"
 
-    def remember(self, **facts: object) -> None:
-        """JSON values, for a later attempt and for whoever watches the job."""
-        self.memo.update(facts)
-        if not self._write(memo=self.memo):
+    def recall(self, memo: type[M]) -> M:
+        return memo.model_validate(self._memo)
+
+    def remember(self, memo: Memo) -> None:
+        """Store the fields that are given, beside the earlier ones."""
+        self._memo.update(memo.facts())
+        if not self._write(memo=self._memo):
             raise SupersededError
 
     def then(self, spec: JobSpec, *, delay: float = 0) -> None:
@@ -138,7 +148,7 @@ def enter_stage(attempt: Attempt, text: str) -> None:
     """An attempt's first stage replaces those of earlier attempts."""
     log.info("%s", text)
     number = attempt.job.attempts
-    stages = [stage for stage in attempt.memo.get("stages", ()) if stage["attempt"] == number]
-    stages.append({"attempt": number, "text": text, "at": now().isoformat()})
+    stages = [stage for stage in attempt.recall(Memo).stages if stage.attempt == number]
+    stages.append(EnteredStage(attempt=number, text=text, at=now()))
     with suppress(OperationalError):  # no work is lost for want of this
-        attempt.remember(stages=stages[-MAX_STAGES:])
+        attempt.remember(Memo(stages=tuple(stages[-MAX_STAGES:])))

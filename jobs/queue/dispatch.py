@@ -1,4 +1,7 @@
-"""Hands jobs to RQ. A line has one job there at a time, so that accounts take turns."""
+"""Hands jobs that are due to RQ, one of each account and lane at a time.
+
+It keeps the promise that accounts take turns, which RQ's first-in, first-out queues would not.
+"""
 
 import logging
 import secrets
@@ -13,7 +16,8 @@ from jobs.columns import now
 from jobs.queue import outbox
 from jobs.queue.outbox import Line
 from jobs.queue.spec import JobSpec, Lane
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import JobState
 from jobs.service import Service
 
 HANDOVER = timedelta(seconds=3)  # between the database and Redis, and from Redis to a worker

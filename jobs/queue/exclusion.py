@@ -1,4 +1,4 @@
-"""Keeps two jobs from making the same issue or pull request at once."""
+"""Keeps two jobs from making the same issue or pull request at once, for the promise of one of each."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

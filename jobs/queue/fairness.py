@@ -1,4 +1,8 @@
-"""Decides, when a worker is about to take a job, whether that job should stand back."""
+"""Decides, when a worker is about to take a job, whether that job should stand back.
+
+It keeps two promises: a free worker goes to the account with the fewest runs, and every job of an
+installation waits out its rate limit.
+"""
 
 from datetime import timedelta
 
@@ -7,7 +11,8 @@ from sqlalchemy import Connection, func, select, update
 from jobs.columns import now
 from jobs.queue.rate_limits import RateLimits
 from jobs.queue.spec import Lane
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import JobState
 from jobs.service import Service
 
 

@@ -1,4 +1,8 @@
-"""Lets a stop signal cut a scan short, but never a conversation with GitHub, which is quick."""
+"""Lets a stop signal cut a scan short, but never a conversation with GitHub, which is quick.
+
+It keeps the promise that a stopped worker's job is queued again with nothing held against it. RQ would either
+wait for the job or kill it.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,18 +1,25 @@
-"""Adding, finding and cancelling jobs."""
+"""The jobs in the database: adding, finding, cancelling, retrying and erasing them.
+
+It keeps the promise that a delivery and its jobs are stored in one transaction: every change here is made in
+the caller's. Conditions are on `JobView`.
+"""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Engine, Row, select, update
+from sqlalchemy import ColumnElement, Connection, Delete, Engine, Row, delete, func, insert, select, update
 
 from fixhunt.domain.result import Problem
 from fixhunt.github.repository import RepositoryRef
-from jobs.columns import now, upsert
+from fixhunt.store.database import Base
+from jobs.columns import batches, now, upsert
+from jobs.queue.memo import M, Memo
 from jobs.queue.spec import REGISTERED, JobSpec, Lane
-from jobs.queue.table import UNFINISHED, JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import IS_UNFINISHED, STOPPED, UNFINISHED, JobState, JobView
 
 
 class Line(NamedTuple):
@@ -42,6 +49,9 @@ class Job:
     def of(cls, row: Row[*tuple[Any, ...]]) -> "Job":
         return cls(*row)
 
+    def recall(self, memo: type[M]) -> M:
+        return memo.model_validate(self.memo)
+
     def read_spec(self) -> JobSpec:
         return REGISTERED[self.kind].model_validate(self.spec)
 
@@ -51,7 +61,8 @@ class Job:
         return RepositoryRef(**self.spec["repository"])
 
 
-COLUMNS = [getattr(JobRow, field.name) for field in fields(Job)]
+COLUMNS = [getattr(JobView, field.name) for field in fields(Job)]
+_INSERT = insert(Base.metadata.tables[JobRow.__tablename__])
 
 
 def line_of(spec: JobSpec) -> Line:
@@ -67,9 +78,12 @@ def add(
     key: str | None = None,
     delay: float = 0,
     delivery_id: str | None = None,
+    memo: Memo | None = None,
 ) -> str | None:
     """In the caller's transaction; the clock dispatches it. None if a job has had this key before."""
     row = row_of(spec, key=key, delay=delay, delivery_id=delivery_id)
+    if memo:
+        row["memo"] = memo.facts()
     return connection.scalar(upsert(connection, JobRow).on_conflict_do_nothing().returning(JobRow.id), row)
 
 
@@ -96,24 +110,94 @@ def row_of(
 def find(engine: Engine, *conditions: ColumnElement[bool]) -> list[Job]:
     """Oldest first."""
     with engine.connect() as connection:
-        rows = connection.execute(select(*COLUMNS).where(*conditions).order_by(JobRow.created_at))
+        rows = connection.execute(select(*COLUMNS).where(*conditions).order_by(JobView.created_at))
         return [Job.of(row) for row in rows]
 
 
 def unfinished(engine: Engine) -> list[Job]:
-    return find(engine, JobRow.state.in_(UNFINISHED))
+    return find(engine, IS_UNFINISHED)
 
 
 def cancel(connection: Connection, why: Problem, *conditions: ColumnElement[bool]) -> int:
     """A running job stops within seconds. Each then gets to say that it was cancelled."""
     marked = connection.execute(
         update(JobRow)
-        .where(JobRow.state.in_(UNFINISHED), JobRow.ending.is_(None), *conditions)
+        .where(JobRow.state.in_(UNFINISHED), JobRow.ending.is_(None), _among(*conditions))
         .values(cancelled=True, ending=asdict(why), lane=Lane.ANSWERS, strikes=0, due_at=now())
     )
     connection.execute(
         update(JobRow)
-        .where(JobRow.state == JobState.QUEUED, JobRow.cancelled, *conditions)
+        .where(JobRow.state == JobState.QUEUED, JobRow.cancelled, _among(*conditions))
         .values(state=JobState.WAITING)
     )
     return marked.rowcount
+
+
+def add_rows(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:
+    """Add many of `row_of`, with one statement."""
+    connection.execute(_INSERT, rows)
+
+
+def retry(connection: Connection, job: Job, memo: Memo) -> bool:
+    """Start a failed or cancelled job afresh, with these facts. False if someone else just did."""
+    stopped = update(JobRow).where(
+        JobRow.id == job.id, JobRow.state.in_(STOPPED), JobRow.attempts == job.attempts
+    )
+    again = stopped.values(
+        state=JobState.WAITING,
+        lane=job.read_spec().limits()[0],  # it was moved to the answers, to say that it stopped
+        due_at=now(),
+        memo={**job.memo, **memo.facts()},
+        ending=None,
+        cancelled=False,
+        strikes=0,
+        last_error=None,
+        finished_at=None,
+    )
+    return bool(connection.execute(again).rowcount)
+
+
+def wake(connection: Connection, *conditions: ColumnElement[bool], oldest_first: bool = False) -> None:
+    """End the pause of these waiting jobs."""
+    waiting = update(JobRow).where(
+        JobRow.state == JobState.WAITING, _among(JobView.state == JobState.WAITING, *conditions)
+    )
+    connection.execute(waiting.values(due_at=JobRow.created_at if oldest_first else now()))
+
+
+def move_to_account(connection: Connection, account: str, *conditions: ColumnElement[bool]) -> None:
+    """Have these jobs take their turns as another account."""
+    connection.execute(update(JobRow).where(_among(*conditions)).values(account=account))
+
+
+def move_to_installation(
+    connection: Connection, installation_id: int, repository_ids: Collection[int]
+) -> None:
+    theirs = update(JobRow).where(JobRow.repository_id.in_(repository_ids))
+    connection.execute(theirs.values(installation_id=installation_id))
+
+
+def replace_spec(connection: Connection, job_id: str, spec: Mapping[str, Any]) -> None:
+    connection.execute(update(JobRow).filter_by(id=job_id).values(spec=spec))
+
+
+def erase(connection: Connection, job_ids: Collection[str]) -> list[str]:
+    """Delete jobs, which cancels them in silence. Returns those that were running."""
+    running: list[str] = []
+    for batch in batches(job_ids):
+        erased = delete(JobRow).where(JobRow.id.in_(batch)).returning(JobRow.id, JobRow.state)
+        running += [job_id for job_id, state in connection.execute(erased) if state == JobState.RUNNING]
+    return running
+
+
+def deletion_of_old(finished_before: datetime, *, most: int) -> Delete:
+    """The statement that prunes one batch of finished jobs, with their logs."""
+    unfinished = select(JobRow.id).where(JobRow.state.in_(UNFINISHED)).correlate(None)
+    # A job that is tried again knows its follow-ups by their keys, which start with its id.
+    is_free = JobView.key.is_(None) | func.substr(JobView.key, 1, 32).not_in(unfinished)
+    old = select(JobView.id).where(JobView.finished_at < finished_before, ~IS_UNFINISHED, is_free)
+    return delete(JobRow).where(JobRow.id.in_(old.limit(most)))
+
+
+def _among(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    return JobRow.id.in_(select(JobView.id).where(*conditions))

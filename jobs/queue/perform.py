@@ -1,4 +1,7 @@
-"""Runs one attempt at a job, and decides what follows from however it ends."""
+"""Runs one attempt at a job inside RQ's work horse, and decides what follows from however it ends.
+
+It keeps the promises on what is tried again, and renews the lease that shows the worker to be alive.
+"""
 
 import logging
 import signal
@@ -13,7 +16,7 @@ from rq.timeouts import JobTimeoutException
 from sqlalchemy.exc import OperationalError
 
 from fixhunt.domain.result import Problem
-from fixhunt.errors import FixhuntError
+from fixhunt.errors import BusyError, FixhuntError
 from fixhunt.github.api import GitHubError
 from fixhunt.github.rate_limits import sharing
 from fixhunt.settings import load_settings
@@ -93,6 +96,9 @@ def _after_failure(attempt: Attempt, error: Exception) -> None:
         case GitHubError(transient=True):
             log.warning("Task %s will be tried again. %s", job.id, error.cause)
             attempt.retry(Problem(error.cause, error.remedy), after=error.retry_after or None)
+        case BusyError():
+            log.warning("Task %s will be tried again. %s", job.id, error.cause)
+            attempt.retry(Problem(error.cause, error.remedy))
         case FixhuntError():
             log.error("Task %s failed. %s %s", job.id, error.cause, error.remedy)
             attempt.fail(Problem.of(error))

@@ -1,4 +1,7 @@
-"""Keeps installations' rate limits in Redis. If it forgets one, GitHub names it again."""
+"""Shares installations' rate limits through Redis, for the promise that all workers wait one out.
+
+If Redis forgets a limit, GitHub names it again.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Rebuilds the queue from the database, and takes up the jobs whose worker died."""
+"""Rebuilds the queue from the database, and takes up the jobs whose worker died.
+
+It keeps the promises that Redis needs no persistence, and that a dead worker's job is queued again when its
+lease ends.
+"""
 
 import logging
 import re
@@ -16,7 +20,8 @@ from jobs.columns import now
 from jobs.queue import outbox
 from jobs.queue.attempt import CRASH_STRIKES, Attempt
 from jobs.queue.dispatch import HANDOVER, dispatch_all, job_of, lane_queue
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import JobState, JobView
 from jobs.service import Service
 
 DIED = Problem(
@@ -32,7 +37,7 @@ def recover(service: Service) -> None:
     global _lenient_until
     try:
         if time.monotonic() >= _lenient_until:
-            take_back(service, JobRow.lease_expires_at < now())
+            take_back(service, JobView.lease_expires_at < now())
         _requeue_lost(service)
         dispatch_all(service)
     except OperationalError:
@@ -44,7 +49,7 @@ def recover(service: Service) -> None:
 
 def take_back(service: Service, condition: ColumnElement[bool]) -> None:
     """Those of the running jobs whose worker is dead."""
-    for job in outbox.find(service.database, JobRow.state == JobState.RUNNING, condition):
+    for job in outbox.find(service.database, JobView.state == JobState.RUNNING, condition):
         log.warning("Task %s lost its worker", job.id)
         Attempt(service, job).retry(DIED, strikes=CRASH_STRIKES, after=0)
 
@@ -63,7 +68,9 @@ def suspend_all(service: Service) -> None:
 def _requeue_lost(service: Service) -> None:
     # Trust is renewed early, so that a job on its way from Redis to a worker always has some left.
     queued = outbox.find(
-        service.database, JobRow.state == JobState.QUEUED, JobRow.lease_expires_at < now() + HANDOVER * 2 / 3
+        service.database,
+        JobView.state == JobState.QUEUED,
+        JobView.lease_expires_at < now() + HANDOVER * 2 / 3,
     )
     if not queued:
         return
@@ -84,7 +91,7 @@ def _remove_stale_checkouts(service: Service) -> None:
         each for each in service.checkouts.glob("task-*") if re.fullmatch(r"task-\w{32}-\d+", each.name)
     ]
     if folders:
-        running = outbox.find(service.database, JobRow.state == JobState.RUNNING)
+        running = outbox.find(service.database, JobView.state == JobState.RUNNING)
         for folder in set(folders) - {Attempt(service, job).folder for job in running}:
             with suppress(FileNotFoundError):  # its job, or another clock, is removing it too
                 remove(folder)

@@ -1,7 +1,6 @@
-"""The table of jobs."""
+"""The table of jobs, which is private to this package. Its name and columns are those of stored databases."""
 
 from datetime import datetime
-from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import JSON, BigInteger, Index, Text
@@ -9,18 +8,6 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from fixhunt.store.database import Base
 from jobs.columns import Moment
-
-
-class JobState(StrEnum):
-    WAITING = "waiting"
-    QUEUED = "queued"  # handed to RQ
-    RUNNING = "running"
-    DONE = "done"
-    FAILED = "failed"
-    CANCELLED = "cancelled"
-
-
-UNFINISHED = (JobState.WAITING, JobState.QUEUED, JobState.RUNNING)
 
 
 class JobRow(Base):

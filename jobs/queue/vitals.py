@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, Connection, Engine, case, func, select
 from fixhunt.store.ledger import LedgerRow
 from jobs.columns import now
 from jobs.queue.spec import Lane
-from jobs.queue.table import UNFINISHED, JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import UNFINISHED, JobState
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 

@@ -1,4 +1,8 @@
-"""An RQ worker for one lane, which stops promptly and leaves nothing behind."""
+"""An RQ worker for one lane. RQ forks each job, watches it and enforces its time limit.
+
+The overridden methods, all public in RQ, keep three promises: a killed job is queued again at once, a stopped
+worker hands its job back without waiting for it, and a job goes on while Redis is down.
+"""
 
 import contextlib
 import os
@@ -10,8 +14,10 @@ from pathlib import Path
 import rq
 from redis import RedisError
 from redis.client import Pipeline
+from rq.exceptions import StopRequested
 from rq.executions import Execution
 from rq.serializers import JSONSerializer
+from rq.worker import WorkerStatus
 
 from fixhunt.trial.tree import remove
 from jobs.queue import presence
@@ -20,7 +26,7 @@ from jobs.queue.interruption import request_stop
 from jobs.queue.processes import end_with_parent, kill_group
 from jobs.queue.recovery import take_back
 from jobs.queue.spec import Lane
-from jobs.queue.table import JobRow
+from jobs.queue.view import JobView
 from jobs.service import Service
 
 
@@ -34,10 +40,20 @@ class Worker(rq.Worker):
             serializer=JSONSerializer,
             worker_ttl=presence.BEAT_SECONDS + 15,  # an idle worker beats 15 seconds before this
             job_monitoring_interval=presence.BEAT_SECONDS,
+            work_horse_killed_handler=lambda job, *_: take_back(service, JobView.id == job_of(job.id)),
         )
         self._service, self._lane = service, lane
+        self._is_stopping = False
+
+    def serve(self) -> None:
+        """Work until a signal says to stop."""
+        self.work(logging_level="WARNING")
+        presence.withdraw(self.connection, self._lane, self.name)
 
     def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        if self._is_stopping and not self.is_horse and self.get_state() != WorkerStatus.BUSY:
+            # RQ raises it only once, in a signal handler, and a destructor can swallow that.
+            raise StopRequested
         super().heartbeat(timeout, pipeline)
         if not self.is_horse:
             with contextlib.suppress(RedisError):
@@ -47,10 +63,6 @@ class Worker(rq.Worker):
         with contextlib.suppress(RedisError):  # a job that is under way needs no Redis
             super().maintain_heartbeats(job, execution)
 
-    def register_death(self) -> None:
-        presence.withdraw(self.connection, self._lane, self.name)
-        super().register_death()  # type: ignore[no-untyped-call]
-
     def subscribe(self) -> None:
         """Nothing sends RQ's remote commands, and their listener can hold up a stop for a minute."""
 
@@ -59,18 +71,15 @@ class Worker(rq.Worker):
         with _own_temporary_folder():
             super().execute_job(job, queue)
 
-    def handle_work_horse_killed(self, job: rq.job.Job, retpid: int, ret_val: int, rusage: object) -> None:
-        take_back(self._service, JobRow.id == job_of(job.id))
-
     def monitor_work_horse(self, job: rq.job.Job, queue: rq.Queue, execution: Execution) -> None:
         horse = self.horse_pid
-        if self._stop_requested:  # the signal came just before the fork
+        if self._is_stopping:  # the signal came just before the fork
             self.handle_warm_shutdown_request()
         super().monitor_work_horse(job, queue, execution)
         kill_group(horse)  # a killed horse leaves its children running
 
     def handle_warm_shutdown_request(self) -> None:
-        self._stop_requested = True  # an idle worker only raises, which a destructor can swallow
+        self._is_stopping = True
         # RQ would wait, but a scan can take hours.
         if self.horse_pid:
             with contextlib.suppress(ProcessLookupError):

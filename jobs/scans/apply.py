@@ -9,12 +9,18 @@ from fixhunt.report.markdown import patch as patch_markdown
 from fixhunt.report.markdown.rendering import render
 from jobs.queue.attempt import Attempt
 from jobs.queue.exclusion import alone
+from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
 from jobs.scans import records
 from jobs.scans.download import patch_url
 from jobs.scans.records import UNDER_WAY, StoredScan
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.status_comment import StatusComment, queued, tell
+
+
+class ApplyMemo(Memo):
+    told: bool = False  # that the push is queued
+    opened: str = ""  # the answer, once the pull request exists
 
 
 class ApplySpec(JobSpec):
@@ -36,12 +42,12 @@ class ApplySpec(JobSpec):
 
     def perform(self, attempt: Attempt) -> None:
         with open_repository(attempt.service.settings.github, self.repository) as repository:
-            if "told" not in attempt.memo:  # once only, lest a retry write over the push's result
+            if not attempt.recall(ApplyMemo).told:  # once only, lest a retry write over the push's result
                 answer = _answer(attempt, repository, self)
                 tell(repository, self.status, answer or queued("apply"))
                 if answer:
                     return
-                attempt.remember(told=True)
+                attempt.remember(ApplyMemo(told=True))
         attempt.then(self.model_copy(update={"push": True}))
 
     def give_up(self, attempt: Attempt, problem: Problem) -> None:
@@ -51,8 +57,8 @@ class ApplySpec(JobSpec):
 
 def _answer(attempt: Attempt, repository: Repository, spec: ApplySpec) -> str | None:
     """None if it takes a push, and this job is not the one to make it."""
-    if "opened" in attempt.memo:
-        return str(attempt.memo["opened"])
+    if opened := attempt.recall(ApplyMemo).opened:
+        return opened
     database, number = attempt.service.database, spec.status.number if spec.status.is_pull else None
     head = read_head(repository, number) if number else None
     if head and not head.is_open:
@@ -104,7 +110,8 @@ def _offer(
             why = "taken" if isinstance(error, BranchTakenError) else "protected"
             return patch_markdown.download(result, why=why, sha=target.head_sha, url=url, branch=branch)
         pull = put_pull(repository, branch, title, body, base=base)
-    attempt.remember(opened=(answer := patch_markdown.opened(result, url=pull.url, base=base)))
+    answer = patch_markdown.opened(result, url=pull.url, base=base)
+    attempt.remember(ApplyMemo(opened=answer))
     return answer
 
 

@@ -11,6 +11,7 @@ from fixhunt.report.markdown.rendering import render
 from fixhunt.report.markdown.scan import cancelled_report, check_report
 from jobs.links import job_url
 from jobs.queue.attempt import Attempt
+from jobs.queue.memo import Memo
 from jobs.scans import records, status_comment
 from jobs.scans.download import patch_url
 from jobs.scans.records import StoredScan, Target
@@ -19,6 +20,11 @@ from jobs.service import Service
 from jobs.status_comment import StatusComment
 
 log = logging.getLogger(__name__)
+
+
+class ConclusionMemo(Memo):
+    concluded: bool = False  # the check run is complete
+    annotated: bool = False  # an earlier verdict left annotations on it
 
 
 def conclude(
@@ -36,14 +42,14 @@ def conclude(
         download = patch_url(service.settings, record)
         report = check_report(result, whole_repository=target.whole_repository, patch_url=download)
     url = _details_url(service, check_run, record)
-    if "concluded" not in attempt.memo:
-        if attempt.memo.get("annotated") or not _complete(check_run, report, url):
+    if not attempt.recall(ConclusionMemo).concluded:
+        if attempt.recall(ConclusionMemo).annotated or not _complete(check_run, report, url):
             # A stop had completed it, and GitHub won't change that verdict or drop its annotations.
-            external_id = replacement_id(record.task_id, attempt.memo.get("retries"))
+            external_id = replacement_id(record.task_id, attempt.recall(ConclusionMemo).retries)
             check_run = CheckRun.queue(check_run.repository, target.head_sha, external_id=external_id)
             records.change(service.database, record.task_id, check_run_id=check_run.id)
             _complete(check_run, report, url)
-        attempt.remember(concluded=True)
+        attempt.remember(ConclusionMemo(concluded=True))
         log.info("%s (%s)", report.title, report.conclusion)
     report_url = None
     if target.pull_number is None and record.scan_id:

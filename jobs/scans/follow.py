@@ -12,8 +12,9 @@ from fixhunt.github.repository import Repository, RepositoryRef, open_repository
 from fixhunt.planning.config import wants_pull_requests
 from jobs.columns import now
 from jobs.queue.attempt import Attempt, NotYetError
+from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
-from jobs.queue.table import JobRow
+from jobs.queue.view import JobView
 from jobs.repository_config import read_config
 from jobs.scans import records
 from jobs.scans.records import UNDER_WAY, ScanCommand, Target
@@ -25,6 +26,11 @@ LAG_SECONDS = 2
 LAG_TRIES = 3
 
 log = logging.getLogger(__name__)
+
+
+class FollowMemo(Memo):
+    key: str = ""  # of the scan that it has decided on
+    head_sha: str = ""
 
 
 class FollowSpec(JobSpec):
@@ -41,10 +47,12 @@ class FollowSpec(JobSpec):
 
     def perform(self, attempt: Attempt) -> None:
         with open_repository(attempt.service.settings.github, self.repository) as repository:
-            if "key" not in attempt.memo:
+            if not attempt.recall(FollowMemo).key:
                 _decide(attempt, repository, self)
-            if key := attempt.memo.get("key"):
-                target = Target(attempt.memo["head_sha"], ScanCommand(), self.number, automatic=True)
+            if key := attempt.recall(FollowMemo).key:
+                target = Target(
+                    attempt.recall(FollowMemo).head_sha, ScanCommand(), self.number, automatic=True
+                )
                 start_scan(attempt, repository, target, key=key)
 
 
@@ -67,12 +75,12 @@ def _decide(attempt: Attempt, repository: Repository, spec: FollowSpec) -> None:
         return
     same = here, Row.head_sha == head.sha, Row.automatic.is_(True)
     earlier = records.find(service.database, *same)
-    cancelled = select(JobRow.id).where(JobRow.id == Row.task_id, JobRow.cancelled).exists()
+    cancelled = select(JobView.id).where(JobView.id == Row.task_id, JobView.cancelled).exists()
     if not records.newest(service.database, *same, UNDER_WAY if spec.action == "reopened" else ~cancelled):
         # Two events that get this far at once agree on the key.
         last = earlier[0].task_id if earlier else "none"
         key = f"scan {spec.repository.id}#{spec.number} {head.sha} after {last}"
-        attempt.remember(head_sha=head.sha, key=key)
+        attempt.remember(FollowMemo(head_sha=head.sha, key=key))
 
 
 def _has_opted_in(repository: Repository) -> bool:

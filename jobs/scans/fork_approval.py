@@ -1,13 +1,13 @@
 """Starts the scan that a command asks for. On a fork, a command approves only the code that it saw."""
 
 from sqlalchemy import select
-from sqlalchemy.orm import aliased
 
 from fixhunt.github.heads import Head, default_branch_tip, read_head
 from fixhunt.github.repository import Repository
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
-from jobs.queue.table import JobRow
+from jobs.queue.memo import Memo
+from jobs.queue.view import JobView
 from jobs.scans import status_comment
 from jobs.scans.follow import FollowSpec
 from jobs.scans.records import ScanCommand, Target
@@ -15,7 +15,11 @@ from jobs.scans.start import start_scan
 from jobs.status_comment import StatusComment
 
 
-def is_vouched_for(attempt: Attempt, head: Head, status: StatusComment) -> bool:
+class CommandedScanMemo(Memo):
+    head_sha: str = ""  # fixed at the first attempt, so that a later push is not scanned
+
+
+def _is_approved(attempt: Attempt, head: Head, status: StatusComment) -> bool:
     """GitHub's delivery of a comment names no commit, so this looks for signs of a later push."""
     ref = attempt.job.repository
     if not head.is_fork_of(ref):
@@ -23,12 +27,12 @@ def is_vouched_for(attempt: Attempt, head: Head, status: StatusComment) -> bool:
     if head.pushed_at and status.asked_at and head.pushed_at.timestamp() > status.asked_at.timestamp():
         return False
     # A fork that was deleted after its push tells no time.
-    command = aliased(JobRow)
+    received_at = select(JobView.created_at).filter_by(id=attempt.job.id).correlate(None).scalar_subquery()
     later = outbox.find(
         attempt.service.database,
-        JobRow.kind == FollowSpec.kind,
-        JobRow.repository_id == ref.id,
-        JobRow.created_at > select(command.created_at).filter_by(id=attempt.job.id).scalar_subquery(),
+        JobView.kind == FollowSpec.kind,
+        JobView.repository_id == ref.id,
+        JobView.created_at > received_at,
     )
     events = [FollowSpec.model_validate(job.spec) for job in later]
     pushes = [each for each in events if (each.number, each.action) == (status.number, "synchronize")]
@@ -39,12 +43,12 @@ def start_commanded_scan(
     attempt: Attempt, repository: Repository, status: StatusComment, command: ScanCommand
 ) -> None:
     """For a sender whose write access is checked. Safe to repeat."""
-    if "head_sha" not in attempt.memo:
+    if not attempt.recall(CommandedScanMemo).head_sha:
         head = read_head(repository, status.number) if status.is_pull else None
-        if head and not is_vouched_for(attempt, head, status):
-            status_comment.unvouched(repository, status, head.sha)
+        if head and not _is_approved(attempt, head, status):
+            status_comment.unapproved(repository, status, head.sha)
             return
-        attempt.remember(head_sha=head.sha if head else default_branch_tip(repository))
+        attempt.remember(CommandedScanMemo(head_sha=head.sha if head else default_branch_tip(repository)))
     pull, issue = (status.number, None) if status.is_pull else (None, status.number)
-    target = Target(attempt.memo["head_sha"], command, pull, issue)
+    target = Target(attempt.recall(CommandedScanMemo).head_sha, command, pull, issue)
     start_scan(attempt, repository, target, key=f"{attempt.job.id} scan", status=status)

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Engine, delete, select, update
 from fixhunt.domain.result import ScanResult
 from fixhunt.store.scans import ScanRow, load_scan, save_scan
 from jobs.queue.attempt import SupersededError
-from jobs.queue.table import UNFINISHED, JobRow
+from jobs.queue.view import IS_UNDER_WAY, JobView
 from jobs.scans.table import RepositoryScanRow as Row
 
 
@@ -23,9 +23,7 @@ class ScanCommand(BaseModel):
     everywhere: bool = False
 
 
-UNDER_WAY = Row.task_id.in_(
-    select(JobRow.id).where(JobRow.state.in_(UNFINISHED), JobRow.ending.is_(None), JobRow.kind == "scan")
-)
+UNDER_WAY = Row.task_id.in_(select(JobView.id).where(IS_UNDER_WAY, JobView.kind == "scan"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,9 +15,9 @@ from jobs.queue import outbox
 from jobs.queue.attempt import Attempt, NotYetError, SupersededError
 from jobs.queue.interruption import interruptible
 from jobs.queue.spec import JobSpec, Lane
-from jobs.queue.table import UNFINISHED, JobRow
+from jobs.queue.view import IS_UNFINISHED, JobView
 from jobs.scans import records, status_comment
-from jobs.scans.conclude import check_run_of, conclude, conclude_for_now, web_url
+from jobs.scans.conclude import ConclusionMemo, check_run_of, conclude, conclude_for_now, web_url
 from jobs.scans.records import StoredScan, Target
 from jobs.scans.superseding import cancel_outdated
 from jobs.scans.table import RepositoryScanRow as Row
@@ -70,7 +70,7 @@ class ScanSpec(JobSpec):
     def suspend(self, attempt: Attempt) -> None:
         service = attempt.service
         record = records.newest(service.database, Row.task_id == attempt.job.id)
-        if record and "concluded" not in attempt.memo:
+        if record and not attempt.recall(ConclusionMemo).concluded:
             with open_repository(service.settings.github, self.repository) as repository:
                 conclude_for_now(service, check_run_of(service, repository, record), record)
 
@@ -80,9 +80,7 @@ def _announced(attempt: Attempt) -> StoredScan:
     database = attempt.service.database
     if not (record := records.newest(database, Row.task_id == attempt.job.id)):
         raise SupersededError  # the App was uninstalled
-    if record.announcer_id and outbox.find(
-        database, JobRow.id == record.announcer_id, JobRow.state.in_(UNFINISHED)
-    ):
+    if record.announcer_id and outbox.find(database, JobView.id == record.announcer_id, IS_UNFINISHED):
         raise NotYetError(ANNOUNCING_SECONDS)
     return record
 

@@ -12,11 +12,10 @@ from sqlalchemy import insert, select, update
 
 from fixhunt.github.api import GitHubError
 from fixhunt.github.repository import Repository
-from jobs.columns import now
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
 from jobs.queue.dispatch import dispatch
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.view import JobView
 from jobs.scans import records, status_comment
 from jobs.scans.conclude import check_run_of
 from jobs.scans.records import Target
@@ -34,7 +33,7 @@ def start_scan(
     service = attempt.service
     spec = ScanSpec(repository=attempt.job.repository, status=status)
     _add(attempt, spec, target, key)
-    keyed = Row.task_id.in_(select(JobRow.id).filter_by(key=key))
+    keyed = Row.task_id.in_(select(JobView.id).filter_by(key=key))
     if not (record := records.newest(service.database, keyed, Row.announcer_id == attempt.job.id)):
         return
     try:
@@ -48,8 +47,7 @@ def start_scan(
             status_comment.queued(service, check_run, record, status)
     with service.database.begin() as connection:
         connection.execute(update(Row).filter_by(task_id=record.task_id).values(announcer_id=None))
-        waiting = update(JobRow).filter_by(id=record.task_id, state=JobState.WAITING)
-        connection.execute(waiting.values(due_at=now()))
+        outbox.wake(connection, JobView.id == record.task_id)
     dispatch(service, outbox.line_of(spec))
 
 

@@ -41,7 +41,7 @@ def refused(repository: Repository, status: StatusComment | None, problem: Probl
     tell(repository, status, render("scan_refused", problem=problem))
 
 
-def unvouched(repository: Repository, status: StatusComment, sha: str) -> None:
+def unapproved(repository: Repository, status: StatusComment, sha: str) -> None:
     tell(repository, status, render("scan_unvouched", sha=sha))
 
 

@@ -6,7 +6,7 @@ from fixhunt.domain.result import Problem
 from fixhunt.github.heads import Head
 from jobs.queue import outbox
 from jobs.queue.dispatch import dispatch_all
-from jobs.queue.table import JobRow
+from jobs.queue.view import JobView
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.service import Service
 
@@ -20,7 +20,7 @@ def cancel_outdated(service: Service, head: Head, *conditions: ColumnElement[boo
     else:
         why = Problem("The pull request was closed.")
     with service.database.begin() as connection:
-        count = outbox.cancel(connection, why, JobRow.id.in_(outdated))
+        count = outbox.cancel(connection, why, JobView.id.in_(outdated))
     if count:
         dispatch_all(service)
     return count

@@ -21,7 +21,8 @@ from jobs.hunts.hunt import HuntSpec
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.queue.log import JobLogRow
 from jobs.queue.outbox import row_of
-from jobs.queue.table import UNFINISHED, JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import UNFINISHED, JobState
 from jobs.scans.scan import ScanSpec
 from jobs.scans.table import RepositoryScanRow
 from tests.dashboard.seeding_errors import HOSTILE, seed_errors

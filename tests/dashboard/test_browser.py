@@ -13,7 +13,8 @@ from ghapp.dashboard.site.pages import write_site
 from ghapp.setup.token import current_token, offer_setup
 from jobs.columns import now
 from jobs.queue.log import JobLogRow
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import JobState
 from tests.dashboard.auditing import faults, with_axe
 from tests.dashboard.browsing import chromium, served
 from tests.dashboard.seeding import seed

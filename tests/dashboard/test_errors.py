@@ -9,7 +9,7 @@ from sqlalchemy import insert
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.settings import load_settings
 from ghapp.dashboard.errors.reading import MONTH, TWO_DAYS, histories
-from ghapp.dashboard.jobs.listing import PAGE_SIZE
+from ghapp.dashboard.listing import PAGE_SIZE
 from ghapp.dashboard.site.pages import error_pages
 from ghapp.dashboard.templating import environment
 from jobs.errors.hours import ErrorHourRow

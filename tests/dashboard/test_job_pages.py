@@ -12,7 +12,7 @@ from jobs.installations.erasure import UninstallSpec
 from jobs.installations.reconcile import ReconcileSpec
 from jobs.kinds import KINDS
 from jobs.queue import outbox
-from jobs.queue.table import JobRow
+from jobs.queue.view import JobView
 from tests.dashboard.seeding import SHOP, VAULT, seed
 from tests.report.samples import CLEAN
 
@@ -116,5 +116,5 @@ def test_starting_needs_write_access_keeps_what_was_typed_and_happens_once(servi
     assert writer.post(f"{place}/cancel").status_code == 303
     assert writer.post("/hunts/new", data=hunt).location == place
     assert writer.post("/hunts/new", data=hunt | {"once": "3"}).location != place
-    [task] = outbox.find(service.database, JobRow.id == place.removeprefix("/jobs/"))
+    [task] = outbox.find(service.database, JobView.id == place.removeprefix("/jobs/"))
     assert (task.spec["rule"], task.spec["repository"]["id"], task.cancelled) == ("F401", SHOP.id, True)

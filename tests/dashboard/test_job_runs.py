@@ -15,7 +15,7 @@ from jobs.installations.erasure import erase_installation
 from jobs.installations.table import InstallationRow
 from jobs.queue import outbox
 from jobs.queue.spec import Lane
-from jobs.queue.table import JobRow
+from jobs.queue.view import JobView
 from jobs.scans import records
 from jobs.scans.conclude import task_id_in
 from jobs.scans.table import RepositoryScanRow
@@ -26,7 +26,7 @@ from tests.projects import printers
 
 
 def only(service, kind):
-    [task] = outbox.find(service.database, JobRow.kind == kind)
+    [task] = outbox.find(service.database, JobView.kind == kind)
     return task
 
 

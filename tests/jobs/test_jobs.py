@@ -8,9 +8,9 @@ from rq.timeouts import JobTimeoutException
 
 from fixhunt.domain.result import Problem, ScanResult
 from ghapp.webhook.events import specs_in
-from jobs.deliveries import Delivery, receive
+from jobs.deliveries import Delivery
 from jobs.queue import outbox
-from tests.jobs.working import work
+from tests.jobs.working import receive, work
 from tests.report.samples import GUILTY
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import create_engine, select, update
 from sqlalchemy.exc import OperationalError
 
 from fixhunt.domain.result import Problem
-from fixhunt.errors import FixhuntError
+from fixhunt.errors import BusyError, FixhuntError
 from fixhunt.github.api import GitHubError
 from fixhunt.github.rate_limits import sharing
 from fixhunt.github.repository import RepositoryRef, open_repository
@@ -19,12 +19,17 @@ from jobs.columns import now
 from jobs.queue import interruption, outbox, recovery
 from jobs.queue.attempt import MAX_STRIKES, MAX_STRIKES_TO_TELL, Attempt, NotYetError, SupersededError
 from jobs.queue.dispatch import submit
+from jobs.queue.memo import Memo
 from jobs.queue.rate_limits import RateLimits
 from jobs.queue.recovery import DIED, recover
 from jobs.queue.spec import REGISTERED, JobSpec, Lane
 from jobs.queue.table import JobRow
 from tests.jobs.working import work
 from tests.standin.faults import SecondaryLimit
+
+
+class IssueMemo(Memo):
+    issue: int = 0
 
 
 class Errand(JobSpec):
@@ -96,6 +101,7 @@ def test_a_key_and_a_next_step_are_taken_once(service, job):
         ([GitHubError("Down.", 502)] * 3, 4, []),
         ([GitHubError("Down.", 502)] * 30, MAX_STRIKES, ["Down."]),
         ([NotYetError(60)] * 30, 31, []),
+        ([BusyError("Too busy.")] * 3, 4, []),
         ([KeyboardInterrupt()], 2, []),
         ([FixhuntError("Wrong.")], 1, ["Wrong."]),
         ([KeyError("/private")] * 9, 4, ["fixhunt itself failed, with KeyError."]),
@@ -137,15 +143,15 @@ def test_the_queue_is_rebuilt_from_the_database(service, job):
 def test_a_dead_workers_task_is_taken_up_with_its_memo_and_not_forever(service, job):
     task_id = submit(service, Errand())
     first = Attempt.claim(service, task_id, Lane.RUNS)
-    first.remember(issue=7)
+    first.remember(IssueMemo(issue=7))
     first.folder.mkdir(parents=True)
     recover(service)
     assert (states(service), first.folder.exists()) == (["running"], True)
     for _ in range(3):
         let_time_pass(service)
-        assert Attempt.claim(service, task_id, Lane.RUNS).memo == {"issue": 7}
+        assert Attempt.claim(service, task_id, Lane.RUNS).recall(IssueMemo).issue == 7
     with pytest.raises(SupersededError):
-        first.remember(issue=8)
+        first.remember(IssueMemo(issue=8))
     let_time_pass(service)
     work(service)
     assert (job.ran, job.gave_up, first.folder.exists()) == ([], [DIED.cause], False)

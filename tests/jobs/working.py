@@ -8,10 +8,12 @@ from sqlalchemy import update
 
 import jobs.kinds  # noqa: F401
 from jobs.columns import now
+from jobs.deliveries import receive_all
 from jobs.queue import rate_limits
 from jobs.queue.dispatch import dispatch_all, lane_queue
 from jobs.queue.spec import Lane
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import JobState
 
 
 class QuietWorker(SimpleWorker):
@@ -41,3 +43,7 @@ def work(service, lanes=tuple(Lane), *, skip_pauses=True, rounds=60):
         # With an engine of its own, each task would compile every statement again.
         with patch("jobs.queue.perform.open_service_database", return_value=service.database):
             worker.work(burst=True)
+
+
+def receive(service, delivery, specs):
+    return receive_all(service, [(delivery, specs)])[0]

@@ -5,7 +5,7 @@ from http import HTTPStatus
 import flask
 
 from ghapp.dashboard.errors import reading
-from ghapp.dashboard.jobs.listing import chosen, page_of, repository_name
+from ghapp.dashboard.listing import chosen, page_of, repository_name
 from ghapp.dashboard.viewer import current_service, current_viewer
 from jobs.errors.table import ErrorGroupRow, Stage
 

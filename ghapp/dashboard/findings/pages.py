@@ -15,6 +15,7 @@ from ghapp.dashboard.findings import wording
 from ghapp.dashboard.findings.counts import reader_of
 from ghapp.dashboard.findings.evidence import sheet_context
 from ghapp.dashboard.findings.lists import Asked, listing, text_of
+from ghapp.dashboard.listing import page_number
 from ghapp.dashboard.viewer import current_service, current_viewer
 
 RULES_PAGE = 100
@@ -46,11 +47,9 @@ def all_linters() -> str:
 @routes.get("/rules/<tool>")
 def rules(tool: str) -> str:
     tool, state = label(tool.lower()), text_of(flask.request.args, "state")
-    page = text_of(flask.request.args, "page") or "1"
+    number = page_number()
     if state and state not in wording.STATES:
         flask.abort(400, f"`state` must be one of: {', '.join(wording.STATES)}.")
-    if not (page.isdecimal() and (number := int(page))):
-        flask.abort(400, "`page` must be a number from 1 up.")
     with _reading() as (connection, reader):
         counts = counts_by_rule(connection, reader, tool)
         found = linters(connection, counts, tool)

@@ -9,34 +9,35 @@ from sqlalchemy import ColumnElement, Row, case, func, select
 from ghapp.dashboard.viewer import Viewer
 from jobs.columns import now
 from jobs.kinds import KINDS
+from jobs.queue.memo import Memo
 from jobs.queue.outbox import COLUMNS, Job
-from jobs.queue.table import UNFINISHED, JobRow, JobState
+from jobs.queue.view import UNFINISHED, JobState, JobView
 from jobs.scans.table import RepositoryScanRow
 
 # The jobs on errors know their repository only by name, as does the scan of a URL elsewhere.
-_NAMELESS = JobRow.repository_id.is_(None)
-NAME = case((_NAMELESS, func.lower(JobRow.spec["repository", "full_name"].as_string())))
-URL_NAME = case((_NAMELESS, func.lower(JobRow.spec["name"].as_string())))
+_NAMELESS = JobView.repository_id.is_(None)
+NAME = case((_NAMELESS, func.lower(JobView.spec["repository", "full_name"].as_string())))
+URL_NAME = case((_NAMELESS, func.lower(JobView.spec["name"].as_string())))
 
 JOBS = select(
     *COLUMNS,
-    JobRow.repository_id,
-    JobRow.created_at,
-    JobRow.due_at,
-    JobRow.started_at,
-    JobRow.finished_at,
-    JobRow.last_error,
+    JobView.repository_id,
+    JobView.created_at,
+    JobView.due_at,
+    JobView.started_at,
+    JobView.finished_at,
+    JobView.last_error,
     RepositoryScanRow.scan_id,
     RepositoryScanRow.pull_number,
     RepositoryScanRow.head_sha,
     RepositoryScanRow.check_run_id,
-).outerjoin(RepositoryScanRow, RepositoryScanRow.task_id == JobRow.id)
+).outerjoin(RepositoryScanRow, RepositoryScanRow.task_id == JobView.id)
 
 _TONES = {JobState.RUNNING: "info", JobState.DONE: "good", JobState.FAILED: "bad"}
 
 
 def seen_by(viewer: Viewer) -> ColumnElement[bool]:
-    return viewer.where(JobRow.repository_id) | viewer.where_named(NAME)
+    return viewer.where(JobView.repository_id) | viewer.where_named(NAME)
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +117,6 @@ class ShownJob:
 
     @property
     def stages(self) -> list[JobStage]:
-        noted = self.stored.memo.get("stages", ())
-        moments = [*(datetime.fromisoformat(stage["at"]) for stage in noted), self.finished_at or now()]
-        return [JobStage(stage["text"], moments[at + 1] - moments[at]) for at, stage in enumerate(noted)]
+        noted = self.stored.recall(Memo).stages
+        moments = [*(stage.at for stage in noted), self.finished_at or now()]
+        return [JobStage(stage.text, moments[at + 1] - moments[at]) for at, stage in enumerate(noted)]

@@ -13,13 +13,15 @@ from fixhunt.store.findings import FindingRow
 from fixhunt.store.ledger import spend_of
 from fixhunt.store.scans import load_scan
 from ghapp.dashboard.jobs.job import JOBS, ShownJob, seen_by
-from ghapp.dashboard.jobs.listing import kept_for
+from ghapp.dashboard.listing import kept_for
 from ghapp.dashboard.scans.reading import TONES
 from ghapp.dashboard.viewer import current_service, current_viewer
 from jobs import control
+from jobs.hunts.hunt import HuntMemo
 from jobs.ledger import ledger_name
 from jobs.queue.log import MAX_LINES, JobLogRow
-from jobs.queue.table import JobRow
+from jobs.queue.memo import Memo
+from jobs.queue.view import JobView
 
 routes = flask.Blueprint("job", __name__)
 
@@ -33,7 +35,7 @@ def show(task_id: str) -> str:
     with database.connect() as connection:
         log = connection.execute(lines.order_by(JobLogRow.id)).all()
         findings = connection.execute(
-            found.where(FindingRow.id.in_(stored.memo.get("finding_ids", ())))
+            found.where(FindingRow.id.in_(stored.recall(HuntMemo).finding_ids))
         ).all()
     may_change = job.may_be_changed_by(current_viewer())
     return flask.render_template(
@@ -71,7 +73,7 @@ def retry(task_id: str) -> Response:
             control.retry(current_service(), job.stored, current_viewer().login)
         except FixhuntError as error:
             flask.abort(HTTPStatus.CONFLICT, error.cause)
-    elif not (job.is_live or job.stored.memo.get("retries")):  # those are a double click's second half
+    elif not (job.is_live or job.stored.recall(Memo).retries):  # those are a double click's second half
         flask.abort(HTTPStatus.CONFLICT, "Only a job that failed or was cancelled is retried, and no triage.")
     return to_job(job.stored.id)
 
@@ -84,7 +86,7 @@ def visible_job(task_id: str) -> ShownJob:
     if not re.fullmatch(r"[\w-]{1,64}", task_id, re.ASCII):
         flask.abort(HTTPStatus.NOT_FOUND, "That is not a job's id.")
     with current_service().database.connect() as connection:
-        row = connection.execute(JOBS.where(JobRow.id == task_id.lower(), seen_by(current_viewer()))).first()
+        row = connection.execute(JOBS.where(JobView.id == task_id.lower(), seen_by(current_viewer()))).first()
     if not row:
         gone = f"This job is no longer kept, or is not one that you may see. {kept_for('Finished jobs')}"
         flask.abort(HTTPStatus.NOT_FOUND, f"{gone} What a job posted on GitHub stays there.")

@@ -12,11 +12,11 @@ from fixhunt.report import phrases
 from fixhunt.store.findings import FindingRow
 from fixhunt.store.scans import ScanRow, load_scan
 from ghapp.dashboard.jobs.job import JOBS, ShownJob, seen_by
-from ghapp.dashboard.jobs.listing import chosen, kept_for, page_of, repository_name
+from ghapp.dashboard.listing import chosen, kept_for, page_of, repository_name
 from ghapp.dashboard.scans.picture import picture_of
 from ghapp.dashboard.scans.reading import TONES, WORDS, visible_scans
 from ghapp.dashboard.viewer import current_service, current_viewer
-from jobs.queue.table import UNFINISHED, JobRow
+from jobs.queue.view import IS_UNFINISHED, JobView
 from jobs.scans.table import RepositoryScanRow as Tie
 
 MAX_UNDER_WAY = 10
@@ -37,11 +37,11 @@ def scans() -> str:
         query, under_way = query.where(named), under_way.where(named)
     page = page_of(query, verdict=verdict, repository=repository)
     counted = select(FindingRow.scan_id, func.count()).group_by(FindingRow.scan_id)
-    under_way = under_way.where(JobRow.state.in_(UNFINISHED), Tie.scan_id.is_(None))
+    under_way = under_way.where(IS_UNFINISHED, Tie.scan_id.is_(None))
     with current_service().database.connect() as connection:
         listed = FindingRow.scan_id.in_([scan.id for scan in page.rows])
         findings = dict(connection.execute(counted.where(listed)).all())
-        jobs = connection.execute(under_way.order_by(JobRow.created_at).limit(MAX_UNDER_WAY)).all()
+        jobs = connection.execute(under_way.order_by(JobView.created_at).limit(MAX_UNDER_WAY)).all()
     return flask.render_template(
         "scans/list.html",
         page=page,

@@ -5,7 +5,8 @@ import uuid
 import pytest
 
 from ghapp.webhook.events import specs_in
-from jobs.deliveries import Delivery, receive
+from jobs.deliveries import Delivery
+from tests.jobs.working import receive
 
 
 @pytest.fixture

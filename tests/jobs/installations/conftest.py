@@ -6,7 +6,7 @@ from sqlalchemy import select
 from ghapp.webhook.events import specs_in
 from jobs import deliveries
 from jobs.installations.table import RepositoryRow
-from tests.jobs.working import work
+from tests.jobs.working import receive, work
 
 
 class App:
@@ -17,7 +17,7 @@ class App:
         payload, name = event
         ids = [payload.get(part, {}).get("id") for part in ["installation", "repository"]]
         delivery = deliveries.Delivery(uuid.uuid4().hex, name, repr(payload).encode(), *ids)
-        deliveries.receive(self.service, delivery, specs_in(name, payload))
+        receive(self.service, delivery, specs_in(name, payload))
 
     def follow(self, *events):
         for event in events:

@@ -19,7 +19,8 @@ from jobs.queue.attempt import Attempt
 from jobs.queue.dispatch import submit
 from jobs.queue.log import JobLogRow
 from jobs.queue.spec import Lane
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import JobState, JobView
 from jobs.scans.table import RepositoryScanRow
 from tests.jobs.working import work
 from tests.standin.registry import Installation
@@ -56,7 +57,7 @@ def fill(service, repository, installation_id):
         connection.execute(insert(RepositoryScanRow).values(task_id=task_id, scan_id=scan_id, **owner))
     for each in [task_id, by_name]:
         JobLedger(lambda: database, f"task {each}").enter_runs(1)
-    return Attempt(service, *outbox.find(database, JobRow.id == task_id))
+    return Attempt(service, *outbox.find(database, JobView.id == task_id))
 
 
 def tables_with(service, text):

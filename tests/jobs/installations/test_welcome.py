@@ -9,7 +9,8 @@ from jobs.installations import welcome
 from jobs.installations.table import RepositoryRow
 from jobs.queue import outbox
 from jobs.queue.spec import Lane
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import JobState
 from tests.jobs.working import work
 from tests.standin.events import run_event, suite_event
 

@@ -9,13 +9,13 @@ from fixhunt.domain.result import Tool
 from fixhunt.repair.events.reading import event_from_fields
 from fixhunt.settings import load_settings
 from ghapp.webhook.events import specs_in
-from jobs.deliveries import Delivery, receive
+from jobs.deliveries import Delivery
 from jobs.errors import groups
 from jobs.errors.intake import record
 from jobs.errors.table import ErrorGroupRow
 from jobs.queue import outbox
-from jobs.queue.table import JobRow, JobState
-from tests.jobs.working import work
+from jobs.queue.view import JobState, JobView
+from tests.jobs.working import receive, work
 
 TRACEBACK = """It broke:
 ```
@@ -87,7 +87,7 @@ class Desk:
     def work(self):
         """Pauses after a failure are skipped, but not the wait for a slot."""
         work(self.service, skip_pauses=False)
-        while outbox.find(self.service.database, JobRow.state == JobState.WAITING, JobRow.strikes > 0):
+        while outbox.find(self.service.database, JobView.state == JobState.WAITING, JobView.strikes > 0):
             work(self.service, rounds=1)
             work(self.service, skip_pauses=False)
 

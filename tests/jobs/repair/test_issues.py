@@ -4,7 +4,13 @@ import pytest
 
 from fixhunt.domain.repair import Rejection, RepairOutcome, RepairResult
 from fixhunt.domain.result import Problem
+from jobs.errors.batching import flush
+from jobs.errors.intake import record
 from jobs.errors.table import Stage
+from jobs.errors.transitions import TRANSITIONS, Change
+from jobs.installations.sync import SyncSpec
+from jobs.queue import outbox
+from jobs.queue.dispatch import submit
 from tests.jobs.repair.desk import PATCH, TRACEBACK, error
 from tests.standin.faults import After
 
@@ -164,3 +170,30 @@ def test_fix_on_a_pull_request_gets_usage(desk):
     desk.ask(desk.hosted.open_pull_request({}, body=TRACEBACK))
     assert "a fix needs an issue" in desk.hosted.comments[0][1]
     assert desk.repairs == []
+
+
+def test_errors_from_before_the_app_was_installed_get_their_issue(desk):
+    desk.hosted.installed = False
+    desk.report()
+    desk.hosted.installed = True
+    submit(desk.service, SyncSpec(installation_id=desk.github.installation_id))
+    desk.work()
+    flush(desk.service)
+    desk.work()
+    assert (len(desk.issues), desk.group().stage) == (1, Stage.OFFERED)
+
+
+def test_errors_whose_triage_was_cancelled_need_no_new_event(desk):
+    record(desk.service, [error()] * 3, repositories=[desk.hosted.full_name])
+    with desk.service.database.begin() as connection:
+        assert outbox.cancel(connection, Problem("Not now.")) == 1
+    desk.work()
+    flush(desk.service)
+    desk.work()
+    assert (len(desk.issues), desk.group().stage) == (1, Stage.OFFERED)
+
+
+def test_every_stage_can_be_reached_and_left():
+    assert set(TRANSITIONS) == set(Change)
+    assert {target for _, target in TRANSITIONS.values()} == set(Stage)
+    assert {stage for sources, target in TRANSITIONS.values() for stage in sources - {target}} == set(Stage)

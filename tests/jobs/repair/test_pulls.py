@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, update
 
 from fixhunt.store.ledger import LedgerRow
 from jobs.errors import groups, slots
@@ -76,7 +76,8 @@ def test_those_over_the_limit_wait_without_spending(desk):
 def test_workers_at_once_take_no_more_slots_than_there_are(desk):
     for name in range(12):
         group = groups.load(desk.service, record_asked(desk.service, error(f"e{name}"), "a/b"))
-        groups.move(desk.service, group, Stage.REPAIRING)
+        with desk.service.database.begin() as connection:
+            connection.execute(update(ErrorGroupRow).filter_by(id=group.id).values(stage=Stage.REPAIRING))
     with ThreadPoolExecutor(12) as pool:
         assert sum(pool.map(lambda each: slots.take(desk.service, each), groups.find(desk.service))) == 3
 

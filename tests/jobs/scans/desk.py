@@ -8,11 +8,13 @@ from sqlalchemy import func, select
 
 from fixhunt.store.scans import ScanRow
 from ghapp.webhook.events import specs_in
-from jobs.deliveries import Delivery, receive
+from jobs.deliveries import Delivery
 from jobs.queue import outbox
 from jobs.queue.perform import perform
 from jobs.queue.spec import Lane
-from jobs.queue.table import JobRow, JobState
+from jobs.queue.table import JobRow
+from jobs.queue.view import JobState
+from tests.jobs.working import receive
 from tests.report.samples import CLEAN
 from tests.standin.events import pull_event
 
@@ -75,7 +77,13 @@ class Desk:
         """Oldest first and with no pauses, like a worker that is quicker to start than RQ's."""
         for _ in range(100):
             due = JobRow.state.in_([JobState.WAITING, JobState.QUEUED]), JobRow.lane.in_(lanes)
-            if not (found := outbox.find(self.service.database, *due)):
+            if not (
+                found := [
+                    job
+                    for job in outbox.unfinished(self.service.database)
+                    if job.state != JobState.RUNNING and job.lane in lanes
+                ]
+            ):
                 return
             with self.service.database.begin() as connection:
                 connection.execute(JobRow.__table__.update().where(*due).values(state=JobState.QUEUED))

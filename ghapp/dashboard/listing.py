@@ -1,4 +1,4 @@
-"""Reads the query of a list of jobs or scans, and fetches one page of it."""
+"""Reads the query of a list, and fetches one page of it."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -38,12 +38,16 @@ def repository_name() -> str:
     return name
 
 
+def page_number(parameter: str = "page") -> int:
+    typed = flask.request.args.get(parameter, "").strip() or "1"
+    if not re.fullmatch(r"[1-9][0-9]{0,5}", typed):
+        flask.abort(HTTPStatus.BAD_REQUEST, f"`{parameter}` must be a whole number, from 1 to 999999.")
+    return int(typed)
+
+
 def page_of(query: Select[*tuple[Any, ...]], **filters: str) -> ListPage:
     """Nothing is counted, so that a long list costs no more than a short one."""
-    typed = flask.request.args.get("page", "").strip() or "1"
-    if not re.fullmatch(r"[1-9][0-9]{0,5}", typed):
-        flask.abort(HTTPStatus.BAD_REQUEST, "`page` must be a whole number, from 1 to 999999.")
-    number, path = int(typed), flask.request.path
+    number, path = page_number(), flask.request.path
     with current_service().database.connect() as connection:
         rows = connection.execute(query.offset((number - 1) * PAGE_SIZE).limit(PAGE_SIZE + 1)).all()
     if number > 1 and not rows:
