@@ -16,7 +16,7 @@ from fixhunt.github.submodules import name_on_github
 from fixhunt.settings import load_settings
 from fixhunt.trial.patch import make_patch
 from jobs.scans.fetch import fetch
-from jobs.scans.url_scan import UrlScanOrder
+from jobs.scans.url_scan import UrlScanSpec
 
 IN_LFS = {".gitattributes": "*.bin filter=lfs diff=lfs merge=lfs -text\n"}
 
@@ -208,7 +208,7 @@ def test_an_outage_is_raised_so_that_the_job_is_tried_again(github, hosted, libr
 def test_a_url_scan_gets_public_parts_as_nobody(github, library, folder):
     top = library({**IN_LFS, **submodules({"lib": library(), "secret": library(private=True)})})
     top.commit({"a.bin": top.store_in_lfs(b"fine")})
-    [note] = fetch(load_settings(), UrlScanOrder(url=top.url, name=top.full_name), folder).parts.notes
+    [note] = fetch(load_settings(), UrlScanSpec(url=top.url, name=top.full_name), folder).parts.notes
     assert [(folder / name).read_text() for name in ["a.bin", "lib/lib.py"]] == ["fine", "shared"]
     assert (": secret." in note, github.tokens) == (True, {})
     status = subprocess.check_output(["git", "submodule", "status", "lib"], cwd=folder, text=True)
