@@ -1,6 +1,8 @@
 """The routes, with a real database and a real Redis."""
 
 import json
+import subprocess
+import sys
 from urllib.parse import urlencode
 
 import pytest
@@ -106,3 +108,9 @@ def test_without_a_secret_even_a_signature_made_with_none_is_refused(github, ser
 
 def test_the_home_page_shows_the_command(client):
     assert "/fixhunt scan" in client.get("/").text
+
+
+def test_the_web_process_imports_no_pipeline():
+    heavy = "{'litellm', 'git', 'fixhunt.scanning.pipeline', 'fixhunt.repair.pipeline', 'jobs.hunts.running'}"
+    program = f"import sys, ghapp.web, jobs.kinds; print(sorted({heavy} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

@@ -1,4 +1,4 @@
-"""Runs the queue's tasks in the test's own process."""
+"""Runs the queue's jobs in the test's own process."""
 
 from unittest.mock import patch
 

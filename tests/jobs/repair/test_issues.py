@@ -180,7 +180,7 @@ def test_errors_from_before_the_app_was_installed_get_their_issue(desk):
     desk.work()
     flush(desk.service)
     desk.work()
-    assert (len(desk.issues), desk.group().stage) == (1, Stage.OFFERED)
+    assert (len(desk.issues), len(desk.repairs)) == (1, 1)
 
 
 def test_errors_whose_triage_was_cancelled_need_no_new_event(desk):
@@ -190,7 +190,7 @@ def test_errors_whose_triage_was_cancelled_need_no_new_event(desk):
     desk.work()
     flush(desk.service)
     desk.work()
-    assert (len(desk.issues), desk.group().stage) == (1, Stage.OFFERED)
+    assert (len(desk.issues), len(desk.repairs)) == (1, 1)
 
 
 def test_every_stage_can_be_reached_and_left():
