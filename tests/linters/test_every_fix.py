@@ -127,6 +127,7 @@ def test_a_loop_has_both_rules_and_both_off_switches(tmp_path):
 
 def test_what_the_limit_leaves_out_is_counted_and_not_held_against_the_scan(tmp_path, monkeypatch):
     monkeypatch.setattr("fixhunt.changes.linter.MAX_FIXES", 3)
+    monkeypatch.setattr("fixhunt.changes.source.MAX_FIXES", 3)
     write(tmp_path, {"a.py": "import os\nimport re\nprint(f'a', f'b', f'c')\n"})
     refused = scan_folder(tmp_path, "python a.py", rules="F")
     assert refused.problem.cause == "There are at least 5 fixes; the limit is 3."
