@@ -1,5 +1,6 @@
 """The `fixhunt` command: the command line, plus the service's commands."""
 
+import atexit
 import gc
 
 from fixhunt.cli import app
@@ -7,6 +8,7 @@ from fixhunt.cli import app
 
 def main() -> None:
     gc.set_threshold(20_000)  # at the default, a fifth of a start goes into collecting nothing
+    atexit.register(gc.freeze)  # and a quarter of a short command into collecting what is about to go anyway
     app.main(
         {
             "serve": app.LazyCommand(target="ghapp.commands:serve", summary="Run the GitHub App."),

@@ -35,6 +35,10 @@ hypothesis.settings.register_profile("quick", derandomize=True, max_examples=50,
 hypothesis.settings.load_profile("quick")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk through all the imported modules
+
+
 @pytest.fixture(scope="session")
 def dead_url():
     """On loopback, at a port that is ours and refuses every connection."""
