@@ -136,3 +136,7 @@ class Finding:
     @property
     def rules(self) -> tuple[str, ...]:
         return self.rule, *(partner.rule for partner in self.partners)
+
+    @property
+    def is_labelled_safe(self) -> bool:
+        return all(site.safe for site in self.sites)

@@ -1,6 +1,6 @@
 """The edits behind a site, and what a set of them does to the files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -19,8 +19,8 @@ class Edit:
     def trimmed(self, source: bytes) -> "Edit":
         """The same edit without the bytes at either end that it leaves as they are."""
         old, new = source[self.start : self.end], self.text
-        head = _shared_start(old, new)
-        tail = _shared_start(old[head:][::-1], new[head:][::-1])
+        head = shared_start(old, new)
+        tail = shared_start(old[head:][::-1], new[head:][::-1])
         return Edit(self.start + head, self.end - tail, new[head : len(new) - tail])
 
 
@@ -82,6 +82,7 @@ def splice(source: bytes, edits: Iterable[Edit]) -> bytes:
     return b"".join([*pieces, source[position:]])
 
 
-def _shared_start(one: bytes, other: bytes) -> int:
+def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
+    """The length of what both start with."""
     differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differing, min(len(one), len(other)))

@@ -22,3 +22,10 @@ class Observation:
     outcomes: Mapping[str, Outcome] = field(default_factory=dict)
     # By test function with parameters, a digest of its distinct cases.
     cases: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def ending(self) -> str:
+        """How the run ended, in words for a report."""
+        if self.timed_out:
+            return "timed out"
+        return "stopped at a limit" if self.exit is None else f"exit {self.exit}"

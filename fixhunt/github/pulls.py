@@ -63,7 +63,8 @@ def create_pull(repository: Repository, branch: str, title: str, body: str, *, b
     try:
         return find_or_create(find, lambda: Pull.of(repository.api.post(f"{repository.path}/pulls", fields)))
     except GitHubError as error:
-        if error.status == 422 and (pull := find()):
+        pull = find() if error.status == 422 else None
+        if pull:
             return pull
         raise
 

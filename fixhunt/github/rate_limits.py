@@ -6,17 +6,17 @@ from contextvars import ContextVar
 from typing import Protocol
 
 
-class RateLimits(Protocol):
+class SharedRateLimits(Protocol):
     def seconds_left(self, installation_id: int) -> float: ...
 
     def note(self, installation_id: int, seconds: float) -> None: ...
 
 
-_shared: ContextVar[RateLimits | None] = ContextVar("limits", default=None)
+_shared: ContextVar[SharedRateLimits | None] = ContextVar("limits", default=None)
 
 
 @contextmanager
-def sharing(limits: RateLimits) -> Iterator[None]:
+def sharing(limits: SharedRateLimits) -> Iterator[None]:
     token = _shared.set(limits)
     try:
         yield
@@ -30,5 +30,6 @@ def seconds_left(installation_id: int | None) -> float:
 
 
 def note(installation_id: int | None, seconds: float) -> None:
-    if installation_id and (limits := _shared.get()):
+    limits = _shared.get()
+    if limits and installation_id:
         limits.note(installation_id, seconds)

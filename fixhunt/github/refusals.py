@@ -51,9 +51,10 @@ def _wait(response: httpx.Response, message: str) -> float | None:
         return None
     headers = response.headers
     spent = headers.get("x-ratelimit-remaining") == "0"
-    if (stated := headers.get("retry-after", "")).isdecimal():
+    stated, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
+    if stated.isdecimal():
         return float(stated)
-    if spent and (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
+    if spent and reset.isdecimal():
         return max(float(reset) - _now_at_github(headers), 1)
     named = any(words in message.lower() for words in ["rate limit", "abuse detection"])
     return UNSTATED_WAIT_SECONDS if spent or stated or named or response.status_code == 429 else None

@@ -1,7 +1,7 @@
 """What hunting needs of a language: making examples run, bending them, shrinking them, running many."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -57,36 +57,18 @@ class ProgramHost(Protocol):
     def compiler(self, file: str, output: str) -> list[str]: ...
 
 
-class Dialect(Protocol):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Dialect:
     """Generates and runs one language's programs."""
 
-    @property
-    def extension(self) -> str: ...
-
-    @property
-    def fences(self) -> tuple[str, ...]:
-        """The languages that name this one after the ``` of a rule's documentation."""
-
-    @property
-    def batch(self) -> int:
-        """How many mutants of one rule to try at a time, which should take about a second."""
-
-    @property
-    def introspection(self) -> re.Pattern[str]:
-        """Marks a program that looks at its own code."""
-
-    @property
-    def unspecified(self) -> re.Pattern[str] | None:
-        """Marks a program whose output the language leaves open."""
-
-    def runnable(self, example: str, rng: Random) -> list[str]:
-        """A few programs that run the example on plain values and print what it does, plainest first."""
-
-    def mutants(self, program: str, fixed: str, rng: Random, count: int) -> list[Mutant]:
-        """Up to `count` variants, each with one hazard at or around the place where `fixed` differs."""
-
-    def reductions(self, program: str) -> list[str]:
-        """Smaller programs, boldest first. They need not be valid."""
-
-    def run_all(self, host: ProgramHost, programs: Sequence[str]) -> list[QuickRun]:
-        """In as few sandboxes as it takes. Thread-safe."""
+    extension: str
+    fences: tuple[str, ...]  # the languages that name this one after the ``` of a rule's documentation
+    batch: int  # how many mutants of one rule to try at a time, which should take about a second
+    introspection: re.Pattern[str]  # marks a program that looks at its own code
+    unspecified: re.Pattern[str] | None = None  # marks a program whose output the language leaves open
+    # Of an example: a few programs that run it on plain values and print what it does, plainest first.
+    runnable: Callable[[str, Random], list[str]]
+    # Of a program, its fixed form and a count: up to so many variants, each with one hazard near the fix.
+    mutants: Callable[[str, str, Random, int], list[Mutant]]
+    reductions: Callable[[str], list[str]]  # smaller programs, boldest first, which need not be valid
+    run_all: Callable[[ProgramHost, Sequence[str]], list[QuickRun]]  # in few sandboxes; thread-safe

@@ -1,4 +1,4 @@
-"""The protocol that each language sits behind."""
+"""What a scan needs of a language, and the terms in which it asks."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -76,31 +76,30 @@ class Probe(Protocol):
         """`reports` are the files that the run left in the exchange folder."""
 
 
-class Language(Protocol):
-    @property
-    def build_error(self) -> re.Pattern[str]:
-        """Marks output that stops at a parse, import or compile error."""
+class Language:
+    """What a scan needs of a language. Each one overrides what it knows.
 
-    @property
-    def no_tests(self) -> re.Pattern[str]:
-        """Marks the output of a runner that found nothing to run."""
+    As it stands, it serves a scan of hunks in any other language, where the command has to be given.
+    """
 
-    @property
-    def dependency_files(self) -> tuple[str, ...]:
-        """Globs of the manifests and lock files that decide what set-up installs."""
-
-    @property
-    def runtime_command(self) -> str:
-        """A shell command that prints the runtime's version."""
+    build_error = re.compile(r"(?!)")  # marks output that stops at a parse, import or compile error
+    no_tests = re.compile(r"(?!)")  # marks the output of a runner that found nothing to run
+    # Globs of the manifests and lock files that decide what set-up installs.
+    dependency_files: tuple[str, ...] = ("*.lock", "*.sum")
+    runtime_command = "true"  # a shell command that prints the runtime's version
 
     def recipes(self, situation: Situation) -> Iterator[Recipe]:
         """The ways to set the project up and test it, likeliest first. Each is tried until one works."""
+        yield Recipe()
 
     def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> Probe | None:
-        """None where the language can't tell which code a command runs."""
+        """Marks that tell which fixes a command runs. None where the language has no way to tell."""
+        return None
 
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         """The file's fixes that change only layout or comments."""
+        return set()
 
     def too_new(self, project: Project, changes: Changes, read: Read) -> dict[str, str]:
         """By file, a clause on a feature that the changes bring in and the oldest declared runtime lacks."""
+        return {}

@@ -1,6 +1,7 @@
-"""Reading tree-sitter's nodes."""
+"""Reading tree-sitter's nodes, and describing edits to their text."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -44,3 +45,27 @@ def around(node: Node, *kinds: str) -> Node | None:
 
 def is_field(node: Node, name: str, *of: str) -> bool:
     return bool(node.parent and node.parent.type in of and node.parent.child_by_field_name(name) == node)
+
+
+def parent_type(node: Node) -> str:
+    return node.parent.type if node.parent else ""
+
+
+class TextEdit(NamedTuple):
+    """A range of bytes, and what replaces it."""
+
+    start: int
+    end: int
+    text: str
+
+
+def replace(node: Node, new: str) -> TextEdit:
+    return TextEdit(node.start_byte, node.end_byte, new)
+
+
+def before(node: Node, new: str) -> TextEdit:
+    return TextEdit(node.start_byte, node.start_byte, new)
+
+
+def after(node: Node, new: str) -> TextEdit:
+    return TextEdit(node.end_byte, node.end_byte, new)

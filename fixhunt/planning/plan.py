@@ -9,7 +9,6 @@ from typing import Generic, Self, TypeVar
 
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Language
-from fixhunt.languages.other import Other
 from fixhunt.languages.registry import language_named
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.linters.specs import load_spec, load_specs, spec_named
@@ -158,4 +157,4 @@ def language_of(files: Collection[str], settings: Settings) -> tuple[Language, t
     counts = Counter(name for name in extensions for file in files if file.endswith(extensions[name]))
     for name, _ in counts.most_common(1):
         return language_named(name), extensions[name]
-    return Other(), ()
+    return Language(), ()

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.observation import Observation
-from fixhunt.domain.result import Conclusion, Problem, RuleResult, ScanResult, Tool
+from fixhunt.domain.result import Conclusion, Problem, ScanResult, Tool
 from fixhunt.domain.spend import Spend
 from fixhunt.report.phrases import coverage_line
 from fixhunt.report.remedies import accept_lines, joined_off_switches
@@ -25,7 +25,7 @@ def scan_document(result: ScanResult) -> Document:
         "setup": result.setup,
         "runs": result.runs,
         "seconds": round(result.seconds, 3),
-        "rules": [_rule(rule) for rule in result.rules],
+        "rules": [asdict(rule) for rule in result.rules],
         "findings": [_finding(finding) for finding in result.findings],
         "accepted": [_finding(finding) for finding in result.accepted],
         "accept_lines": "".join(f"{line}\n" for line in accept_lines(result)),
@@ -37,11 +37,11 @@ def scan_document(result: ScanResult) -> Document:
         "undecided_sites": [_site(each.site) | {"reason": each.reason} for each in result.undecided_sites],
         "coverage": result.coverage,
         "coverage_line": coverage_line(result),
-        "set_aside": set_aside_documents(result),
+        "set_aside": [asdict(each) for each in result.set_aside],
         "left_out": [asdict(each) for each in result.left_out],
         "notes": result.notes,
         "spend": spend_document(result.spend),
-        "problem": _problem(result.problem) if result.problem else None,
+        "problem": asdict(result.problem) if result.problem else None,
     }
     if result.problem and result.conclusion is Conclusion.UNDECIDED:
         document |= problem_keys(result.problem)
@@ -52,27 +52,9 @@ def tool_document(tool: Tool) -> Document:
     return {"id": tool.id, "version": tool.version}
 
 
-def set_aside_documents(result: ScanResult) -> list[Document]:
-    return [{"test": aside.test, "reason": aside.reason} for aside in result.set_aside]
-
-
 def problem_keys(problem: Problem) -> Document:
     summary = " ".join(filter(None, [problem.cause, problem.remedy]))
-    return {"error": "\n".join(filter(None, [summary, problem.detail])), "problem": _problem(problem)}
-
-
-def _problem(problem: Problem) -> Document:
-    return {"cause": problem.cause, "remedy": problem.remedy, "detail": problem.detail}
-
-
-def _rule(rule: RuleResult) -> Document:
-    return {
-        "rule": rule.rule,
-        "sites": rule.sites,
-        "verdict": rule.verdict,
-        "in_safe_patch": rule.in_safe_patch,
-        "left_behind": rule.left_behind,
-    }
+    return {"error": "\n".join(filter(None, [summary, problem.detail])), "problem": asdict(problem)}
 
 
 def _finding(finding: Finding) -> Document:
@@ -90,7 +72,7 @@ def _finding(finding: Finding) -> Document:
         "tests": finding.tests,
         "before": observation_document(finding.before) if finding.before else None,
         "after": observation_document(finding.after) if finding.after else None,
-        "off_switch": {"file": switch.file, "text": switch.text} if switch else None,
+        "off_switch": asdict(switch) if switch else None,
     } | evidence_keys(finding)
 
 

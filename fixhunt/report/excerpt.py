@@ -1,8 +1,9 @@
 """Picks the few lines of a run's output that show how it differs from another run's."""
 
 import re
-from collections.abc import Sequence
 
+from fixhunt.domain.fix import shared_start
+from fixhunt.domain.observation import Observation
 from fixhunt.report.text import LINE_LENGTH, clipped, output_lines
 
 # What test runners and interpreters put on the lines that say what went wrong.
@@ -27,7 +28,7 @@ def _choose(lines: list[str], others: list[str], limit: int) -> list[int]:
     new = [index for index, line in enumerate(lines) if line.strip() and line not in seen]
     if not new:
         # Lines were dropped, repeated or reordered: show where the two part.
-        start = max(0, min(_parting(lines, others) - 1, len(lines) - limit))
+        start = max(0, min(shared_start(lines, others) - 1, len(lines) - limit))
         return list(range(start, start + limit))
     if len(new) <= limit:
         return new
@@ -38,11 +39,21 @@ def _choose(lines: list[str], others: list[str], limit: int) -> list[int]:
 
 def _shortened(line: str, counterpart: str) -> str:
     """A long line is cut around the place where it leaves its counterpart."""
-    start = _parting(line, counterpart) - LINE_LENGTH // 4
+    start = shared_start(line, counterpart) - LINE_LENGTH // 4
     return clipped(f"…{line[start:]}" if len(line) > LINE_LENGTH and start > 0 else line)
 
 
-def _parting(one: Sequence[str], other: Sequence[str]) -> int:
-    """The length of what both start with."""
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((index for index, (mine, theirs) in pairs if mine != theirs), min(len(one), len(other)))
+def _run_lines(title: str, run: Observation, other: Observation, limit: int) -> list[str]:
+    """How `run` ended, and below that up to `limit` lines of each stream that differs from `other`'s."""
+    lines = [f"{title}: {run.ending}"]
+    for own, others in [(run.stdout, other.stdout), (run.stderr, other.stderr)]:
+        if own != others:
+            lines += [f"  {line}" for line in telling_lines(own, others, limit)]
+    return lines
+
+
+def before_and_after(before: Observation, after: Observation, limit: int) -> str:
+    """Both runs as plain text."""
+    return "\n".join(
+        [*_run_lines("Before", before, after, limit), "", *_run_lines("After", after, before, limit)]
+    )

@@ -47,7 +47,7 @@ def _finding(finding: Finding, reproducer: Reproducer) -> Document:
     return {
         "rule": finding.rule,
         "kind": finding.kind,
-        "safe": _is_labelled_safe(finding),
+        "safe": finding.is_labelled_safe,
         "cause": reproducer.cause,
         "programs": reproducer.programs,
         "effect": finding.effect,
@@ -59,10 +59,6 @@ def _finding(finding: Finding, reproducer: Reproducer) -> Document:
         "commands": reproducer.commands,
         "standing": reproducer.standing,
     } | evidence_keys(finding)
-
-
-def _is_labelled_safe(finding: Finding) -> bool:
-    return all(site.safe for site in finding.sites)
 
 
 def print_hunt(console: Console, result: HuntResult) -> None:
@@ -89,7 +85,7 @@ def _print_finding(page: Page, finding: Finding, reproducer: Reproducer, result:
     page.gap()
     page.line(plain(f"{finding.rule} {KINDS[finding.kind]}: {reproducer.cause}", "bold red"), margin="")
     facts = [
-        f"labelled {'safe' if _is_labelled_safe(finding) else 'unsafe'}",
+        f"labelled {'safe' if finding.is_labelled_safe else 'unsafe'}",
         counted(reproducer.programs, "program"),
     ]
     if reproducer.standing and result.against:

@@ -15,7 +15,7 @@ from fixhunt.report.document import (
     tool_document,
 )
 from fixhunt.report.phrases import counted
-from fixhunt.report.text import bounded, output_lines, plain, problem_block
+from fixhunt.report.text import output_lines, plain, problem_block, quoted_output
 
 _DETAIL_LINES = 15
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
@@ -72,8 +72,7 @@ def _lines(result: RepairResult) -> Iterator[Text]:
         yield plain(_HEADLINES[result.outcome], "bold red")
         for last in result.rejections[-1:]:
             yield plain(f"The last try: {last.reason}")
-            for line in bounded(output_lines(last.detail), _DETAIL_LINES):
-                yield plain("  │ ", "dim") + plain(line)
+            yield from quoted_output(last.detail, _DETAIL_LINES)
     said = result.problem.detail if result.problem else ""
     yield from (plain("Note: ", "yellow") + plain(note) for note in result.notes if note not in said)
     if result.runs:

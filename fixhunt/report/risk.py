@@ -81,6 +81,6 @@ def harms(findings: Sequence[Finding]) -> str:
 
 def _harm(finding: Finding) -> str:
     cause = finding.reproducer.cause if finding.reproducer else ""
-    unsafe = "" if all(site.safe for site in finding.sites) else "labelled unsafe"
+    unsafe = "" if finding.is_labelled_safe else "labelled unsafe"
     remarks = ", ".join(filter(None, [cause, unsafe]))
     return KINDS[finding.kind] + (f" ({remarks})" if remarks else "")

@@ -5,13 +5,14 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from importlib.metadata import version
 from urllib.parse import quote
 
 from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.result import ScanResult
 from fixhunt.report import phrases
-from fixhunt.report.document import Document, set_aside_documents, tool_document
+from fixhunt.report.document import Document, tool_document
 from fixhunt.report.markdown.rendering import printable, render
 from fixhunt.report.remedies import joined_off_switches
 from fixhunt.report.text import DETAIL_LINES, bounded, clipped, output_lines
@@ -44,7 +45,7 @@ def sarif_log(result: ScanResult, locate: Locate) -> Document:
             "base": result.base,
             "runs": result.runs,
             "coverage": result.coverage,
-            "setAside": set_aside_documents(result),
+            "setAside": [asdict(each) for each in result.set_aside],
         },
     }
     return {"$schema": SCHEMA_URI, "version": "2.1.0", "runs": [run]}

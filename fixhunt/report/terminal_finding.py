@@ -92,11 +92,8 @@ def _print_run(page: Page, title: str, run: Observation | None, other: Observati
     if run is None:
         return
     other = other or Observation(None, "", "")
-    ending = (
-        "timed out" if run.timed_out else "stopped at a limit" if run.exit is None else f"exit {run.exit}"
-    )
     page.gap()
-    page.line(plain(f"{title}  ", "bold") + plain(ending, "green" if run.exit == 0 else "red"))
+    page.line(plain(f"{title}  ", "bold") + plain(run.ending, "green" if run.exit == 0 else "red"))
     # A stream that is the same in both runs says nothing about the fix.
     streams = [
         pair for pair in [(run.stdout, other.stdout), (run.stderr, other.stderr)] if pair[0] != pair[1]

@@ -39,10 +39,13 @@ def bounded(lines: list[str], limit: int) -> list[str]:
     return [clipped(line) for line in lines]
 
 
+def quoted_output(output: str, limit: int) -> list[Text]:
+    """Up to `limit` lines of a program's output, behind a bar."""
+    return [plain("  │ ", "dim") + plain(line) for line in bounded(output_lines(output), limit)]
+
+
 def problem_block(problem: Problem) -> Text:
-    lines = [plain(problem.cause, "bold red")]
-    for line in bounded(output_lines(problem.detail), DETAIL_LINES):
-        lines.append(plain("  │ ", "dim") + plain(line))
+    lines = [plain(problem.cause, "bold red"), *quoted_output(problem.detail, DETAIL_LINES)]
     if problem.remedy:
         lines.append(plain(problem.remedy))
     return Text("\n").join(lines)

@@ -53,9 +53,7 @@ def selected(known: list[Facet], selection: FindingFilter) -> list[Facet]:
 def total(counts: Iterable[Facet | Count]) -> Count:
     findings = programs = scanned = 0
     for each in counts:
-        findings, programs, scanned = (
-            findings + each.findings,
-            programs + each.programs,
-            scanned + each.scanned,
-        )
+        findings += each.findings
+        programs += each.programs
+        scanned += each.scanned
     return Count(findings, programs, scanned)

@@ -9,8 +9,7 @@ from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult, RuleHunt
 from fixhunt.hunting.confirm import IN_THE_EXAMPLE, INTROSPECTION
 from fixhunt.hunting.examine import examine
 from fixhunt.hunting.options import HuntOptions, Journal
-from fixhunt.hunting.other_release import compared
-from fixhunt.hunting.pipeline import hunt
+from fixhunt.hunting.pipeline import compared, hunt
 from fixhunt.hunting.workbench import ToolChoice, open_workbench
 from fixhunt.settings import load_settings
 from tests.projects import write

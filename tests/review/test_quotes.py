@@ -1,6 +1,6 @@
 import pytest
 
-from fixhunt.review.judge import documented_sentence
+from fixhunt.review.reviewer import documented_sentence
 
 DOCS = """\
 ## Why is this bad at all?

@@ -13,8 +13,8 @@ from fixhunt.domain.fix import Edit, Fix, Fixed
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.errors import FixhuntError
+from fixhunt.languages import language as languages
 from fixhunt.languages.language import OUTSIDE_RUNNER, Reach
-from fixhunt.languages.other import Other
 from fixhunt.planning.config import RepositoryConfig
 from fixhunt.planning.options import ScanOptions
 from fixhunt.planning.plan import CheckoutPlan
@@ -141,7 +141,7 @@ def simulate(suite, monkeypatch, accepted=(), **options):
         reached = {fix: frozenset(name for name in ran if fix.file in ran[name].runs) for fix in fixes}
         return Reach(True, reached)
 
-    class Language(Other):
+    class Language(languages.Language):
         def probe(self, *_):
             return SimpleNamespace(changes={}, env={}, read=read_probe)
 

@@ -1,18 +1,17 @@
 """What a scan needs of C and C++."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from fixhunt.domain.fix import Changes, Fix
-from fixhunt.languages.language import Language, Read, Recipe, Situation
+from fixhunt.domain.fix import Fix
+from fixhunt.languages.language import Language, Recipe, Situation
 from fixhunt.languages.trees import Grammar, plain_parts
-from fixhunt.project import Project
 
 _GRAMMAR = Grammar("tree_sitter_cpp.language", partial(plain_parts, pragma=re.compile(rb"\\\s*$")))
 
 
-class Cpp:
+class Cpp(Language):
     build_error = re.compile(
         r"(?m)^\S.*:(?:N|\d+): (?:fatal )?error: |\bundefined reference to "
         r"|^CMake Error\b|\bld(?:\.\w+)?: error"
@@ -43,14 +42,8 @@ class Cpp:
             # A makefile may not know which headers an object depends on, so it remakes everything.
             yield Recipe(f"make -B {target[1]}")
 
-    def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> None:
-        return None
-
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         return _GRAMMAR.same_syntax_tree(source, fixes)
-
-    def too_new(self, project: Project, changes: Changes, read: Read) -> dict[str, str]:
-        return {}
 
 
 def _with_cmake(situation: Situation) -> Recipe:
@@ -67,4 +60,4 @@ def _with_cmake(situation: Situation) -> Recipe:
     return Recipe(run, configure) if situation.setup is None else Recipe(f"{configure} && {run}")
 
 
-LANGUAGE: Language = Cpp()
+LANGUAGE = Cpp()

@@ -9,7 +9,7 @@ from fixhunt.languages.javascript.syntax import same_syntax_tree
 from fixhunt.languages.language import Language
 
 
-class JavaScript:
+class JavaScript(Language):
     build_error = re.compile(
         r"(?m)^\s*(?:# )?SyntaxError\b(?!.*\bJSON\b)|\berror TS\d+:|\bCannot find (?:module|package) '"
         r"|\bERR_(?:MODULE_NOT_FOUND|REQUIRE_ESM|UNKNOWN_BUILTIN_MODULE|UNKNOWN_FILE_EXTENSION)\b"
@@ -43,4 +43,4 @@ class JavaScript:
     too_new = staticmethod(too_new)
 
 
-LANGUAGE: Language = JavaScript()
+LANGUAGE = JavaScript()

@@ -9,7 +9,7 @@ from fixhunt.languages.python.runtime import too_new
 from fixhunt.languages.python.syntax import same_syntax_tree
 
 
-class Python:
+class Python(Language):
     build_error = re.compile(
         r"(?m)^(?:E +)?(?:Syntax|Indentation|Tab|Import|ModuleNotFound)Error\b|: No module named"
     )
@@ -28,4 +28,4 @@ class Python:
     too_new = staticmethod(too_new)
 
 
-LANGUAGE: Language = Python()
+LANGUAGE = Python()

@@ -7,13 +7,13 @@ coverage tool. Marks in the source reach every interpreter, subprocess and built
 import io
 import json
 import tokenize
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 from fixhunt.domain.fix import Changes, Edit, Fix, splice
 from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Mark, Reach, Read
 from fixhunt.languages.python.marks import marks_for
-from fixhunt.languages.python.modules import stale_files
 from fixhunt.languages.python.syntax import Spans, parse
 from fixhunt.languages.registry import HOOKS
 
@@ -115,3 +115,46 @@ def _first_line_of_code(source: bytes) -> int:
                 if not is_future and token.type != tokenize.STRING and token.string not in ("(", ")", ";"):
                     return line[0].start[0]
     return len(source) + 1
+
+
+_SOURCE_FOLDERS = ("src", "lib", "python")
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+# Names that many unrelated packages and folders share.
+_GENERIC = frozenset({"conftest", "setup", "test", "tests", "docs", "examples", "sitecustomize"})
+
+
+def stale_files(
+    fixed: Iterable[str], files: Collection[str], read: Read, foreign: Iterable[tuple[str, str, int]]
+) -> dict[str, str]:
+    """`foreign` has the name, path and size of each imported module that is not one of the copy's files."""
+    known = set(files)
+    by_name: dict[str, list[tuple[str, int]]] = {}
+    for module, path, size in sorted(foreign):
+        by_name.setdefault(module, []).append((path, size))
+    stale = {}
+    for file in sorted(name for name in fixed if name.endswith(".py")):
+        module_path = PurePosixPath(file.removesuffix(".py").removesuffix("/__init__"))
+        # A namespace package has no __init__.py, so any folder above that isn't a package may be the root.
+        for root in (folder for folder in module_path.parents if str(folder / "__init__.py") not in known):
+            parts = module_path.relative_to(root).parts
+            if not parts or parts[0] in _GENERIC:
+                continue
+            in_package = str(root / parts[0] / "__init__.py") in known
+            for path, size in by_name.get(".".join(parts), ()):
+                # Elsewhere, a lone script may share its name with a library by chance.
+                alike = in_package or 0 < size == len(read(file) or b"")
+                if _is_import_root(root, known) or (alike and not _is_vendored(root)):
+                    stale[file] = path
+    return stale
+
+
+def _is_import_root(folder: PurePosixPath, files: Collection[str]) -> bool:
+    if folder.name in _SOURCE_FOLDERS:
+        folder = folder.parent
+    return not folder.name or (not _is_vendored(folder) and any(str(folder / n) in files for n in _MANIFESTS))
+
+
+def _is_vendored(folder: PurePosixPath) -> bool:
+    return any(
+        word in part for part in folder.parts for word in ("vendor", "third", "extern", "test", "fixture")
+    )

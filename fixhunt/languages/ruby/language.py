@@ -1,11 +1,11 @@
 """What a scan needs of Ruby."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from fixhunt.domain.fix import Changes, Fix
-from fixhunt.languages.language import Language, Read, Recipe, Situation
+from fixhunt.domain.fix import Fix
+from fixhunt.languages.language import Language, Recipe, Situation
 from fixhunt.languages.trees import Grammar, plain_parts, text_of
 from fixhunt.project import Project
 
@@ -18,7 +18,7 @@ _PLAIN_STRING = re.compile(rb"""(['"])([^'"\\#]*)\1""")
 _INSTALL = 'bundle config set --global path "$HOME/.bundle/gems" && bundle install'
 
 
-class Ruby:
+class Ruby(Language):
     build_error = re.compile(
         r"(?m)\((?:SyntaxError|LoadError)\)$|^\s*(?:SyntaxError|LoadError):"
         r"|^Could not (?:find gem|locate Gemfile)"
@@ -39,14 +39,8 @@ class Ruby:
         needed = not (situation.own and situation.run) or "bundle" in str(situation.run)
         yield Recipe(run and f"bundle exec {run}", _INSTALL if needed and not ready else None)
 
-    def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> None:
-        return None
-
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         return GRAMMAR.same_syntax_tree(source, fixes)
-
-    def too_new(self, project: Project, changes: Changes, read: Read) -> dict[str, str]:
-        return {}
 
 
 def _test_command(project: Project) -> str | None:
@@ -70,4 +64,4 @@ def _parts(node: "Node") -> Sequence["Node | bytes"]:
 GRAMMAR = Grammar("tree_sitter_ruby.language", _parts)
 
 
-LANGUAGE: Language = Ruby()
+LANGUAGE = Ruby()

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 from fixhunt.domain.finding import Finding, Site
-from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Conclusion, Problem, ScanResult, Verdict
 from fixhunt.github.checks import (
     APPLY,
@@ -17,10 +16,10 @@ from fixhunt.github.checks import (
 )
 from fixhunt.planning.config import faulty_place
 from fixhunt.report import phrases
-from fixhunt.report.excerpt import telling_lines
-from fixhunt.report.markdown.rendering import MAX_BYTES, printable, render
+from fixhunt.report.excerpt import before_and_after
+from fixhunt.report.markdown.rendering import MAX_BYTES, excerpt, printable, render
 from fixhunt.report.remedies import accept_lines, joined_off_switches
-from fixhunt.report.text import DETAIL_LINES, bounded, clipped, output_lines
+from fixhunt.report.text import DETAIL_LINES, clipped
 
 OUTPUT_LINES = 10
 DIFF_LINES = 40
@@ -107,7 +106,7 @@ def _summary(
             room=room,
             in_app=in_app,
             whole_repository=whole_repository,
-            detail=_excerpt(detail, room.detail_lines),
+            detail=excerpt(detail, room.detail_lines),
             phrases=phrases,
             switches=joined_off_switches(result.findings),
             accept=accept_lines(result),
@@ -124,13 +123,15 @@ def _safe_patch(result: ScanResult, url: str | None) -> str:
     if not result.safe_patch:
         return ""
     is_text = not _NOT_TEXT.search(result.safe_patch)
-    if is_text and _fits(whole := render("safe_patch", patch=result.safe_patch, url=url)):
+    whole = render("safe_patch", patch=result.safe_patch, url=url) if is_text else ""
+    if whole and _fits(whole):
         return whole
     return render("safe_patch_withheld", is_text=is_text, url=url)
 
 
 def _config_annotations(problem: Problem | None) -> list[Annotation]:
-    if not (problem and (place := faulty_place(problem.cause))):
+    place = faulty_place(problem.cause) if problem else None
+    if not (problem and place):
         return []
     message = printable(f"{clipped(problem.cause)}\n{problem.remedy}".strip())
     file, line = place
@@ -155,33 +156,13 @@ def _annotation(finding: Finding, site: Site) -> Annotation:
 
 
 def _diff(finding: Finding) -> str:
-    return _excerpt(finding.patch, DIFF_LINES)
+    return excerpt(finding.patch, DIFF_LINES)
 
 
 def _runs(finding: Finding) -> str:
     if not (finding.before and finding.after):
         return ""
-    lines = [
-        *_run("Before", finding.before, finding.after),
-        "",
-        *_run("After", finding.after, finding.before),
-    ]
-    return printable("\n".join(lines))
-
-
-def _run(title: str, run: Observation, other: Observation) -> list[str]:
-    ending = (
-        "timed out" if run.timed_out else "stopped at a limit" if run.exit is None else f"exit {run.exit}"
-    )
-    lines = [f"{title}: {ending}"]
-    for own, others in [(run.stdout, other.stdout), (run.stderr, other.stderr)]:
-        if own != others:
-            lines += [f"  {line}" for line in telling_lines(own, others, OUTPUT_LINES)]
-    return lines
-
-
-def _excerpt(output: str, limit: int) -> str:
-    return printable("\n".join(bounded(output_lines(output), limit)))
+    return printable(before_and_after(finding.before, finding.after, OUTPUT_LINES))
 
 
 def _fits(markdown: str, limit: int = MAX_TEXT_BYTES) -> bool:

@@ -68,13 +68,10 @@ def _scan_commands(finding: Finding, scan: ScanResult | None) -> list[str]:
 
 
 def _run(title: str, run: Observation, other: Observation) -> _Run:
-    ending = (
-        "timed out" if run.timed_out else "stopped at a limit" if run.exit is None else f"exit {run.exit}"
-    )
     pairs = {"stdout": (run.stdout, other.stdout), "stderr": (run.stderr, other.stderr)}
     streams = {
         name: printable("\n".join(telling_lines(own, others, OUTPUT_LINES)))
         for name, (own, others) in pairs.items()
         if own
     }
-    return _Run(title, ending, streams)
+    return _Run(title, run.ending, streams)

@@ -2,7 +2,7 @@ import pytest
 
 from fixhunt.languages.language import Recipe, Situation
 from fixhunt.languages.python.detect import recipes
-from fixhunt.languages.python.modules import stale_files
+from fixhunt.languages.python.probe import stale_files
 from fixhunt.project import Project
 from tests.projects import blamed, scan_folder, write
 

@@ -4,7 +4,7 @@ from fixhunt.hunting.confirm import UNSPECIFIED
 from fixhunt.hunting.options import HuntOptions
 from fixhunt.hunting.pipeline import hunt
 from fixhunt.hunting.workbench import ToolChoice
-from fixhunt.languages.python.hunting.nonsense import nonsense_in
+from fixhunt.languages.python.hunting.mutate import nonsense_in
 from fixhunt.settings import load_settings
 
 

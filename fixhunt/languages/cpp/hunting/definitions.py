@@ -6,16 +6,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from fixhunt.languages.cpp.hunting.fix_site import CppFixSite
-from fixhunt.languages.cpp.hunting.source import (
-    after,
-    before,
-    first,
-    name_of,
-    parent_type,
-    replace,
-    text,
-    walk,
-)
+from fixhunt.languages.cpp.hunting.source import first, name_of
+from fixhunt.languages.nodes import after, before, parent_type, replace, text, walk
 
 _CONSTRUCTORS = (
     '@(std::initializer_list<int>) { std::puts("list"); }',

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from fixhunt.languages.cpp.hunting.fix_site import CppFixSite
-from fixhunt.languages.cpp.hunting.source import after, before, parent_type, replace, text, walk
+from fixhunt.languages.nodes import TextEdit, after, before, parent_type, replace, text, walk
 
 _LOOSE_OPERANDS = ("@ + 1", "@ & 2", "@ || false", "true ? @ : @", "@ ? 0 : 2", "0, @", "@ = 2", "@ == 1")
 _TIGHT_CONTEXTS = ("@ * 3", "7 - @", "!@", "-@", "@ == 0", "@ + 2", "sizeof(@)", "@ ? 2 : 3", "true && @")
@@ -67,7 +67,7 @@ def glued_tokens(fix_site: CppFixSite) -> Iterator[str]:
         yield fix_site.edited(replace(statement, tight))
     for node in fix_site.results or fix_site.expressions:
         gap = len(fix_site.data[: node.start_byte].rstrip(b" "))
-        yield fix_site.edited((gap, node.end_byte, f"({text(node)})"))
+        yield fix_site.edited(TextEdit(gap, node.end_byte, f"({text(node)})"))
         yield fix_site.edited(replace(node, f"not({text(node)})"))
         yield fix_site.edited(replace(node, f"{text(node)}and true"))
         yield fix_site.edited(replace(node, f"1-{text(node)}"))
@@ -95,7 +95,9 @@ def through_pointers(fix_site: CppFixSite) -> Iterator[str]:
         yield fix_site.edited(*(replace(twin, f"(*&{text(twin)})") for twin in twins))
         dots = [twin.next_sibling for twin in twins if twin.next_sibling and text(twin.next_sibling) == "."]
         if dots:
-            arrows = ((dot.start_byte - len(text(node)), dot.end_byte, f"(&{text(node)})->") for dot in dots)
+            arrows = (
+                TextEdit(dot.start_byte - len(text(node)), dot.end_byte, f"(&{text(node)})->") for dot in dots
+            )
             yield fix_site.edited(*arrows)
         else:
             yield fix_site.edited(*(before(twin, "*&") for twin in twins))

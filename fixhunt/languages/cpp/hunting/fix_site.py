@@ -6,15 +6,8 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from fixhunt.languages.cpp.hunting.source import (
-    CppProgram,
-    ancestors,
-    first,
-    name_of,
-    parent_type,
-    text,
-    walk,
-)
+from fixhunt.languages.cpp.hunting.source import CppProgram, ancestors, first, name_of
+from fixhunt.languages.nodes import parent_type, text, walk
 
 BLOCKS = ("compound_statement", "field_declaration_list", "declaration_list", "translation_unit")
 DECLARATIONS = ("declaration", "field_declaration", "parameter_declaration", "for_range_loop")

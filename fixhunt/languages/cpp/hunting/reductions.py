@@ -6,15 +6,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from fixhunt.languages.cpp.hunting.fix_site import BLOCKS, SCAFFOLDING
-from fixhunt.languages.cpp.hunting.source import (
-    CppProgram,
-    is_heavy,
-    name_of,
-    parent_type,
-    replace,
-    text,
-    walk,
-)
+from fixhunt.languages.cpp.hunting.source import CppProgram, is_heavy, name_of
+from fixhunt.languages.nodes import TextEdit, parent_type, replace, text, walk
 
 MOST, MOST_IF_HEAVY = 14, 4
 
@@ -94,7 +87,7 @@ def _is_overload(node: Node) -> bool:
 
 def _without(source: CppProgram, node: Node) -> str:
     last = node.next_sibling if node.next_sibling and text(node.next_sibling) == ";" else node
-    return source.edited((node.start_byte, last.end_byte, ""))
+    return source.edited(TextEdit(node.start_byte, last.end_byte, ""))
 
 
 def _tidy(program: str) -> str:

@@ -6,8 +6,9 @@ import signal
 from collections.abc import Sequence
 from pathlib import Path
 
-from fixhunt.languages.cpp.hunting.source import CppProgram, before, headers, text, without_includes
+from fixhunt.languages.cpp.hunting.source import CppProgram, headers, without_includes
 from fixhunt.languages.dialect import BUILD_SECONDS, Ending, ProgramHost, QuickRun
+from fixhunt.languages.nodes import before, text
 
 UNDEFINED = QuickRun(Ending.ERROR, error="undefined behavior")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
-Edit = tuple[int, int, str]  # a range of bytes, and what replaces it
+from fixhunt.languages.nodes import TextEdit, text, walk
 
 _LANGUAGE = Language(tree_sitter_cpp.language())
 _INCLUDE = re.compile(r"(?m)^[ \t]*#[ \t]*include[ \t]*<([^>\n]+)>.*")
@@ -24,7 +24,7 @@ class CppProgram:
     def all(self, *types: str) -> list[Node]:
         return [node for node in self.nodes if node.type in types]
 
-    def edited(self, *edits: Edit, needs: str = "") -> str:
+    def edited(self, *edits: TextEdit, needs: str = "") -> str:
         """`needs` is a definition that the edits rely on. It goes after the includes, once."""
         data = self.data
         for start, end, new in sorted(edits, key=lambda edit: edit[:2], reverse=True):
@@ -41,29 +41,6 @@ class CppProgram:
         return "\n" + " " * (len(line) - len(line.lstrip(b" ")))
 
 
-def replace(node: Node, new: str) -> Edit:
-    return node.start_byte, node.end_byte, new
-
-
-def before(node: Node, new: str) -> Edit:
-    return node.start_byte, node.start_byte, new
-
-
-def after(node: Node, new: str) -> Edit:
-    return node.end_byte, node.end_byte, new
-
-
-def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
-
-
-def walk(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        yield (node := pending.pop())
-        pending += reversed(node.children)
-
-
 def ancestors(node: Node) -> Iterator[Node]:
     while node.parent:
         yield (node := node.parent)
@@ -71,10 +48,6 @@ def ancestors(node: Node) -> Iterator[Node]:
 
 def first(nodes: Iterable[Node], *types: str) -> Node | None:
     return next((node for node in nodes if node.type in types), None)
-
-
-def parent_type(node: Node) -> str:
-    return node.parent.type if node.parent else ""
 
 
 def name_of(declaration: Node) -> str:

@@ -6,16 +6,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from fixhunt.languages.cpp.hunting.fix_site import DECLARATIONS, CppFixSite
-from fixhunt.languages.cpp.hunting.source import (
-    Edit,
-    after,
-    before,
-    name_of,
-    parent_type,
-    replace,
-    text,
-    walk,
-)
+from fixhunt.languages.cpp.hunting.source import name_of
+from fixhunt.languages.nodes import TextEdit, after, before, parent_type, replace, text, walk
 
 _SURROUNDINGS = (
     'if (sizeof(int) > 1)\n  @\nelse\n  std::puts("else");',
@@ -122,7 +114,7 @@ def name_clashes(fix_site: CppFixSite) -> Iterator[str]:
             yield fix_site.edited(*(replace(use, new) for use in uses))
 
 
-def _beside(fix_site: CppFixSite, statement: Node, code: str) -> list[Edit]:
+def _beside(fix_site: CppFixSite, statement: Node, code: str) -> list[TextEdit]:
     gap = fix_site.line_break(statement)
     edits = [before(statement, code + gap), after(statement, gap + code)]
     return edits[:1] if statement.type == "return_statement" else edits

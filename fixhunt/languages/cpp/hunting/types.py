@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from fixhunt.languages.cpp.hunting.fix_site import CppFixSite
-from fixhunt.languages.cpp.hunting.source import after, before, name_of, parent_type, replace, text, walk
+from fixhunt.languages.cpp.hunting.source import name_of
+from fixhunt.languages.nodes import after, before, parent_type, replace, text, walk
 
 _ARITHMETIC = ("primitive_type", "sized_type_specifier")
 _OTHERS = ("double", "float", "unsigned", "char", "unsigned char", "long long", "bool", "int")

@@ -11,15 +11,8 @@ from typing import TypeVar
 from tree_sitter import Node
 
 from fixhunt.languages.javascript.hunting import names
-from fixhunt.languages.javascript.hunting.tree import (
-    TextEdit,
-    Tree,
-    above,
-    below,
-    is_statement,
-    is_value,
-    text,
-)
+from fixhunt.languages.javascript.hunting.tree import Tree, above, below, is_statement, is_value
+from fixhunt.languages.nodes import TextEdit, text
 
 _WORD = re.compile(rb"[\w$\x80-\xff]+|\s+|.", re.DOTALL)
 _T = TypeVar("_T")

@@ -12,13 +12,11 @@ from fixhunt.languages.javascript.hunting.tree import (
     Tree,
     above,
     below,
-    parent_kind,
     parse,
     plays,
-    replace,
-    text,
 )
 from fixhunt.languages.javascript.syntax import code_in, is_directive
+from fixhunt.languages.nodes import parent_type, replace, text
 
 _NUMBERS, _STRINGS, _ARRAYS = ("2", "3", "5"), ('"a b"', '" c "', '"12"'), ("[1, 2, 3]", "[4, 5]", '["a"]')
 _PALETTES = (_NUMBERS, ("0", "1"), _STRINGS, _ARRAYS)
@@ -76,7 +74,7 @@ def _dropped_values(tree: Tree) -> list[Node]:
 
 def _value(name: str, uses: Sequence[Node], plain: str) -> str:
     """What fits the way in which the name is used."""
-    if any(plays(use, "constructor") or parent_kind(use) == "class_heritage" for use in uses):
+    if any(plays(use, "constructor") or parent_type(use) == "class_heritage" for use in uses):
         return "class {}"
     if any(plays(use, "function") for use in uses):
         return f'(...all) => (console.log("{name}", ...all), {plain})'
@@ -93,8 +91,8 @@ def _value(name: str, uses: Sequence[Node], plain: str) -> str:
 
 
 def _is_collection(use: Node) -> bool:
-    is_iterated = parent_kind(use) == "for_in_statement" and plays(use, "right")
-    return is_iterated or plays(use, "object") or parent_kind(use) == "spread_element"
+    is_iterated = parent_type(use) == "for_in_statement" and plays(use, "right")
+    return is_iterated or plays(use, "object") or parent_type(use) == "spread_element"
 
 
 def _results(tree: Tree, values: Sequence[str]) -> Iterator[str]:

@@ -7,7 +7,8 @@ from random import Random
 from fixhunt.languages.dialect import Mutant
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite, NoFixSiteError, sites
 from fixhunt.languages.javascript.hunting.hazards import calls, effects, layout, operators, scopes, values
-from fixhunt.languages.javascript.hunting.tree import TextEdit, parse, parses
+from fixhunt.languages.javascript.hunting.tree import parse, parses
+from fixhunt.languages.nodes import TextEdit
 
 _TRIES_PER_MUTANT = 4
 

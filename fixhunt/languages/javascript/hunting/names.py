@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from fixhunt.languages.javascript.hunting.tree import Tree, binds, text
+from fixhunt.languages.javascript.hunting.tree import Tree, binds
+from fixhunt.languages.nodes import text
 
 NAMES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 GLOBAL = re.compile(

@@ -12,18 +12,15 @@ from fixhunt.languages.javascript.hunting.tree import (
     DECLARATIONS,
     LISTS,
     LITERALS,
-    TextEdit,
     Tree,
     below,
     is_statement,
     is_value,
-    parent_kind,
     parse,
     plays,
-    replace,
-    text,
 )
 from fixhunt.languages.javascript.syntax import code_in
+from fixhunt.languages.nodes import TextEdit, parent_type, replace, text
 
 _MAX_SUBSETS, _MAX_INNER = 60, 4
 _PLAINEST = {"string": '"a"', "binary_expression": "1", "call_expression": "1", "ternary_expression": "1"}
@@ -55,7 +52,7 @@ def _subsets(tree: Tree) -> Iterator[list[TextEdit]]:
 
 
 def _steps(tree: Tree, node: Node) -> Iterator[list[TextEdit]]:
-    if is_statement(node) or node.type == "comment" or parent_kind(node) in ("class_body", "switch_body"):
+    if is_statement(node) or node.type == "comment" or parent_type(node) in ("class_body", "switch_body"):
         yield [_dropped(tree, node)]
     if node.type in ("else_clause", "finally_clause", "escape_sequence", "template_substitution"):
         yield [replace(node, "")]
@@ -95,7 +92,7 @@ def _inner_statements(statement: Node) -> Iterator[str]:
     for node in below(statement):
         if node.type == "statement_block" and node.named_children:
             yield text(node)[1:-1].strip()
-        elif node != statement and is_statement(node) and parent_kind(node) != "statement_block":
+        elif node != statement and is_statement(node) and parent_type(node) != "statement_block":
             yield text(node)
 
 

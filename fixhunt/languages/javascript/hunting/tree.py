@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from tree_sitter import Node
 
 from fixhunt.languages.javascript.syntax import grammar_for
-from fixhunt.languages.trees import text_of
+from fixhunt.languages.nodes import TextEdit, parent_type
 
 CALLS = frozenset({"call_expression", "new_expression"})
 ACCESSES = frozenset({"member_expression", "subscript_expression"})
@@ -23,12 +22,6 @@ LITERALS = frozenset(
 _OTHER_VALUES = frozenset({"identifier", "this", "class", "arrow_function", "generator_function"})
 _NO_VALUES = ("name", "key", "parameter", "pattern", "alias", "source")
 _BINDERS = ("formal_parameters", "array_pattern", "rest_pattern", "import_clause", "namespace_import")
-
-
-class TextEdit(NamedTuple):
-    start: int
-    end: int
-    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,22 +59,6 @@ def _root(source: bytes) -> Node | None:
     return grammar.parse(source)
 
 
-def text(node: Node | None) -> str:
-    return text_of(node).decode() if node else ""
-
-
-def replace(node: Node, new: str) -> TextEdit:
-    return TextEdit(node.start_byte, node.end_byte, new)
-
-
-def before(node: Node, new: str) -> TextEdit:
-    return TextEdit(node.start_byte, node.start_byte, new)
-
-
-def after(node: Node, new: str) -> TextEdit:
-    return TextEdit(node.end_byte, node.end_byte, new)
-
-
 def inside(node: Node, new: str) -> TextEdit:
     """Just after the opening bracket or quote."""
     return TextEdit(node.start_byte + 1, node.start_byte + 1, new)
@@ -113,14 +90,10 @@ def plays(node: Node, *fields: str) -> bool:
     return parent is not None and any(parent.child_by_field_name(field) == node for field in fields)
 
 
-def parent_kind(node: Node) -> str:
-    return node.parent.type if node.parent else ""
-
-
 def is_statement(node: Node) -> bool:
     if node.type == "statement_block":
-        return parent_kind(node) in ("program", "statement_block")
-    in_header = parent_kind(node) == "for_statement" and not plays(node, "body")
+        return parent_type(node) in ("program", "statement_block")
+    in_header = parent_type(node) == "for_statement" and not plays(node, "body")
     return node.type.endswith(("_statement", "_declaration")) and not in_header
 
 
@@ -128,7 +101,7 @@ def is_value(node: Node) -> bool:
     """An expression that another could stand in for."""
     if not (node.type in LITERALS or node.type in _OTHER_VALUES or node.type.endswith("_expression")):
         return False
-    parent = parent_kind(node)
+    parent = parent_type(node)
     if node.type == "parenthesized_expression" and parent.endswith("_statement"):
         return parent in ("expression_statement", "return_statement", "throw_statement")
     is_target = plays(node, "left") and parent != "binary_expression"
@@ -143,7 +116,7 @@ def binds(node: Node) -> bool:
     if parent and parent.type == "for_in_statement":
         return plays(node, "left") and parent.child_by_field_name("kind") is not None
     return (
-        parent_kind(node) in (*_BINDERS, "pair_pattern")
+        parent_type(node) in (*_BINDERS, "pair_pattern")
         or plays(node, "name", "parameter", "alias")
-        or (parent_kind(node) == "assignment_pattern" and plays(node, "left"))
+        or (parent_type(node) == "assignment_pattern" and plays(node, "left"))
     )

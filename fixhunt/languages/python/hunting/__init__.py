@@ -1,28 +1,47 @@
 """Generating Python programs."""
 
+import json
 import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
+from fixhunt.languages.dialect import ENV, Dialect, Ending, ProgramHost, QuickRun
 from fixhunt.languages.python.hunting.mutate import mutants
 from fixhunt.languages.python.hunting.reductions import reductions
 from fixhunt.languages.python.hunting.runnable import runnable
-from fixhunt.languages.python.hunting.running import run_all
+
+_RUNNER = Path(__file__).with_name("runner.py").read_bytes()
+_SECONDS, _SECONDS_EACH = 30, 0.3
 
 
-class PythonDialect:
-    extension = ".py"
-    fences = ("python", "py", "pyi", "pycon", "")
-    batch = 300
-    introspection = re.compile(
+def run_all(host: ProgramHost, programs: Sequence[str]) -> list[QuickRun]:
+    files = {"runner.py": _RUNNER, "programs.json": json.dumps(programs).encode()}
+    with host.folder(files) as copy:
+        done = copy.run(
+            host.interpreter("runner.py"), timeout=_SECONDS + _SECONDS_EACH * len(programs), env=ENV
+        )
+    seen = [QuickRun(Ending.HANG)] * len(programs)
+    for line in done.stdout.splitlines():
+        with suppress(ValueError, TypeError, IndexError):
+            number, ending, output, error = json.loads(line)
+            seen[number] = QuickRun(Ending(ending), str(output), str(error))
+    return seen
+
+
+DIALECT = Dialect(
+    extension=".py",
+    fences=("python", "py", "pyi", "pycon", ""),
+    batch=300,
+    introspection=re.compile(
         r"=\s*(?:![rsa])?(?::[^{}]*)?\}|__(?:doc|annotations|code|qualname|slots|all|dict)__\W*(?:\)|$)"
         r"|\b(?:inspect|locals|globals|vars|dir|get_type_hints|Anything)\b",
         re.MULTILINE,
-    )
+    ),
     # The identity of a literal, and the order of a set.
-    unspecified = re.compile(r"\bis (?:not )?[-\d'\"]|\bfor [^\n]+ in \{[^:\n]+,[^:\n]+\}(?![.[])")
-    runnable = staticmethod(runnable)
-    mutants = staticmethod(mutants)
-    reductions = staticmethod(reductions)
-    run_all = staticmethod(run_all)
-
-
-DIALECT = PythonDialect()
+    unspecified=re.compile(r"\bis (?:not )?[-\d'\"]|\bfor [^\n]+ in \{[^:\n]+,[^:\n]+\}(?![.[])"),
+    runnable=runnable,
+    mutants=mutants,
+    reductions=reductions,
+    run_all=run_all,
+)

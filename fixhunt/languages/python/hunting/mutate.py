@@ -1,5 +1,7 @@
 """Drawing mutants. No hazard knows of any rule."""
 
+import ast
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from random import Random
@@ -7,7 +9,6 @@ from random import Random
 from fixhunt.languages.dialect import Mutant
 from fixhunt.languages.python.hunting import scope_hazards, syntax_hazards, value_hazards
 from fixhunt.languages.python.hunting.fix_site import PythonFixSite
-from fixhunt.languages.python.hunting.nonsense import nonsense_in
 from fixhunt.languages.python.hunting.source import PythonProgram
 
 # Each with the root cause that it exposes, and how often it is drawn.
@@ -52,3 +53,37 @@ def mutants(program: str, fixed: str, rng: Random, count: int) -> list[Mutant]:
     return [
         Mutant(text, hazard) for text, hazard in found.items() if hazard and nonsense_in(text) <= tolerated
     ]
+
+
+_TAKES_A_PATH = re.compile(r"open|(?:os|shutil|glob)\..+")
+_NAMES_A_TYPE = {"NamedTuple", "NewType", "ParamSpec", "TypeVar", "TypedDict"}
+_NO_TYPE = (ast.Call, ast.NamedExpr, ast.Lambda, ast.IfExp, ast.BoolOp)
+
+
+def nonsense_in(program: str) -> int:
+    """How many calls misuse their first argument. A program that doesn't parse has none."""
+    if not re.search(r"\b(?:open|os|shutil|glob|typing)\b", program):
+        return 0
+    try:
+        tree = ast.parse(program)
+    except (SyntaxError, ValueError, RecursionError):
+        return 0
+    return sum(_is_misused(node) for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args)
+
+
+def _is_misused(call: ast.Call) -> bool:
+    callee, first = ast.unparse(call.func), call.args[0]
+    if _TAKES_A_PATH.fullmatch(callee):
+        return _is_bool(first)  # it passes for the descriptor of stdin or stdout
+    name = callee.rpartition(".")[2]
+    if name in _NAMES_A_TYPE:
+        return not (isinstance(first, ast.Constant) and str(first.value).isidentifier())
+    return name == "cast" and isinstance(first, _NO_TYPE)
+
+
+def _is_bool(node: ast.expr) -> bool:
+    return (
+        isinstance(node, ast.Compare)
+        or (isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not))
+        or (isinstance(node, ast.Constant) and isinstance(node.value, bool))
+    )

@@ -4,17 +4,9 @@ from tree_sitter import Node
 
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite
 from fixhunt.languages.javascript.hunting.templates import fill, listed
-from fixhunt.languages.javascript.hunting.tree import (
-    CALLS,
-    FUNCTIONS,
-    TextEdit,
-    above,
-    before,
-    inside,
-    replace,
-    text,
-)
+from fixhunt.languages.javascript.hunting.tree import CALLS, FUNCTIONS, above, inside
 from fixhunt.languages.javascript.syntax import code_in
+from fixhunt.languages.nodes import TextEdit, before, replace, text
 
 
 def other_arguments(fix_site: JavaScriptFixSite) -> list[TextEdit]:

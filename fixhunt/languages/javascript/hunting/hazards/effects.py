@@ -2,19 +2,8 @@
 
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite, is_printing
 from fixhunt.languages.javascript.hunting.templates import fill, listed
-from fixhunt.languages.javascript.hunting.tree import (
-    LITERALS,
-    TextEdit,
-    after,
-    before,
-    below,
-    inside,
-    is_statement,
-    is_value,
-    plays,
-    replace,
-    text,
-)
+from fixhunt.languages.javascript.hunting.tree import LITERALS, below, inside, is_statement, is_value, plays
+from fixhunt.languages.nodes import TextEdit, after, before, replace, text
 
 _TRACER = "const <<>> = (label, value) => (console.log(label), value);"
 

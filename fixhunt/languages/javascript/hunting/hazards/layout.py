@@ -7,18 +7,8 @@ from tree_sitter import Node
 
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite
 from fixhunt.languages.javascript.hunting.templates import fill, listed
-from fixhunt.languages.javascript.hunting.tree import (
-    TextEdit,
-    after,
-    before,
-    below,
-    is_statement,
-    is_value,
-    parent_kind,
-    replace,
-    text,
-    tokens,
-)
+from fixhunt.languages.javascript.hunting.tree import below, is_statement, is_value, tokens
+from fixhunt.languages.nodes import TextEdit, after, before, parent_type, replace, text
 
 _WOULD_MERGE = re.compile(r"[\w$]{2}|\+\+|--|//|/\*")
 _BRACES_OPTIONAL = ("if_statement", "else_clause", "for_statement", "for_in_statement", "while_statement")
@@ -116,7 +106,7 @@ def without_braces(fix_site: JavaScriptFixSite) -> list[TextEdit]:
         lambda node: (
             node.type == "statement_block"
             and node.named_child_count <= 1
-            and parent_kind(node) in _BRACES_OPTIONAL
+            and parent_type(node) in _BRACES_OPTIONAL
         )
     )
     return [replace(block, text(block)[1:-1].strip() or ";")]

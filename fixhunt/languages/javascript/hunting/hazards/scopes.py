@@ -5,19 +5,8 @@ import re
 from fixhunt.languages.javascript.hunting import names
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite
 from fixhunt.languages.javascript.hunting.templates import fill, listed
-from fixhunt.languages.javascript.hunting.tree import (
-    TextEdit,
-    above,
-    after,
-    before,
-    below,
-    inside,
-    is_statement,
-    parse,
-    plays,
-    replace,
-    text,
-)
+from fixhunt.languages.javascript.hunting.tree import above, below, inside, is_statement, parse, plays
+from fixhunt.languages.nodes import TextEdit, after, before, replace, text
 
 
 def used_elsewhere(fix_site: JavaScriptFixSite) -> list[TextEdit]:

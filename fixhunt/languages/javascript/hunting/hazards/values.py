@@ -6,17 +6,8 @@ from tree_sitter import Node
 
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite
 from fixhunt.languages.javascript.hunting.templates import fill, listed
-from fixhunt.languages.javascript.hunting.tree import (
-    LITERALS,
-    TextEdit,
-    below,
-    inside,
-    is_value,
-    parent_kind,
-    plays,
-    replace,
-    text,
-)
+from fixhunt.languages.javascript.hunting.tree import LITERALS, below, inside, is_value, plays
+from fixhunt.languages.nodes import TextEdit, parent_type, replace, text
 
 _EDGES = {"number": "number", "string": "string", "template_string": "string", "array": "array"}
 _CHARACTER = re.compile(r"\\(?:u\{\w+\}|u\w{4}|x\w\w|.)|\$\{[^}]*\}|.", re.DOTALL)
@@ -39,7 +30,7 @@ def odd_key(fix_site: JavaScriptFixSite) -> list[TextEdit]:
     key = fix_site.near(
         lambda node: (
             plays(node, "key")
-            or (plays(node, "name", "property") and parent_kind(node).endswith("_definition"))
+            or (plays(node, "name", "property") and parent_type(node).endswith("_definition"))
         )
     )
     return [replace(key, fill(fix_site.pick(listed("keys")), text(key).strip("[]\"'")))]
@@ -97,7 +88,7 @@ def _sources(fix_site: JavaScriptFixSite, name: str) -> list[Node]:
     declarators = (node for node in fix_site.tree.nodes if node.type == "variable_declarator")
     initial = [d.child_by_field_name("value") for d in declarators if text(d.named_children[0]) == name]
     passed = [
-        node for node in fix_site.tree.nodes if node.type in LITERALS and parent_kind(node) == "arguments"
+        node for node in fix_site.tree.nodes if node.type in LITERALS and parent_type(node) == "arguments"
     ]
     return [node for node in initial if node] or passed
 
@@ -105,7 +96,7 @@ def _sources(fix_site: JavaScriptFixSite, name: str) -> list[Node]:
 def _put(fix_site: JavaScriptFixSite, places: list[Node], value: str) -> list[TextEdit]:
     if (
         all(map(is_value, places))
-        and parent_kind(places[0]) != "variable_declarator"
+        and parent_type(places[0]) != "variable_declarator"
         and fix_site.chance(0.2)
     ):
         # Behind a name, the linter can't see what it is.
