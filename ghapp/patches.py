@@ -4,7 +4,7 @@ from http import HTTPStatus
 
 import flask
 
-from jobs.scans.download import patch_bytes
+from jobs.scans.records import patch_bytes
 from jobs.service import Service
 
 _HEADERS = {

@@ -14,8 +14,7 @@ from fixhunt.store.scans import ScanRow
 from fixhunt.trial.prepare import remove_idle
 from jobs.columns import now
 from jobs.deliveries import DeliveryRow
-from jobs.errors.hours import ErrorHourRow
-from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.table import ErrorGroupRow, ErrorHourRow, Stage
 from jobs.ledger import OF_A_JOB
 from jobs.queue import outbox
 from jobs.queue.view import IS_UNFINISHED, JobView

@@ -1,4 +1,7 @@
-"""Commands from people without write access: one refusal each, and a flood that costs maintainers little."""
+"""Checks that a command's sender has write access.
+
+Others get one refusal each, and a flood of their commands costs maintainers little.
+"""
 
 import logging
 from datetime import timedelta
@@ -53,9 +56,10 @@ def check_access(attempt: Attempt, repository: Repository, spec: "AnswerSpec") -
         denials = connection.scalars(denied).all()
         arrived = connection.scalar(select(JobView.created_at).filter_by(id=attempt.job.id)) or moment
     latest = max(denials, default=0.0)
+    wait = latest + PAUSE_SECONDS - moment.timestamp()
     if latest > arrived.timestamp():
         attempt.remember(AnswerMemo(allowed=False))
-    elif len(denials) >= CHECKS_OF_A_STRANGER and (wait := latest + PAUSE_SECONDS - moment.timestamp()) > 0:
+    elif len(denials) >= CHECKS_OF_A_STRANGER and wait > 0:
         raise NotYetError(wait)
     else:
         attempt.remember(AnswerMemo(allowed=repository.may_write(spec.sender), checked_at=moment.timestamp()))

@@ -15,8 +15,7 @@ from fixhunt.settings import Settings
 from jobs.columns import now, upsert
 from jobs.errors.admission import OVERFLOW, GroupKey, admit
 from jobs.errors.batching import flush
-from jobs.errors.hours import add_to_hour
-from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.table import ErrorGroupRow, Stage, add_to_hour
 from jobs.errors.versions import is_newer
 from jobs.service import Service
 

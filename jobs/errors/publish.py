@@ -1,4 +1,4 @@
-"""Makes a group's issue say how the group stands."""
+"""Makes a group's issue say how the group stands, and keeps it current by edits."""
 
 from fixhunt.github.comments import put_comment
 from fixhunt.github.issues import edit_issue, read_issue
@@ -38,10 +38,12 @@ def standing_of(service: Service, group: ErrorGroup) -> ErrorSummary:
 
 
 def publish(service: Service, repository: Repository, group: ErrorGroup) -> None:
-    if not (group.issue_number and (issue := read_issue(repository, group.issue_number))):
+    issue = read_issue(repository, group.issue_number) if group.issue_number else None
+    if not issue:
         return
     standing = standing_of(service, group)
-    if group.own_issue and (body := issue_body(standing)).strip() not in issue.body:
+    body = issue_body(standing)
+    if group.own_issue and body.strip() not in issue.body:
         edit_issue(repository, issue.number, marker_of(group), body)
     if group.commented:
         put_comment(repository, issue.number, COMMENT_MARKER, status_comment(standing))
@@ -66,5 +68,6 @@ class RefreshSpec(GroupSpec):
             return
         with open_repository(service.settings.github, group.ref) as repository:
             publish(service, repository, group)
-        if (since := groups.load(service, group.id)) and since.stage != group.stage:
+        since = groups.load(service, group.id)
+        if since and since.stage != group.stage:
             raise NotYetError(PAUSE_SECONDS)  # this edit may have overwritten a newer one

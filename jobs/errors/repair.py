@@ -43,7 +43,10 @@ class RepairSpec(GroupSpec):
         service = attempt.service
         if not (group := _unrepaired(attempt, self)):
             return
-        if refusal := repair_is_off(service) or (sandbox_problem() and _NO_SANDBOX):
+        refusal = repair_is_off(service)
+        if not refusal and sandbox_problem():
+            refusal = _NO_SANDBOX
+        if refusal:
             leave_to_people(service, group, refusal)
             return
         if not slots.take(service, group):

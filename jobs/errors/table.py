@@ -1,14 +1,15 @@
-"""The table of error groups: one row for each fingerprint in each repository."""
+"""The tables of error groups (one for each fingerprint in a repository) and of their counts by the hour."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Text, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Connection, ForeignKey, Text, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from fixhunt.store.database import Base
-from jobs.columns import Moment
+from jobs.columns import Moment, upsert
 
 
 class Stage(StrEnum):
@@ -61,3 +62,23 @@ class ErrorGroupRow(Base):
     slot: Mapped[int | None]  # its place among the repository's open pull requests
     repair: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))  # a RepairResult
     base_sha: Mapped[str | None] = mapped_column(Text)  # the commit that the repair was tried on
+
+
+class ErrorHourRow(Base):
+    __tablename__ = "error_hours"
+
+    group_id: Mapped[int] = mapped_column(ForeignKey(ErrorGroupRow.id, ondelete="CASCADE"), primary_key=True)
+    hour: Mapped[datetime] = mapped_column(Moment, primary_key=True, index=True)  # its start
+    count: Mapped[int] = mapped_column(BigInteger)
+
+
+def add_to_hour(connection: Connection, moment: datetime, counts: Mapping[int, int]) -> None:
+    """`counts` is by the groups' ids."""
+    hour = moment.replace(minute=0, second=0, microsecond=0)
+    insert = upsert(connection, ErrorHourRow)
+    connection.execute(
+        insert.on_conflict_do_update(
+            index_elements=["group_id", "hour"], set_={"count": ErrorHourRow.count + insert.excluded["count"]}
+        ),
+        [{"group_id": group, "hour": hour, "count": count} for group, count in counts.items()],
+    )

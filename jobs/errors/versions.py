@@ -27,7 +27,8 @@ def is_newer(version: str, than: str, *, earlier: Collection[str] = ()) -> bool:
 
 def _rank(version: str) -> _Rank | None:
     text = version.rpartition("@")[2].strip().lower()[:_LONGEST]
-    if not (match := _VERSION.fullmatch(text)) or ("." not in match[1] and _COMMIT.search(text)):
+    match = _VERSION.fullmatch(text)
+    if not match or ("." not in match[1] and _COMMIT.search(text)):
         return None
     release, suffix, build = [int(number) for number in match[1].split(".")], match[2], match[3] or ""
     while release and not release[-1]:

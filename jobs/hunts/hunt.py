@@ -73,7 +73,8 @@ def _keep(attempt: Attempt, result: HuntResult) -> None:
     """Before GitHub hears of it, so that no outage costs the hunt."""
     from fixhunt.store.bank import keep_hunt
 
-    if (problem := result.problem) and not result.findings:
+    problem = result.problem
+    if problem and not result.findings:
         raise problem.as_error()
     assert result.tool is not None
     finding_ids = keep_hunt(attempt.service.database, result)

@@ -5,8 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, select, update
 
-from jobs.errors.hours import ErrorHourRow, add_to_hour
-from jobs.errors.table import ErrorGroupRow
+from jobs.errors.table import ErrorGroupRow, ErrorHourRow, add_to_hour
 from jobs.errors.tokens import TokenRow
 from jobs.queue import outbox
 from jobs.queue.view import JobView

@@ -79,7 +79,8 @@ def dispatch(service: Service, line: Line) -> None:
 
 
 def _has_its_share(service: Service, connection: Connection, line: Line) -> bool:
-    if line.lane != Lane.RUNS or not (share := service.settings.runs_per_account):
+    share = service.settings.runs_per_account
+    if line.lane != Lane.RUNS or not share:
         return False
     running = select(func.count()).select_from(JobRow).filter_by(state=JobState.RUNNING, **line._asdict())
     return connection.execute(running).scalar_one() >= share

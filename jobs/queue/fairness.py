@@ -9,7 +9,7 @@ from datetime import timedelta
 from sqlalchemy import Connection, func, select, update
 
 from jobs.columns import now
-from jobs.queue.rate_limits import RateLimits
+from jobs.queue.rate_limits import RedisRateLimits
 from jobs.queue.spec import Lane
 from jobs.queue.table import JobRow
 from jobs.queue.view import JobState
@@ -23,7 +23,7 @@ def stands_back(service: Service, task_id: str, lane: str) -> bool:
         job = connection.execute(select(JobRow.account, JobRow.installation_id).where(*queued)).first()
         if not job:
             return False
-        held = RateLimits(service.redis).seconds_left(job.installation_id) if job.installation_id else 0
+        held = RedisRateLimits(service.redis).seconds_left(job.installation_id) if job.installation_id else 0
         if not (held or (lane == Lane.RUNS and _has_more_than_another(connection, job.account))):
             return False
     with service.database.begin() as connection:

@@ -29,7 +29,7 @@ from jobs.queue.dispatch import dispatch, dispatch_all
 from jobs.queue.interruption import request_stop
 from jobs.queue.log import stored_log
 from jobs.queue.outbox import Line
-from jobs.queue.rate_limits import RateLimits
+from jobs.queue.rate_limits import RedisRateLimits
 from jobs.service import Service, open_service_database
 
 HEARTBEAT_SECONDS = 1.0
@@ -67,7 +67,7 @@ def _try(attempt: Attempt) -> None:
     else:
         log.info("Starting %s, attempt %d", job.kind, job.attempts)
     try:
-        with _heartbeat(attempt), sharing(RateLimits(service.redis)):
+        with _heartbeat(attempt), sharing(RedisRateLimits(service.redis)):
             if job.ending:
                 job.read_spec().give_up(attempt, Problem(**job.ending))
             else:

@@ -12,7 +12,7 @@ PREFIX = "fixhunt:limited:"
 
 
 @dataclass(frozen=True, slots=True)
-class RateLimits:
+class RedisRateLimits:
     redis: Redis
 
     def seconds_left(self, installation_id: int) -> float:

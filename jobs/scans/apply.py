@@ -12,8 +12,7 @@ from jobs.queue.exclusion import alone
 from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
 from jobs.scans import records
-from jobs.scans.download import patch_url
-from jobs.scans.records import UNDER_WAY, StoredScan
+from jobs.scans.records import UNDER_WAY, StoredScan, patch_url
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.status_comment import StatusComment, queued, tell
 

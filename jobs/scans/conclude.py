@@ -13,8 +13,7 @@ from jobs.links import job_url
 from jobs.queue.attempt import Attempt
 from jobs.queue.memo import Memo
 from jobs.scans import records, status_comment
-from jobs.scans.download import patch_url
-from jobs.scans.records import StoredScan, Target
+from jobs.scans.records import StoredScan, Target, patch_url
 from jobs.scans.report_issue import update_report
 from jobs.service import Service
 from jobs.status_comment import StatusComment

@@ -17,9 +17,8 @@ from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.view import JobView
 from jobs.repository_config import read_config
 from jobs.scans import records
-from jobs.scans.records import UNDER_WAY, ScanCommand, Target
+from jobs.scans.records import UNDER_WAY, ScanCommand, Target, cancel_outdated
 from jobs.scans.start import start_scan
-from jobs.scans.superseding import cancel_outdated
 from jobs.scans.table import RepositoryScanRow as Row
 
 LAG_SECONDS = 2

@@ -1,5 +1,6 @@
-"""Reads and writes what is known of each scan of a repository."""
+"""What is known of each scan of a repository: reading and storing it, its patch's link, and cancelling it."""
 
+import re
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, Literal
@@ -7,11 +8,17 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy import ColumnElement, Engine, delete, select, update
 
-from fixhunt.domain.result import ScanResult
+from fixhunt.domain.result import Problem, ScanResult
+from fixhunt.github.heads import Head
+from fixhunt.settings import Settings
 from fixhunt.store.scans import ScanRow, load_scan, save_scan
+from jobs.queue import outbox
 from jobs.queue.attempt import SupersededError
+from jobs.queue.dispatch import dispatch_all
 from jobs.queue.view import IS_UNDER_WAY, JobView
+from jobs.scans import records
 from jobs.scans.table import RepositoryScanRow as Row
+from jobs.service import Service
 
 
 class ScanCommand(BaseModel):
@@ -98,3 +105,33 @@ def store(engine: Engine, task_id: str, result: ScanResult, url: str) -> None:
         connection.execute(delete(ScanRow).where(ScanRow.source == source, ScanRow.id != (kept or 0)))
     if kept != scan_id:
         raise SupersededError
+
+
+def patch_url(settings: Settings, record: StoredScan) -> str | None:
+    """None until the service knows its public URL."""
+    if not (settings.public_url and record.patch_token):
+        return None
+    return f"{settings.public_url}/patches/{record.patch_token}.patch"
+
+
+def patch_bytes(engine: Engine, token: str) -> bytes | None:
+    if not re.fullmatch(r"[\w-]{1,64}", token, re.ASCII):
+        return None
+    record = records.newest(engine, Row.patch_token == token)
+    result = record.result(engine) if record else None
+    return result.safe_patch.encode(errors="surrogateescape") if result and result.safe_patch else None
+
+
+def cancel_outdated(service: Service, head: Head, *conditions: ColumnElement[bool]) -> int:
+    """Of the scans that match, those that `head` outdates. One that has its result is left to publish it."""
+    outdated = select(Row.task_id).where(Row.scan_id.is_(None), *conditions)
+    if head.is_open:
+        outdated = outdated.where(Row.head_sha != head.sha)
+        why = Problem(f"A newer push, {head.sha[:7]}, replaced this commit.")
+    else:
+        why = Problem("The pull request was closed.")
+    with service.database.begin() as connection:
+        count = outbox.cancel(connection, why, JobView.id.in_(outdated))
+    if count:
+        dispatch_all(service)
+    return count

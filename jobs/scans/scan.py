@@ -18,8 +18,7 @@ from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.view import IS_UNFINISHED, JobView
 from jobs.scans import records, status_comment
 from jobs.scans.conclude import ConclusionMemo, check_run_of, conclude, conclude_for_now, web_url
-from jobs.scans.records import StoredScan, Target
-from jobs.scans.superseding import cancel_outdated
+from jobs.scans.records import StoredScan, Target, cancel_outdated
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.status_comment import StatusComment
 

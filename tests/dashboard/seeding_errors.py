@@ -11,8 +11,7 @@ from fixhunt.domain.observation import Observation
 from fixhunt.domain.repair import Proof, Rejection, RepairOutcome, RepairResult
 from fixhunt.domain.result import Tool
 from jobs.columns import now
-from jobs.errors.hours import ErrorHourRow
-from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.table import ErrorGroupRow, ErrorHourRow, Stage
 
 # It sets `window.ran` wherever it is taken for markup, reorders what follows, and has nowhere to wrap.
 HOSTILE = "\"'></pre><script>window.ran=1</script><img src=x onerror=window.ran=1>\u202e\x1b[31m" + "W" * 90

@@ -12,8 +12,7 @@ from ghapp.dashboard.errors.reading import MONTH, TWO_DAYS, histories
 from ghapp.dashboard.listing import PAGE_SIZE
 from ghapp.dashboard.site.pages import error_pages
 from ghapp.dashboard.templating import environment
-from jobs.errors.hours import ErrorHourRow
-from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.table import ErrorGroupRow, ErrorHourRow, Stage
 from jobs.service import open_service_database
 from tests.dashboard.seeding import SHOP, seed
 from tests.dashboard.seeding_errors import add_group, seed_errors

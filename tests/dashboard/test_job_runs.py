@@ -7,6 +7,7 @@ from sqlalchemy import insert, select
 from fixhunt.domain.finding import Purpose
 from fixhunt.errors import FixhuntError
 from fixhunt.github.installations import Listed
+from fixhunt.scanning.pipeline import scan
 from fixhunt.store.scans import ScanRow, load_scan
 from jobs.errors import groups
 from jobs.errors.table import Stage
@@ -30,7 +31,12 @@ def only(service, kind):
     return task
 
 
-def test_a_url_is_scanned_after_a_cancel_and_a_retry_and_goes_with_its_installation(desk, member):  # noqa: F811
+def test_a_url_is_scanned_after_a_cancel_and_a_retry_and_goes_with_its_installation(
+    desk,  # noqa: F811
+    member,
+    monkeypatch,
+):
+    monkeypatch.setattr("jobs.scans.running.scan", scan)  # the real one
     github, hosted, database = desk.github, desk.hosted, desk.service.database
     pull = hosted.open_pull_request(printers(4, heard=[2]), branch="try/it")
     with database.begin() as connection:

@@ -15,12 +15,11 @@ from jobs.clock import DUTIES
 from jobs.columns import now
 from jobs.errors import tokens
 from jobs.errors.batching import flush
-from jobs.errors.hours import ErrorHourRow
 from jobs.errors.intake import record, record_asked
 from jobs.errors.marks import mark_fixed, working_on
 from jobs.errors.receipts import read_receipts, write_receipts
 from jobs.errors.routing import route
-from jobs.errors.table import Stage
+from jobs.errors.table import ErrorHourRow, Stage
 from jobs.errors.versions import is_newer
 from jobs.service import Service
 from tests.intake.groups import change, groups, orders, total, with_batch

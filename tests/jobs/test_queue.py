@@ -20,7 +20,7 @@ from jobs.queue import interruption, outbox, recovery
 from jobs.queue.attempt import MAX_STRIKES, MAX_STRIKES_TO_TELL, Attempt, NotYetError, SupersededError
 from jobs.queue.dispatch import submit
 from jobs.queue.memo import Memo
-from jobs.queue.rate_limits import RateLimits
+from jobs.queue.rate_limits import RedisRateLimits
 from jobs.queue.recovery import DIED, recover
 from jobs.queue.spec import REGISTERED, JobSpec, Lane
 from jobs.queue.table import JobRow
@@ -215,7 +215,7 @@ def test_a_rate_limit_holds_back_every_task_of_its_installation_and_no_other(git
     assert [task.strikes for task in outbox.unfinished(service.database)] == [1, 0, 0]
     calls = len(github.requests)
     with (
-        sharing(RateLimits(service.redis)),
+        sharing(RedisRateLimits(service.redis)),
         pytest.raises(GitHubError) as held,
     ):  # as in a task that was running
         call_github()

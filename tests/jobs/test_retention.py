@@ -17,9 +17,8 @@ from fixhunt.store.scans import FindingRow, ScanRow, save_scan
 from jobs import retention
 from jobs.columns import now
 from jobs.deliveries import DeliveryRow
-from jobs.errors.hours import ErrorHourRow
 from jobs.errors.offers import SettleSpec
-from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.table import ErrorGroupRow, ErrorHourRow, Stage
 from jobs.queue import outbox
 from jobs.queue.log import JobLogRow
 from jobs.queue.table import JobRow

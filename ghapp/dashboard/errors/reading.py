@@ -11,9 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Engine, Select, select
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.domain.repair import RepairResult
 from jobs.columns import now
-from jobs.errors.hours import ErrorHourRow
 from jobs.errors.table import ErrorGroupRow as Row
-from jobs.errors.table import Stage
+from jobs.errors.table import ErrorHourRow, Stage
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

@@ -10,7 +10,7 @@ from ghapp.webhook.events.router import Payload
 
 class UserPayload(BaseModel):
     login: str
-    type: str = "UserPayload"
+    type: str = "User"
 
     @property
     def is_bot(self) -> bool:

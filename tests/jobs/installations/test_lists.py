@@ -8,9 +8,8 @@ from fixhunt.store.scans import FindingRow, save_scan
 from fixhunt.trial.prepare import cached_environment
 from jobs.columns import now
 from jobs.errors import tokens
-from jobs.errors.hours import ErrorHourRow, add_to_hour
 from jobs.errors.publish import RefreshSpec
-from jobs.errors.table import ErrorGroupRow
+from jobs.errors.table import ErrorGroupRow, ErrorHourRow, add_to_hour
 from jobs.installations.reconcile import ReconcileSpec
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.installations.welcome import WelcomeSpec

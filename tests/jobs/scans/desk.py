@@ -77,13 +77,9 @@ class Desk:
         """Oldest first and with no pauses, like a worker that is quicker to start than RQ's."""
         for _ in range(100):
             due = JobRow.state.in_([JobState.WAITING, JobState.QUEUED]), JobRow.lane.in_(lanes)
-            if not (
-                found := [
-                    job
-                    for job in outbox.unfinished(self.service.database)
-                    if job.state != JobState.RUNNING and job.lane in lanes
-                ]
-            ):
+            unfinished = outbox.unfinished(self.service.database)
+            found = [job for job in unfinished if job.state != JobState.RUNNING and job.lane in lanes]
+            if not found:
                 return
             with self.service.database.begin() as connection:
                 connection.execute(JobRow.__table__.update().where(*due).values(state=JobState.QUEUED))
