@@ -4,6 +4,7 @@ import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from fixhunt.errors import FixhuntError
 
@@ -67,3 +68,10 @@ def _ignores(repository: Path, folder: Path) -> bool:
         return False
     command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "--quiet", str(folder)]
     return subprocess.run(command, cwd=repository, capture_output=True, check=False).returncode != 1
+
+
+def table(value: object, *path: str) -> dict[str, Any]:
+    """The table at this path in parsed TOML or YAML. Empty if anything else is there."""
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}

@@ -184,7 +184,7 @@ def _generated_or_vendored(files: Collection[str], workspace: Workspace) -> set[
     """The files that .gitattributes marks so, where a fix would not last."""
     if not files or not any(path.endswith("/.gitattributes") for path in workspace.snapshot.files):
         return set()
-    # The snapshot is the host's own copy, and an empty repository of ours lends git no configuration.
+    # The snapshot is the host's own copy, and an empty repository of ours gives git no configuration.
     top, repository = workspace.frozen / PROJECT, workspace.scratch / "attributes.git"
     run_git(workspace.scratch, "init", "--quiet", "--bare", str(repository), repository=repository)
     listed = run_git(

@@ -44,7 +44,7 @@ class _Fish(_WholeWord, FishComplete):
     source_template = FishComplete.source_template.replace('string split ","', 'string split --max 1 ","')
 
 
-def register() -> None:
+def _register_shells() -> None:
     for shell in (_Bash, _Zsh, _Fish):
         add_completion_class(shell)
 
@@ -101,7 +101,7 @@ class LazyGroup(click.Group):
 
 def main(extra: Mapping[str, LazyCommand]) -> None:
     """Run the command line with the engine's commands and `extra`, then exit."""
-    register()
+    _register_shells()
     run(_with_version(LazyGroup({**COMMANDS, **extra})))
 
 

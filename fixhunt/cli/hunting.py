@@ -181,6 +181,6 @@ def keep_and_show(result: HuntResult, settings: "Settings", evidence: Path | Non
 
 
 def status(result: HuntResult, *, failed: bool) -> ExitStatus:
-    return (
-        ExitStatus.UNDECIDED if result.problem else ExitStatus.FINDING if failed else ExitStatus.NOTHING_FOUND
-    )
+    if result.problem:
+        return ExitStatus.UNDECIDED
+    return ExitStatus.FINDING if failed else ExitStatus.NOTHING_FOUND

@@ -71,5 +71,5 @@ def _new(result: HuntResult, settings: "Settings") -> list[Finding]:
 
     if result.against:
         return [f for f in result.findings if f.reproducer and f.reproducer.standing is Standing.NEW]
-    known = faulty_rules(settings, result.tool.id) if result.tool else set()
-    return [finding for finding in result.findings if finding.rule not in known]
+    in_bank = faulty_rules(settings, result.tool.id) if result.tool else set()
+    return [finding for finding in result.findings if finding.rule not in in_bank]

@@ -7,9 +7,10 @@ import click
 from fixhunt.cli.flags import dir_flag, json_flag, tool_file_flag
 from fixhunt.cli.output import print_json, stdout
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.release import find_release
+from fixhunt.linters.release import choose_release
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.linters.specs import load_specs
+from fixhunt.project import Project
 from fixhunt.report.page import listing
 from fixhunt.settings import Settings, load_settings
 
@@ -34,7 +35,7 @@ def tools(directory: Path, tool_file: Path | None, as_json: bool) -> None:
 
 def tool_entry(spec: ToolSpec, directory: Path, settings: Settings) -> dict[str, str]:
     try:
-        release = find_release(spec, directory, settings)
+        release = choose_release(spec, Project.at(directory), settings)
     except FixhuntError:  # the folder is no project, such as the home folder
         release = None
     unfound = "fixhunt's default" if spec.release.default else "not on PATH"

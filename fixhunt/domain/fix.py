@@ -86,3 +86,11 @@ def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
     """The length of what both start with."""
     differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differing, min(len(one), len(other)))
+
+
+def insert(source: bytes, texts: Iterable[tuple[int, bytes]]) -> bytes:
+    """Put each text in at its offset. Those at one offset keep the order in which they are given."""
+    joined: dict[int, bytes] = {}
+    for offset, text in texts:
+        joined[offset] = joined.get(offset, b"") + text
+    return splice(source, [Edit(offset, offset, text) for offset, text in joined.items()])

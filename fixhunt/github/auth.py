@@ -112,12 +112,9 @@ class InstallationToken:
 
     def account(self, api: Api) -> Account:
         bot = f"{_App.of(self.app.get('/app')).slug}[bot]"
-        try:
-            return Account.of(api.get(f"/users/{quote(bot, safe='')}"))
-        except GitHubError as error:
-            if error.status != 404:
-                raise
-            return Account(login=bot, id=0)  # the id only links a commit to the bot's profile
+        found = api.get_if_there(f"/users/{quote(bot, safe='')}")
+        # The id only links a commit to the bot's profile.
+        return Account(login=bot, id=0) if found is None else Account.of(found)
 
 
 @dataclass(frozen=True, slots=True)

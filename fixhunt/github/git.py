@@ -12,8 +12,7 @@ from pathlib import Path
 import git as gitpython
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import GitHubError, repeat
-from fixhunt.github.refusals import UNSTATED_WAIT_SECONDS
+from fixhunt.github.api import UNSTATED_WAIT_SECONDS, GitHubError, repeat
 from fixhunt.github.repository import Repository
 from fixhunt.github.size import MB, Limited, TooLargeError, check_stated_size, measure_tree
 

@@ -63,12 +63,8 @@ class Installations:
         return Api(self.http, self.api_url, token)
 
     def _find(self, path: str) -> Installation | None:
-        try:
-            return Installation.of(self.app.get(path))
-        except GitHubError as error:
-            if error.status == 404:
-                return None
-            raise
+        found = self.app.get_if_there(path)
+        return None if found is None else Installation.of(found)
 
 
 def list_repositories(lister: Api) -> list[Listed]:

@@ -96,7 +96,8 @@ def _lies_in(repository: Repository, issue: Issue) -> bool:
 
 def _terms(phrases: Sequence[str]) -> str:
     """Search ignores punctuation, and without it no text can leave its quotation marks."""
-    worded = [words for phrase in phrases if (words := re.findall(r"\w+", phrase[:1000]))][:MAX_PHRASES]
+    split = (re.findall(r"\w+", phrase[:1000]) for phrase in phrases)
+    worded = [words for words in split if words][:MAX_PHRASES]
     terms = []
     for words in worded:
         room = MAX_QUERY_CHARACTERS // len(worded) - len('"" ')

@@ -16,9 +16,8 @@ from pathlib import Path
 import httpx
 from pydantic import ValidationError
 
-from fixhunt.github.api import TIMEOUT_SECONDS, GitHubError, GitHubObject, repeat
+from fixhunt.github.api import TIMEOUT_SECONDS, GitHubError, GitHubObject, refusal, repeat
 from fixhunt.github.git import STALL_SECONDS, PlainGit
-from fixhunt.github.refusals import refusal
 from fixhunt.github.remote import MissingError, Remote, Room
 
 BATCH_SIZE = 100  # what git-lfs asks for at once

@@ -84,8 +84,7 @@ class Repository:
 
     @property
     def ref(self) -> RepositoryRef:
-        installation_id = self.token.installation_id if isinstance(self.token, InstallationToken) else None
-        return RepositoryRef(installation_id, self.details.id, self.details.full_name)
+        return RepositoryRef(self.token.installation_id, self.details.id, self.details.full_name)
 
     def is_us(self, login: str) -> bool:
         return login.casefold() == self.account.login.casefold()
@@ -98,13 +97,8 @@ class Repository:
             )
 
     def may_write(self, login: str) -> bool:
-        try:
-            access = self.api.get(f"{self.path}/collaborators/{quote(login, safe='')}/permission")
-        except GitHubError as error:
-            if error.status == 404:
-                return False
-            raise
-        return access["permission"] in {"admin", "maintain", "write", "push"}
+        access = self.api.get_if_there(f"{self.path}/collaborators/{quote(login, safe='')}/permission")
+        return access is not None and access["permission"] in {"admin", "maintain", "write", "push"}
 
     def changed_files(self, pull_number: int) -> frozenset[str] | None:
         """None if GitHub's list may be cut short."""
@@ -115,12 +109,9 @@ class Repository:
 
     def default_branch_text(self, file: str) -> str | None:
         """None if there is no such file."""
-        try:
-            found = self.api.get(f"{self.path}/contents/{quote(file)}")
-        except GitHubError as error:
-            if error.status == 404:
-                return None
-            raise
+        found = self.api.get_if_there(f"{self.path}/contents/{quote(file)}")
+        if found is None:
+            return None
         if not isinstance(found, dict) or found.get("encoding") != "base64":
             raise FixhuntError(f"{file} on the default branch is not a file of at most 1 MB.", "Make it one.")
         try:
@@ -152,14 +143,12 @@ def _installation_token(
     if not settings.has_app:
         return None
     app = app_api(http, settings)
-    try:
-        installation_id = (
-            ref.installation_id or _Installation.of(app.get(f"/repos/{ref.full_name}/installation")).id
-        )
-    except GitHubError as error:
-        if error.status == 404:
+    installation_id = ref.installation_id
+    if not installation_id:
+        found = app.get_if_there(f"/repos/{ref.full_name}/installation")
+        if found is None:
             return None
-        raise
+        installation_id = _Installation.of(found).id
     scope = {"repository_ids": [ref.id]} if ref.id else {"repositories": [ref.full_name.partition("/")[2]]}
     return InstallationToken(app, installation_id, scope)
 

@@ -14,11 +14,10 @@ from urllib.parse import urlsplit
 import httpx
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import TIMEOUT_SECONDS, Api, GitHubError, repeat
+from fixhunt.github.api import TIMEOUT_SECONDS, Api, GitHubError, refusal, repeat
 from fixhunt.github.auth import InstallationToken
 from fixhunt.github.git import GitError, PlainGit
 from fixhunt.github.heads import read_head
-from fixhunt.github.refusals import refusal
 from fixhunt.github.remote import MissingError, Remote
 from fixhunt.github.repository import FULL_NAME, Repository
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from fixhunt.domain.finding import Kind
 from fixhunt.hunting.workbench import Workbench
 from fixhunt.languages.dialect import Dialect, Ending, QuickRun
-from fixhunt.linters.linter import LinterCrashError, Rewritten
+from fixhunt.linters.caller import LinterCrashError
+from fixhunt.linters.rewrite import Rewritten
 from fixhunt.linters.rules import Selection
 from fixhunt.trial.normalize import normalize, without_positions
 

@@ -10,9 +10,10 @@ from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting.workbench import RUN_SECONDS, RunPhase, Workbench
 from fixhunt.languages.tracebacks import error_raised
+from fixhunt.linters.caller import LinterCrashError
 from fixhunt.linters.diagnostics import Diagnostic, fixes_in
 from fixhunt.linters.fixer import MIN_PASSES
-from fixhunt.linters.linter import LinterCrashError, Rewritten
+from fixhunt.linters.rewrite import Rewritten
 from fixhunt.linters.rules import Rule, Selection, in_preview_if_needed
 from fixhunt.trial.normalize import without_positions
 from fixhunt.trial.patch import make_patch

@@ -1,4 +1,8 @@
-"""The examples that a hunt starts from, and which rules they set off."""
+"""The examples that a hunt starts from, and which rules they set off.
+
+A rule also starts from the other hunted rules' examples, so the same seed can give other findings under
+another choice of rules. `hunt` also tries ONE_RULE_EFFORT times as many mutants a round as `sweep`.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +15,7 @@ from fixhunt.errors import FixhuntError
 from fixhunt.hunting.workbench import Workbench
 from fixhunt.languages.dialect import Dialect
 from fixhunt.languages.registry import seed_files
-from fixhunt.linters.linter import LinterCrashError
+from fixhunt.linters.caller import LinterCrashError
 from fixhunt.linters.rules import Rule, RuleDocs, Selection
 
 MAX_FILES, MAX_FILE_BYTES = 20_000, 256 * 1024

@@ -1,4 +1,4 @@
-"""What to hunt, and what a hunt is lent by its caller."""
+"""What to hunt, and the helpers that its caller may give a hunt."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -13,13 +13,12 @@ from pathlib import Path
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.dialect import BUILD_SECONDS, ENV
-from fixhunt.linters.arguments import expand
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.release import choose_release, install, own_build
 from fixhunt.linters.rules import Rule, Selection, one_rule
 from fixhunt.linters.spec import Program, ToolSpec
 from fixhunt.linters.specs import load_spec, load_specs, spec_named
-from fixhunt.linters.template import Argument
+from fixhunt.linters.template import Argument, expand
 from fixhunt.sandbox import choose_sandbox
 from fixhunt.settings import Settings
 from fixhunt.trial.layer import PROJECT
@@ -161,7 +160,7 @@ def chosen_spec(choice: ToolChoice, settings: Settings, file: str = "") -> ToolS
         return spec_named(specs, choice.tool)
     if choice.tool_file:
         return load_spec(choice.tool_file)
-    fitting = [spec for spec in specs.values() if file.endswith(tuple(spec.extensions))]
+    fitting = [spec for spec in specs.values() if spec.is_code(file)]
     if len(fitting) != 1:
         raise FixhuntError(
             "Which linter?", f"Name one of {', '.join(s.id for s in fitting or specs.values())} with --tool."

@@ -52,7 +52,7 @@ class Reach:
     loaded: bool = False  # some file of the copy was
     tests: Mapping[Fix, frozenset[str]] = field(default_factory=dict)  # that ran each fix; absent if unknown
     stale: Mapping[str, str] = field(default_factory=dict)  # a file with fixes, and what was loaded instead
-    unrepeated: frozenset[str] = frozenset()  # tests that no other run got to, and that vouch for nothing
+    unrepeated: frozenset[str] = frozenset()  # tests that no other run got to, and that prove nothing
 
 
 @dataclass(frozen=True, slots=True)

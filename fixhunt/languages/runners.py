@@ -24,8 +24,8 @@ class Invocation:
     def setting(self, **variables: str) -> "Invocation":
         return replace(self, env={**self.env, **variables})
 
-    def appending(self, name: str, value: str, separator: str = " ") -> "Invocation":
-        return self.setting(**{name: separator.join(filter(None, [self.env.get(name), value]))})
+    def appending(self, name: str, value: str) -> "Invocation":
+        return self.setting(**{name: " ".join(filter(None, [self.env.get(name), value]))})
 
     def prepending(self, name: str, value: str, separator: str = " ") -> "Invocation":
         """Also where the command sets the variable itself, which would drop the value."""

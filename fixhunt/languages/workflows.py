@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from fixhunt.project import Project
+from fixhunt.project import Project, table
 
 UNKNOWN = "$?"  # stands for a value that only CI or a shell could work out
 
@@ -84,24 +84,24 @@ def workflow_jobs(project: Project) -> list[list[ShellStep]]:
     ranked = []
     for file in project.glob(".github/workflows/*.y*ml", upwards=True):
         try:
-            workflow = _mapping(yaml.load(project.text(file)[:_MAX_SCRIPT_CHARS], yaml.BaseLoader))
+            workflow = table(yaml.load(project.text(file)[:_MAX_SCRIPT_CHARS], yaml.BaseLoader))
         except (yaml.YAMLError, RecursionError):
             continue
-        for name, job in _mapping(workflow.get("jobs")).items():
+        for name, job in table(workflow.get("jobs")).items():
             title = f"{file.stem} {name}"
-            rank = bool(_NOT_THE_SUITE.search(title)), "services" in _mapping(job), "test" not in name
-            ranked.append((rank, list(_job_steps(project, workflow, _mapping(job)))))
+            rank = bool(_NOT_THE_SUITE.search(title)), "services" in table(job), "test" not in name
+            ranked.append((rank, list(_job_steps(project, workflow, table(job)))))
     return [steps for _, steps in sorted(ranked, key=lambda pair: pair[0]) if steps]
 
 
 def _job_steps(project: Project, workflow: dict[str, Any], job: dict[str, Any]) -> Iterator[ShellStep]:
-    defaults = _mapping(workflow, "defaults", "run") | _mapping(job, "defaults", "run")
+    defaults = table(workflow, "defaults", "run") | table(job, "defaults", "run")
     listed = job.get("steps")
-    for step in map(_mapping, listed[:_MAX_STEPS] if isinstance(listed, list) else ()):
+    for step in map(table, listed[:_MAX_STEPS] if isinstance(listed, list) else ()):
         script, folder = step.get("run"), (defaults | step).get("working-directory", ".")
         if not (isinstance(script, str) and isinstance(folder, str)):
             continue
-        variables = _mapping(workflow, "env") | _mapping(job, "env") | _mapping(step, "env")
+        variables = table(workflow, "env") | table(job, "env") | table(step, "env")
         env = {name: _plain(value) for name, value in variables.items() if isinstance(value, str)}
         for found in steps_in(_plain(script), env, _plain(folder)):
             place = PurePosixPath(found.folder)
@@ -112,12 +112,6 @@ def _job_steps(project: Project, workflow: dict[str, Any], job: dict[str, Any]) 
 def _plain(text: str) -> str:
     text = re.sub(r"\$\{\{ *github\.workspace *\}\}|\$\{?(?:GITHUB_WORKSPACE|PWD)\b\}?", ".", text)
     return re.sub(r"\$\{\{.{0,500}?\}\}", UNKNOWN, text)
-
-
-def _mapping(value: object, *path: str) -> dict[str, Any]:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
 
 
 def make_steps(project: Project, target: str) -> list[ShellStep]:

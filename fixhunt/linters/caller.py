@@ -8,13 +8,13 @@ import yaml
 from pydantic import TypeAdapter
 
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.arguments import Variables, expand, fill
 from fixhunt.linters.calls import VARIABLES, Call, Query
 from fixhunt.linters.place import Place
 from fixhunt.linters.release import Release
 from fixhunt.linters.rules import Selection
 from fixhunt.linters.selectors import select
 from fixhunt.linters.spec import ToolSpec
+from fixhunt.linters.template import Variables, expand, fill
 from fixhunt.sandbox.command import Completed, Mount
 
 TIMEOUT_SECONDS = 1800

@@ -9,11 +9,12 @@ from functools import partial
 from fixhunt.domain.finding import Kind
 from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Fix, Fixed, FollowUps
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.diagnostics import fixes_in
+from fixhunt.linters.diagnostics import Report, fixes_in
 from fixhunt.linters.draft import Draft, Edits
 from fixhunt.linters.hunks import edits_between
-from fixhunt.linters.linter import Linter, Place, Report
+from fixhunt.linters.linter import Linter
 from fixhunt.linters.notebooks import is_notebook, laid_out_like
+from fixhunt.linters.place import Place
 from fixhunt.linters.rules import Selection
 from fixhunt.linters.tally import Tally
 

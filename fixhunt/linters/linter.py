@@ -25,34 +25,6 @@ from fixhunt.linters.tally import Tally, tally_fixes
 _RULES = TypeAdapter(list[Rule])
 
 
-def ask_catalog(caller: Caller, place: Place, *, isolated: bool, quick: bool) -> list[Rule]:
-    query = caller.spec.catalog
-    # A release that a project brought could say anything, so only one that fixhunt installed is remembered.
-    if not (query.cache and caller.release.cached):
-        return caller.ask(place, query, {"isolated": isolated, "quick": quick}, _RULES)
-    exact = caller.release.cached / f"catalog-{_fingerprint(caller)}.json"
-    file = exact.with_suffix(".quick.json") if quick else exact
-    for kept in dict.fromkeys([exact, file]):
-        with suppress(OSError, ValueError):
-            return _RULES.validate_json(kept.read_bytes())
-    rules = caller.ask(place, query, {"isolated": True, "quick": quick}, _RULES)
-    with suppress(OSError), tempfile.TemporaryDirectory(dir=file.parent) as scratch:
-        Path(scratch, file.name).write_bytes(_RULES.dump_json(rules))
-        Path(scratch, file.name).replace(file)
-    return rules
-
-
-def _fingerprint(caller: Caller) -> str:
-    helpers = sorted(caller.spec.helpers.rglob("*")) if caller.spec.helpers else []
-    parts = [
-        caller.spec.catalog.model_dump_json().encode(),
-        *(f.read_bytes() for f in helpers if f.is_file()),
-    ]
-    return sha256(b"\0".join(parts)).hexdigest()[:16]
-
-
-__all__ = ["Linter", "LinterCrashError", "Place", "Report", "Rewritten", "RuleDocs"]
-
 # Output with too many fixes shows that in its first part, which spares the memory for the rest.
 _OUTPUT_FOR_A_TALLY = 192 * 1024 * 1024
 _RECORDS = TypeAdapter(list[LintRecord])
@@ -70,7 +42,20 @@ class Linter(Caller):
 
     def catalog(self, place: Place, *, isolated: bool = False, quick: bool = False) -> list[Rule]:
         """`isolated` leaves out the project's plugins. With `quick`, a slow label may read "sometimes"."""
-        return ask_catalog(self, place, isolated=isolated, quick=quick)
+        query = self.spec.catalog
+        # A release that a project brought could say anything, so only one that fixhunt installed is remembered.
+        if not (query.cache and self.release.cached):
+            return self.ask(place, query, {"isolated": isolated, "quick": quick}, _RULES)
+        exact = self.release.cached / f"catalog-{self._catalog_fingerprint()}.json"
+        file = exact.with_suffix(".quick.json") if quick else exact
+        for kept in dict.fromkeys([exact, file]):
+            with suppress(OSError, ValueError):
+                return _RULES.validate_json(kept.read_bytes())
+        rules = self.ask(place, query, {"isolated": True, "quick": quick}, _RULES)
+        with suppress(OSError), tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+            Path(scratch, file.name).write_bytes(_RULES.dump_json(rules))
+            Path(scratch, file.name).replace(file)
+        return rules
 
     def lint(
         self,
@@ -180,6 +165,14 @@ class Linter(Caller):
         report.left_out += [(Omission.OVERLAPPING_EDITS, file, d.rule) for d in found if d.overlapping]
         if errors := [record.message for record in records if record.syntax_error]:
             report.errors.setdefault(file, []).extend(errors)
+
+    def _catalog_fingerprint(self) -> str:
+        helpers = sorted(self.spec.helpers.rglob("*")) if self.spec.helpers else []
+        parts = [
+            self.spec.catalog.model_dump_json().encode(),
+            *(f.read_bytes() for f in helpers if f.is_file()),
+        ]
+        return sha256(b"\0".join(parts)).hexdigest()[:16]
 
     def _one_per_configuration(self, place: Place, files: Sequence[str]) -> list[list[str]]:
         @cache

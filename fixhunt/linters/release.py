@@ -36,11 +36,6 @@ class Release:
     note: str = ""  # why it is not the project's own release
 
 
-def find_release(spec: ToolSpec, directory: Path, settings: Settings) -> Release | None:
-    """What a scan of this folder would use. Installs nothing."""
-    return choose_release(spec, Project.at(directory), settings)
-
-
 def choose_release(
     spec: ToolSpec, project: Project, settings: Settings, wanted: str | None = None, *, own: bool = True
 ) -> Release:

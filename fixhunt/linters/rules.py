@@ -61,17 +61,17 @@ def choose_rules(
     release: str,
     isolated: bool = False,
     unsafe: bool = False,
-    runtime: str | None = None,
 ) -> Selection:
     excluded = frozenset(rule.id for name in exclude for rule in rules_named(catalog, name, release))
     if not names:
-        return Selection(None, excluded, isolated=isolated, unsafe=unsafe, runtime=runtime)
+        return Selection(None, excluded, isolated=isolated, unsafe=unsafe)
     chosen: dict[Rule, None] = {}
     for name in names:
         matching = rules_named(catalog, name, release)
         # Like the linters, a group stands for its stable rules; only a rule's own name turns on a preview.
         chosen |= dict.fromkeys(r for r in matching if r.stable or name.casefold() in _own_names(r))
-    return Selection(tuple(chosen), excluded, ALL in map(str.upper, names), isolated, unsafe, runtime=runtime)
+    everything = ALL in map(str.upper, names)
+    return Selection(tuple(chosen), excluded, everything, isolated=isolated, unsafe=unsafe)
 
 
 def one_rule(catalog: Sequence[Rule], name: str, release: str) -> Rule:

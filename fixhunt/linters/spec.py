@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from fixhunt.linters.arguments import fill
 from fixhunt.linters.calls import (
     RELEASE_VARIABLES,
     VARIABLES,
@@ -16,7 +15,7 @@ from fixhunt.linters.calls import (
     RealFix,
     Regex,
 )
-from fixhunt.linters.template import Argument, Part, ReleaseSpan, Version, knowing, numbers
+from fixhunt.linters.template import Argument, Part, ReleaseSpan, Version, fill, knowing, numbers
 from fixhunt.project import Project
 
 Registry = Literal["pypi", "npm", "none"]

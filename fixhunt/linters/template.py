@@ -1,7 +1,7 @@
-"""The building blocks of a spec: strict objects, and command templates whose variables are checked."""
+"""The building blocks of a spec: strict objects, and command templates that are checked and expanded."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Discriminator, Field, Tag
@@ -65,3 +65,35 @@ def variables_in(template: Sequence[str | Arguments]) -> Iterator[str]:
         else:
             yield from (name.lstrip("!") for name in (part.if_, part.each) if name)
             yield from (name for name in variables_in(part.then) if not (part.each and name == "item"))
+
+
+Variables = Mapping[str, str | bool | Sequence[str]]
+
+
+def expand(template: Sequence[str | Arguments], variables: Variables) -> list[str]:
+    arguments = []
+    for part in template:
+        if isinstance(part, str):
+            arguments.append(fill(part, variables))
+        elif _applies(part, variables):
+            for item in _items(variables.get(part.each, ())) if part.each else [None]:
+                arguments += expand(part.then, variables if item is None else {**variables, "item": item})
+    return arguments
+
+
+def fill(text: str, variables: Variables) -> str:
+    """Replace each known {name}, a list by its items with commas. Other braces are the linter's own."""
+    return PLACEHOLDER.sub(
+        lambda match: ",".join(_items(variables[match[1]])) if match[1] in variables else match[0], text
+    )
+
+
+def _applies(part: Arguments, variables: Variables) -> bool:
+    wanted = part.if_ is None or bool(variables.get(part.if_.lstrip("!"))) != part.if_.startswith("!")
+    return wanted and part.covers(str(variables.get("version", "")))
+
+
+def _items(value: str | bool | Sequence[str]) -> Sequence[str]:
+    if isinstance(value, bool):
+        return [str(value).lower()]
+    return [value] if isinstance(value, str) else value

@@ -45,7 +45,7 @@ class Dialogue:
     def until_accepted(
         self, step: str, sources: Sources, accept: Callable[[Changes], Accepted], **shown: object
     ) -> tuple[Accepted, ModelAnswer] | None:
-        """`step` names the prompt, which is given `shown`. `accept` raises RejectedError."""
+        """`step` names the prompt, which is given `shown`. `accept` raises AnswerRejectedError."""
         for attempt in range(1, self.tries + 1):
             self.progress.stage(f"{_STAGES[step]} (try {attempt} of {self.tries})")
             changes: Changes = {}

@@ -136,7 +136,7 @@ def _configured(project: Project, specs: Collection[ToolSpec], files: Collection
 
 
 def _covered(spec: ToolSpec, files: Collection[str]) -> list[str]:
-    return [file for file in files if file.endswith(tuple(spec.extensions))]
+    return [file for file in files if spec.is_code(file)]
 
 
 def _cannot_run(spec: ToolSpec, error: FixhuntError) -> FixhuntError:

@@ -27,7 +27,7 @@ class Reproduction:
 
 
 def reproduce(changes: Changes, suite: Suite, reported: Reported) -> Reproduction:
-    """Raises RejectedError unless the test does."""
+    """Raises AnswerRejectedError unless the test does."""
     path = max(changes, key=is_test_case)
     first = suite.trials.watch(changes).result()
     run = first.observation

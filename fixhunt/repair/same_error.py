@@ -5,6 +5,7 @@ from pathlib import PureWindowsPath
 
 from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.errors import FixhuntError
+from fixhunt.languages.guards import last_name
 from fixhunt.repair.events.origin import origin_of
 from fixhunt.repair.events.reading import event_from_text
 from fixhunt.repair.events.scrub import scrub
@@ -40,7 +41,7 @@ def is_same(one: ErrorEvent, other: ErrorEvent) -> bool:
 
 
 def short_class(event: ErrorEvent) -> str:
-    return _last_name(event.exception_class)
+    return last_name(event.exception_class)
 
 
 def own_frame(event: ErrorEvent) -> Frame | None:
@@ -61,8 +62,4 @@ def _quotes(text: str, event: ErrorEvent) -> bool:
 def _place(event: ErrorEvent) -> list[tuple[str, str]]:
     """Without folders and lines, which differ between machines and versions."""
     frames = [event.frames[0], own_frame(event)]
-    return [(PureWindowsPath(frame.file).name, _last_name(frame.function)) for frame in frames if frame]
-
-
-def _last_name(name: str) -> str:
-    return re.split(r"[.:#]", name)[-1]
+    return [(PureWindowsPath(frame.file).name, last_name(frame.function)) for frame in frames if frame]

@@ -48,7 +48,7 @@ class Verifier:
     test: Reproduction
 
     def check(self, fix: Changes, repeat: int = 0) -> Observation:
-        """Raises RejectedError unless this run bears the fix out."""
+        """Raises AnswerRejectedError unless this run bears the fix out."""
         test, read = self.test, self.sources.with_changes(self.test.changes).read
         if objection := objection_to_fix(fix, read, self.event, test.path):
             raise AnswerRejectedError(objection)
@@ -135,7 +135,7 @@ def require_completion(patch: Changes, test: str, run: Observation, suite: Suite
     )
     runs = [suite.trials.start(_marked(files, sources.with_changes(each))) for each in ({}, patch)]
     before, after = (_reached(files, each.result()) for each in runs)
-    # A script that always exits by itself never gets to its end. Its output is then what vouches for it.
+    # A script that always exits by itself never gets to its end. Its output is then the only evidence.
     exits_by_itself = test in sources.files and test not in before and (said or suite.tests)
     if unfinished := (before if exits_by_itself else before | {test}) - after:
         raise rejection("The command ends before the tests have run to their end.", run, unfinished)

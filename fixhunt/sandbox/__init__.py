@@ -51,8 +51,8 @@ def open_sandbox(
     from fixhunt.sandbox.indexes import read_indexes
     from fixhunt.sandbox.limits import Limits
     from fixhunt.sandbox.policy import Policy, parse_host
+    from fixhunt.sandbox.supervision import Unconfined
     from fixhunt.sandbox.toolchain import find_toolchain
-    from fixhunt.sandbox.unconfined import Unconfined
     from fixhunt.sandbox.variables import inherited_variables, requested_variables
 
     requested = requested_variables(pass_env)

@@ -30,7 +30,7 @@ class Limits:
         return cls(memory=_host_memory() // 2)
 
     def impose(self, pid: int) -> None:
-        """The kernel's limits are a backstop, above those that `Usage` watches and can name."""
+        """Give the process the kernel's limits: a backstop, above those that `ResourceUsage` names."""
         assert sys.platform == "linux"
         backstops = {
             resource.RLIMIT_CORE: 0,

@@ -4,15 +4,19 @@ import os
 import selectors
 import socket
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox.command import Command, Completed, SandboxClosedError
 from fixhunt.sandbox.limits import CHECK_SECONDS, size
+from fixhunt.sandbox.toolchain import Toolchain
+from fixhunt.sandbox.variables import host_proxy_variables
 
 _GRACE_SECONDS = 10
 
@@ -155,3 +159,27 @@ def collect(child: Child, command: Command, check: Callable[[], str | None] = la
     exit = None if limit_hit or not ended else status if status >= 0 else 128 - status
     seconds = time.monotonic() - child.started
     return Completed(exit, stdout, stderr, seconds, not (ended or limit_hit), limit_hit)
+
+
+_REAPER = Path(__file__).with_name("reaper.py")
+
+
+class Unconfined:
+    """The fallback without bubblewrap: a clean environment, and caps on time and output."""
+
+    confined = False
+    can_mount = False
+
+    def __init__(self, toolchain: Toolchain, environ: Mapping[str, str]) -> None:
+        self.home = toolchain.home
+        self.environments = toolchain.environments
+        self.environ = {**host_proxy_variables(), **environ}
+        self._supervisor = Supervisor()
+
+    def run(self, command: Command) -> Completed:
+        argv = [sys.executable, "-I", "-S", str(_REAPER), str(command.cwd), *command.argv]
+        with self._supervisor.spawn(argv, {**self.environ, "PWD": str(command.cwd), **command.env}) as child:
+            return collect(child, command)
+
+    def close(self) -> None:
+        self._supervisor.close()

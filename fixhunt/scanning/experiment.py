@@ -118,7 +118,9 @@ class Experiment:
         for remark in remarks_on(comparer.reference, trials):
             self._record.note(remark)
 
-        # Any edit may set off a build, which takes time and prints lines of its own.
+        # Any edit may set off a build, which takes time and prints lines of its own. That is no difference:
+        # files with fixes count as just edited in every run, baselines included. If a run with fixes still
+        # hangs or prints more, one run with only a blank line added shows how much of that is the rebuild.
         from_a_build = {HANG} if measures_timeout else set()
         if load_check.may_have_echoed:
             from_a_build.add(OUTPUT)

@@ -70,14 +70,14 @@ def groups(
     connection: Connection,
     reader: FindingReader,
     selection: FindingFilter,
-    known: list[Facet],
+    all_facets: list[Facet],
     edge: GroupKey | None,
     *,
     backwards: bool,
     limit: int,
 ) -> list[FindingGroup]:
-    """The groups next to `edge`, the nearest first. `known` are the reader's facets."""
-    if not (matching := selected(known, selection)):
+    """The groups next to `edge`, the nearest first. `all_facets` are the reader's."""
+    if not (matching := selected(all_facets, selection)):
         return []
     counted = _counted(reader, selection, matching, edge, backwards).limit(limit).subquery()
     member = aliased(FindingRow)

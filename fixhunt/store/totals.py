@@ -42,12 +42,12 @@ def facets(connection: Connection, reader: FindingReader) -> list[Facet]:
     return list(map(Facet._make, connection.execute(query).all()))
 
 
-def selected(known: list[Facet], selection: FindingFilter) -> list[Facet]:
+def selected(all_facets: list[Facet], selection: FindingFilter) -> list[Facet]:
     """Whatever the rule and the cause."""
     for name, value in selection.given.items():
         if name in Facet._fields:
-            known = [facet for facet in known if getattr(facet, name) == value]
-    return known
+            all_facets = [facet for facet in all_facets if getattr(facet, name) == value]
+    return all_facets
 
 
 def total(counts: Iterable[Facet | Count]) -> Count:

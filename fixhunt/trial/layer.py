@@ -1,4 +1,4 @@
-"""A layer of the workspace: files that each copy gets, and package folders that are only lent to it."""
+"""A layer of the workspace: files that each copy gets, and package folders that all copies share."""
 
 import os
 import subprocess

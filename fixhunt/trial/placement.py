@@ -30,7 +30,7 @@ class Placement(Protocol):
     def for_setup(self, snapshot: Layer) -> Layer:
         """What set-up starts from. It must not be able to install into the user's own environments."""
 
-    def lend(self, layer: Layer, top: Path) -> list[Mount]:
+    def share_environments(self, layer: Layer, top: Path) -> list[Mount]:
         """Give a copy the layer's package folders. A run in it needs the mounts that come back."""
 
     def inside(self, path: str, top: Path) -> Path:
@@ -67,7 +67,7 @@ class Mounted:
         folders = (str(f) for path in outside for f in reversed([Path(path), *Path(path).parents[:-1]]))
         return (snapshot | Layer(dict.fromkeys(folders), outside)).copied_whole()
 
-    def lend(self, layer: Layer, top: Path) -> list[Mount]:
+    def share_environments(self, layer: Layer, top: Path) -> list[Mount]:
         copied = [p for p in self._users_environments if p in layer.files and p not in layer.environments]
         writable = [PROJECT, HOME, TMP, EXCHANGE, *copied]
         mounts = [Mount(top / path, self.inside(path, top), writable=True) for path in writable]
@@ -116,7 +116,7 @@ class Unmounted:
         # Even in a copy, the environments' scripts would point at the originals.
         return Layer({p: source for p, source in snapshot.files.items() if p not in snapshot.environments})
 
-    def lend(self, layer: Layer, top: Path) -> list[Mount]:
+    def share_environments(self, layer: Layer, top: Path) -> list[Mount]:
         for path, source in layer.environments.items():
             (top / path).rmdir()
             (top / path).symlink_to(source)
@@ -158,7 +158,7 @@ class _Links:
         return self._last[1]
 
     def _redirected(self, layer: Layer) -> Layer:
-        # A package folder is lent as a link, and whatever is reached through that is the original.
+        # A package folder is shared as a link, and whatever is reached through that is the original.
         leaky = {path: source for path, source in layer.environments.items() if self._leads_out(path, layer)}
         files = Layer(layer.files, leaky).copied_whole().files
         for path, source in files.items():
@@ -171,10 +171,10 @@ class _Links:
     def _leads_out(self, environment: str, layer: Layer) -> bool:
         """Whether the package folder has a link to the project's own files, as a workspace's has."""
         folder = layer.environments[environment]
-        lent = tuple(f"{path}/" for path in layer.environments)
+        shared = tuple(f"{path}/" for path in layer.environments)
         links = (path for path, status in walk(folder) if stat.S_ISLNK(status.st_mode))
         targets = (self._target(f"{environment}/{path}", folder / path) for path in links)
-        return any(target and not f"{target}/".startswith(lent) for target in targets)
+        return any(target and not f"{target}/".startswith(shared) for target in targets)
 
     def _target(self, path: str, link: Path) -> str | None:
         """Where in the copy the link at this path should lead. None if it leads out of the checkout."""

@@ -104,7 +104,7 @@ class Workspace:
             try:
                 mirror.restore(layer.files | {EXCHANGE: None}, self._placed(changes))
                 mirror.stamp((self._prefix + path for path in self.just_edited), new_modes)
-                mounts = self.placement.lend(layer, mirror.top)
+                mounts = self.placement.share_environments(layer, mirror.top)
                 yield Copy(self, mirror, changes, [*mounts, *self._git_mounts])
             finally:
                 self._idle.append(mirror)

@@ -6,7 +6,7 @@ import pytest
 
 from fixhunt.domain.finding import Kind
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.linter import LinterCrashError
+from fixhunt.linters.caller import LinterCrashError
 from tests.linters.driving import linting, selecting, sites
 
 FLAT = """

@@ -1,7 +1,7 @@
 import pytest
 
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.release import choose_release, find_release
+from fixhunt.linters.release import choose_release
 from fixhunt.linters.specs import load_specs
 from fixhunt.project import Project
 from fixhunt.settings import load_settings
@@ -16,7 +16,7 @@ INSTALLED = {
 
 def release_in(folder):
     settings = load_settings()
-    release = find_release(load_specs(settings)["ruff"], folder, settings)
+    release = choose_release(load_specs(settings)["ruff"], Project.at(folder), settings)
     return release.version, release.origin
 
 

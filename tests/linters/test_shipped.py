@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 import pytest
 
 from fixhunt.domain.finding import Kind
-from fixhunt.linters.linter import LinterCrashError
+from fixhunt.linters.caller import LinterCrashError
 from tests.cli.driving import fixhunt, fixhunt_json
 from tests.linters.driving import linting, selecting
 from tests.projects import write

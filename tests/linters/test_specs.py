@@ -5,10 +5,9 @@ import jsonschema
 import pytest
 
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.arguments import expand
 from fixhunt.linters.schema import schema_text
 from fixhunt.linters.specs import SHIPPED, load_spec, load_specs
-from fixhunt.linters.template import Arguments
+from fixhunt.linters.template import Arguments, expand
 from fixhunt.project import Project
 from fixhunt.settings import load_settings
 from tests.projects import blamed, scan_folder, write

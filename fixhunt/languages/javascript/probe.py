@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
 
-from fixhunt.domain.fix import Edit, Fix, splice
+from fixhunt.domain.fix import Fix, insert
 from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.javascript.marks import Marker
 from fixhunt.languages.javascript.syntax import grammar_for
@@ -171,10 +171,7 @@ class JavaScriptProbe:
         for mark in used:
             text = mark.before % (_REPORT % self._number(file, mark))
             insertions.append((mark.start, 1 + bool(mark.after), -mark.end, mark.after != b"}", text))
-        texts: dict[int, bytes] = {}
-        for offset, *_, text in sorted(insertions):
-            texts[offset] = texts.get(offset, b"") + text
-        self.changes[file] = splice(source, [Edit(offset, offset, text) for offset, text in texts.items()])
+        self.changes[file] = insert(source, [(offset, text) for offset, *_, text in sorted(insertions)])
 
     def _number(self, file: str, mark: Mark) -> int:
         return self._numbers.setdefault((file, mark), len(self._numbers))

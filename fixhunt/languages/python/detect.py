@@ -78,10 +78,10 @@ class _Search:
                 setup = better
             elif plugin := _broken_plugin(failure, command):
                 command = replace(command, arguments=(*command.arguments, "-p", f"no:{plugin}"))
-            elif not failure.in_setup and (folder := self._unseen_folder(failure, folders)):
+            elif folder := self._unseen_folder(failure, folders):
                 folders.append(folder)
                 command, *commands = [each.importing_from(folder) for each in (command, *commands)]
-            elif (_blames_setup(setup, failure) or not commands) and (other := next(ways, None)):
+            elif other := _other_setup(ways, setup, failure, was_last_command=not commands):
                 setup = other
             elif commands and not failure.in_setup and not failure.passed:
                 command = commands.pop(0)
@@ -200,7 +200,7 @@ class _Search:
 
     def _unseen_folder(self, failure: Failure, tried: list[str]) -> str | None:
         """Where one of the project's own modules lies that the tests could not import."""
-        modules = re.findall(r"No module named '(\w+)'", failure.output)
+        modules = [] if failure.in_setup else re.findall(r"No module named '(\w+)'", failure.output)
         for folder in filter(None, (folder_of(module, self.manifest) for module in dict.fromkeys(modules))):
             in_a_package = (self.project.directory / folder / "__init__.py").exists()
             if folder not in (*tried, ".", "src") and (not in_a_package or folder.startswith("test")):
@@ -210,6 +210,13 @@ class _Search:
     @property
     def _last_failure(self) -> Failure:
         return self.situation.failures[-1] if self.situation.failures else Failure("", in_setup=False)
+
+
+def _other_setup(
+    ways: Iterator[Setup], setup: Setup, failure: Failure, *, was_last_command: bool
+) -> Setup | None:
+    """The next way to set up, if this one is to blame or nothing else is left to try."""
+    return next(ways, None) if _blames_setup(setup, failure) or was_last_command else None
 
 
 def _broken_plugin(failure: Failure, command: RunnerCommand) -> str | None:

@@ -15,7 +15,7 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from fixhunt.project import Project
+from fixhunt.project import Project, table
 
 _REQUIREMENT_FILES = (
     *("*requirements*.txt", "*requirements*.in", "*requirements*.pip", "req*/*.txt", "req*/*.in"),
@@ -197,12 +197,6 @@ def read_ini(text: str) -> dict[str, dict[str, str]]:
         parser.read_string(text)
         return {section: dict(parser[section]) for section in parser.sections()}
     return {}
-
-
-def table(value: object, *path: str) -> dict[str, Any]:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else {}
 
 
 def strings(value: object) -> list[str]:

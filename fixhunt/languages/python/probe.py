@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from fixhunt.domain.fix import Changes, Edit, Fix, splice
+from fixhunt.domain.fix import Changes, Fix, insert
 from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Mark, Reach, Read
 from fixhunt.languages.python.marks import marks_for
 from fixhunt.languages.python.syntax import Spans, parse
@@ -91,10 +91,7 @@ class PythonProbe:
                 insertions[mark.start, 3 if mark.after else 2, -mark.end] = call
                 if mark.after:
                     insertions[mark.end, 1, -mark.start] = mark.after
-        texts: dict[int, bytes] = {}
-        for (offset, *_), text in sorted(insertions.items()):
-            texts[offset] = texts.get(offset, b"") + text
-        return splice(source, [Edit(offset, offset, text) for offset, text in texts.items()])
+        return insert(source, [(offset, text) for (offset, *_), text in sorted(insertions.items())])
 
     def _number(self, file: str, mark: Mark | None) -> int:
         """None is the mark of loading the file."""

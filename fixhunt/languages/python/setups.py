@@ -10,8 +10,9 @@ from importlib.metadata import version
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from fixhunt.languages.python.manifest import PythonManifest, lines_of, name_of, read_toml, table
+from fixhunt.languages.python.manifest import PythonManifest, lines_of, name_of, read_toml
 from fixhunt.languages.python.needs import Needs, without_tools
+from fixhunt.project import table
 
 _INSTALL = "uv pip install --python .venv"
 _FIND = "uv python find --no-project --no-config --no-python-downloads"

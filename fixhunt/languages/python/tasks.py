@@ -20,9 +20,9 @@ from fixhunt.languages.python.manifest import (
     read_ini,
     read_toml,
     strings,
-    table,
 )
 from fixhunt.languages.workflows import UNKNOWN, ShellStep, make_steps, steps_in, workflow_jobs
+from fixhunt.project import table
 
 _TASK_NAMES = (
     "test",

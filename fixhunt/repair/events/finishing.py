@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.languages.tracebacks import MAX_FRAMES, MAX_LINE, language_of
@@ -75,12 +75,5 @@ def _hide_in_frames(frames: list[Frame], identities: Sequence[Identity]) -> list
     present = [each for each in identities if each.rarity >= Rarity.WORD and each.value in everything]
     if not present:
         return frames
-    return [
-        Frame(
-            _hide(frame.file, present, Rarity.WORD),
-            frame.line,
-            _hide(frame.function, present, Rarity.WORD),
-            frame.in_app,
-        )
-        for frame in frames
-    ]
+    hide = partial(_hide, identities=present, least=Rarity.WORD)
+    return [replace(frame, file=hide(frame.file), function=hide(frame.function)) for frame in frames]
