@@ -40,7 +40,7 @@ class Assistant:
 def open_assistant(
     settings: Settings, ledger: JobLedger, *, judge: bool, upstream: bool
 ) -> Iterator[Assistant]:
-    """However the work ends, no model is still being asked, and its runs are entered."""
+    """An assistant for one job. However that ends, no model is still being asked and its runs are entered."""
     assistant = Assistant(settings, ledger, judge=judge, upstream=upstream)
     try:
         yield assistant
@@ -53,7 +53,7 @@ def open_assistant(
 def assistant_for_command(
     settings: Settings, *, judge: bool, upstream: bool, job: str
 ) -> Iterator[Assistant]:
-    """With a ledger of its own. `job` says what is being done, such as "hunt ruff SIM300"."""
+    """An assistant with a ledger of its own. `job` says what is being done, such as "hunt ruff SIM300"."""
     with (
         command_ledger(settings, job) as ledger,
         open_assistant(settings, ledger, judge=judge, upstream=upstream) as assistant,

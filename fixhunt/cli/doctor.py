@@ -95,7 +95,7 @@ def _linters(directory: Path, settings: Settings) -> list[Check]:
 
 
 def _models(settings: Settings) -> list[Check]:
-    """Asks none of them, since that would cost money."""
+    """List the configured models. It asks none of them, since that would cost money."""
     llm = settings.llm
     names = {role: llm.name(role) for role in Role}
     named = [Check(f"{role} model", Health.OK, name) for role, name in names.items() if name]

@@ -18,7 +18,7 @@ OUTPUT_FILE = click.Path(dir_okay=False, readable=False, writable=True, path_typ
 def checked(
     check: Callable[[Any], object], absent: object = None
 ) -> Callable[[click.Context, click.Parameter, Any], object]:
-    """A flag's callback. A flag that was not given gets `absent`, also one that can be repeated."""
+    """Turn a check into a flag's callback. A flag that was not given gets `absent`, even a repeatable one."""
 
     def callback(_context: click.Context, _flag: click.Parameter, value: Any) -> object:
         try:
@@ -30,7 +30,7 @@ def checked(
 
 
 def writable(file: Path) -> Path:
-    """Checked now, since it is written only after a scan that may take an hour."""
+    """Check that a file can be written. That is done now, since it is written only after a long scan."""
     if file.is_dir():  # an empty name, which click lets through
         raise ValueError("it names no file.")
     if not file.exists():

@@ -87,7 +87,7 @@ def _stamps(options: HuntOptions) -> list[tuple[Path, int]]:
 
 @contextmanager
 def show_hunt(console: Console, options: HuntOptions, home: Path | None) -> Iterator[ShownJournal]:
-    """With a `home`, finished rules are remembered there until the sweep is complete."""
+    """Show a hunt's progress. With a `home`, finished rules are kept there until the sweep is complete."""
     columns = SpinnerColumn(), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_interactive) as bar:
         journal = ShownJournal(bar, options, home)

@@ -11,12 +11,12 @@ Handler = Callable[[int, FrameType | None], None]
 
 
 def interruptible() -> AbstractContextManager[None]:
-    """The first stop signal raises KeyboardInterrupt; later ones wait for the clean-up."""
+    """Let a stop signal end the work: the first raises KeyboardInterrupt, later ones wait for clean-up."""
     return _handled_by(_interrupt)
 
 
 def uninterrupted() -> AbstractContextManager[None]:
-    """For short work that must not be left half done."""
+    """Ignore stop signals, for short work that must not be left half done."""
     return _handled_by(_carry_on)
 
 

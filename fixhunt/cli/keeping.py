@@ -51,7 +51,7 @@ def _store(what: str, settings: "Settings", save: Callable[["Engine"], object]) 
 
 
 def save_patch(result: ScanResult, directory: Path, settings: "Settings", chosen: Path | None) -> Path | None:
-    """Return where the patch is. A chosen file is written even if empty, so that it is never an older one."""
+    """Write the safe patch and return where. A chosen file is written even if empty, so it is never stale."""
     content = result.safe_patch.encode(errors="surrogateescape")
     if chosen and _written(chosen, content):
         return chosen.absolute()
@@ -83,7 +83,7 @@ def _written(file: Path, content: bytes) -> bool:
 def write_sheets(
     folder: Path | None, tool: Tool | None, findings: Sequence[Finding], scan: ScanResult | None = None
 ) -> list[Path]:
-    """Return the sheets that were written. Other files in `folder` stay as they are."""
+    """Write an evidence sheet for each finding, and return their paths. Other files stay as they are."""
     if not (folder and findings):
         return []
     from fixhunt.report.markdown.sheet import (  # Jinja is slow to import

@@ -61,7 +61,7 @@ def print_json(document: Mapping[str, object]) -> None:
 
 
 def print_patch(patch: str) -> None:
-    """Byte for byte, whatever the locale, for `git apply`."""
+    """Write a patch to stdout byte for byte, whatever the locale, for `git apply`."""
     try:
         sys.stdout.buffer.write(patch.encode(errors="surrogateescape"))
         sys.stdout.flush()

@@ -42,7 +42,7 @@ def write_sarif(file: Path, result: ScanResult, directory: Path) -> None:
 
 @contextmanager
 def failure_logged(file: Path | None, directory: Path) -> Iterator[None]:
-    """A scan that ends with no result must not leave an earlier scan's log to be uploaded."""
+    """Write a failure as the SARIF log, so that an earlier scan's log is not left to be uploaded."""
     try:
         yield
     except BaseException as error:

@@ -13,7 +13,7 @@ class Frame:
 
 @dataclass(frozen=True, slots=True)
 class ErrorEvent:
-    """Scrubbed when it is made, so nothing that holds one has a secret to leak. It is still untrusted."""
+    """One report of an exception. It is scrubbed when it is made, so it has no secret but stays untrusted."""
 
     fingerprint: str  # events that share one are the same error; letters, digits, "-", "_" and "." only
     exception_class: str = ""

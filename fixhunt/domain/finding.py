@@ -34,7 +34,7 @@ class UpstreamMatch:
 
 @dataclass(frozen=True, order=True, slots=True)
 class Site:
-    """Positions are 1-based and those of the unfixed file, whose path is relative to the scanned folder."""
+    """Where a fix applies. Positions are 1-based in the unfixed file; the path is from the scanned folder."""
 
     file: str
     line: int
@@ -46,7 +46,7 @@ class Site:
 
 
 class Kind(StrEnum):
-    """In order of precedence: the first that fits is the one reported."""
+    """What harm a fix does. In order of precedence: the first that fits is the one reported."""
 
     TOOL_CRASH = "tool-crash"
     BREAKS_SYNTAX = "fix-breaks-syntax"
@@ -57,6 +57,8 @@ class Kind(StrEnum):
 
 
 class Standing(StrEnum):
+    """How a finding stands beside another release of the linter."""
+
     NEW = "new"
     STILL_THERE = "still-there"
     FIXED = "fixed"

@@ -151,7 +151,7 @@ class ScanResult:
 
     @property
     def short_base(self) -> str:
-        """Empty if the patch applies to the checkout."""
+        """The start of the base commit's id. Empty if the patch applies to the checkout."""
         return (self.base or "")[:12]
 
     @property

@@ -2,5 +2,5 @@
 
 
 def encodable(text: str) -> str:
-    """Without NUL and halves of surrogate pairs, which JSON can hold, but PostgreSQL's text cannot."""
+    """The text without NUL and halves of surrogate pairs, which JSON can hold, but PostgreSQL cannot."""
     return text.replace("\0", "").encode(errors="replace").decode()

@@ -20,7 +20,7 @@ LONGEST_WAIT_SECONDS = 3600.0  # no limit lasts longer
 
 
 class GitHubError(FixhuntError):
-    """`status` is None if no answer came, and 429 for every rate limit, which also sets `retry_after`."""
+    """A failed request. `status` is None without an answer, and 429 with `retry_after` for any rate limit."""
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ certificates = cache(httpx.create_ssl_context)  # slow to load
 
 
 def connect() -> httpx.Client:
-    """All connections to GitHub share one set of certificates."""
+    """A client for GitHub. All of them share one set of certificates."""
     return httpx.Client(verify=certificates())
 
 
@@ -113,7 +113,7 @@ class Credentials(Protocol):
     def headers(self) -> Mapping[str, str]: ...
 
     def discard(self) -> bool:
-        """GitHub refused them. True if new ones will be used from now on."""
+        """Drop them, since GitHub refused them. True if new ones will be used from now on."""
 
 
 def repeat(step: Callable[[], T]) -> T:
@@ -133,7 +133,7 @@ def repeat(step: Callable[[], T]) -> T:
 
 
 def find_or_create(find: Callable[[], T | None], create: Callable[[], T]) -> T:
-    """Looks before every try, since a try that seemed to fail may have worked."""
+    """Create something unless it is there. It looks before every try, since a failed one may have worked."""
     return repeat(lambda: find() or create())
 
 
@@ -165,7 +165,7 @@ class Api:
             yield from items[within] if within else items
 
     def post(self, path: str, body: Json | None, *, repeatable: bool = False) -> Any:
-        """Sent once unless `repeatable`: GitHub may have acted on a request that seemed to fail."""
+        """POST, once unless `repeatable`: GitHub may have acted on a request that seemed to fail."""
         return (self._repeat if repeatable else self._send)("POST", path, body)[0]
 
     def patch(self, path: str, body: Json, *, repeatable: bool = True) -> Any:

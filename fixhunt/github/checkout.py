@@ -13,7 +13,7 @@ _READABLE = "that the App or the token may read contents"
 
 
 def check_out_pull(repository: Repository, pull_number: int, sha: str, folder: Path) -> None:
-    """Exactly that commit of a pull request."""
+    """Check out exactly that commit of a pull request."""
     git, tip = Git.create(repository, folder), None
     with _explained(
         f"Could not fetch commit {sha[:7]} of the pull request.",
@@ -26,7 +26,7 @@ def check_out_pull(repository: Repository, pull_number: int, sha: str, folder: P
 
 
 def check_out_default_branch(repository: Repository, folder: Path) -> str:
-    """Returns the commit at its tip."""
+    """Check out the default branch, and return the commit at its tip."""
     git = Git.create(repository, folder)
     with _explained(
         f"Could not fetch the default branch of {repository.full_name}.",

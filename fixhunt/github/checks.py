@@ -95,13 +95,13 @@ class CheckRun:
         return f"{self.repository.web_url}/runs/{self.id}"
 
     def start(self, title: str, summary: str) -> None:
-        """GitHub never reopens a completed run, so such a one gets only the words."""
+        """Mark the run as in progress. GitHub never reopens a completed one, so that gets only the words."""
         api = self.repository.api
         status = {} if _Run.of(api.get(self._path)).conclusion else {"status": "in_progress"}
         api.patch(self._path, {**status, "output": {"title": title, "summary": summary}})
 
     def complete(self, report: CheckReport, *, details_url: str) -> bool:
-        """False if GitHub kept an earlier conclusion. Its "Resolve" link leads to `details_url`."""
+        """Send the report. False if GitHub kept an earlier conclusion. "Resolve" leads to `details_url`."""
         run = repeat(lambda: self._send_the_rest(report, details_url))
         return run.conclusion in {None, report.conclusion.value}
 

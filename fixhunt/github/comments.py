@@ -16,7 +16,7 @@ class Comment(Post):
 
 
 def read_comments(repository: Repository, number: int, since: datetime | None = None) -> Iterator[Comment]:
-    """Oldest first. `since` leaves out those that were last edited earlier."""
+    """An issue's comments, oldest first. `since` leaves out those that were last edited earlier."""
     path = f"{repository.path}/issues/{number}/comments"
     if since:
         moment = since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -47,7 +47,7 @@ def put_comment(
 
 
 def react(repository: Repository, comment_id: int, content: str) -> None:
-    """Sent once. GitHub keeps one reaction of a kind for each account, so a repeat adds none."""
+    """Add a reaction, in one try. GitHub keeps one of a kind for each account, so a repeat adds none."""
     repository.api.post(f"{repository.path}/issues/comments/{comment_id}/reactions", {"content": content})
 
 

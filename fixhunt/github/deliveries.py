@@ -28,7 +28,7 @@ class Sending(GitHubObject):
 
 
 def sendings_since(app: Api, since: datetime) -> Iterator[Sending]:
-    """Newest first. GitHub's own filter for failures would leave out those that nothing answered."""
+    """Every try since then, newest first. GitHub's filter for failures would miss the unanswered ones."""
     return takewhile(lambda each: each.delivered_at >= since, map(Sending.of, app.get_all(_PATH)))
 
 

@@ -39,7 +39,7 @@ class GitError(FixhuntError):
 
 @dataclass(frozen=True, slots=True)
 class PlainGit:
-    """Has no credentials, and knows nothing of GitHub."""
+    """Runs git in one folder. It has no credentials, and knows nothing of GitHub."""
 
     repository: Limited
     folder: Path
@@ -86,7 +86,7 @@ class PlainGit:
         return {path: fields.split()[1] for fields, path in entries}
 
     def own_path(self, path: str) -> Path | None:
-        """None if it would leave the checkout, or is or passes through a link."""
+        """A path's place in the checkout. None if it would leave it, or is or passes through a link."""
         place = self.folder.resolve() / path
         is_plain = os.path.realpath(place) == str(place) and not place.is_symlink()
         return place if is_plain and place.is_relative_to(self.folder.resolve()) else None

@@ -24,7 +24,7 @@ class Head(GitHubObject):
         return self.state == "open"
 
     def is_fork_of(self, repository: RepositoryRef) -> bool:
-        """A deleted fork has neither id nor name, and is still a fork."""
+        """Whether it comes from another repository. A deleted fork has neither id nor name, and counts."""
         if self.origin_id is None:
             return self.origin_name.casefold() != repository.full_name.casefold()
         return self.origin_id != repository.id
@@ -35,7 +35,7 @@ def read_head(repository: Repository, pull_number: int) -> Head:
 
 
 def default_branch_tip(repository: Repository) -> str:
-    """Asked of git, so that it is a commit that can be fetched."""
+    """The default branch's newest commit. It is asked of git, so that it is one that can be fetched."""
     from fixhunt.github.git import Git
 
     with tempfile.TemporaryDirectory(prefix="fixhunt-tip-") as folder:

@@ -48,11 +48,11 @@ class Installations:
         return self._find(f"/app/installations/{installation_id}")
 
     def of_repository(self, full_name: str) -> Installation | None:
-        """GitHub follows a rename or a transfer, until another repository takes the name."""
+        """A repository's installation. GitHub follows a rename or transfer, until the name is taken again."""
         return self._find(f"/repos/{full_name}/installation")
 
     def lister(self, installation_id: int) -> Api | None:
-        """None if there is no such installation. The token opens every repository, but only its metadata."""
+        """An `Api` that opens only the metadata of an installation's repositories. None if it is gone."""
         token = InstallationToken(self.app, installation_id, {"permissions": {"metadata": "read"}})
         try:
             token.value()

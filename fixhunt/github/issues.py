@@ -24,7 +24,7 @@ class Issue(Post):
 
 
 def read_issue(repository: Repository, number: int) -> Issue | None:
-    """None if it was deleted, or moved to another repository."""
+    """The issue, or None if it was deleted or moved to another repository."""
     try:
         issue = Issue.of(repository.api.get(f"{repository.path}/issues/{number}"))
     except GitHubError as error:
@@ -54,7 +54,7 @@ def search_issues(repository: Repository, *phrases: str) -> list[Issue]:
 
 
 def create_issue(repository: Repository, marker: str, title: str, body: str) -> Issue:
-    """If we have filed one with this marker before, that one, as it is."""
+    """File an issue. If we have filed one with this marker before, return that one, as it is."""
     repository.require_writable()
     fields = {"title": title_text(title), "body": body_text(body, marker)}
     return find_or_create(

@@ -49,8 +49,9 @@ def fetch_parts(
     pull_number: int | None = None,
     with_lfs: bool = True,
 ) -> Parts:
-    """For a checkout in which nothing has run yet. An outage of GitHub is raised, so that the job is retried.
+    """Fetch the submodules and LFS files of a checkout in which nothing has run yet.
 
+    An outage of GitHub is raised, so that the job is retried.
     `source` is its repository: opened, or the name of a public one, or None if it is not on GitHub.
     """
     if isinstance(source, Repository):

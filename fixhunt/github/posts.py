@@ -22,12 +22,12 @@ class Post(GitHubObject):
         return body or ""
 
     def bears(self, marker: str) -> bool:
-        """Only on the first line: the rest may quote an error's message, which anyone can write."""
+        """Whether its first line has the marker. The rest may quote an error, which anyone can write."""
         return self.body.lstrip().startswith(_hidden(marker))
 
 
 def body_text(markdown: str, marker: str | None = None) -> str:
-    """`marker` is any name for what the post is about. Readers don't see it."""
+    """A post's body, cut to size. `marker` names what the post is about, and readers don't see it."""
     return _clipped(f"{_hidden(marker)}\n{markdown}" if marker else markdown, MAX_BODY_CHARACTERS)
 
 

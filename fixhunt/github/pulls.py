@@ -42,13 +42,13 @@ def find_pull(repository: Repository, branch: str) -> Pull | None:
 
 
 def our_open_pulls(repository: Repository) -> list[Pull]:
-    """A personal token's user has pull requests of their own, so the branch counts too."""
+    """The open ones that fixhunt made. A token's user has some of their own, so the branch counts too."""
     listed = _listed(repository, state="open")
     return [p for p in listed if p.branch.startswith(BRANCH_PREFIX) and repository.is_us(p.author)]
 
 
 def create_pull(repository: Repository, branch: str, title: str, body: str, *, base: str = "") -> Pull:
-    """Against `base` or the default branch. If the branch has an open one, that one, as it is.
+    """Open a pull request against `base` or the default branch, or return the branch's open one as it is.
 
     A closed one is no obstacle: ask `find_pull` first whether it was declined.
     """

@@ -101,14 +101,14 @@ class Repository:
         return access is not None and access["permission"] in {"admin", "maintain", "write", "push"}
 
     def changed_files(self, pull_number: int) -> frozenset[str] | None:
-        """None if GitHub's list may be cut short."""
+        """The files that a pull request adds or changes. None if GitHub's list may be cut short."""
         files = list(self.api.get_all(f"{self.path}/pulls/{pull_number}/files"))
         if len(files) >= MAX_LISTED_FILES:
             return None
         return frozenset(file["filename"] for file in files if file.get("status") != "removed")
 
     def default_branch_text(self, file: str) -> str | None:
-        """None if there is no such file."""
+        """A file's text on the default branch. None if there is no such file."""
         found = self.api.get_if_there(f"{self.path}/contents/{quote(file)}")
         if found is None:
             return None
@@ -124,7 +124,7 @@ class Repository:
 
 @contextmanager
 def open_repository(settings: GitHubSettings, ref: RepositoryRef) -> Iterator[Repository]:
-    """As the App where it is installed, else with the personal token."""
+    """Open a repository: as the App where it is installed, else with the personal token."""
     if not FULL_NAME.fullmatch(ref.full_name):
         raise UnreachableError(
             f"{ref.full_name[:200]!r} is not a repository's name.", "Give it as OWNER/NAME."

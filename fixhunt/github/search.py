@@ -50,7 +50,7 @@ class _Page(BaseModel):
 
 @dataclass(slots=True)
 class IssueSearch:
-    """Sends a minute's allowance at most, to GITHUB_API_URL alone. After one failure it sends nothing."""
+    """Searches at GITHUB_API_URL alone, within a minute's allowance. After one failure it sends nothing."""
 
     settings: GitHubSettings
     _sent: int = 0

@@ -39,7 +39,10 @@ class TooLargeError(FixhuntError):
 
 
 def check_stated_size(repository: Repository) -> None:
-    """GitHub's figure can be absent or an hour old, and leaves out forks: passing proves nothing."""
+    """Refuse a repository that GitHub says is too large.
+
+    GitHub's figure can be absent or an hour old, and leaves out forks: passing proves nothing.
+    """
     try:
         kilobytes = repository.details.size or 0
     except UnreachableError:

@@ -52,7 +52,7 @@ def authorize_url(settings: GitHubSettings, callback_url: str, state: str, chall
 
 
 def exchange(settings: GitHubSettings, callback_url: str, code: str, verifier: str) -> str:
-    """The person's token. Sent once, since a code works once."""
+    """Trade a sign-in's code for the person's token. It is sent once, since a code works once."""
     form = {
         "client_id": (settings.client_id or "").strip(),
         "client_secret": settings.client_secret.get_secret_value().strip() if settings.client_secret else "",

@@ -21,7 +21,7 @@ def check(
     unsafe: bool = False,
     timeout: float | None = None,
 ) -> CheckResult:
-    """Never raises FixhuntError: it becomes the result's `problem`."""
+    """Run a program before and after one rule's fix. A FixhuntError becomes the result's `problem`."""
     result, name = CheckResult(rule), file.stem + file.suffix.lower()
     try:
         source = _read(file)

@@ -34,7 +34,7 @@ def hunt(
     writer: ProgramWriter | None = None,
     annotate: Annotate | None = None,
 ) -> HuntResult:
-    """Never raises FixhuntError: it becomes the result's `problem`, beside whatever was learned."""
+    """Hunt the chosen rules. A FixhuntError becomes the result's `problem`, beside whatever was learned."""
     started, result, journal = time.monotonic(), HuntResult(seed=options.seed), journal or Journal()
     try:
         spec = chosen_spec(options.choice, settings)
@@ -140,7 +140,7 @@ def _hunt_each(
 def open_other(
     spec: ToolSpec, options: HuntOptions, settings: Settings
 ) -> AbstractContextManager[Workbench | None]:
-    """Opened before the hunt, so that a mistyped release does not cost a whole sweep."""
+    """Open the release of --against before the hunt, so that a mistyped one does not cost a whole sweep."""
     if options.against is None:
         return nullcontext()
     return open_workbench(
@@ -149,7 +149,7 @@ def open_other(
 
 
 def compared(result: HuntResult, workbench: Workbench, other: Workbench, options: HuntOptions) -> HuntResult:
-    """A finding that the other release lacks is new if that one is older, and fixed if it is newer."""
+    """Rerun the findings on `other`. One that it lacks is new if it is older, and fixed if it is newer."""
     is_newer = numbers(other.linter.release.version) > numbers(workbench.linter.release.version)
     absent = Standing.FIXED if is_newer and not options.choice.tool_path else Standing.NEW
     findings, notes = [], []

@@ -154,7 +154,7 @@ def _output(file: str) -> str:
 
 
 def chosen_spec(choice: ToolChoice, settings: Settings, file: str = "") -> ToolSpec:
-    """Without a name, the file's extension decides."""
+    """The spec of the chosen linter. Without a name, the file's extension decides."""
     specs = load_specs(settings, choice.tool_file)
     if choice.tool:
         return spec_named(specs, choice.tool)

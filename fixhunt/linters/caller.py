@@ -71,7 +71,7 @@ class Caller:
         timeout: float = TIMEOUT_SECONDS,
         output_limit: int = OUTPUT_LIMIT,
     ) -> Completed:
-        """Like `call`, but whatever the outcome."""
+        """Run a command of the spec. Unlike `call`, it returns whatever the outcome."""
         launcher = self.release.launcher
         variables = {
             **dict.fromkeys(VARIABLES, ()),

@@ -100,7 +100,7 @@ _MAX_LOOP_LINES = 3
 
 
 class Draft:
-    """Does no I/O: the caller lints each `propose()` and reports back with `accept` or `reject`."""
+    """One file while it is fixed. The caller lints each `propose()` and answers with `accept` or `reject`."""
 
     def __init__(
         self,
@@ -154,7 +154,7 @@ class Draft:
         return splice(self.text, self._edits)
 
     def reject(self, proposal: bytes, error: str, kind: Kind = Kind.BREAKS_SYNTAX) -> None:
-        """The proposal does not parse, or does not compile."""
+        """Take back a proposal that does not parse, or does not compile."""
         if self._head_start:
             self._head_start = ()  # fix by fix, the blame falls on the right one
         elif len(self._batch) == 1:

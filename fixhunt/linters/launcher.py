@@ -25,7 +25,10 @@ def has_launcher(spec: ToolSpec, project: Project) -> bool:
 def launched_release(
     spec: ToolSpec, project: Project, place: Place, settings: Settings, wanted: str | None
 ) -> Release:
-    """Asks in the sandbox, since the manifest is a program. If none starts there, the one on PATH serves."""
+    """The release that the project's package manager starts.
+
+    Asks in the sandbox, since the manifest is a program. If none starts there, the one on PATH serves.
+    """
     launcher, program = spec.release.launcher, spec.release.program
     assert launcher is not None
     command = [*launcher.command, program, *spec.release.version_arguments]

@@ -41,9 +41,9 @@ class Linter(Caller):
         return Tool(self.spec.id, self.release.version, self.release.origin)
 
     def catalog(self, place: Place, *, isolated: bool = False, quick: bool = False) -> list[Rule]:
-        """`isolated` leaves out the project's plugins. With `quick`, a slow label may read "sometimes"."""
+        """List the rules. `isolated` leaves out plugins. With `quick`, a slow label may read "sometimes"."""
         query = self.spec.catalog
-        # A release that a project brought could say anything, so only one that fixhunt installed is remembered.
+        # A release that a project brought could say anything, so we remember only one that we installed.
         if not (query.cache and self.release.cached):
             return self.ask(place, query, {"isolated": isolated, "quick": quick}, _RULES)
         exact = self.release.cached / f"catalog-{self._catalog_fingerprint()}.json"
@@ -107,7 +107,7 @@ class Linter(Caller):
         return [rule.id for rule in catalog if rule.id in names or _letters(rule.name or rule.id) in spelled]
 
     def docs(self, place: Place, rules: Sequence[str]) -> dict[str, RuleDocs]:
-        """As much as the release itself ships, which may be a link alone, or nothing."""
+        """The rules' documentation, as far as the release ships it: that may be a link alone, or nothing."""
         if not (self.spec.docs and rules):
             return {}
         found = self.ask(place, self.spec.docs, {"rules": rules}, _DOCS)

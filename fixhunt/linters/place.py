@@ -42,7 +42,7 @@ def batches(files: Sequence[str]) -> Iterator[Sequence[str]]:
 
 
 def as_arguments(files: Sequence[str]) -> list[str]:
-    """No name can then be taken for a flag."""
+    """File names for a command line, written so that none can be taken for a flag."""
     return [f"./{file}" for file in files]
 
 
@@ -51,12 +51,12 @@ def relative(name: str, place: Place, directory: str = "") -> str:
 
 
 def keep_unfixed(place: Place, files: Sequence[str]) -> None:
-    """Also makes them writable: a linter may pass over a read-only file in silence."""
+    """Save the files, and make them writable: a linter may pass over a read-only file in silence."""
     _run(place, f'chmod u+w "$@" && tar -cf {_ARCHIVE} "$@"', files)
 
 
 def restore_unfixed(place: Place, files: Sequence[str]) -> None:
-    """Some of the files that were last kept."""
+    """Put back some of the files that `keep_unfixed` last saved."""
     if files:
         _run(place, f'tar --no-same-owner -xmf {_ARCHIVE} "$@"', files)
 

@@ -42,7 +42,7 @@ class LintRecord:
 
 
 def by_file(records: Iterable[LintRecord], locate: Callable[[str, str], str]) -> dict[str, list[LintRecord]]:
-    """A remark that is seen from several units counts once, and loses a fix that edits other files."""
+    """Group records by file. One seen from several units counts once, and loses a fix of other files."""
     sightings: dict[tuple[str, Position, Position | None, str | None, str], list[LintRecord]] = {}
     tangled: set[tuple[str, str | None]] = set()
     for record in records:

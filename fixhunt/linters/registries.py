@@ -11,7 +11,7 @@ from fixhunt.linters.spec import Registry
 
 @dataclass(frozen=True, slots=True)
 class InstallLayout:
-    """In each pattern, NAME stands for the package."""
+    """Where a registry's packages are installed and pinned. In each pattern, NAME stands for the package."""
 
     environments: tuple[str, ...]  # where a project installs its packages
     metadata: str  # a glob inside such a folder

@@ -39,7 +39,10 @@ class Release:
 def choose_release(
     spec: ToolSpec, project: Project, settings: Settings, wanted: str | None = None, *, own: bool = True
 ) -> Release:
-    """`own` is False for a stranger's checkout, which has nothing to do with our shell's environment."""
+    """The release to use for a project. It installs nothing.
+
+    `own` is False for a stranger's checkout, which has nothing to do with our shell's environment.
+    """
     release = _any_release(spec, project, settings, wanted, own=own)
     return supported(spec, release, settings, asked=wanted is not None)
 
@@ -102,7 +105,7 @@ def _in_cache(spec: ToolSpec, settings: Settings, version: str, origin: str) -> 
 
 
 def installed_release(spec: ToolSpec, project: Project) -> Release | None:
-    """Reads metadata only: the project's own programs run nowhere but in the sandbox."""
+    """The release in the project's environment, by its metadata: its programs run only in the sandbox."""
     layout = LAYOUTS.get(spec.release.registry)
     for name in layout.environments if layout else ():
         for folder in project.glob(name, upwards=True):
@@ -177,7 +180,10 @@ TIMEOUT_SECONDS = 600
 
 
 def install(spec: ToolSpec, release: Release) -> None:
-    """Runs on the host, for its index credentials: the project chose a version number and nothing else."""
+    """Install a release into the cache.
+
+    Runs on the host, for its index credentials: the project chose a version number and nothing else.
+    """
     if release.cached is None or release.program.exists():
         return
     failure = f"Could not install {spec.id} {release.version} ({release.origin})."

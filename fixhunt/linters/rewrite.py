@@ -26,7 +26,7 @@ class Rewritten:
 def rewrite(
     caller: Caller, place: Place, selection: Selection, files: Sequence[str], *, restore: bool = False
 ) -> dict[str, Rewritten]:
-    """With `restore`, the copy's files are unfixed again afterwards."""
+    """Run the linter's own --fix on the files. With `restore`, they are unfixed again afterwards."""
     results: dict[str, Rewritten] = {}
     for batch in batches(files):
         keep_unfixed(place, batch)

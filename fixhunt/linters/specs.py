@@ -31,7 +31,7 @@ def _field(location: tuple[int | str, ...]) -> str:
 
 
 def load_specs(settings: Settings, tool_file: Path | None = None) -> dict[str, ToolSpec]:
-    """By priority. FIXHUNT_TOOLS replaces a shipped spec of the same id, and --tool-file replaces both."""
+    """All specs, by priority. For one id, --tool-file wins over FIXHUNT_TOOLS, and that over the shipped."""
     files = sorted(SHIPPED.glob("*.json"))
     if settings.tools:
         if not settings.tools.is_dir():

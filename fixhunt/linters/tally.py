@@ -14,7 +14,7 @@ Tally = Counter[tuple[str, str]]  # how many fixes there are, by file and rule
 def tally_fixes(
     pattern: re.Pattern[str], output: bytes, selection: Selection, locate: Callable[[str], str]
 ) -> Tally:
-    """Each match of the group `fix` is one, of the `file` and `rule` that were matched last."""
+    """Count the fixes: each match of the group `fix` is one, of the `file` and `rule` matched last."""
     counts: Counter[tuple[bytes, bytes]] = Counter()
     places: set[tuple[bytes, bytes, bytes]] = set()
     file = rule = b""

@@ -15,13 +15,13 @@ class LlmCache(Protocol):
 
 
 class Ledger(Protocol):
-    """One job's."""
+    """Records what one job spends."""
 
     def enter(self, role: Role, model: str, usage: Usage) -> None: ...
 
 
 class Budget:
-    """Calls are never exceeded. Dollars can be, by the calls under way: only an answer has a price."""
+    """Limits a job's calls and dollars. Calls under way can pass the dollars: only an answer has a price."""
 
     def __init__(self, settings: ModelSettings, ledger: Ledger) -> None:
         self._settings = settings

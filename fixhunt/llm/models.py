@@ -85,7 +85,7 @@ class _HaltedError(Exception):
 
 
 class Models:
-    """One for each job, since it holds the job's budget. Thread-safe."""
+    """Asks the models for one job, within its budget. Thread-safe."""
 
     def __init__(self, settings: ModelSettings, cache: LlmCache, ledger: Ledger) -> None:
         self._settings = settings
@@ -116,7 +116,7 @@ class Models:
         self._stopped.set()
 
     def ask(self, role: Role, prompt: str, schema: type[Answer]) -> Answer | None:
-        """Never raises. None without a model, without budget, or without a usable answer."""
+        """Ask the role's model. It never raises: None without a model, budget or a usable answer."""
         if (model := self._settings.name(role)) is None:
             return None
         system = render_prompt("fixhunt.llm", "system", schema=json.dumps(schema.model_json_schema()))

@@ -47,7 +47,7 @@ class RequestError(Exception):
 
 
 def load() -> None:
-    """Apart from `complete`, so that the import does not count against a request's time."""
+    """Import LiteLLM, apart from `complete`, so that this does not count against a request's time."""
     try:
         _library()
     except Exception as error:  # it reads dozens of variables as it loads

@@ -27,7 +27,7 @@ class Reproduction:
 
 
 def reproduce(changes: Changes, suite: Suite, reported: Reported) -> Reproduction:
-    """Raises AnswerRejectedError unless the test does."""
+    """Prove that the new test fails with the reported error, or raise AnswerRejectedError."""
     path = max(changes, key=is_test_case)
     first = suite.trials.watch(changes).result()
     run = first.observation

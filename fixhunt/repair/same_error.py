@@ -21,7 +21,7 @@ def pasted_error(text: str) -> ErrorEvent | None:
 
 
 def is_about(text: str, event: ErrorEvent) -> bool:
-    """It takes the class, and the place or, where either names none, the message."""
+    """Whether a text names the error's class, and its place or, where either has none, its message."""
     name = short_class(event)
     if not name or not re.search(rf"\b{re.escape(name)}\b", text):
         return False

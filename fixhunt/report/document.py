@@ -15,7 +15,7 @@ Document = dict[str, object]
 
 
 def scan_document(result: ScanResult) -> Document:
-    """Has "error" exactly when the scan could not decide; "problem" may also stand beside a finding."""
+    """A scan as JSON. It has "error" exactly when it could not decide; "problem" may go with a finding."""
     document: Document = {
         "schema": SCHEMA,
         "tool": tool_document(result.tool) if result.tool else None,

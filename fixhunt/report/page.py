@@ -39,11 +39,11 @@ class Page:
             self.line(plain(f"… {len(texts) - limit:,} more; --json has them all", "dim"), margin)
 
     def command(self, text: str) -> None:
-        """Never wrapped, so that it can be copied."""
+        """Print a command, never wrapped, so that it can be copied."""
         self.console.print(plain(indent(text, INDENT * 2), "cyan"), soft_wrap=True)
 
     def snippet(self, text: str) -> None:
-        """Neither wrapped nor indented, so that it can be pasted into a file."""
+        """Print lines neither wrapped nor indented, so that they can be pasted into a file."""
         self.console.print(plain(text.rstrip("\n"), "cyan"), soft_wrap=True)
 
     def _print(self, text: Text, first_margin: Text, margin: Text) -> None:
@@ -70,7 +70,7 @@ class _Trimmed(Table):
 
 
 def listing(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
-    """On a narrow terminal a cell is folded, never cut."""
+    """A table without borders. On a narrow terminal a cell is folded, never cut."""
     columns = [Column(header, overflow="fold") for header in headers]
     table = _Trimmed(*columns, box=None, pad_edge=False)
     for row in rows:

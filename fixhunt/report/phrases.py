@@ -29,7 +29,7 @@ _COVERAGE = {
 
 
 def counted(number: int, noun: str) -> str:
-    """Such as "1 fix" or "1,200 fixes"."""
+    """A number with its noun, such as "1 fix" or "1,200 fixes"."""
     ending = "" if number == 1 else "es" if noun.endswith("x") else "s"
     return f"{number:,} {noun}{ending}"
 
@@ -103,14 +103,14 @@ def evidence(finding: Finding, named_tests: int) -> list[str]:
 
 
 def brief(finding: Finding) -> str:
-    """Such as "F401 changes behavior at shop/cart.py:3"."""
+    """A finding in one line, such as "F401 changes behavior at shop/cart.py:3"."""
     place = "".join(f" at {site.file}:{site.line}" for site in finding.sites[:1])
     others = f" and {counted(len(finding.sites) - 1, 'more site')}" if finding.sites[1:] else ""
     return f"{' with '.join(finding.rules)} {KINDS[finding.kind]}{place}{others}"
 
 
 def verdict_words(rule: RuleResult, result: ScanResult) -> str:
-    """A rule whose every finding is known reads "accepted"."""
+    """A rule's verdict as a table shows it. One whose every finding is under `accept` reads "accepted"."""
 
     def named_by(findings: tuple[Finding, ...]) -> bool:
         return any(rule.rule in (f.rule, *(site.rule for site in f.sites)) for f in findings)
@@ -125,7 +125,7 @@ def match_state(match: UpstreamMatch) -> str:
 
 
 def spend_line(spend: Spend) -> str:
-    """Empty if no model was asked."""
+    """What the models cost, as a sentence. Empty if none was asked."""
     total = spend.total
     if not (total.calls or total.cached):
         return ""

@@ -111,7 +111,7 @@ MATCHES = 3
 
 
 def print_evidence(page: Page, finding: Finding) -> None:
-    """Prints nothing for a finding that was neither graded nor searched for."""
+    """Print a finding's grade and upstream matches, if it was graded or searched for."""
     if finding.grade or finding.upstream is not None:
         page.gap()
     if grade := finding.grade:

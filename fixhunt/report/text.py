@@ -15,7 +15,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u20
 
 
 def plain(text: str, style: str = "") -> Text:
-    """Whatever a terminal would obey instead of showing is spelled out, as in `\\x1b`."""
+    """Untrusted text for a terminal. What it would obey instead of showing is spelled out, as in `\\x1b`."""
     spelled = _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
     return Text.assemble((spelled, style))
 

@@ -78,7 +78,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?![a-z])")
 
 
 def documented_sentence(quote: str, docs: str) -> str:
-    """Whole and in the documentation's own words, since a part could mean the opposite. Empty if none."""
+    """The docs' own sentence that a model quoted: whole, since a part could mean the opposite. Or ""."""
     claimed = _words(quote)
     sentences = {_words(sentence): sentence for sentence in _sentences(docs)}
     if claimed.strip() and claimed in sentences:

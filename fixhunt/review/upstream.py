@@ -33,7 +33,7 @@ class UpstreamSearch:
         self.notes: list[str] = []
 
     def matches(self, repository: str | None, rules: Iterable[str]) -> dict[str, Matches]:
-        """Leaves out the rules that could not be searched for, and notes why."""
+        """Each rule's matches. It leaves out the rules that could not be searched for, and notes why."""
         found: dict[str, Matches] = {}
         missed: dict[str, list[str]] = {}
         for rule in dict.fromkeys(rules):

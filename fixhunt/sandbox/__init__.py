@@ -46,7 +46,7 @@ def open_sandbox(
     unconfined: bool = False,
     allowed_hosts: Sequence[str] = (),
 ) -> Sandbox:
-    """`project` is the user's own checkout: it is searched for environments, and never mounted."""
+    """Make a sandbox. `project`, the user's checkout, is searched for environments and never mounted."""
     from fixhunt.sandbox.bubblewrap import Bubblewrap
     from fixhunt.sandbox.indexes import read_indexes
     from fixhunt.sandbox.limits import Limits

@@ -115,5 +115,5 @@ def explain(program: str, failure: str, root: Path = Path("/")) -> Problem:
 
 
 def can_forbid_user_namespaces(program: str) -> bool:
-    """True from bubblewrap 0.8, unless it is setuid or /proc/sys is read-only."""
+    """Whether --disable-userns works: from bubblewrap 0.8, unless it is setuid or /proc/sys is read-only."""
     return _failure_of(program, "--disable-userns") is None

@@ -69,7 +69,7 @@ class Sandbox(Protocol):
         """The user's package folders outside the project, which are read-only unless mounted over."""
 
     def run(self, command: Command) -> Completed:
-        """Thread-safe. No process of the command is left when this returns."""
+        """Run a command, and leave no process of it behind. Thread-safe."""
 
     def close(self) -> None:
         """Stop every running command, whose `run` then raises `SandboxClosedError`, as do later calls."""

@@ -61,7 +61,7 @@ class Layout:
         ]
 
     def layers(self, mounts: Sequence[Mount]) -> list[Layer]:
-        """Shallowest first."""
+        """All that is mounted for a command with these mounts, shallowest first."""
         # A concealed path may have been created since the last run.
         covers = [_cover(path, target) for path, target in self._covered if os.path.exists(path)]
         # A command's mount replaces what was there, but may be a copy with the same secrets in it.

@@ -66,7 +66,7 @@ class Limits:
 
 
 def give_way(pid: int) -> None:
-    """So that a busy test suite doesn't hold up the webhook."""
+    """Lower a process's priority, so that a busy test suite doesn't hold up the webhook."""
     with suppress(PermissionError):  # it is nicer already
         os.setpriority(os.PRIO_PROCESS, pid, SERVICE_NICENESS)
     # Where the kernel shares the CPU between sessions, only the niceness of the sandbox's session counts.

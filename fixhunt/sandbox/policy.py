@@ -61,7 +61,7 @@ def _unwrapped(address: Address) -> Address:
 
 
 def endpoint_of(url: str) -> Endpoint:
-    """Raises ValueError. The port is the scheme's usual one, unless the URL has its own."""
+    """A URL's host and port, by default the scheme's usual one. Raises ValueError."""
     parts = urlsplit(url if "://" in url else f"//{url}")
     if not parts.hostname or parts.hostname.split() != [parts.hostname] or parts.port == 0:
         raise ValueError("no host")
@@ -105,7 +105,7 @@ def upstream_for(endpoint: Endpoint, scheme: str) -> UpstreamProxy | None:
 
 
 def dial(policy: Policy, endpoint: Endpoint, upstream: UpstreamProxy | None = None) -> socket.socket:
-    """The name is resolved once, so it cannot pass the check with one address and lead to another."""
+    """Connect if the policy allows it. The name is resolved once, so it can't pass and lead elsewhere."""
     try:
         found = socket.getaddrinfo(endpoint.host, endpoint.port, type=socket.SOCK_STREAM)
     except socket.gaierror:

@@ -39,7 +39,7 @@ class ProxyRequest:
         return self.method == "CONNECT"
 
     def head_for(self, upstream: UpstreamProxy | None) -> bytes:
-        """The target is rebuilt, so that the next hop cannot read another host in it than the checked one."""
+        """The head to send on. Its target is rebuilt, so the next hop reads only the checked host in it."""
         host, port = self.endpoint.host, self.endpoint.port
         authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
         if self.is_tunnel:
@@ -53,7 +53,7 @@ class ProxyRequest:
 
 
 def parse_request(head: bytes) -> ProxyRequest:
-    """Raises ValueError."""
+    """Read the head of a request to the proxy. Raises ValueError."""
     first, *headers = head.splitlines()
     method, target, version = first.decode("ascii").split()
     endpoint = endpoint_of(target)

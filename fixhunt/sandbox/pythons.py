@@ -14,7 +14,7 @@ def is_environment(folder: Path) -> bool:
 
 
 def environments_in(project: Path) -> list[Path]:
-    """Such as .venv, backend/.venv, .tox/py312 and .pixi/envs/default."""
+    """The environments inside a project, such as .venv, backend/.venv, .tox/py312 and .pixi/envs/default."""
     found: list[Path] = []
     level = [project]
     for _ in range(3):
@@ -67,7 +67,7 @@ def editable_sources(prefix: Path) -> Iterator[Path]:
 
 
 def holds_modules(source: Path) -> bool:
-    """A .pth file may come with a cloned repository, so it cannot ask for just any folder."""
+    """Whether it has Python code. A cloned repository's .pth file must not ask for just any folder."""
     patterns = (f"{escape(str(source))}{depth}/*.py" for depth in ("", "/*", "/*/*"))
     return source.suffix == ".py" or any(next(iglob(pattern), None) for pattern in patterns)
 

@@ -44,7 +44,7 @@ class Supervisor:
         env: Mapping[str, str],
         descriptors: Sequence[int] = (),
     ) -> Iterator[Child]:
-        """The calling thread must wait for the child, since a parent-death signal follows the thread."""
+        """Start a child. The calling thread must wait for it, since a parent-death signal follows threads."""
         line, far_end = socket.socketpair()
         with line, far_end:
             if hasattr(socket, "SO_PASSCRED"):

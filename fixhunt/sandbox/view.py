@@ -37,7 +37,7 @@ class View:
         self._asked: set[tuple[Path, bool]] = set()
 
     def admits(self, path: Path, *, named: bool = False) -> bool:
-        """A path among the settings must be `named` by one, as a certificate or nvm's folder is."""
+        """Whether a path may be shown. One among the settings must be `named` by one, as a certificate is."""
         source = real(path)
         return (
             (os.path.isdir(source) or os.path.isfile(source))
@@ -60,7 +60,7 @@ class View:
         return not barred.isdisjoint((path, *path.parents))
 
     def mounts(self) -> list[Mount]:
-        """A path inside another mount is there already, unless the empty home lies between them."""
+        """The mounts to make. A path inside another is there already, unless the empty home lies between."""
         roots = {*SYSTEM, *self._shown}
 
         def is_there(target: Path) -> bool:
@@ -98,7 +98,7 @@ def spellings(path: Path) -> Iterator[Path]:
 
 
 def links_in(folder: Path) -> list[Path]:
-    """A folder of programs has thousands of entries, and its listing tells the links."""
+    """The symbolic links in a folder, from its listing alone: one of programs has thousands of entries."""
     try:
         with os.scandir(folder) as listed:
             return [Path(link) for link in sorted(entry.path for entry in listed if entry.is_symlink())]
@@ -114,7 +114,7 @@ def entries(folder: Path) -> list[Path]:
 
 
 def read_text(file: Path) -> str:
-    """A missing or unreadable file says nothing."""
+    """A file's text, or "" if it is missing or unreadable."""
     try:
         return file.read_text(encoding="utf-8-sig", errors="surrogateescape") if file.is_file() else ""
     except OSError:

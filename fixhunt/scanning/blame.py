@@ -190,12 +190,12 @@ class _Inquiry:
             return fixes, None
         tests = self._wanted.differences - GENERAL_DIFFERENCES
         faulty_rules = blame.faulty_rules()
-        known = [fix for fix in fixes if any(rule in faulty_rules for rule in fix.rules)]
+        in_bank = [fix for fix in fixes if any(rule in faulty_rules for rule in fix.rules)]
         changes = blame.apply(fixes).changes
         named = named_by_errors(
             fixes, changes, self._with_all, self._reference.observation, blame.patcher.read
         )
-        ordered = likeliest_first(fixes, tests, blame.reach, named=named, known=known)
+        ordered = likeliest_first(fixes, tests, blame.reach, named=named, in_bank=in_bank)
         is_quick = self._reference.observation.seconds < _QUICK_SECONDS
         if len(fixes) <= (_FEW_FIXES if is_quick else 1):
             return ordered, None
@@ -204,7 +204,7 @@ class _Inquiry:
             only = None  # they end otherwise by themselves
         reached = [fix for fix in ordered if reached_by(blame.reach, fix, tests)]
         # Each guess, and how many times smaller than the whole it must be to be worth its run.
-        guesses = [(named, 8), (reached, 2), (known, 4)] if len(fixes) >= _MANY_FIXES else [(reached, 2)]
+        guesses = [(named, 8), (reached, 2), (in_bank, 4)] if len(fixes) >= _MANY_FIXES else [(reached, 2)]
         for guess, share in guesses:
             if 0 < share * len(guess) <= len(fixes) and self._shown_by(guess, only):
                 return guess, only

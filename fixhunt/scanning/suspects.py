@@ -23,11 +23,11 @@ _Place = tuple[str, int]
 
 
 def likeliest_first(
-    fixes: Sequence[Fix], tests: Differences, reach: Reach, *, named: Sequence[Fix], known: Collection[Fix]
+    fixes: Sequence[Fix], tests: Differences, reach: Reach, *, named: Sequence[Fix], in_bank: Collection[Fix]
 ) -> list[Fix]:
-    """`named` are those that an error points at, and `known` those of rules with a known faulty fix."""
+    """`named` are those that an error points at, and `in_bank` those of rules with a finding in the bank."""
     named_rank = {fix: rank for rank, fix in enumerate(named)}
-    known = set(known)
+    in_bank = set(in_bank)
 
     def reach_rank(fix: Fix) -> int:
         """What the changed tests run, then what may run on import, and last what they can't have met."""
@@ -35,7 +35,9 @@ def likeliest_first(
             return 0
         return 1 if not reach.tests.get(fix) or runs_outside_tests(reach, fix) else 2
 
-    return sorted(fixes, key=lambda fix: (reach_rank(fix), named_rank.get(fix, len(named)), fix not in known))
+    return sorted(
+        fixes, key=lambda fix: (reach_rank(fix), named_rank.get(fix, len(named)), fix not in in_bank)
+    )
 
 
 def tests_to_search_with(changed: Differences) -> Differences | None:

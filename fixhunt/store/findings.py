@@ -76,7 +76,7 @@ class ScanRow(Base):
 
 
 def columns(tool: Tool | None, finding: Finding) -> dict[str, Any]:
-    """Those that follow from the finding itself."""
+    """The columns of a finding's row that follow from the finding itself."""
     reproducer = finding.reproducer
     labels = {
         "tool": tool.id if tool else "",
@@ -96,7 +96,7 @@ def columns(tool: Tool | None, finding: Finding) -> dict[str, Any]:
 
 
 def label(text: str) -> str:
-    """As a text column of any database takes it."""
+    """A short text, as a text column of any database takes it."""
     return text[:_LABEL_LENGTH].encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 
 

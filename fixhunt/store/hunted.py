@@ -24,7 +24,7 @@ class HuntedRuleRow(Base):
 
 
 def keep_counts(session: Session, tool: Tool, rules: Iterable[SweptRule], *, shipped: bool) -> None:
-    """The hunt that got furthest stands for a release. A sum would count the same programs again."""
+    """Store the counts of the hunt that got furthest with each rule. A sum would count programs again."""
     place = {"tool": tool.id, "release": tool.version, "shipped": shipped}
     rows = {row.rule: row for row in session.scalars(select(HuntedRuleRow).filter_by(**place))}
     for swept in rules:

@@ -112,13 +112,13 @@ class JobLedger:
             self._database.transact(lambda session: session.add(row))
 
     def close(self) -> None:
-        """For a caller whose `connect` opens a database of its own."""
+        """Close the database, for a caller whose `connect` opens one of its own."""
         if self._database.engine:
             self._database.engine.dispose()
 
 
 def command_ledger(settings: Settings, description: str) -> closing[JobLedger]:
-    """For one run of a command, such as "hunt ruff SIM300", with a connection of its own."""
+    """A ledger for one run of a command, such as "hunt ruff SIM300", with a connection of its own."""
     return closing(JobLedger(lambda: open_database(settings), f"{description} #{secrets.token_hex(4)}"))
 
 

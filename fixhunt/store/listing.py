@@ -166,7 +166,7 @@ _WORDS = table("finding_words", column("rowid"), column("finding_words"))
 def searched(
     query: Select[Any], text: str, selection: FindingFilter, reader: FindingReader, dialect: str
 ) -> tuple[Select[Any], Any]:
-    """Also returns the column of ids that is quick to order by. Each term must occur, from a word's start."""
+    """Narrow a query to findings with every term, from a word's start. Also gives ids quick to order by."""
     phrases = [words(term) for term in text.split()]
     if dialect == "sqlite":
         return _matching_in_sqlite(query, phrases, selection, reader), _WORDS.c.rowid

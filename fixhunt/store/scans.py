@@ -18,7 +18,7 @@ _RESULT = TypeAdapter(ScanResult)
 
 
 def save_scan(engine: Engine, result: ScanResult, *, source: str) -> int:
-    """Return the scan's id, or raise FixhuntError. `source` says what was scanned, such as a folder."""
+    """Store a scan and return its id, or raise FixhuntError. `source` says what was scanned, as a folder."""
     linter = {"tool": result.tool.id, "release": result.tool.version} if result.tool else {}
     row = ScanRow(
         source=source.encode(errors="backslashreplace").decode(),  # a folder's name need not be UTF-8

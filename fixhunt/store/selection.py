@@ -35,7 +35,7 @@ class FindingReader:
 
 @dataclass(frozen=True, slots=True)
 class FindingFilter:
-    """What is empty selects all."""
+    """Which findings are asked for. What is empty selects all."""
 
     tool: str = ""
     release: str = ""

@@ -31,7 +31,7 @@ class FindingSheet:
 
 
 def load_sheet(connection: Connection, reader: FindingReader, name: str) -> FindingSheet | None:
-    """`name` is an entry's name or id."""
+    """The finding with this name or id, if the reader may see it."""
     is_retired = FindingRow.audience == Audience.RETIRED.value
     query = (
         select(*ENTRY, FindingRow.evidence, is_retired, FindingRow.found_here)

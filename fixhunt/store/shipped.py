@@ -38,13 +38,13 @@ def shipped_sweep(tool: str) -> Sweep | None:
 
 
 def swept_rules(result: HuntResult) -> tuple[SweptRule, ...]:
-    """Without those that trouble kept from being hunted."""
+    """A hunt's counts by rule, without the rules that trouble kept from being hunted."""
     hunted = (each for each in result.rules if each.programs or not each.trouble)
     return tuple(SweptRule(each.rule, each.programs, each.fixed, each.remark) for each in hunted)
 
 
 def sweep_text(tool: Tool, result: HuntResult) -> str:
-    """Without timings, so that the same sweep gives the same file."""
+    """A hunt as a file of the bank. It has no timings, so that the same sweep gives the same file."""
     untimed = {"findings": {"__all__": {"before": {"seconds"}, "after": {"seconds"}}}}
     sweep = Sweep(tool.id, tool.version, tuple(result.findings), swept_rules(result))
     return json.dumps(_SWEEP.dump_python(sweep, exclude=untimed, exclude_defaults=True), indent=1) + "\n"

@@ -25,7 +25,7 @@ class SweepRow(Base):
 
 
 def copy_shipped_sweeps(engine: Engine) -> None:
-    """One small query, unless this is the first day or the first since an upgrade."""
+    """Bring the database's copy up to date: one small query, unless it is new or fixhunt was upgraded."""
     wanted = _digests(shipped.FOLDER)
     with Session(engine) as session:
         if _copied(session) == wanted:

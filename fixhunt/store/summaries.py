@@ -23,7 +23,7 @@ class Counts:
 
 
 class CauseCountRow(Counts, Base):
-    """In the order of the list. It has no rows for `Audience.ANY`."""
+    """The counts for each root cause, in the order of the list. It has no rows for `Audience.ANY`."""
 
     __tablename__ = "counts_by_cause"
     __table_args__ = (

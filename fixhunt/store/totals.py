@@ -43,7 +43,7 @@ def facets(connection: Connection, reader: FindingReader) -> list[Facet]:
 
 
 def selected(all_facets: list[Facet], selection: FindingFilter) -> list[Facet]:
-    """Whatever the rule and the cause."""
+    """The facets that a filter selects, whatever its rule and cause."""
     for name, value in selection.given.items():
         if name in Facet._fields:
             all_facets = [facet for facet in all_facets if getattr(facet, name) == value]

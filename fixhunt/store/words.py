@@ -42,7 +42,7 @@ def indexed_words(labels: Mapping[str, str], finding: Finding) -> str:
 
 
 def facet_word(name: str, value: str) -> str:
-    """Lets the index apply a filter too. No word of a text is spelled like it."""
+    """The word by which the index applies a filter too. No word of a text is spelled like it."""
     return f"3{hashlib.sha256(f'{name} {value}'.encode()).hexdigest()[:10]}"
 
 

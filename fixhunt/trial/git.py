@@ -15,7 +15,7 @@ def run_git(
     ok: Collection[int] = (0,),
     repository: Path | None = None,
 ) -> bytes:
-    """Without the user's configuration, which could convert line endings or colour a patch."""
+    """Run git without the user's configuration, which could convert line endings or colour a patch."""
     env = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
     return _run(folder, arguments, stdin, ok, env | {"GIT_DIR": str(repository or os.devnull)})
 
@@ -23,7 +23,7 @@ def run_git(
 def run_users_git(
     folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> bytes:
-    """In the user's own checkout, with their configuration."""
+    """Run git in the user's own checkout, with their configuration."""
     return _run(folder, arguments, stdin, (0,), {**os.environ, "GIT_OPTIONAL_LOCKS": "0", **(env or {})})
 
 

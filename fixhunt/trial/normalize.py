@@ -75,7 +75,7 @@ def _mask_the_clock(text: str) -> str:
 
 
 def without_positions(text: str) -> str:
-    """For comparing only: a reader needs the line numbers."""
+    """The text without line numbers. It is for comparing only: a reader needs them."""
     for pattern, mask in _POSITIONS:
         text = pattern.sub(mask, text)
     for pattern in _QUOTED_SOURCE:

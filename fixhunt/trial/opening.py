@@ -33,7 +33,7 @@ def opened(
     pass_env: Sequence[str] = (),
     scratch_in: Path | None = None,
 ) -> Iterator[Workspace]:
-    """With no project, the workspace is an empty folder."""
+    """A workspace with its sandbox. With no project, the workspace is an empty folder."""
     own = project.root if project and not service else None
     private = [settings.home, settings.cache, settings_file(working_directory=service)]
     with ExitStack() as stack:

@@ -19,7 +19,7 @@ from fixhunt.trial.tree import walk
 
 
 class Placement(Protocol):
-    """Throughout, `top` is the host's folder that holds one copy."""
+    """Where a copy appears to the programs in it. Throughout, `top` is the host's folder that holds one."""
 
     has_lasting_paths: bool  # what set-up makes works in later scans too, so it can be cached
     turn: AbstractContextManager[object]  # held for as long as a copy is in use

@@ -9,7 +9,7 @@ from fixhunt.domain.result import ScanResult
 
 
 class Progress:
-    """Ignores everything. Override what you want to show; calls may come from any thread."""
+    """Hears how the work goes, and ignores it. Override what you want to show; any thread may call."""
 
     def chose(self, what: str, value: str, why: str) -> None:
         """A choice was made, such as ("tests", "python -m pytest", "detected")."""

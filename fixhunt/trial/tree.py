@@ -30,7 +30,7 @@ def walk(top: Path, enter: Callable[[str], bool] = lambda _: True) -> Iterator[t
 
 
 def listing(top: Path, enter: Callable[[str], bool] = lambda _: True) -> Listing:
-    """Leaves out sockets, pipes and devices."""
+    """What a folder holds, less sockets, pipes and devices."""
     return {
         path: None if stat.S_ISDIR(status.st_mode) else top / path
         for path, status in walk(top, enter)
@@ -51,7 +51,7 @@ def copy_entry(source: Path | None, target: Path) -> None:
 
 
 def remove(path: Path) -> None:
-    """Also removes what a run made read-only."""
+    """Delete a path, also where a run made it read-only."""
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return

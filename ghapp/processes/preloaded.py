@@ -6,7 +6,6 @@ import httpcore
 import fixhunt.github.push
 import fixhunt.repair.pipeline
 import fixhunt.sandbox.bubblewrap
-import fixhunt.sandbox.supervision
 import jobs.hunts.linted
 import jobs.hunts.running
 import jobs.kinds

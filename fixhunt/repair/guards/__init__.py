@@ -17,7 +17,7 @@ MAX_FILES = 20
 
 
 def objection_to_test(changes: Changes, read: Read, event: ErrorEvent) -> str | None:
-    """`changes` holds the edits that add the regression test, and `read` gives the files before them."""
+    """Why the edits that add the regression test are refused, if they are. `read` gives the files before."""
 
     def objections(revision: Revision) -> Iterator[str]:
         if not is_test_file(revision.path):
@@ -31,7 +31,7 @@ def objection_to_test(changes: Changes, read: Read, event: ErrorEvent) -> str | 
 
 
 def objection_to_fix(changes: Changes, read: Read, event: ErrorEvent, test: str) -> str | None:
-    """`changes` holds the fix alone, and `read` gives the files with the regression test, `test`, added."""
+    """Why a fix is refused, if it is. `read` gives the files with the regression test, `test`, added."""
 
     def objections(revision: Revision) -> Iterator[str]:
         path = revision.path

@@ -61,7 +61,7 @@ _ROOMS = [
 def check_report(
     result: ScanResult, *, whole_repository: bool = True, patch_url: str | None = None
 ) -> CheckReport:
-    """`whole_repository` is False if only a pull request's files were scanned."""
+    """A scan as a check run. `whole_repository` is False if only a pull request's files were scanned."""
     return CheckReport(
         conclusion=_CONCLUSIONS[result.conclusion],
         title=phrases.headline(result),
@@ -86,7 +86,7 @@ def issue_report(result: ScanResult, *, sha: str, check_url: str) -> str:
 
 
 def step_summary(result: ScanResult) -> str:
-    """For a job of GitHub Actions, which hears no slash commands."""
+    """A scan as the summary of a job of GitHub Actions, which hears no slash commands."""
     title = render("step_title", headline=phrases.headline(result))
     return f"{title}\n{_summary(result, True, in_app=False)}"
 

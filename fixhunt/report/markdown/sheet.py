@@ -23,7 +23,7 @@ class _Run:
 
 
 def evidence_sheet(tool: Tool | None, finding: Finding, scan: ScanResult | None = None) -> str:
-    """A finding without a reproducer of its own takes its commands from `scan`."""
+    """A finding's sheet. One without a reproducer of its own takes its commands from `scan`."""
     reproducer = finding.reproducer
     runs = [("Before", finding.before, finding.after), ("After", finding.after, finding.before)]
     sheet = render(
@@ -43,7 +43,7 @@ def evidence_sheet(tool: Tool | None, finding: Finding, scan: ScanResult | None 
 
 
 def sheet_name(finding: Finding) -> str:
-    """The same for the same finding in a later run, and safe in any file system."""
+    """A sheet's file name: the same for the same finding in a later run, and safe in any file system."""
     program = finding.reproducer.program if finding.reproducer else ""
     identity = ascii((finding.rule, finding.kind.value, program, finding.patch, finding.sites))
     rule = re.sub(r"[^A-Za-z0-9]+", "-", finding.rule).strip("-")[:80] or "finding"
@@ -55,7 +55,7 @@ def patch_name(finding: Finding) -> str:
 
 
 def sheet_commands(finding: Finding, scan: ScanResult | None) -> str:
-    """Those that show it without fixhunt, one a line."""
+    """The commands that show a finding without fixhunt, one a line."""
     return "\n".join(finding.reproducer.commands if finding.reproducer else _scan_commands(finding, scan))
 
 
