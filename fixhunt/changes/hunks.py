@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from fixhunt.changes.source import FixSet
 from fixhunt.domain.finding import HUNK_RULE, Site
-from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Edit, Fix, Fixed, FollowUps, splice
+from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Edit, Fix, Fixed, FollowUps, fixes_by_file, splice
 from fixhunt.domain.result import ScanResult
 from fixhunt.languages.language import Read
 from fixhunt.planning.plan import CheckoutPlan, language_of
@@ -46,9 +46,7 @@ class Hunks:
         for file in sorted(after.keys() - {fix.file for fix in self.fixes}):
             site = Site(file, 1, 1, 1, HUNK_RULE, "no line changes")
             self.fixes.append(Fix((site,), (Edit(0, 0, b""),), 0, 0))
-        self._by_file: dict[str, list[Fix]] = {}
-        for fix in self.fixes:
-            self._by_file.setdefault(fix.file, []).append(fix)
+        self._by_file = fixes_by_file(self.fixes)
 
     def apply(self, fixes: Iterable[Fix], follow_ups: FollowUps = ALL_FOLLOW_UPS) -> Fixed:
         chosen = set(fixes)

@@ -42,6 +42,13 @@ class Fix:
         return list(dict.fromkeys(site.rule for site in self.sites))
 
 
+def fixes_by_file(fixes: Iterable[Fix]) -> dict[str, list[Fix]]:
+    by_file: dict[str, list[Fix]] = {}
+    for fix in fixes:
+        by_file.setdefault(fix.file, []).append(fix)
+    return by_file
+
+
 @dataclass(frozen=True, slots=True)
 class Fixed:
     changes: Changes

@@ -29,3 +29,11 @@ class Observation:
         if self.timed_out:
             return "timed out"
         return "stopped at a limit" if self.exit is None else f"exit {self.exit}"
+
+    @property
+    def failures(self) -> int:
+        return self.count(Outcome.FAILED)
+
+    def count(self, outcome: Outcome) -> int:
+        """How many tests ended this way."""
+        return sum(each is outcome for each in self.outcomes.values())

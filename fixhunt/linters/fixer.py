@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from fixhunt.domain.finding import Kind
-from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Fix, Fixed, FollowUps
+from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Fix, Fixed, FollowUps, fixes_by_file
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.diagnostics import Report, fixes_in
 from fixhunt.linters.draft import Draft, Edits
@@ -72,9 +72,7 @@ class Fixer:
         return Fixer(self._linter, replace(self._selection, kept=frozenset(rules)), self._copy)
 
     def apply(self, fixes: Iterable[Fix], follow_ups: FollowUps = ALL_FOLLOW_UPS) -> Fixed:
-        by_file: dict[str, set[Fix]] = {}
-        for fix in fixes:
-            by_file.setdefault(fix.file, set()).add(fix)
+        by_file = fixes_by_file(fixes)
         keys = {file: self._key(file, frozenset(by_file[file]), follow_ups) for file in sorted(by_file)}
         self._settle([key for key in keys.values() if key not in self._settled])
         settled = {file: self._settled[key] for file, key in keys.items()}

@@ -88,7 +88,7 @@ class RepositoryConfig(BaseModel):
 
 
 def config_text(project: Project) -> str:
-    """Only the scanned folder's own: the commands in a file further up are meant to run there."""
+    """The scanned folder's own fixhunt.yml. The commands in one further up are meant to run there."""
     file = project.find(*FILES)
     return project.text(file) if file else ""
 
@@ -138,7 +138,7 @@ def _parse(text: str) -> RepositoryConfig:
 
 
 def wants_pull_requests(text: str) -> bool:
-    """A broken file does if it seems to say so, for then its authors must hear that it is broken."""
+    """Whether the file opts in. A broken one does if it seems to, so that its authors are told."""
     try:
         return parse_config(text).on_pull_request
     except FixhuntError:

@@ -62,7 +62,8 @@ class Suite:
         ):
             raise rejection("Other tests now fail, are skipped or no longer run.", run)
         # Such as a type check after the tests, or a threshold of coverage.
-        if run.exit and not any(b.exit == run.exit and _fails(b) == _fails(run) for b in self.baselines):
+        endings = {(baseline.exit, baseline.failures > 0) for baseline in self.baselines}
+        if run.exit and (run.exit, run.failures > 0) not in endings:
             raise rejection(f"The command now ends with exit status {run.exit}.", run)
 
     def _before(self, test: str) -> set[Outcome]:
@@ -82,10 +83,6 @@ def rejection(reason: str, run: Observation, tests: Iterable[str] = ()) -> Answe
 def require_an_end(run: Observation) -> None:
     if run.exit is None:
         raise rejection("The tests hang, or were stopped at one of the sandbox's limits.", run)
-
-
-def _fails(run: Observation) -> bool:
-    return Outcome.FAILED in run.outcomes.values()
 
 
 def require_a_footing(run: Observation, language: Language, trials: Trials) -> None:

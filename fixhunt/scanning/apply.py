@@ -17,6 +17,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from fixhunt.domain.fix import shared_start
 from fixhunt.domain.result import ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.scanning.outcome import digest
@@ -39,7 +40,7 @@ class PartlyWrittenError(FixhuntError):
 
 
 def write_safe_patch(directory: Path, result: ScanResult, home: Path) -> list[str]:
-    """Gives the files that were written. The journal goes into `home`, if that can be written to."""
+    """Write the patch, and give the files written. The journal goes into `home`, if that is writable."""
     with suppress(OSError):
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
     if os.access(home, os.W_OK):
@@ -135,7 +136,7 @@ def _undo(directory: Path, rewrites: list[_Rewrite], why: str) -> list[str]:
 def _is_ours(content: bytes, rewrite: _Rewrite) -> bool:
     """A write that is cut off leaves the start of one version over the rest of the other."""
     for start, rest in [(rewrite.new, rewrite.old), (rewrite.old, rewrite.new)]:
-        written = len(os.path.commonprefix([content, start]))  # noqa: RUF071  (of bytes, not paths)
+        written = shared_start(content, start)
         if content == start or content[written:] == rest[written:]:
             return True
     return False

@@ -21,7 +21,7 @@ from fixhunt.scanning.reach import reached_by, runs_outside_tests
 from fixhunt.scanning.repeats import DifferingRun, Repeated, repeat
 from fixhunt.scanning.suspects import distances_to, likeliest_first, named_by_errors, tests_to_search_with
 from fixhunt.trial.patch import Patcher
-from fixhunt.trial.reduce import minimize
+from fixhunt.trial.reduce import minimize, minimize_groups
 from fixhunt.trial.reference import EXIT, GENERAL_DIFFERENCES, HANG, OUTPUT, Differences
 from fixhunt.trial.trials import OutOfBudgetError
 
@@ -242,11 +242,7 @@ class _Inquiry:
 
     def _reduce(self, fixes: Sequence[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:
         """The fewest fixes, or whole rules, for which `differs` holds."""
-        groups: dict[object, list[Fix]] = {}
-        for fix in fixes:
-            groups.setdefault(fix.rules[0] if self._blame.by_rule else fix, []).append(fix)
-        kept = minimize(list(groups.values()), lambda some: differs([fix for group in some for fix in group]))
-        guilty = [fix for group in kept for fix in group]
+        guilty = minimize_groups(fixes, lambda fix: fix.rules[0] if self._blame.by_rule else fix, differs)
         return guilty if self._blame.independent else _without_innocent_pairs(guilty, differs)
 
     def _checks(self, culprit: Culprit, spare: int) -> int:

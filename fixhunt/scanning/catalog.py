@@ -21,7 +21,7 @@ from fixhunt.trial.workspace import Copy
 
 
 def read_catalog(plan: CheckoutPlan, *, enabled: bool = False) -> tuple[Tool, Sequence[Rule]]:
-    """With `enabled`, only the rules that the repository enables."""
+    """The linter's rules. With `enabled`, only those that the repository enables."""
     with _opened(plan, needs_project=enabled) as (linter, copy):
         rules = linter.catalog(copy)
         if enabled:

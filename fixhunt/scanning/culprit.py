@@ -16,7 +16,7 @@ NAME_CHARACTERS = 300
 
 
 class Trail:
-    """It only hears of runs, so it never causes one."""
+    """The runs that led to a culprit. It only hears of them, so it never causes one."""
 
     def __init__(self) -> None:
         self._runs: list[SearchRun] = []
@@ -95,14 +95,14 @@ def findings_of(culprit: Culprit, language: Language) -> Iterator[Finding]:
         yield Finding(
             rule,
             kind,
-            own,
-            culprit.patch,
-            effect,
-            culprit.minimal,
-            culprit.confirmed,
-            tests,
-            culprit.before,
-            culprit.after,
+            sites=own,
+            patch=culprit.patch,
+            effect=effect,
+            minimal=culprit.minimal,
+            confirmed=culprit.confirmed,
+            tests=tests,
+            before=culprit.before,
+            after=culprit.after,
             trail=culprit.trail.runs,
             partners=tuple(Partner(other) for other in culprit.loop if other != rule),
         )

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from functools import cache, partial
 
-from fixhunt.domain.fix import Changes, Fix
+from fixhunt.domain.fix import Changes, Fix, fixes_by_file
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.domain.result import Coverage
 from fixhunt.errors import FixhuntError
@@ -23,7 +23,7 @@ _MAX_PROBES = 4
 
 
 class LoadCheck:
-    """By a probe where the language has one, else by breaking the files with fixes on purpose."""
+    """Proves that the command loads the copy: by a probe, or else by breaking the files with fixes."""
 
     def __init__(
         self, probe: Probe | None, fixes: Sequence[Fix], comparer: Comparer, *, required: bool
@@ -132,12 +132,9 @@ def runs_other_steps(reach: Reach) -> bool:
 
 
 def same_syntax_tree(fixes: Sequence[Fix], language: Language, read: Read) -> set[Fix]:
-    by_file: dict[str, list[Fix]] = {}
-    for fix in fixes:
-        by_file.setdefault(fix.file, []).append(fix)
     return {
         fix
-        for file, own in by_file.items()
+        for file, own in fixes_by_file(fixes).items()
         for fix in language.same_syntax_tree(file, read(file) or b"", own)
     }
 

@@ -25,7 +25,7 @@ _Place = tuple[str, int]
 def likeliest_first(
     fixes: Sequence[Fix], tests: Differences, reach: Reach, *, named: Sequence[Fix], in_bank: Collection[Fix]
 ) -> list[Fix]:
-    """`named` are those that an error points at, and `in_bank` those of rules with a finding in the bank."""
+    """Order fixes for a search. An error points at those `named`; the bank has the rules of `in_bank`."""
     named_rank = {fix: rank for rank, fix in enumerate(named)}
     in_bank = set(in_bank)
 
@@ -41,7 +41,7 @@ def likeliest_first(
 
 
 def tests_to_search_with(changed: Differences) -> Differences | None:
-    """When very many tests changed, as when files no longer load, one file of them is enough."""
+    """The tests that a search runs. When very many changed, as when files fail to load, one file will do."""
     if len(changed) <= MAX_SELECTED_TESTS:
         return changed or None
     by_file: dict[str, list[str]] = {}

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from fixhunt.domain.fix import Changes, Fix, Fixed, splice
+from fixhunt.domain.fix import Changes, Fix, Fixed, fixes_by_file, splice
 from fixhunt.languages.language import Read
-from fixhunt.trial.reduce import minimize
+from fixhunt.trial.reduce import minimize_groups
 
 ApplyAll = Callable[[Sequence[Fix]], Fixed]
 Check = Callable[[Changes], Mapping[str, str]]  # by file, what it newly uses that is too new
@@ -14,10 +14,7 @@ def too_new_fixes(fixes: Sequence[Fix], apply: ApplyAll, check: Check, read: Rea
     """The fixes to leave out, each with its reason, so that the rest runs on the oldest declared runtime."""
     too_new: dict[Fix, str] = {}
     while True:
-        by_file: dict[str, list[Fix]] = {}
-        for fix in fixes:
-            if fix not in too_new:
-                by_file.setdefault(fix.file, []).append(fix)
+        by_file = fixes_by_file(fix for fix in fixes if fix not in too_new)
         reasons = check(apply([fix for own in by_file.values() for fix in own]).changes)
         if not reasons:
             return too_new
@@ -33,11 +30,4 @@ def _by_themselves(fixes: Sequence[Fix], check: Check, source: bytes) -> dict[Fi
 
 def _together(fixes: Sequence[Fix], apply: ApplyAll, check: Check) -> list[Fix]:
     """Those of the rules whose follow-ups are too new, or the hunks that only parse with each other."""
-    groups: dict[object, list[Fix]] = {}
-    for fix in fixes:
-        groups.setdefault(fix.rules[0], []).append(fix)
-    kept = minimize(
-        list(groups.values()),
-        lambda some: bool(check(apply([fix for group in some for fix in group]).changes)),
-    )
-    return [fix for group in kept for fix in group]
+    return minimize_groups(fixes, lambda fix: fix.rules[0], lambda some: bool(check(apply(some).changes)))

@@ -102,7 +102,7 @@ def working_baselines(
         except FixhuntError as unusable:
             error = unusable
         else:
-            reserve[environment.recipe] = _passed(run)
+            reserve[environment.recipe] = run.count(Outcome.PASSED)
             doubt = _doubt(run, environment.language)
             if not doubt:
                 break
@@ -110,7 +110,8 @@ def working_baselines(
         try:
             if run.exit is None:  # another try would take as long
                 raise error
-            environment.give_up_recipe(error, Failure(run.stdout + run.stderr, False, _passed(run)))
+            failure = Failure(run.stdout + run.stderr, in_setup=False, passed=run.count(Outcome.PASSED))
+            environment.give_up_recipe(error, failure)
             _follow(trials, environment)
         except FixhuntError:
             if not reserve:
@@ -143,17 +144,12 @@ def _follow(trials: Trials, environment: Environment) -> None:
     trials.switch_to(replace(environment.shell, network=trials.shell.network), environment.require_command())
 
 
-def _passed(run: Observation) -> int:
-    return sum(outcome is Outcome.PASSED for outcome in run.outcomes.values())
-
-
 def _doubt(run: Observation, language: Language) -> str | None:
     """Why another recipe might do much better."""
     output = run.stdout + run.stderr
     if run.exit and not run.outcomes and not language.no_tests.search(output):
         return f"failed with exit status {run.exit} and named no test"
-    failed = sum(outcome is Outcome.FAILED for outcome in run.outcomes.values())
-    if failed * _TESTS_IN_A_FILE > _passed(run) and lacks_a_package(output):
+    if run.failures * _TESTS_IN_A_FILE > run.count(Outcome.PASSED) and lacks_a_package(output):
         return "lacks a package for many of its tests"
     return None
 
@@ -166,7 +162,7 @@ def remarks_on(reference: Reference, trials: Trials) -> Iterator[str | None]:
     run = reference.observation
     if run.exit and not reference.per_test:
         yield f"The command already fails without any fix (exit status {run.exit})."
-    if skipped := sum(outcome is Outcome.SKIPPED for outcome in run.outcomes.values()):
+    if skipped := run.count(Outcome.SKIPPED):
         yield f"Skipped before any fix: {skipped:,} of {len(run.outcomes):,} tests. --env passes variables."
     if STOPPED_EARLY.search(run.stdout):
         yield "The tests stop at a failure that is there before any fix, so the later ones never ran."

@@ -14,7 +14,8 @@ from fixhunt.languages.language import Failure, Language, Recipe, Situation
 from fixhunt.planning.config import FILE
 from fixhunt.planning.plan import CheckoutPlan, Origin
 from fixhunt.sandbox.command import Completed, Network
-from fixhunt.trial.prepare import SetupError, cached_environment, prepare, use_prepared
+from fixhunt.trial.layer import read_layer
+from fixhunt.trial.prepare import SetupError, cached_environment, prepare
 from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.remedies import remedy_for
 from fixhunt.trial.shell import Shell
@@ -157,7 +158,7 @@ class Environment:
             return
         if setup not in self._folders:
             self._folders[setup] = self._folder_made_by(setup)
-        use_prepared(self.workspace, self._folders[setup])
+        self.workspace.layer = self.workspace.snapshot | read_layer(self._folders[setup])
         self._require_spared()
 
     def set_up_sparing(self, files: Collection[str]) -> None:

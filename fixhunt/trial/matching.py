@@ -83,10 +83,6 @@ def _differ(ours: Set[str], theirs: Set[str], stopped: tuple[bool, bool]) -> boo
 def stumbled(run: Observation, other: Observation) -> bool:
     """Whether something failed in this run that did not in the other, which may have cut it short."""
     failed = [test for test, outcome in run.outcomes.items() if outcome is Outcome.FAILED]
-    if len(failed) > failures(other):
+    if len(failed) > other.failures:
         return True
     return any(other.outcomes.get(test, Outcome.FAILED) is not Outcome.FAILED for test in failed)
-
-
-def failures(run: Observation) -> int:
-    return sum(outcome is Outcome.FAILED for outcome in run.outcomes.values())

@@ -49,10 +49,6 @@ def prepare(workspace: Workspace, shell: Shell, setup: str, folder: Path) -> Non
         _keep_what_was_written(copy, folder)
 
 
-def use_prepared(workspace: Workspace, folder: Path) -> None:
-    workspace.layer = workspace.snapshot | read_layer(folder)
-
-
 def _keep_what_was_written(copy: Copy, folder: Path) -> None:
     top = copy.mirror.top
     written = set(copy.mirror.written())
@@ -103,7 +99,7 @@ def cached_environment(
 
 
 def remove_idle(cache: Path, seconds: float) -> None:
-    """Only the longest unused entry, since removing one takes a while."""
+    """Remove the longest unused environment, if it has idled this long. One only, since that is slow."""
     with suppress(OSError):  # there is no shelf yet, or a scan is pruning too
         entry = min((cache / "environments").iterdir(), key=os.path.getmtime, default=None)
         if entry and time.time() - entry.stat().st_mtime > min(seconds, MAX_IDLE_SECONDS):
@@ -111,7 +107,7 @@ def remove_idle(cache: Path, seconds: float) -> None:
 
 
 def forget_environments(cache: Path, scopes: tuple[str, ...]) -> None:
-    """Those whose scope begins with one of these."""
+    """Remove the cached environments whose scope begins with one of these."""
     for file in cache.glob(f"environments/*/{_SCOPE}"):
         with suppress(OSError):  # a scan is pruning it
             if os.fsdecode(file.read_bytes()).startswith(scopes):

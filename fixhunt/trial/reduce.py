@@ -25,6 +25,17 @@ def minimize(items: Sequence[T], differs: Callable[[Sequence[T]], bool]) -> list
     return _prune(needed, differs)
 
 
+def minimize_groups(
+    items: Sequence[T], key: Callable[[T], object], differs: Callable[[Sequence[T]], bool]
+) -> list[T]:
+    """Like `minimize`, where the items that share a key stay or go together."""
+    groups: dict[object, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    kept = minimize(list(groups.values()), lambda some: differs([item for group in some for item in group]))
+    return [item for group in kept for item in group]
+
+
 def _prune(items: list[T], differs: Callable[[Sequence[T]], bool]) -> list[T]:
     """One fix can hide another's harm, so what a prefix needed may not be needed in the end."""
     for index in range(len(items) if len(items) > 1 else 0):

@@ -11,7 +11,7 @@ from itertools import islice
 
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
-from fixhunt.trial.matching import Outcomes, SteadyIds, failures, families, family_of, stumbled
+from fixhunt.trial.matching import Outcomes, SteadyIds, families, family_of, stumbled
 from fixhunt.trial.normalize import without_positions
 
 # A difference is the id of a test whose outcome changed, or one of these.
@@ -21,6 +21,7 @@ GENERAL_DIFFERENCES = frozenset({HANG, EXIT, OUTPUT, OTHER_TESTS})
 
 Differences = frozenset[str]
 
+_DIFF_LINES = 40
 _NUMBERS = re.compile(r"\b[0-9a-f]{7,}\b|\d+")
 
 
@@ -35,7 +36,7 @@ class Reference:
         self.stops_early = False  # the runner was seen to leave out the tests after a failure
         self._ids = SteadyIds(first)
         # Failing tests explain an exit status, so it is compared only at an equal number of them.
-        self._exits = {failures(first): first.exit}
+        self._exits = {first.failures: first.exit}
         self._wants_output = False
         self._output_varies = False
         self._echoes: set[str] = set()
@@ -64,7 +65,7 @@ class Reference:
         if not self.per_test:
             return True
         # A failing test quotes the source, which a fix changes by definition.
-        return self._wants_output and not self._output_varies and not failures(self.observation)
+        return self._wants_output and not self._output_varies and not self.observation.failures
 
     def compare_output_too(self) -> None:
         """Compare the output for as long as it is steady: the command has a step besides its tests."""
@@ -99,7 +100,7 @@ class Reference:
         if only is None:
             if self._unexpected(outcomes):
                 differences.add(OTHER_TESTS)
-            if run.exit != self._exits.get(failures(run), run.exit):
+            if run.exit != self._exits.get(run.failures, run.exit):
                 differences.add(EXIT)
             if self.compares_output and outcomes == expected and self.output_differs(run):
                 differences.add(OUTPUT)
@@ -131,7 +132,7 @@ class Reference:
             self._learn_tests(plain)
         self.excuse(self.differences(plain, only), plain)
         if only is None:
-            self._exits.setdefault(failures(plain), plain.exit)
+            self._exits.setdefault(plain.failures, plain.exit)
 
     def excuse(self, differences: Differences, run: Observation) -> None:
         """Stop comparing what differed by chance.
@@ -230,14 +231,13 @@ def _with_dropped_duplicates(outcomes: Outcomes, run: Observation, baseline: Obs
     return {test: outcome for cases in after.values() for test, outcome in cases.items()}
 
 
-def differing_lines(first: Observation, second: Observation, limit: int = 40) -> str:
+def differing_lines(first: Observation, second: Observation) -> str:
     lines = [[*"".join(_output(run)).splitlines(), f"exit status {run.exit}"] for run in (first, second)]
     # Diffing is quadratic at worst, so it starts where the two part and stops soon after.
     start = next((i for i, (a, b) in enumerate(zip(*lines, strict=False)) if a != b), 0)
     windows = [each[max(start - 1, 0) : start + 1000] for each in lines]
-    return "\n".join(
-        islice(difflib.unified_diff(windows[0], windows[1], "one run", "another", n=1, lineterm=""), limit)
-    )
+    diff = difflib.unified_diff(windows[0], windows[1], "one run", "another", n=1, lineterm="")
+    return "\n".join(islice(diff, _DIFF_LINES))
 
 
 def _output(run: Observation) -> tuple[str, str]:

@@ -102,7 +102,7 @@ _REMEDIES = [
 
 
 def remedy_for(output: str) -> str | None:
-    """None if the output shows no known cause."""
+    """What the user has to do. None if the output shows no known cause."""
     for pattern, remedy in _REMEDIES:
         if found := re.search(pattern, output[-200_000:]):
             name = next(filter(None, found.groups()), "")

@@ -65,7 +65,7 @@ class Trials:
 
     @contextmanager
     def holding_back_one_run(self) -> Iterator[None]:
-        """So that a search that can't finish still has a run for a patch to hand over."""
+        """Keep one run in reserve, so that a search that can't finish still has one for a patch."""
         self._held_back = 1
         try:
             yield
@@ -172,7 +172,7 @@ MAX_BYTES = 256 * 1024 * 1024
 
 @contextmanager
 def gathering(pipe: Path) -> Iterator[bytearray]:
-    """A named pipe keeps every report written to it, where a file would keep only the last."""
+    """Collect what is written to a named pipe: every report, where a file would keep only the last."""
     os.mkfifo(pipe)
     reader = os.open(pipe, os.O_RDWR | os.O_NONBLOCK)
     stop, signal = os.pipe()

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
 
-from fixhunt.domain.fix import Fix, insert
+from fixhunt.domain.fix import Fix, fixes_by_file, insert
 from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.javascript.marks import Marker
 from fixhunt.languages.javascript.syntax import grammar_for
@@ -120,9 +120,7 @@ class JavaScriptProbe:
         self._numbers: dict[tuple[str, Mark], int] = {}
         self._loading: dict[str, int] = {}
         self._marks: dict[Fix, frozenset[int] | None] = {}
-        self._by_file: dict[str, list[Fix]] = {}
-        for fix in fixes:
-            self._by_file.setdefault(fix.file, []).append(fix)
+        self._by_file = fixes_by_file(fixes)
         for file, own in self._by_file.items():
             self._instrument(file, read(file) or b"", own)
 
