@@ -66,6 +66,11 @@ class FollowUps:
     rules: frozenset[str] | None = None  # None for every rule of the scan
     barred: frozenset[tuple[str, str]] = frozenset()  # a file and a rule
 
+    @classmethod
+    def barring(cls, fixes: Iterable[Fix]) -> "FollowUps":
+        """All follow-ups, but for those of these fixes' rules in these fixes' files."""
+        return cls(barred=frozenset((site.file, site.rule) for fix in fixes for site in fix.sites))
+
     def within(self, file: str) -> "FollowUps":
         return FollowUps(self.rules, frozenset(pair for pair in self.barred if pair[0] == file))
 

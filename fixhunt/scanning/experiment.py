@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from fixhunt.changes.source import FixSet
-from fixhunt.domain.fix import Changes, Fix, Fixed
+from fixhunt.domain.fix import Changes, Fix, Fixed, FollowUps
 from fixhunt.domain.result import Coverage, Problem, ScanResult, UndecidedSite
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import OUTSIDE_RUNNER, Reach
@@ -96,6 +96,8 @@ class Experiment:
         start_baselines(trials)
         # Hunks are all tried first, since some make no sense without others.
         too_new = self._too_new(fix_set.fixes, fix_set.apply) if fix_set.independent else {}
+        to_try = [fix for fix in fix_set.fixes if fix not in too_new]
+        everything = fix_set.apply(to_try, FollowUps.barring(too_new))
         probe = self._language.probe(self._workspace.files, read, self._code_fixes)
         baselines = working_baselines(trials, self._environment)
         comparer = Comparer(trials, Reference(*baselines))
@@ -109,10 +111,8 @@ class Experiment:
         must_load = bool(self._code_fixes) or not fix_set.independent
         load_check = LoadCheck(probe, self._code_fixes or fix_set.fixes, comparer, required=must_load)
         load_check.start()
-        if not (too_new or self._plan.each):
-            everything = fix_set.apply(fix_set.fixes)
-            if not everything.faults:
-                trials.start(everything.changes)
+        if to_try and not (everything.faults or self._plan.each):
+            trials.start(everything.changes)
         self._layout_only = same_syntax_tree(self._code_fixes, self._language, read)
         self._reach = load_check.finish()
         for remark in remarks_on(comparer.reference, trials):

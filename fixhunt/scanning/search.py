@@ -82,9 +82,7 @@ class Search:
 
     def _with_harmless_follow_ups(self) -> Blame:
         """Applies fixes with their follow-ups, but for those of a rule that is out of that file."""
-        fixes = [*self._guilty(), *self.left_out]
-        barred = frozenset((site.file, site.rule) for fix in fixes for site in fix.sites)
-        return self._with_follow_ups(FollowUps(barred=barred))
+        return self._with_follow_ups(FollowUps.barring([*self._guilty(), *self.left_out]))
 
     def _sift(
         self, current_blame: Callable[[], Blame], fixes: Sequence[Fix], *, stop_at_a_culprit: bool = False
