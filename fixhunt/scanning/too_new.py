@@ -1,6 +1,7 @@
 """Finding the fixes that need a newer runtime than the project declares. No run here can show their harm."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 
 from fixhunt.domain.fix import Changes, Fix, Fixed, fixes_by_file, splice
 from fixhunt.languages.language import Read
@@ -24,8 +25,16 @@ def too_new_fixes(fixes: Sequence[Fix], apply: ApplyAll, check: Check, read: Rea
 
 
 def _by_themselves(fixes: Sequence[Fix], check: Check, source: bytes) -> dict[Fix, str]:
-    """Those whose own edits are too new. That takes no call of the linter."""
-    return {fix: reason for fix in fixes for reason in check({fix.file: splice(source, fix.edits)}).values()}
+    """Those whose own edits are too new. That takes no call of the linter, but each check parses the file."""
+    file = fixes[0].file
+    edits = sorted({edit for fix in fixes for edit in fix.edits})
+    if len(fixes) == 1:
+        return {fixes[0]: reason for reason in check({file: splice(source, edits)}).values()}
+    overlap = any(first.end > second.start for first, second in pairwise(edits))
+    if not overlap and not check({file: splice(source, edits)}):
+        return {}
+    middle = len(fixes) // 2
+    return _by_themselves(fixes[:middle], check, source) | _by_themselves(fixes[middle:], check, source)
 
 
 def _together(fixes: Sequence[Fix], apply: ApplyAll, check: Check) -> list[Fix]:
