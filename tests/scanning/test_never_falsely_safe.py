@@ -130,6 +130,22 @@ def test_without_a_sandbox_no_link_leads_back_to_the_checkout(tmp_path, link, ta
     assert blamed(result) == CULPRIT
 
 
+def test_only_the_too_new_fixes_among_many_in_one_file_stay_out(tmp_path):
+    lines = [f"print('line {number}')\n" for number in range(1, 41)]
+    lines[6] = lines[30] = "print(list(zip('a', 'b')))\n"
+    files = {
+        "setup.cfg": "[options]\npython_requires = >=3.8\n",
+        "ruff.toml": 'target-version = "py311"\n',
+        "main.py": "".join(lines),
+    }
+    result = scan_folder(write(tmp_path, files), "python main.py", "Q000,B905", unsafe=True)
+    assert [(each.site.rule, each.site.line) for each in result.undecided_sites] == [
+        ("B905", 7),
+        ("B905", 31),
+    ]
+    assert (len(result.safe_sites), result.runs, "strict" in result.safe_patch) == (42, 4, False)
+
+
 def test_a_fix_that_needs_a_newer_runtime_than_declared_stays_out(tmp_path):
     files = {
         "setup.cfg": "[options]\npython_requires = >=3.8\n",

@@ -6,6 +6,7 @@ import tomllib
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from fixhunt.domain.fix import Changes
 from fixhunt.languages.language import Read
@@ -94,6 +95,7 @@ def _oldest_declared(project: Project) -> tuple[Version, str] | None:
     return None
 
 
+@lru_cache(maxsize=128)  # a scan asks about the same files again after it leaves a fix out
 def _used_in(file: str, source: bytes) -> set[str]:
     used = {feature.name for feature in _BY_HINT if re.search(feature.hint, source)}
     with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
