@@ -29,7 +29,8 @@ def _by_themselves(fixes: Sequence[Fix], check: Check, source: bytes) -> dict[Fi
     file = fixes[0].file
     edits = sorted({edit for fix in fixes for edit in fix.edits})
     if len(fixes) == 1:
-        return {fixes[0]: reason for reason in check({file: splice(source, edits)}).values()}
+        reason = check({file: splice(source, edits)}).get(file)
+        return {fixes[0]: reason} if reason else {}
     overlap = any(first.end > second.start for first, second in pairwise(edits))
     if not overlap and not check({file: splice(source, edits)}):
         return {}
