@@ -13,7 +13,7 @@ from fixhunt.languages.registry import all_tracebacks
 MAX_LINE = 1000
 MAX_FRAMES = 200
 MESSAGE_LINES = 30  # the most that a message may take
-CLASS_NAME = r"[A-Z]\w*+(?:::[A-Z]\w*+)*+"
+CLASS_NAME = r"[A-Z]\w*+(?>(?:::[A-Z]\w*+)*)"
 # Tildes with carets after them underline an expression.
 FENCE = re.compile(r"\s*(?:```|~{3,} ?\w*$|</?(?:pre|code|details)>)")
 

@@ -135,7 +135,7 @@ _PREFIXES = (
     r"(?:pid|tid)=\w+",  # Sidekiq
 )
 _PREFIX = re.compile(rf"(?:(?:{'|'.join(_PREFIXES)}) ?){{0,12}}")
-_JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
+_JSON_STRING = re.compile(r'"(?>(?:[^"\\\n]|\\.)*)"?')
 
 
 def _quoted_texts(text: str) -> Iterator[str]:
