@@ -1,9 +1,13 @@
 """What the guards of a repair need of a language: a file's outline, in terms that all share, and `Guards`."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+
+from tree_sitter import Node
+
+from fixhunt.languages.nodes import walk
 
 LOGGING = re.compile(
     r"(?i)(^|[.@$_:])(log|logger|logging|console|warnings|traceback|stderr|stdout|sentry\w*)(\.|\(|$)"
@@ -99,6 +103,21 @@ class Guards:
     dependency_files: str
     build_files: str = "(?!)"
     runner_files: str
+
+
+def outline_of_tree(
+    root: Node,
+    blocks: tuple[Block, ...],
+    note: Callable[[Node, Outline], None],
+    handlers: Callable[[Node], Iterable[Handler]],
+) -> Outline:
+    """The outline of a tree-sitter tree, from what a language makes of each named node."""
+    found = Outline(blocks=blocks)
+    for node in walk(root):
+        if node.is_named:
+            note(node, found)
+            found.handlers += handlers(node)
+    return found
 
 
 def assigning(value: Effect) -> Effect:

@@ -17,6 +17,7 @@ from fixhunt.languages.guards import (
     Power,
     assigning,
     class_in,
+    outline_of_tree,
 )
 from fixhunt.languages.javascript.syntax import GRAMMARS
 from fixhunt.languages.nodes import around, code, field, is_field, lines, text, tokens, walk
@@ -43,12 +44,7 @@ def _outline(path: str, source: bytes) -> Outline | None:
     root = grammar.parse(source)
     if not root:
         return None
-    found = Outline(blocks=_blocks(root))
-    for node in walk(root):
-        if node.is_named:
-            _note(node, found)
-            found.handlers += _handlers(node)
-    return found
+    return outline_of_tree(root, _blocks(root), _note, _handlers)
 
 
 def _note(node: Node, found: Outline) -> None:

@@ -17,6 +17,7 @@ from fixhunt.languages.guards import (
     assigning,
     class_in,
     last_name,
+    outline_of_tree,
 )
 from fixhunt.languages.nodes import around, code, field, is_field, lines, text, tokens, walk
 from fixhunt.languages.ruby.language import GRAMMAR
@@ -37,12 +38,7 @@ def _outline(path: str, source: bytes) -> Outline | None:
     root = GRAMMAR.parse(source)
     if not root:
         return None
-    found = Outline(blocks=_blocks(root))
-    for node in walk(root):
-        if node.is_named:
-            _note(node, found)
-            found.handlers += _handlers(node)
-    return found
+    return outline_of_tree(root, _blocks(root), _note, _handlers)
 
 
 def _note(node: Node, found: Outline) -> None:
