@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from fixhunt.domain.evidence import SeenBy, Witness
 from fixhunt.domain.observation import Observation
 
 HUNK_RULE = "hunk"  # stands in for the rule of a site that no linter reported
@@ -134,6 +135,13 @@ class Finding:
     upstream: tuple[UpstreamMatch, ...] | None = None  # None when nothing was searched
     trail: tuple[SearchRun, ...] = ()  # a scan's runs that led to it
     partners: tuple[Partner, ...] = ()
+    witness: Witness | None = None  # of a harm that the tests missed
+
+    @property
+    def seen_by(self) -> SeenBy:
+        if self.witness:
+            return self.witness.seen_by
+        return SeenBy.TESTS if self.after else SeenBy.LINTER
 
     @property
     def rules(self) -> tuple[str, ...]:

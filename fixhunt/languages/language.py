@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from fixhunt.domain.fix import Changes, Fix
+from fixhunt.languages.examiner import Examiner
 from fixhunt.project import Project
 
 Read = Callable[[str], bytes | None]
@@ -82,6 +83,7 @@ class Language:
     As it stands, it serves a scan of hunks in any other language, where the command has to be given.
     """
 
+    name = ""  # of its folder
     build_error = re.compile(r"(?!)")  # marks output that stops at a parse, import or compile error
     no_tests = re.compile(r"(?!)")  # marks the output of a runner that found nothing to run
     # Globs of the manifests and lock files that decide what set-up installs.
@@ -94,6 +96,12 @@ class Language:
 
     def probe(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> Probe | None:
         """Marks that tell which fixes a command runs. None where the language has no way to tell."""
+        return None
+
+    def examiner(
+        self, project: Project, files: Collection[str], read: Read, fixes: Sequence[Fix]
+    ) -> Examiner | None:
+        """What gathers evidence beyond the tests. None where only the tests can speak."""
         return None
 
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:

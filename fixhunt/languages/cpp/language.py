@@ -12,6 +12,7 @@ _GRAMMAR = Grammar("tree_sitter_cpp.language", partial(plain_parts, pragma=re.co
 
 
 class Cpp(Language):
+    name = "cpp"
     build_error = re.compile(
         r"(?m)^\S.*:(?:N|\d+): (?:fatal )?error: |\bundefined reference to "
         r"|^CMake Error\b|\bld(?:\.\w+)?: error"

@@ -10,6 +10,7 @@ from fixhunt.languages.language import Language
 
 
 class JavaScript(Language):
+    name = "javascript"
     build_error = re.compile(
         r"(?m)^\s*(?:# )?SyntaxError\b(?!.*\bJSON\b)|\berror TS\d+:|\bCannot find (?:module|package) '"
         r"|\bERR_(?:MODULE_NOT_FOUND|REQUIRE_ESM|UNKNOWN_BUILTIN_MODULE|UNKNOWN_FILE_EXTENSION)\b"

@@ -10,6 +10,7 @@ from fixhunt.languages.python.syntax import same_syntax_tree
 
 
 class Python(Language):
+    name = "python"
     build_error = re.compile(
         r"(?m)^(?:E +)?(?:Syntax|Indentation|Tab|Import|ModuleNotFound)Error\b|: No module named"
     )

@@ -19,6 +19,7 @@ _INSTALL = 'bundle config set --global path "$HOME/.bundle/gems" && bundle insta
 
 
 class Ruby(Language):
+    name = "ruby"
     build_error = re.compile(
         r"(?m)\((?:SyntaxError|LoadError)\)$|^\s*(?:SyntaxError|LoadError):"
         r"|^Could not (?:find gem|locate Gemfile)"

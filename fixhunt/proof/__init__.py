@@ -1,0 +1,1 @@
+"""Evidence beyond the tests' verdict: what each fix is proved by, and the harm that the tests missed."""
