@@ -46,6 +46,8 @@ def scan(
     each: bool = False,
     no_minimize: bool = False,
     exercised_only: bool = False,
+    tests_only: bool | None = None,
+    include_unproven: bool | None = None,
     timeout: float | None = None,
     budget: int = DEFAULT_BUDGET,
     max_time: float | None = None,
@@ -57,7 +59,7 @@ def scan(
     no_judge: bool = False,
     no_upstream: bool = False,
 ) -> ScanResult:
-    """Find the linter fixes that change what the tests of the project in `dir` do. It is not written to.
+    """Find the linter fixes that change what the project in `dir` does. It is not written to.
 
     The arguments are the flags of `fixhunt scan`. Raises FixhuntError if the scan could not decide.
     """
@@ -78,6 +80,8 @@ def scan(
         each=each,
         no_minimize=no_minimize,
         exercised_only=exercised_only,
+        tests_only=tests_only,
+        include_unproven=include_unproven,
         timeout=_optional("timeout", timeout, arguments.seconds),
         budget=_checked("budget", budget, arguments.count),
         max_time=_optional("max_time", max_time, arguments.seconds),

@@ -179,6 +179,10 @@ scan_flags = together(
         "--each", is_flag=True, help="Try one rule at a time: slower, with a verdict per rule alone."
     ),
     click.option("--no-minimize", is_flag=True, help="Don't reduce findings to their guilty sites."),
+    click.option("--tests-only", is_flag=True, default=None, help="Let only the project's tests decide."),
+    click.option(
+        "--include-unproven", is_flag=True, default=None, help="Put unproven fixes into the safe patch too."
+    ),
     click.option("--exercised-only", is_flag=True, help="Keep fixes that no test ran out of the safe patch."),
     timeout_flag,
     click.option(

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
 from typing import Protocol
 
 from fixhunt.domain.finding import Kind, Site
@@ -59,12 +61,13 @@ class Fixed:
     loop_lines: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # where in the changed file
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class FollowUps:
     """Which of the fixes that only appear once others are applied come along with them."""
 
     rules: frozenset[str] | None = None  # None for every rule of the scan
     barred: frozenset[tuple[str, str]] = frozenset()  # a file and a rule
+    barred_files: frozenset[str] = frozenset()
 
     @classmethod
     def barring(cls, fixes: Iterable[Fix]) -> "FollowUps":
@@ -72,10 +75,18 @@ class FollowUps:
         return cls(barred=frozenset((site.file, site.rule) for fix in fixes for site in fix.sites))
 
     def within(self, file: str) -> "FollowUps":
-        return FollowUps(self.rules, frozenset(pair for pair in self.barred if pair[0] == file))
+        if file in self.barred_files:
+            return NO_FOLLOW_UPS
+        return FollowUps(self.rules, self._barred_by_file.get(file, frozenset()))
+
+    @cached_property
+    def _barred_by_file(self) -> dict[str, frozenset[tuple[str, str]]]:
+        by_file = groupby(sorted(self.barred), key=lambda pair: pair[0])
+        return {file: frozenset(pairs) for file, pairs in by_file}
 
     def allow(self, file: str, rule: str) -> bool:
-        return (self.rules is None or rule in self.rules) and (file, rule) not in self.barred
+        is_barred = file in self.barred_files or (file, rule) in self.barred
+        return (self.rules is None or rule in self.rules) and not is_barred
 
 
 ALL_FOLLOW_UPS, NO_FOLLOW_UPS = FollowUps(), FollowUps(frozenset())

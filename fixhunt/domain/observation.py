@@ -1,5 +1,6 @@
 """An observation: what one run of a command showed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -29,6 +30,11 @@ class Observation:
         if self.timed_out:
             return "timed out"
         return "stopped at a limit" if self.exit is None else f"exit {self.exit}"
+
+    @property
+    def errors(self) -> set[str]:
+        """The names of the errors that the output mentions."""
+        return set(re.findall(r"\b[A-Z]\w*Error\b", self.stdout + self.stderr))
 
     @property
     def failures(self) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from fixhunt.domain.evidence import Evidence
 from fixhunt.domain.finding import HUNK_RULE, Finding, Site
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.spend import Spend
@@ -14,6 +15,7 @@ OWN_BUILD = "your own build"  # the origin of a tool that is no release
 
 class Verdict(StrEnum):
     NO_DIFFERENCE = "no-difference"
+    UNPROVEN = "unproven"  # none of its sites has evidence
     FINDING = "finding"
     UNDECIDED = "undecided"
 
@@ -30,6 +32,7 @@ class Coverage(StrEnum):
 class Conclusion(StrEnum):
     NO_DIFFERENCE = "no-difference"
     NO_FIXES = "no-fixes"
+    UNPROVEN = "unproven"  # nothing was found, and no site has evidence
     FINDING = "finding"
     UNDECIDED = "undecided"
 
@@ -67,12 +70,26 @@ class RuleResult:
     verdict: Verdict
     in_safe_patch: int = 0
     left_behind: int = 0  # sites in the safe patch that the linter still reports once it is applied
+    unproven: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class SafeSite:
     site: Site
     coverage: Coverage
+    in_test: bool = False
+    evidence: tuple[
+        Evidence, ...
+    ] = ()  # empty if unproven fixes were asked for, and in a release's old scans
+
+
+@dataclass(frozen=True, slots=True)
+class UnprovenSite:
+    """A site that made no difference, but has too little evidence for the safe patch."""
+
+    site: Site
+    coverage: Coverage
+    reason: str
     in_test: bool = False
 
 
@@ -127,6 +144,8 @@ class ScanResult:
     accepted: tuple[Finding, ...] = ()  # known to fixhunt.yml: they fail nothing, and stay out of the patch
     safe_patch: str = ""
     safe_sites: tuple[SafeSite, ...] = ()
+    unproven_patch: str = ""  # applies after the safe patch
+    unproven_sites: tuple[UnprovenSite, ...] = ()
     undecided_sites: tuple[UndecidedSite, ...] = ()
     sites_by_file: Mapping[str, int] = field(default_factory=dict)  # all of them, undecided ones too
     scanned_digests: Mapping[str, str] = field(default_factory=dict)  # SHA-256 of each file in `safe_patch`
@@ -160,7 +179,12 @@ class ScanResult:
             return Conclusion.FINDING
         if self.problem:
             return Conclusion.UNDECIDED
-        return Conclusion.NO_DIFFERENCE if self.rules else Conclusion.NO_FIXES
+        verdicts = {rule.verdict for rule in self.rules}
+        if not verdicts:
+            return Conclusion.NO_FIXES
+        has_evidence = Verdict.NO_DIFFERENCE in verdicts or any(safe.evidence for safe in self.safe_sites)
+        lacks_evidence = any(rule.unproven for rule in self.rules)
+        return Conclusion.UNPROVEN if lacks_evidence and not has_evidence else Conclusion.NO_DIFFERENCE
 
     @property
     def coverage(self) -> dict[Coverage, int]:

@@ -71,6 +71,13 @@ class RepositoryConfig(BaseModel):
     unsafe: bool | None = Field(
         default=None, description="Whether to also try the fixes that the linter labels unsafe."
     )
+    tests_only: bool | None = Field(
+        default=None,
+        description="Whether only the tests decide. Fixes that they don't run are then unproven.",
+    )
+    include_unproven: bool | None = Field(
+        default=None, description="Whether unproven fixes go into the safe patch too."
+    )
     network: bool | None = Field(
         default=None,
         description="Whether the tests may reach the network. By default they may only in a scan.",

@@ -56,6 +56,8 @@ class ScanOptions(CheckoutOptions):
     each: bool = False
     minimize: bool = True
     exercised_only: bool = False
+    tests_only: bool | None = None
+    include_unproven: bool | None = None
     judge: bool = True
     upstream: bool = True
     budget: int = DEFAULT_BUDGET

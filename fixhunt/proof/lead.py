@@ -20,13 +20,17 @@ class Lead:
     subject: str  # leads of one subject are tried in turn, until one is a finding
     command: str  # the witness; empty if there can be none
     suspects: Sequence[Fix]  # likeliest first; the other fixes are searched only if these don't show it
+    closest: Sequence[Fix] = ()  # those of them that are worth a try by themselves
     effect: str  # one sentence, for the finding
     kind: Kind = Kind.CHANGES_BEHAVIOR
     timeout: float = 30  # of the command
+    repeats: int = 2  # of the command, with and without the fix; at least two
     doubt: str = ""  # why the difference is no finding even if it shows, as in "`items` is a tuple"
     # What of a run of the command is compared.
     reading: Callable[[Observation], object] = whole_output
     as_test: Callable[[str], ProposedTest | None] = lambda printed: None
+    # Whether some changes make the difference as the step saw it, for when the witness doesn't show it.
+    replay: Callable[[Changes], bool] | None = None
 
 
 class Step(Protocol):

@@ -1,6 +1,5 @@
 """Running something other than the tests in a copy of the project, with no network."""
 
-import json
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -12,7 +11,7 @@ from fixhunt.languages.examiner import Program
 from fixhunt.sandbox.command import Network
 from fixhunt.trial.environment import Environment
 from fixhunt.trial.layer import EXCHANGE, PROJECT
-from fixhunt.trial.trials import written_reports
+from fixhunt.trial.trials import leave_request, written_reports
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -36,9 +35,10 @@ class Runner:
     def run(self, program: Program, *, timeout: float, read_back: Iterable[str] = ()) -> Ran:
         shell = replace(self.environment.shell, network=Network.OFF, skips_lint=False)
         with self.environment.workspace.copy(program.changes) as copy:
-            env = {"FIXHUNT_EXCHANGE": str(copy.inside(EXCHANGE))} if program.request is not None else {}
-            if env:
-                (copy.mirror.top / EXCHANGE / "request.json").write_text(json.dumps(program.request))
+            env = {}
+            if program.request is not None:
+                leave_request(copy, program.request)
+                env["FIXHUNT_EXCHANGE"] = str(copy.inside(EXCHANGE))
                 env["FIXHUNT_HOOKS"] = str(shell.hooks(copy)[self.environment.language.name])
             if self.programs:
                 env["PATH"] = f"{copy.cwd / self.programs}:{shell.environment(copy)['PATH']}"

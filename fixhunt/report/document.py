@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from fixhunt.domain.evidence import Witness
 from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Conclusion, Problem, ScanResult, Tool
@@ -31,8 +32,14 @@ def scan_document(result: ScanResult) -> Document:
         "accept_lines": "".join(f"{line}\n" for line in accept_lines(result)),
         "safe_patch": result.safe_patch,
         "safe_sites": [
-            _site(safe.site) | {"coverage": safe.coverage, "in_test": safe.in_test}
+            _site(safe.site) | {"coverage": safe.coverage, "in_test": safe.in_test, "evidence": safe.evidence}
             for safe in result.safe_sites
+        ],
+        "unproven_patch": result.unproven_patch,
+        "unproven_sites": [
+            _site(each.site)
+            | {"coverage": each.coverage, "in_test": each.in_test, "evidence": [], "reason": each.reason}
+            for each in result.unproven_sites
         ],
         "undecided_sites": [_site(each.site) | {"reason": each.reason} for each in result.undecided_sites],
         "coverage": result.coverage,
@@ -69,11 +76,22 @@ def _finding(finding: Finding) -> Document:
         "patch": finding.patch,
         "minimal": finding.minimal,
         "confirmed": finding.confirmed,
+        "seen_by": finding.seen_by,
+        "witness": _witness(finding.witness) if finding.witness else None,
         "tests": finding.tests,
         "before": observation_document(finding.before) if finding.before else None,
         "after": observation_document(finding.after) if finding.after else None,
         "off_switch": asdict(switch) if switch else None,
     } | evidence_keys(finding)
+
+
+def _witness(witness: Witness) -> Document:
+    return {
+        "command": witness.command,
+        "before": witness.before,
+        "after": witness.after,
+        "test": asdict(witness.test) if witness.test else None,
+    }
 
 
 def evidence_keys(finding: Finding) -> Document:

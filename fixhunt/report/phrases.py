@@ -51,6 +51,8 @@ def headline(result: ScanResult) -> str:
             return f"No difference from {fixes}"
         case Conclusion.NO_FIXES:
             return f"No changes since {result.short_base}" if result.base else "No fixes to test"
+        case Conclusion.UNPROVEN:
+            return f"No finding among {fixes}{accepted}, but no evidence either"
         case Conclusion.UNDECIDED:
             return "Could not decide"
 

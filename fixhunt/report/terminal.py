@@ -29,6 +29,7 @@ _HEADLINE_STYLES = {
     Conclusion.FINDING: "bold red",
     Conclusion.NO_DIFFERENCE: "bold green",
     Conclusion.NO_FIXES: "bold",
+    Conclusion.UNPROVEN: "bold yellow",
     Conclusion.UNDECIDED: "bold yellow",
 }
 
@@ -98,6 +99,7 @@ TABLE_ROWS = 15
 _VERDICTS = {
     Verdict.FINDING: ("finding", "bold red"),
     Verdict.UNDECIDED: ("undecided", "yellow"),
+    Verdict.UNPROVEN: ("unproven", "yellow"),
     Verdict.NO_DIFFERENCE: ("no difference", "green"),
 }
 

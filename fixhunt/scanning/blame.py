@@ -4,7 +4,6 @@ The steps are: guess which fixes and tests matter, reduce the fixes to those tha
 and confirm it with their patch. In a suite that may be flaky, the difference must first show again.
 """
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, count
@@ -221,7 +220,7 @@ class _Inquiry:
             differences = self._reference.differences(run, only)
             seen = differences & (self._wanted.differences | {HANG})
             # A hunk that fails for want of another does not fail as the whole does.
-            fails_alike = self._blame.independent or _errors(run) <= _errors(self._with_all)
+            fails_alike = self._blame.independent or run.errors <= self._with_all.errors
             if seen and fails_alike:
                 culprit = self._culprit(subset, seen, only, run)
                 self.best = min(self.best, culprit, key=lambda each: len(each.fixes))
@@ -287,10 +286,6 @@ class _Inquiry:
             is_sample=only is not None and only < self._wanted.differences - GENERAL_DIFFERENCES,
             trail=self._trail,
         )
-
-
-def _errors(run: Observation) -> set[str]:
-    return set(re.findall(r"\b[A-Z]\w*Error\b", run.stdout + run.stderr))
 
 
 def _without_innocent_pairs(fixes: list[Fix], differs: Callable[[Sequence[Fix]], bool]) -> list[Fix]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from fixhunt.domain.evidence import Witness
 from fixhunt.domain.finding import Finding, Kind, Partner, Purpose, SearchRun
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.domain.observation import Observation, Outcome
@@ -71,7 +72,8 @@ class Culprit:
     minimal: bool
     patch: str = ""
     confirmed: bool = False
-    fault: tuple[Kind, str] | None = None  # seen without a run, in which case the rest is empty
+    fault: tuple[Kind, str] | None = None  # what it does, if no run of the tests showed that
+    witness: Witness | None = None
     loop: tuple[str, ...] = ()  # the rules whose fixes never end, if that is the fault
     differences: Differences = frozenset()
     before: Observation | None = None
@@ -105,6 +107,7 @@ def findings_of(culprit: Culprit, language: Language) -> Iterator[Finding]:
             after=culprit.after,
             trail=culprit.trail.runs,
             partners=tuple(Partner(other) for other in culprit.loop if other != rule),
+            witness=culprit.witness,
         )
 
 

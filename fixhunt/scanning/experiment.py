@@ -1,17 +1,21 @@
-"""The runs of a scan, in order: two baselines, all fixes beside a probe, then the search."""
+"""The runs of a scan, in order: two baselines, all fixes beside a probe, the search, then the ladder."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from contextlib import nullcontext, suppress
 from functools import partial
 
 from fixhunt.changes.source import FixSet
 from fixhunt.domain.fix import Changes, Fix, Fixed, FollowUps
 from fixhunt.domain.result import Coverage, Problem, ScanResult, UndecidedSite
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.language import OUTSIDE_RUNNER, Reach
+from fixhunt.languages.examiner import Examiner
+from fixhunt.languages.language import OUTSIDE_RUNNER, Probe, Reach
 from fixhunt.planning.plan import Origin
+from fixhunt.proof.ladder import Ladder
+from fixhunt.proof.merging import Merging
+from fixhunt.proof.pinning import Pinner
+from fixhunt.proof.runner import Runner
 from fixhunt.sandbox.command import SandboxClosedError
 from fixhunt.scanning.blame import Blame
 from fixhunt.scanning.comparing import Comparer
@@ -20,11 +24,14 @@ from fixhunt.scanning.outcome import (
     NOT_REACHED,
     is_accepted,
     rule_results,
+    safe_sites,
     set_aside,
     undecided_sites,
+    unproven_sites,
     with_safe_patch,
 )
 from fixhunt.scanning.plan import ScanPlan
+from fixhunt.scanning.publishing import Publisher
 from fixhunt.scanning.reach import LoadCheck, label, runs_other_steps, same_syntax_tree
 from fixhunt.scanning.search import Search
 from fixhunt.scanning.timing import Deadline, quick_thread_switches
@@ -41,7 +48,6 @@ from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.reference import HANG, OUTPUT, Reference
 from fixhunt.trial.trials import OutOfBudgetError, Trials
 
-_PROVEN = {Coverage.EXERCISED, Coverage.SAME_SYNTAX_TREE}
 _NAMED_REASONS = 5
 
 
@@ -62,6 +68,8 @@ class Experiment:
         self._code_fixes = [fix for fix in fix_set.fixes if fix_set.is_code(fix.file)]
         self._layout_only: Collection[Fix] = ()
         self._reach = Reach()
+        self._examiner: Examiner | None = None
+        self._probed: Mapping[str, bytes] = {}  # what the instrumented run reported
 
     def run(self) -> None:
         """Make all the runs. The sandbox is closed afterwards."""
@@ -98,7 +106,7 @@ class Experiment:
         too_new = self._too_new(fix_set.fixes, fix_set.apply) if fix_set.independent else {}
         to_try = [fix for fix in fix_set.fixes if fix not in too_new]
         everything = fix_set.apply(to_try, FollowUps.barring(too_new))
-        probe = self._language.probe(self._workspace.files, read, self._code_fixes)
+        probe = self._make_probe()
         baselines = working_baselines(trials, self._environment)
         comparer = Comparer(trials, Reference(*baselines))
         if measures_timeout:
@@ -115,6 +123,7 @@ class Experiment:
             trials.start(everything.changes)
         self._layout_only = same_syntax_tree(self._code_fixes, self._language, read)
         self._reach = load_check.finish()
+        self._probed = load_check.reports
         for remark in remarks_on(comparer.reference, trials):
             self._record.note(remark)
 
@@ -126,6 +135,13 @@ class Experiment:
             from_a_build.add(OUTPUT)
         comparer.expect_rebuilds(self._harmless_edit, frozenset(from_a_build))
         return comparer, too_new
+
+    def _make_probe(self) -> Probe | None:
+        """With an examiner, the one instrumented run also records what the changed functions do."""
+        files, read = self._workspace.files, self._workspace.read
+        if not self._plan.tests_only:
+            self._examiner = self._language.examiner(self._workspace.project, files, read, self._code_fixes)
+        return self._examiner.probe if self._examiner else self._language.probe(files, read, self._code_fixes)
 
     def _harmless_edit(self) -> Changes:
         sources = {file: self._workspace.read(file) for file in {fix.file for fix in self._code_fixes}}
@@ -148,27 +164,63 @@ class Experiment:
         )
         search = Search(blame, self._language, self._record.progress, partial(is_accepted, self._plan.accept))
         search.left_out |= too_new
-        cleared: list[Fix] = []
+        decided: Collection[Fix] = ()
         try:
-            if self._plan.each:
-                search.try_each_rule(fix_set.fixes)
-            cleared = published = self._clear(search, fix_set.fixes)
-            if self._plan.exercised_only:
-                self._record.progress.stage("Running the tests with only the fixes that they can vouch for")
-                labels = self._labels(cleared, reference)
-                published = self._clear(search, [fix for fix in cleared if labels[fix] in _PROVEN])
+            # The safe patch may be less than what the search clears, and then needs a run of its own.
+            is_all_published = self._plan.tests_only and self._plan.include_unproven
+            with nullcontext() if is_all_published else comparer.trials.holding_back_one_run():
+                if self._plan.each:
+                    search.try_each_rule(fix_set.fixes)
+                publisher = self._gather_evidence(search, comparer, self._clear(search, fix_set.fixes))
+            published = publisher.publish()
+            decided = {*published, *(fix for fix in publisher.proofs if not publisher.is_wanted(fix))}
         finally:
-            self._record_what_is_known(search, reference, cleared)
-        fixed = search.apply(published)
-        published = [fix for fix in published if fix not in fixed.unapplied]
-        result = with_safe_patch(
-            self._record.result, fixed, self._labels(published, reference), self._patcher
-        )
-        rules = rule_results(fix_set.fixes, result.findings, cleared, published, fixed.left_behind)
-        self._record.result = replace(result, rules=rules)
+            self._record_what_is_known(search, reference, decided)
+        self._record_the_patches(publisher, published, decided)
         self._note_what_was_not_heard(reference)
-        if search.out_of_budget or not all(finding.confirmed for finding in result.findings):
+        if search.out_of_budget or not all(finding.confirmed for finding in self._record.result.findings):
             self._note_limit(comparer.trials)
+
+    def _gather_evidence(self, search: Search, comparer: Comparer, cleared: Sequence[Fix]) -> Publisher:
+        """Take the fixes that the tests cleared up the ladder, unless only the tests are to decide."""
+        fix_set, plan = self._fix_set, self._plan
+        publisher = Publisher(
+            plan=plan,
+            search=search,
+            progress=self._record.progress,
+            coverage=self._labels(cleared, comparer.reference),
+            test=partial(self._clear, search),
+        )
+        if plan.tests_only or not cleared:
+            return publisher
+        runner = Runner(self._environment, plan.jobs, self._examiner.programs if self._examiner else None)
+        whole = None if fix_set.independent else fix_set.apply(fix_set.fixes).changes
+        pinner = Pinner(runner=runner, apply=search.apply, patcher=self._patcher, whole=whole)
+        publisher.ladder = Ladder(fix_set, self._examiner, comparer.trials, pinner)
+        publisher.merging = Merging(runner, fix_set)
+        loaded = {fix.file for fix, tests in self._reach.tests.items() if tests}
+        publisher.hear(publisher.ladder.climb(cleared, self._probed, loaded))
+        return publisher
+
+    def _record_the_patches(
+        self, publisher: Publisher, published: Sequence[Fix], decided: Collection[Fix]
+    ) -> None:
+        search, proofs, coverage = publisher.search, publisher.proofs, publisher.coverage
+        fixed = search.apply(published)
+        unproven = [fix for fix in proofs if fix in decided and not proofs[fix].evidence]
+        withheld = [fix for fix in unproven if fix in search.withheld]
+        self._record.result = with_safe_patch(self._record.result, fixed, self._patcher)
+        if withheld:
+            search.withheld.difference_update(withheld)
+            with_unproven = search.apply([*published, *withheld])
+            self._record.update(unproven_patch=self._patcher.between(fixed.changes, with_unproven.changes))
+        applied = [fix for fix in published if fix not in fixed.unapplied]
+        findings = self._record.result.findings
+        self._record.update(
+            safe_sites=safe_sites(applied, coverage, proofs),
+            unproven_sites=unproven_sites(withheld, coverage, proofs),
+            rules=rule_results(self._fix_set.fixes, findings, decided, applied, fixed.left_behind, unproven),
+        )
 
     def _clear(self, search: Search, fixes: Sequence[Fix]) -> list[Fix]:
         """The fixes that make no difference together, and that the oldest declared runtime can run.
@@ -188,7 +240,7 @@ class Experiment:
             silent.add(OUTSIDE_RUNNER)
         return {fix: label(fix, self._layout_only, self._reach, silent) for fix in fixes}
 
-    def _record_what_is_known(self, search: Search, reference: Reference, cleared: Sequence[Fix]) -> None:
+    def _record_what_is_known(self, search: Search, reference: Reference, cleared: Collection[Fix]) -> None:
         fix_set = self._fix_set
         found = (finding for culprit in search.culprits for finding in findings_of(culprit, self._language))
         findings = [fix_set.with_off_switches(finding) for finding in found]
@@ -210,9 +262,11 @@ class Experiment:
             self._record.note(
                 "The command runs project code besides its tests. What that prints was not compared."
             )
-        counts = result.coverage
-        may_have_run = counts[Coverage.EXERCISED] or counts[Coverage.UNKNOWN] or result.findings
-        if counts[Coverage.NOT_EXERCISED] and not may_have_run:
+        labels = {each.coverage for each in result.safe_sites} | {
+            each.coverage for each in result.unproven_sites
+        }
+        may_have_run = labels & {Coverage.EXERCISED, Coverage.UNKNOWN} or result.findings
+        if Coverage.NOT_EXERCISED in labels and not may_have_run:
             self._record.note(
                 "The command ran none of the changed code, so it says nothing about these fixes."
             )

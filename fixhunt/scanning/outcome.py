@@ -2,17 +2,27 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.fix import Fix, Fixed
 from fixhunt.domain.observation import Outcome
-from fixhunt.domain.result import Coverage, RuleResult, SafeSite, ScanResult, SetAside, UndecidedSite, Verdict
+from fixhunt.domain.result import (
+    Coverage,
+    RuleResult,
+    SafeSite,
+    ScanResult,
+    SetAside,
+    UndecidedSite,
+    UnprovenSite,
+    Verdict,
+)
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.planning.config import Accepted
+from fixhunt.proof.verdicts import Proof
 from fixhunt.trial.patch import Patcher
 from fixhunt.trial.reference import Reference
 
@@ -25,9 +35,10 @@ def rule_results(
     cleared: Collection[Fix] = (),
     published: Collection[Fix] = (),
     left_behind: Mapping[str, int] | None = None,
+    unproven: Collection[Fix] = (),
 ) -> tuple[RuleResult, ...]:
-    sites, clean, in_patch = (
-        Counter(s.rule for fix in group for s in fix.sites) for group in (fixes, cleared, published)
+    sites, clean, in_patch, lacking = (
+        Counter(s.rule for fix in group for s in fix.sites) for group in (fixes, cleared, published, unproven)
     )
     # A search that was cut short names every suspect, most of whom did nothing.
     settled = [finding for finding in findings if finding.minimal or finding.confirmed]
@@ -38,10 +49,13 @@ def rule_results(
     def verdict(rule: str) -> Verdict:
         if rule in guilty:
             return Verdict.FINDING
-        return Verdict.NO_DIFFERENCE if clean[rule] == sites[rule] else Verdict.UNDECIDED
+        if clean[rule] < sites[rule]:
+            return Verdict.UNDECIDED
+        return Verdict.UNPROVEN if lacking[rule] == sites[rule] else Verdict.NO_DIFFERENCE
 
     return tuple(
-        RuleResult(r, sites[r], verdict(r), in_patch[r], (left_behind or {}).get(r, 0)) for r in sorted(sites)
+        RuleResult(r, sites[r], verdict(r), in_patch[r], (left_behind or {}).get(r, 0), lacking[r])
+        for r in sorted(sites)
     )
 
 
@@ -49,19 +63,37 @@ def undecided_sites(fixes: Sequence[Fix], reasons: Mapping[Fix, str]) -> tuple[U
     return tuple(UndecidedSite(site, reasons.get(fix, NOT_REACHED)) for fix in fixes for site in fix.sites)
 
 
-def with_safe_patch(
-    result: ScanResult, fixed: Fixed, labels: Mapping[Fix, Coverage], patcher: Patcher
-) -> ScanResult:
+def safe_sites(
+    fixes: Iterable[Fix], coverage: Mapping[Fix, Coverage], proofs: Mapping[Fix, Proof]
+) -> tuple[SafeSite, ...]:
+    return tuple(
+        SafeSite(site, coverage[fix], is_test_file(site.file), proofs[fix].evidence)
+        for site, fix in _by_site(fixes)
+    )
+
+
+def unproven_sites(
+    fixes: Iterable[Fix], coverage: Mapping[Fix, Coverage], proofs: Mapping[Fix, Proof]
+) -> tuple[UnprovenSite, ...]:
+    return tuple(
+        UnprovenSite(site, coverage[fix], proofs[fix].reason, is_test_file(site.file))
+        for site, fix in _by_site(fixes)
+    )
+
+
+def _by_site(fixes: Iterable[Fix]) -> list[tuple[Site, Fix]]:
+    return sorted(((site, fix) for fix in fixes for site in fix.sites), key=lambda pair: pair[0])
+
+
+def with_safe_patch(result: ScanResult, fixed: Fixed, patcher: Patcher) -> ScanResult:
     patch = patcher.make(fixed.changes)
     if patcher.applied(patch, fixed.changes) != fixed.changes:
         raise FixhuntError(
             "The patch does not give the files that were tested.", "Please report this as a bug."
         )
-    sites = sorted((site, coverage) for fix, coverage in labels.items() for site in fix.sites)
     return replace(
         result,
         safe_patch=patch,
-        safe_sites=tuple(SafeSite(site, coverage, is_test_file(site.file)) for site, coverage in sites),
         scanned_digests={file: digest(patcher.read(file)) for file in fixed.changes},
     )
 

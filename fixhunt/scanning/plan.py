@@ -9,7 +9,7 @@ from fixhunt.changes.source import Source
 from fixhunt.domain.spend import Role
 from fixhunt.planning.config import Accepted, RepositoryConfig
 from fixhunt.planning.options import ScanOptions
-from fixhunt.planning.plan import CheckoutPlan, trusted_config
+from fixhunt.planning.plan import CheckoutPlan, choose, trusted_config
 from fixhunt.project import Project
 from fixhunt.sandbox.command import Network
 from fixhunt.settings import Settings
@@ -25,6 +25,8 @@ class ScanPlan:
     each: bool  # first try each rule by itself
     minimize: bool  # search down to sites, not only to rules
     exercised_only: bool
+    tests_only: bool  # no step beyond the tests
+    include_unproven: bool
     judge: bool  # a model will grade the findings
     budget: int  # of runs
     jobs: int  # runs side by side
@@ -43,6 +45,8 @@ def plan_scan(options: ScanOptions, settings: Settings) -> ScanPlan:
         each=options.each,
         minimize=options.minimize,
         exercised_only=options.exercised_only,
+        tests_only=choose(options.tests_only, config.tests_only, False).value,
+        include_unproven=choose(options.include_unproven, config.include_unproven, False).value,
         judge=options.judge and bool(settings.llm.name(Role.JUDGE)),
         budget=options.budget,
         jobs=options.jobs or default_jobs,

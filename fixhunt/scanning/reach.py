@@ -1,6 +1,6 @@
 """Proving that the command loads the copy, and learning which fixes its tests run."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import cache, partial
@@ -36,6 +36,7 @@ class LoadCheck:
         self._trials = comparer.trials
         self._reference = comparer.reference
         self._probing: Future[Probed] | None = None
+        self.reports: Mapping[str, bytes] = {}  # of the instrumented run
 
     def start(self) -> None:
         if self._probe:
@@ -69,6 +70,7 @@ class LoadCheck:
 
     def _read(self, probe: Probe, probed: Probed) -> Reach:
         reference, run = self._reference, probed.observation
+        self.reports = probed.reports
         reference.doubt(run)
         self.may_have_echoed = reference.output_differs(run)
         reach = self._with_steady_ids(probe.read(probed.reports))

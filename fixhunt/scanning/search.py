@@ -1,14 +1,15 @@
 """Group testing: try the fixes together, take out what is to blame, and repeat until the rest is clean."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from math import log2
 
-from fixhunt.domain.fix import NO_FOLLOW_UPS, Fix, Fixed, FollowUps
+from fixhunt.domain.fix import NO_FOLLOW_UPS, Changes, Fix, Fixed, FollowUps
 from fixhunt.languages.language import Language
+from fixhunt.proof.pinning import NEEDS_ANOTHER
 from fixhunt.scanning.blame import FLAKY_SUITE_CHECKS, Blame
 from fixhunt.scanning.culprit import Culprit, findings_of
 from fixhunt.trial.progress import Progress
@@ -16,8 +17,6 @@ from fixhunt.trial.reference import HANG
 from fixhunt.trial.trials import OutOfBudgetError
 
 MAX_GUILTY_SITES = 8  # of one rule, after which its other sites are no longer searched one by one
-
-_NEEDS_ANOTHER = "it needs a hunk that is left out"
 
 
 class Search:
@@ -35,6 +34,9 @@ class Search:
     ) -> None:
         self.culprits: list[Culprit] = []
         self.left_out: dict[Fix, str] = {}  # neither guilty nor cleared, and why
+        self.withheld: set[Fix] = set()  # cleared, but not for the safe patch
+        self.files_without_follow_ups: set[str] = set()
+        self.tidy: Callable[[Changes], Changes] = lambda changes: changes  # the project's formatter
         self.out_of_budget = False
         self._blame = blame
         self._comparer = blame.comparer
@@ -67,7 +69,7 @@ class Search:
             safe = self._sift(self._with_harmless_follow_ups, fixes, stop_at_a_culprit=True)
             if self.culprits:
                 # A follow-up can hide the harm of another fix. Once a search is on, that is worth a run.
-                if any(culprit.differences for culprit in self.culprits):
+                if not self._has_cleared and any(culprit.differences for culprit in self.culprits):
                     self._sift(partial(self._with_follow_ups, NO_FOLLOW_UPS), fixes)
                 safe = self._sift(self._with_harmless_follow_ups, fixes)
             # Those checks may teach that the run which cleared the rest was cut short.
@@ -78,11 +80,18 @@ class Search:
         return self._salvage(fixes)
 
     def _with_follow_ups(self, follow_ups: FollowUps) -> Blame:
-        return replace(self._blame, apply=partial(self._blame.apply, follow_ups=follow_ups))
+        def apply(fixes: Iterable[Fix], follow_ups: FollowUps = follow_ups) -> Fixed:
+            fixed = self._blame.apply(fixes, follow_ups)
+            return replace(fixed, changes=self.tidy(fixed.changes))
+
+        return replace(self._blame, apply=apply)
 
     def _with_harmless_follow_ups(self) -> Blame:
         """Applies fixes with their follow-ups, but for those of a rule that is out of that file."""
-        return self._with_follow_ups(FollowUps.barring([*self._guilty(), *self.left_out]))
+        follow_ups = FollowUps.barring([*self.guilty(), *self.left_out, *self.withheld])
+        return self._with_follow_ups(
+            replace(follow_ups, barred_files=frozenset(self.files_without_follow_ups))
+        )
 
     def _sift(
         self, current_blame: Callable[[], Blame], fixes: Sequence[Fix], *, stop_at_a_culprit: bool = False
@@ -116,18 +125,21 @@ class Search:
     def _add(self, culprit: Culprit) -> None:
         if self._has_cleared and not self._blame.independent:
             # These hunks were cleared beside others, so all that they lack is one of those.
-            self.left_out |= dict.fromkeys(culprit.fixes, _NEEDS_ANOTHER)
-            return
+            self.left_out |= dict.fromkeys(culprit.fixes, NEEDS_ANOTHER)
+        else:
+            self.convict(culprit)
+
+    def convict(self, culprit: Culprit) -> None:
         self.culprits.append(culprit)
         for finding in findings_of(culprit, self._language):
             self._progress.found(finding)
 
-    def _guilty(self) -> set[Fix]:
+    def guilty(self) -> set[Fix]:
         return {fix for culprit in self.culprits for fix in culprit.fixes}
 
     def _remaining(self, fixes: Sequence[Fix]) -> list[Fix]:
         """The fixes still in question. Those of a rule that did harm come first, as the likeliest."""
-        guilty = self._guilty()
+        guilty = self.guilty()
         rules = {rule for fix in guilty for rule in fix.rules}
         remaining = (fix for fix in fixes if fix not in guilty and fix not in self.left_out)
         return sorted(remaining, key=lambda fix: rules.isdisjoint(fix.rules))

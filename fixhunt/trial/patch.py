@@ -37,6 +37,17 @@ class Patcher:
         with_modes = (self._with_header(file, changes[file]) for file in changes if file in self.modes)
         return make_patch(plain, self.read) + "".join(with_modes)
 
+    def between(self, earlier: Changes, later: Changes) -> str:
+        """The patch that leads to the later changes, once that of the earlier ones is applied."""
+
+        def read(file: str) -> bytes | None:
+            return earlier[file] if file in earlier else self.read(file)
+
+        wanted = {file: self.read(file) for file in earlier} | dict(later)
+        modes = {file: each for file, each in self.modes.items() if file not in earlier}
+        changes = {file: text for file, text in wanted.items() if text != read(file) or file in modes}
+        return Patcher(read, self.subfolder, modes).make(changes)
+
     def applied(self, patch: str, files: Iterable[str]) -> Changes:
         """The files as `git apply` leaves them."""
         subfolder = self.subfolder if self.modes else Path()

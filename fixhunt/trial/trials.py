@@ -1,6 +1,7 @@
 """A trial turns changes into an observation. It is memoized, and counted against a budget."""
 
 import hashlib
+import json
 import math
 import os
 import select
@@ -21,6 +22,7 @@ from fixhunt.trial.normalize import normalize, steady_id
 from fixhunt.trial.shell import Shell
 from fixhunt.trial.workspace import Copy, Workspace
 
+REQUEST = "request.json"
 KEPT_WHEN_CUT_OFF = 64 * 1024  # of a run that never ended, whose output is shown but not compared
 
 
@@ -66,11 +68,11 @@ class Trials:
     @contextmanager
     def holding_back_one_run(self) -> Iterator[None]:
         """Keep one run in reserve, so that a search that can't finish still has one for a patch."""
-        self._held_back = 1
+        self._held_back += 1
         try:
             yield
         finally:
-            self._held_back = 0
+            self._held_back -= 1
 
     def start(
         self,
@@ -89,10 +91,10 @@ class Trials:
             )
         return self._memo[key]
 
-    def probe(self, changes: Changes, env: Mapping[str, str]) -> Future[Probed]:
+    def probe(self, changes: Changes, env: Mapping[str, str], request: object = None) -> Future[Probed]:
         """One instrumented run. It is slower than the rest, and is never compared with them."""
         self._spend()
-        return self._pool.submit(self._run, changes, None, 2 * self.timeout, env)
+        return self._pool.submit(self._run, changes, None, 2 * self.timeout, env, request)
 
     def watch(self, changes: Changes, only: frozenset[str] | None = None) -> Future[Probed]:
         """One more run, in which the runners also tell what each failing test raised."""
@@ -122,8 +124,8 @@ class Trials:
     def _spend(self) -> None:
         if self._granted + self._held_back >= self._budget:
             raise OutOfBudgetError
-        # Time for this run, for the one that is held back, and for the linter's work between them.
-        if self._held_back and self._seconds_left() < self.seconds_for(2.5):
+        # Time for this run, for those that are held back, and for the linter's work between them.
+        if self._held_back and self._seconds_left() < self.seconds_for(1.5 + self._held_back):
             self.ran_out_of_time = True
             raise OutOfBudgetError
         self._granted += 1
@@ -134,11 +136,13 @@ class Trials:
         only: frozenset[str] | None,
         timeout: float,
         env: Mapping[str, str] | None = None,
+        request: object = None,
     ) -> Probed:
         with self.workspace.copy(changes) as copy:
             with self._lock:
                 self.runs += 1
                 self._on_run(self.runs)
+            leave_request(copy, request)
             environ = self.shell.environment(copy) | dict(env or {})
             call = arm_runners(
                 Invocation(self.command, environ, self.shell.hooks(copy), copy.inside(EXCHANGE)), only
@@ -194,10 +198,18 @@ def gathering(pipe: Path) -> Iterator[bytearray]:
         os.close(stop)
 
 
+def leave_request(copy: Copy, request: object) -> None:
+    """Put what a hook is asked to do into the exchange folder."""
+    if request is not None:
+        (copy.mirror.top / EXCHANGE / REQUEST).write_text(json.dumps(request))
+
+
 def written_reports(copy: Copy) -> dict[str, bytes]:
     """By name, what the hooks left in the exchange folder; by path, any XML file that the run wrote."""
     reports, room = {}, MAX_BYTES
     for path in sorted(copy.mirror.written()):
+        if path == f"{EXCHANGE}/{REQUEST}":
+            continue
         if path.startswith(f"{EXCHANGE}/") or path.endswith(".xml"):
             file = copy.mirror.top / path
             status = file.lstat()

@@ -132,7 +132,7 @@ def simulate(suite, monkeypatch, accepted=(), **options):
         Fix((Site(file, 1, 1, 1, rule),), (Edit(0, 0, FIXED),), 0, 0) for file, rule in suite.rules.items()
     ]
 
-    def run(trials, changes, only, _timeout, _env=None):
+    def run(trials, changes, only, _timeout, *_instrumented):
         trials.runs += 1
         observation, ran = suite.run({file for file in changes if changes[file] == FIXED}, only)
         return Probed(observation, ran)
@@ -169,6 +169,8 @@ def simulate(suite, monkeypatch, accepted=(), **options):
         each=asked.each,
         minimize=asked.minimize,
         exercised_only=asked.exercised_only,
+        tests_only=True,
+        include_unproven=True,
         judge=False,
         budget=asked.budget,
         jobs=1,

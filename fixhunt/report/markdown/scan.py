@@ -29,12 +29,13 @@ _CONCLUSIONS = {
     Conclusion.NO_DIFFERENCE: CheckConclusion.SUCCESS,
     Conclusion.FINDING: CheckConclusion.FAILURE,
     Conclusion.NO_FIXES: CheckConclusion.NEUTRAL,
+    Conclusion.UNPROVEN: CheckConclusion.NEUTRAL,
     Conclusion.UNDECIDED: CheckConclusion.ACTION_REQUIRED,
 }
 _APPLY = Action(
     label="Apply safe fixes", description="Get the safe patch as a pull request", identifier=APPLY
 )
-_VERDICT_ORDER = [Verdict.FINDING, Verdict.UNDECIDED, Verdict.NO_DIFFERENCE]
+_VERDICT_ORDER = [Verdict.FINDING, Verdict.UNDECIDED, Verdict.UNPROVEN, Verdict.NO_DIFFERENCE]
 # NUL, and bytes that were not UTF-8.
 _NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
