@@ -1,5 +1,5 @@
 name: fixhunt
-description: Finds the linter fixes that change what your tests do, and hands over the rest as a patch.
+description: Finds the linter fixes that change what your program does, and hands over the rest as a patch.
 branding:
   icon: crosshair
   color: red
@@ -32,7 +32,7 @@ inputs:
 
 outputs:
   conclusion:
-    description: One of no-difference, no-fixes, finding and undecided.
+    description: One of no-difference, no-fixes, unproven, finding and undecided.
     value: ${{ steps.scan.outputs.conclusion }}
   findings:
     description: How many findings there are, without the accepted ones.

@@ -25,6 +25,11 @@ def scan_folder(folder, run=None, rules=None, **options):
     return scan(ScanOptions(Path(folder), run=run, rules=rules, **options), load_settings())
 
 
+def scan_by_tests(folder, run=None, rules=None, **options):
+    """A scan in which the safe patch is all that the tests don't object to."""
+    return scan_folder(folder, run, rules, tests_only=True, include_unproven=True, **options)
+
+
 def git(folder, *arguments, stdin=None):
     command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.test", *arguments]
     return subprocess.run(command, cwd=folder, input=stdin, capture_output=True, check=True).stdout.decode()

@@ -52,19 +52,20 @@ def _store(what: str, settings: "Settings", save: Callable[["Engine"], object]) 
 
 def save_patch(result: ScanResult, directory: Path, settings: "Settings", chosen: Path | None) -> Path | None:
     """Write the safe patch and return where. A chosen file is written even if empty, so it is never stale."""
-    content = result.safe_patch.encode(errors="surrogateescape")
-    if chosen and _written(chosen, content):
+    if chosen and _written(chosen, result.safe_patch.encode(errors="surrogateescape")):
         return chosen.absolute()
-    return _save_at_home(content, directory, settings)
+    return save_at_home(result.safe_patch, directory, settings)
 
 
 def save_guilty_hunks(result: ScanResult, directory: Path, settings: "Settings") -> Path | None:
     """The findings of a scan with --base as one patch, which can be reverted."""
     patches = dict.fromkeys(finding.patch for finding in result.findings) if result.base else {}
-    return _save_at_home("".join(patches).encode(errors="surrogateescape"), directory, settings)
+    return save_at_home("".join(patches), directory, settings)
 
 
-def _save_at_home(content: bytes, directory: Path, settings: "Settings") -> Path | None:
+def save_at_home(patch: str, directory: Path, settings: "Settings") -> Path | None:
+    """Write a patch under FIXHUNT_HOME and return where. An empty one gets no file."""
+    content = patch.encode(errors="surrogateescape")
     name = f"{directory.name[:40]}-{hashlib.sha256(content).hexdigest()[:10]}.patch"
     file = settings.home / "patches" / name
     return file if content and _written(file, content) else None

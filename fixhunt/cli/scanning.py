@@ -9,12 +9,12 @@ from pathlib import Path
 import click
 
 from fixhunt.cli.interrupts import interruptible
-from fixhunt.cli.keeping import record, save_guilty_hunks, save_patch, write_sheets
+from fixhunt.cli.keeping import record, save_at_home, save_guilty_hunks, save_patch, write_sheets
 from fixhunt.cli.output import print_json, stderr, stdout, warn
 from fixhunt.cli.progress import show_progress
 from fixhunt.cli.sarif_file import failure_logged, write_sarif
 from fixhunt.cli.status import ExitStatus
-from fixhunt.domain.result import INTERRUPTION, Conclusion, Coverage, Problem, ScanResult
+from fixhunt.domain.result import INTERRUPTION, Conclusion, Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.planning.options import ScanOptions
 from fixhunt.report.document import Document, problem_keys, scan_document
@@ -33,11 +33,16 @@ class Scanned:
     result: ScanResult
     patch_file: Path | None
     guilty_hunks_file: Path | None
+    unproven_patch_file: Path | None = None
     sheets: tuple[Path, ...] = ()
     interrupted: bool = False
 
     def document(self) -> Document:
-        files = {"patch_file": self.patch_file, "guilty_hunks_file": self.guilty_hunks_file}
+        files = {
+            "patch_file": self.patch_file,
+            "guilty_hunks_file": self.guilty_hunks_file,
+            "unproven_patch_file": self.unproven_patch_file,
+        }
         paths = {key: str(file) if file else None for key, file in files.items()}
         document = scan_document(self.result) | paths | {"evidence_files": [str(s) for s in self.sheets]}
         return document | problem_keys(INTERRUPTION) if self.interrupted else document
@@ -81,8 +86,9 @@ def run_scan(
             record(result, options.directory, settings)
         result = _with_sarif(result, sarif_file, options.directory) if sarif_file else result
         guilty_hunks = save_guilty_hunks(result, options.directory, settings)
+        unproven = save_at_home(result.unproven_patch, options.directory, settings)
     sheets = write_sheets(evidence_folder, result.tool, result.findings, result)
-    return Scanned(options, result, saved, guilty_hunks, tuple(sheets), interrupted)
+    return Scanned(options, result, saved, guilty_hunks, unproven, tuple(sheets), interrupted)
 
 
 def _with_sarif(result: ScanResult, file: Path, directory: Path) -> ScanResult:
@@ -114,15 +120,19 @@ def next_steps(scanned: Scanned, *, applied: bool = False) -> list[NextStep]:
     steps = []
     if guilty := ", ".join(dict.fromkeys(rule for finding in result.findings for rule in finding.rules)):
         steps.append(NextStep(f"Fix the sites of {guilty} by hand, or tell the linter to leave them alone."))
-    if applied:
-        return steps
-    if result.coverage[Coverage.NOT_EXERCISED]:
-        steps.append(
-            NextStep("The tests say nothing about fixes that never ran: --exercised-only leaves them out.")
-        )
-    if result.safe_patch and scanned.patch_file:
+    steps += _keeping_witnesses(scanned)
+    if result.safe_patch and scanned.patch_file and not applied:
         steps.append(NextStep("Apply the safe patch:", _git_apply(options.directory, scanned.patch_file)))
+    if scanned.unproven_patch_file:
+        advice = "Read the unproven fixes. To take them too, scan with --include-unproven, or go on with:"
+        steps.append(NextStep(advice, _git_apply(options.directory, scanned.unproven_patch_file)))
     return steps
+
+
+def _keeping_witnesses(scanned: Scanned) -> list[NextStep]:
+    has_tests = any(finding.witness and finding.witness.test for finding in scanned.result.findings)
+    advice = "To get each witness as a test for your own runner, add --evidence DIR or --json."
+    return [NextStep(advice)] if has_tests and not scanned.sheets else []
 
 
 def _after_hunks(scanned: Scanned) -> list[NextStep]:
@@ -132,8 +142,9 @@ def _after_hunks(scanned: Scanned) -> list[NextStep]:
         steps.append(
             NextStep("Nothing was run. Give --base the commit from before the fixes, such as HEAD~1.")
         )
-    if scanned.result.coverage[Coverage.NOT_EXERCISED]:
-        steps.append(NextStep("The tests say nothing about hunks that never ran: --json lists them."))
+    if scanned.result.unproven_sites:
+        steps.append(NextStep("Read the unproven hunks yourself: --json lists them all."))
+    steps += _keeping_witnesses(scanned)
     if file := scanned.guilty_hunks_file:
         # -C1, since a harmless hunk nearby may have changed the rest of the context.
         command = _git_apply(scanned.options.directory, file, "-R", "-C1")

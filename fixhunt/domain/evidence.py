@@ -13,6 +13,10 @@ class Evidence(StrEnum):
     VALUES = "values"  # what the enclosing function did while the tests ran
     CALLS = "calls"  # what it does on inputs that were made for it
 
+    @classmethod
+    def strongest_first(cls) -> tuple["Evidence", ...]:
+        return cls.CALLS, cls.VALUES, cls.INTERFACE, cls.SYNTAX, cls.TESTS
+
 
 class SeenBy(StrEnum):
     """The step that saw a finding."""

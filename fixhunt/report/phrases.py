@@ -1,9 +1,12 @@
 """The sentences that every kind of report shares. They are plain text, for the renderer to escape."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 
+from fixhunt.domain.evidence import Evidence
 from fixhunt.domain.finding import Finding, Kind, UpstreamMatch
-from fixhunt.domain.result import Conclusion, Coverage, RuleResult, ScanResult, Verdict
+from fixhunt.domain.result import Conclusion, Coverage, RuleResult, SafeSite, ScanResult, Verdict
 from fixhunt.domain.spend import Spend
 from fixhunt.report.text import clipped
 
@@ -19,8 +22,13 @@ KINDS = {
     Kind.INTRODUCES_DIAGNOSTIC: "introduces an error",
 }
 
-# Each label's words for one site and for several.
-_COVERAGE = {
+# What a site rests on, in words for one site and for several.
+_RESTS_ON: dict[Evidence | Coverage, tuple[str, str]] = {
+    Evidence.CALLS: ("acted the same on generated calls", "acted the same on generated calls"),
+    Evidence.VALUES: ("gave the same values under the tests", "gave the same values under the tests"),
+    Evidence.INTERFACE: ("leaves imports as they are", "leave imports as they are"),
+    Evidence.SYNTAX: ("changes no code that runs", "change no code that runs"),
+    Evidence.TESTS: ("rests only on passing tests", "rest only on passing tests"),
     Coverage.SAME_SYNTAX_TREE: ("leaves the syntax tree as it is", "leave the syntax tree as it is"),
     Coverage.EXERCISED: ("ran under tests", "ran under tests"),
     Coverage.NOT_EXERCISED: ("never ran", "never ran"),
@@ -58,23 +66,56 @@ def headline(result: ScanResult) -> str:
 
 
 def coverage_line(result: ScanResult) -> str:
-    """How much the tests say about the safe patch; empty if there is none."""
-    counts = result.coverage
+    """How much of the safe patch the tests ran; empty if there is none."""
+    return _tally(result, Counter(safe.coverage for safe in result.safe_sites))
+
+
+def evidence_line(result: ScanResult) -> str:
+    """What the safe patch rests on; empty if there is none."""
+    return _tally(result, Counter(map(rests_on, result.safe_sites)))
+
+
+def rests_on(safe: SafeSite) -> Evidence | Coverage:
+    """The step that says most for a site. Of one without evidence, only its coverage is known."""
+    return next((step for step in Evidence.strongest_first() if step in safe.evidence), safe.coverage)
+
+
+def _tally(result: ScanResult, counts: Counter[Evidence | Coverage]) -> str:
     parts = [
         f"{counts[label]:,} {one if counts[label] == 1 else several}"
-        for label, (one, several) in _COVERAGE.items()
+        for label, (one, several) in _RESTS_ON.items()
         if counts[label]
     ]
     return f"{counted(len(result.safe_sites), result.site_noun)}: {', '.join(parts)}" if parts else ""
 
 
 def safe_patch_account(result: ScanResult) -> list[str]:
-    """What the tests' silence about the safe patch is worth, in up to two statements."""
-    coverage = coverage_line(result)
-    if not coverage:
-        return []
+    """What the safe patch rests on, and what it leaves out for lack of evidence, in a few statements."""
     patch = f"The safe patch, which applies to {result.short_base}," if result.base else "The safe patch"
-    return [f"{patch} has {coverage}.", *filter(None, [_in_test_code(result)])]
+    statements = [f"{patch} has {evidence_line(result)}."] if result.safe_sites else []
+    included = sum(rule.unproven for rule in result.rules) - len(result.unproven_sites)
+    if included:
+        statements.append(f"As asked, it includes {counted(included, f'unproven {result.site_noun}')}.")
+    statements.append(_in_test_code(result))
+    if result.unproven_sites:
+        unproven = counted(len(result.unproven_sites), f"unproven {result.site_noun}")
+        statements.append(f"The safe patch leaves out {unproven}.")
+    return list(filter(None, statements))
+
+
+def unproven_by_reason(result: ScanResult) -> list[tuple[str, list[str]]]:
+    """Each reason with its places, such as "a.py:3 SIM118". Differences come first, then the commonest."""
+    places: dict[str, list[str]] = {}
+    for each in result.unproven_sites:
+        rule = f" {each.site.rule}" if result.has_rules else ""
+        places.setdefault(each.reason, []).append(f"{each.site.file}:{each.site.line}{rule}")
+    return sorted(places.items(), key=lambda pair: (" differ" not in pair[0], -len(pair[1]), pair[0]))
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    """The first names, and a count of the rest."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(clipped, names[:most])) + more
 
 
 def _in_test_code(result: ScanResult) -> str:
@@ -91,10 +132,14 @@ def _in_test_code(result: ScanResult) -> str:
 
 
 def evidence(finding: Finding, named_tests: int) -> list[str]:
-    """The tests that changed, and how far the finding was reduced, for a message that stands at one site."""
+    """The tests that changed or the witness, and how far the finding was reduced, for a site's message."""
     lines = [f"  {clipped(test)}" for test in finding.tests[:named_tests]]
     if len(finding.tests) > named_tests:
         lines.append(f"  and {len(finding.tests) - named_tests:,} more")
+    if finding.witness:
+        lines += ["No test noticed. To see it, run this in the project's folder:", finding.witness.command]
+        lines += ["Before:", finding.witness.before or "(no output)"]
+        lines += ["After:", finding.witness.after or "(no output)"]
     if not finding.minimal:
         lines.append(
             f"The search stopped at {counted(len(finding.sites), 'site')}: this one may be innocent."
@@ -120,6 +165,13 @@ def verdict_words(rule: RuleResult, result: ScanResult) -> str:
     if rule.verdict is Verdict.FINDING and named_by(result.accepted) and not named_by(result.findings):
         return "accepted"
     return rule.verdict.replace("-", " ")
+
+
+def count_columns(rules: Sequence[RuleResult]) -> dict[str, Callable[[RuleResult], int]]:
+    """By heading, the numbers in a table of these rules. The rarer columns show only if they have any."""
+    rarer = {"Unproven": attrgetter("unproven"), "Still reported": attrgetter("left_behind")}
+    usual = {"Fixes": attrgetter("sites"), "In safe patch": attrgetter("in_safe_patch")}
+    return {**usual, **{heading: count for heading, count in rarer.items() if any(map(count, rules))}}
 
 
 def match_state(match: UpstreamMatch) -> str:

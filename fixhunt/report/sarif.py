@@ -45,6 +45,7 @@ def sarif_log(result: ScanResult, locate: Locate) -> Document:
             "base": result.base,
             "runs": result.runs,
             "coverage": result.coverage,
+            "unproven": len(result.unproven_sites),
             "setAside": [asdict(each) for each in result.set_aside],
         },
     }
@@ -93,7 +94,12 @@ def _results(result: ScanResult, rules: list[str], locate: Locate) -> Iterator[D
             "relatedLocations": [{"id": n, **_location(place)} for n, place in enumerate(places[1:], 1)],
             "partialFingerprints": {FINGERPRINT: f"{digest}:{seen[digest]}"},
             "suppressions": [suppression] if accepted else [],
-            "properties": {"kind": finding.kind, "minimal": finding.minimal, "confirmed": finding.confirmed},
+            "properties": {
+                "kind": finding.kind,
+                "seenBy": finding.seen_by,
+                "minimal": finding.minimal,
+                "confirmed": finding.confirmed,
+            },
         }
 
 

@@ -12,10 +12,13 @@ from fixhunt.domain.result import Conclusion, RuleResult, ScanResult, Verdict
 from fixhunt.report.page import INDENT, Page, listing
 from fixhunt.report.phrases import (
     brief,
+    count_columns,
     counted,
     headline,
+    listed,
     safe_patch_account,
     spend_line,
+    unproven_by_reason,
     verdict_words,
 )
 from fixhunt.report.remedies import accept_lines, joined_off_switches
@@ -24,6 +27,7 @@ from fixhunt.report.text import clipped, plain, problem_block
 
 SET_ASIDE = 8
 ACCEPTED = 8
+REASONS, PLACES_OF_A_REASON = 8, 3
 
 _HEADLINE_STYLES = {
     Conclusion.FINDING: "bold red",
@@ -52,6 +56,7 @@ def print_scan(console: Console, result: ScanResult, steps: Sequence[NextStep] =
     if result.accepted:
         page.heading(counted(len(result.accepted), "accepted finding"))
         page.lines([plain(brief(finding)) for finding in result.accepted], ACCEPTED)
+    _print_unproven(page, result)
     if result.set_aside:
         page.heading(f"{counted(len(result.set_aside), 'test')} set aside")
         tests = [plain(clipped(aside.test)) + plain(f"  {aside.reason}", "dim") for aside in result.set_aside]
@@ -76,6 +81,17 @@ def _print_remedies(page: Page, result: ScanResult) -> None:
     if lines := accept_lines(result):
         page.heading("To keep a known finding from failing every scan, add it to .github/fixhunt.yml:")
         page.snippet("\n".join(lines))
+
+
+def _print_unproven(page: Page, result: ScanResult) -> None:
+    if not result.unproven_sites:
+        return
+    page.heading(counted(len(result.unproven_sites), f"unproven {result.site_noun}"))
+    reasons = [
+        plain(listed(places, PLACES_OF_A_REASON), "cyan") + plain(f": {clipped(reason)}")
+        for reason, places in unproven_by_reason(result)
+    ]
+    page.lines(reasons, REASONS)
 
 
 def _print_verdict(page: Page, result: ScanResult) -> None:
@@ -125,16 +141,14 @@ def _needs_a_row(rule: RuleResult) -> bool:
 
 
 def _table(rules: Sequence[RuleResult], result: ScanResult) -> Table:
-    headers = ["Fixes", "In safe patch"]
-    if any(rule.left_behind for rule in rules):
-        headers.append("Still reported")
+    columns = count_columns(rules)
     rows = []
     for rule in rules:
-        numbers = [rule.sites, rule.in_safe_patch, rule.left_behind][: len(headers)]
+        numbers = [count(rule) for count in columns.values()]
         words = verdict_words(rule, result)
         verdict = plain(words, dict(_VERDICTS.values()).get(words, "dim"))
         rows.append([plain(rule.rule), verdict, *(plain(f"{n:,}") for n in numbers)])
-    table = listing(["Rule", "Verdict", *headers], rows)
+    table = listing(["Rule", "Verdict", *columns], rows)
     for column in table.columns[2:]:
         column.justify = "right"
     return table

@@ -4,6 +4,7 @@ import re
 
 from rich.text import Text
 
+from fixhunt.domain.evidence import Witness
 from fixhunt.domain.finding import Finding, Site, UpstreamMatch
 from fixhunt.domain.observation import Observation
 from fixhunt.report.excerpt import telling_lines
@@ -37,8 +38,27 @@ def print_finding(page: Page, finding: Finding, number: int, *, has_rules: bool)
         page.gap()
         page.line(plain("Tests that changed", "bold"))
         page.lines([plain(clipped(test)) for test in finding.tests], TESTS, INDENT * 2)
-    print_runs(page, finding.before, finding.after)
+    if finding.witness:
+        _print_witness(page, finding.witness)
+    else:
+        print_runs(page, finding.before, finding.after)
     print_evidence(page, finding)
+
+
+def _print_witness(page: Page, witness: Witness) -> None:
+    page.gap()
+    page.line(plain("Witness  ", "bold") + plain("no test noticed; run this in the project's folder", "dim"))
+    page.snippet(witness.command)
+    for title, own, other in [
+        ("Before", witness.before, witness.after),
+        ("After", witness.after, witness.before),
+    ]:
+        page.gap()
+        page.line(plain(title, "bold"))
+        for line in telling_lines(own, other, OUTPUT_LINES) or [
+            "(no further output)" if own else "(no output)"
+        ]:
+            page.line(plain(line), _GUTTER)
 
 
 def print_diff(page: Page, patch: str) -> None:

@@ -8,7 +8,7 @@ from fixhunt.domain.result import Coverage
 from fixhunt.linters.fixer import Fixer
 from fixhunt.report.document import scan_document
 from tests.linters.driving import linting, selecting, sites
-from tests.projects import scan_folder, write
+from tests.projects import scan_by_tests, write
 
 
 def notebook(*sources, **layout):
@@ -50,7 +50,7 @@ def test_a_notebook_is_fixed_as_ruff_writes_it(tmp_path, text, lines):
 
 def test_whether_a_notebooks_site_ran_is_unknown(tmp_path):
     write(tmp_path, {"a.ipynb": notebook(["import os"]), "a.py": "print(1)\n"})
-    result = scan_folder(tmp_path, "python a.py")
+    result = scan_by_tests(tmp_path, "python a.py")
     assert [safe.coverage for safe in result.safe_sites] == [Coverage.UNKNOWN]
 
 
@@ -71,7 +71,7 @@ def test_biome_sorts_imports_by_default_and_by_name(tmp_path, tool):
 
 def test_a_style_sheet_is_fixed_though_no_test_loads_it(tmp_path):
     write(tmp_path, {"biome.json": "{}", "a.js": "", "a.css": "a { color: red !important; }\n"})
-    result = scan_folder(tmp_path, "node a.js", unsafe=True)
+    result = scan_by_tests(tmp_path, "node a.js", unsafe=True)
     assert [(safe.site.file, safe.coverage) for safe in result.safe_sites] == [("a.css", Coverage.UNKNOWN)]
 
 
@@ -118,7 +118,7 @@ def test_a_loop_has_both_rules_and_both_off_switches(tmp_path):
         "ExpressionStatement[expression.name]": (node) => context.sourceCode.getText(node).endsWith(";")
           && context.report({node, message: "bare", fix: (it) => it.replaceText(node, "process")})})}}}}}];"""
     write(tmp_path, {"eslint.config.mjs": configuration, "a.js": "process\n"})
-    [finding] = scan_document(scan_folder(tmp_path, "node a.js"))["findings"]
+    [finding] = scan_document(scan_by_tests(tmp_path, "node a.js"))["findings"]
     assert list(finding["rules"]) == ["semi", "own/bare"]
     assert "own/bare and semi" in finding["effect"]
     assert '"semi": "off"' in finding["off_switch"]["text"]
@@ -129,9 +129,9 @@ def test_what_the_limit_leaves_out_is_counted_and_not_held_against_the_scan(tmp_
     monkeypatch.setattr("fixhunt.changes.linter.MAX_FIXES", 3)
     monkeypatch.setattr("fixhunt.changes.source.MAX_FIXES", 3)
     write(tmp_path, {"a.py": "import os\nimport re\nprint(f'a', f'b', f'c')\n"})
-    refused = scan_folder(tmp_path, "python a.py", rules="F")
+    refused = scan_by_tests(tmp_path, "python a.py", rules="F")
     assert refused.problem.cause == "There are at least 5 fixes; the limit is 3."
-    document = scan_document(scan_folder(tmp_path, "python a.py", rules="F", limit=1))
+    document = scan_document(scan_by_tests(tmp_path, "python a.py", rules="F", limit=1))
     assert document["left_out"] == [{"reason": "limit", "fixes": 2, "rules": ("F401",), "files": ("a.py",)}]
     assert "2 fixes were not tried, since --limit leaves out F401." in document["notes"]
 

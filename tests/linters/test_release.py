@@ -5,7 +5,7 @@ from fixhunt.linters.release import choose_release
 from fixhunt.linters.specs import load_specs
 from fixhunt.project import Project
 from fixhunt.settings import load_settings
-from tests.projects import commit, scan_folder, write
+from tests.projects import commit, scan_by_tests, write
 
 HOOK = "repos:\r\n- repo: https://example.test/astral-sh/ruff-pre-commit\r\n  # pinned\r\n  rev: {}\r\n"
 INSTALLED = {
@@ -70,7 +70,7 @@ def test_a_scan_uses_the_pinned_release(tmp_path):
             "a.py": "import os\n",
         },
     )
-    result = scan_folder(tmp_path, "python a.py")
+    result = scan_by_tests(tmp_path, "python a.py")
     assert (result.tool.version, len(result.safe_sites)) == ("0.9.0", 1)
 
 
@@ -91,10 +91,10 @@ def test_a_release_that_is_too_old_is_refused_if_asked_for_and_replaced_if_pinne
 def test_a_group_passes_over_removed_rules_and_keeps_deprecated_ones(tmp_path):
     files = {"a.py": "isinstance(1, (int, str))\n", "ruff.toml": "target-version = 'py311'"}
     options = {"tool_version": "0.12.0", "rules": "UP", "unsafe": True}
-    result = scan_folder(write(tmp_path, files), "python a.py", **options)
+    result = scan_by_tests(write(tmp_path, files), "python a.py", **options)
     assert [row.rule for row in result.rules] == ["UP038"]
     # In preview mode, ruff refuses a deprecated rule's own code.
-    result = scan_folder(write(tmp_path, {"ruff.toml": "preview = true"}), "python a.py", **options)
+    result = scan_by_tests(write(tmp_path, {"ruff.toml": "preview = true"}), "python a.py", **options)
     assert result.problem is None
 
 
@@ -106,5 +106,5 @@ def test_rubocop_comes_from_the_bundle_that_holds_its_plugin(tmp_path):
         ".rubocop.yml": "require: house\nAllCops: {DisabledByDefault: true}\nStyle/Not: {Enabled: true}\n",
         "a.rb": "p(1)\n",
     }
-    result = scan_folder(write(tmp_path, files), "ruby a.rb")
+    result = scan_by_tests(write(tmp_path, files), "ruby a.rb")
     assert (result.problem, result.tool.origin) == (None, "in the project's bundle")

@@ -10,7 +10,7 @@ from fixhunt.linters.specs import SHIPPED, load_spec, load_specs
 from fixhunt.linters.template import Arguments, expand
 from fixhunt.project import Project
 from fixhunt.settings import load_settings
-from tests.projects import blamed, scan_folder, write
+from tests.projects import blamed, scan_by_tests, write
 
 RUBOCOP = SHIPPED / "rubocop.json"
 SCHEMA = SHIPPED / "schema/tool-spec.schema.json"
@@ -90,7 +90,7 @@ def test_a_spec_alone_adds_a_linter(tmp_path):
     own = write(tmp_path / "specs", {"own.json": json.dumps(json.loads(RUBOCOP.read_text()) | {"id": "own"})})
     source = 'puts ["😀", [1].size == 0]\r\nputs Struct.new(:size).new(0).size == 0\r\n'
     write(tmp_path, {"a.rb": source.encode()})
-    result = scan_folder(
+    result = scan_by_tests(
         tmp_path, "ruby a.rb", "Style/ZeroLengthPredicate", tool_file=own / "own.json", unsafe=True
     )
     assert result.tool.id == "own"

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from fixhunt.domain.result import Conclusion
-from tests.projects import UNITTEST, apply_with_git, blamed, commit, contents, git, scan_folder, write
+from tests.projects import UNITTEST, apply_with_git, blamed, commit, contents, git, scan_by_tests, write
 
 GAP = "\n\n# apart\n\n"
 TESTS = """
@@ -28,7 +28,7 @@ def test_the_hunk_that_changes_a_result_is_named_and_the_rest_applies_to_the_bas
     commit(tmp_path)
     before = contents(tmp_path)
 
-    result = scan_folder(tmp_path, UNITTEST, base="HEAD~1")
+    result = scan_by_tests(tmp_path, UNITTEST, base="HEAD~1")
 
     assert (blamed(result), result.tool) == ([("hunk", [("shop.py", 11)])], None)
     assert contents(tmp_path) == before
@@ -65,7 +65,9 @@ def test_the_hunk_that_changes_a_result_is_named_and_the_rest_applies_to_the_bas
 )
 def test_a_hunk_is_not_blamed_for_needing_another(tmp_path, old, new, line):
     commit(write(tmp_path, {**old, "test_shop.py": TESTS}))
-    assert blamed(scan_folder(write(tmp_path, new), UNITTEST, base="HEAD")) == [("hunk", [("shop.py", line)])]
+    assert blamed(scan_by_tests(write(tmp_path, new), UNITTEST, base="HEAD")) == [
+        ("hunk", [("shop.py", line)])
+    ]
 
 
 def test_what_the_base_branch_gained_since_is_no_part_of_the_change(tmp_path):
@@ -73,18 +75,18 @@ def test_what_the_base_branch_gained_since_is_no_part_of_the_change(tmp_path):
     git(tmp_path, "checkout", "-qb", "ahead")
     commit(write(tmp_path, {"sub/run.sh": "echo two\n"}))
     git(tmp_path, "checkout", "-q", "HEAD~1")
-    assert scan_folder(tmp_path / "sub", "sh run.sh", base="ahead").conclusion is Conclusion.NO_FIXES
-    result = scan_folder(write(tmp_path / "sub", {"run.sh": "echo 'one'\n"}), "sh run.sh", base="ahead")
+    assert scan_by_tests(tmp_path / "sub", "sh run.sh", base="ahead").conclusion is Conclusion.NO_FIXES
+    result = scan_by_tests(write(tmp_path / "sub", {"run.sh": "echo 'one'\n"}), "sh run.sh", base="ahead")
     assert (result.conclusion, len(result.safe_sites)) == (Conclusion.NO_DIFFERENCE, 1)
 
 
 def test_a_missing_commit_or_repository_is_named(tmp_path):
     assert (
         "needs a git repository"
-        in scan_folder(write(tmp_path, {"a.py": ""}), "true", base="main").problem.cause
+        in scan_by_tests(write(tmp_path, {"a.py": ""}), "true", base="main").problem.cause
     )
     commit(tmp_path)
-    assert "no commit --nope" in scan_folder(tmp_path, "true", base="--nope").problem.cause
+    assert "no commit --nope" in scan_by_tests(tmp_path, "true", base="--nope").problem.cause
 
 
 @pytest.mark.parametrize("below", ["", "sub é"])
@@ -105,7 +107,7 @@ def test_modes_and_empty_files_are_in_the_runs_and_in_the_patch(tmp_path, below)
     (folder / "needed.sh").chmod(0o644)
     commit(tmp_path)
 
-    result = scan_folder(folder, "sh run.sh", base="HEAD~1")
+    result = scan_by_tests(folder, "sh run.sh", base="HEAD~1")
 
     assert ("hunk", [("needed.sh", 1)]) in blamed(result)
     git(tmp_path, "checkout", "-q", "HEAD~1")
@@ -119,7 +121,7 @@ def test_a_hunk_that_is_too_new_stays_out_with_those_that_need_it(tmp_path):
     declared = {"setup.cfg": "[options]\npython_requires = >=3.7\n", "test_shop.py": TESTS}
     commit(write(tmp_path, shop("# none", "1", "2", "3") | declared))
     write(tmp_path, shop("ONE = int('x1'.removeprefix('x'))", "ONE", "2", "1 + 2"))
-    result = scan_folder(tmp_path, UNITTEST, base="HEAD")
+    result = scan_by_tests(tmp_path, UNITTEST, base="HEAD")
     assert (result.findings, [safe.site.line for safe in result.safe_sites]) == ((), [16])
     assert [each.site.line for each in result.undecided_sites] == [1, 6]
 
@@ -131,6 +133,6 @@ def test_the_old_code_still_finds_a_binary_file_and_a_link_that_were_renamed(tmp
     git(tmp_path, "mv", "old", "new")
     git(tmp_path, "mv", "link", "other")
     write(tmp_path, {"run.sh": "cat new/data other\n"})
-    result = scan_folder(tmp_path, "sh run.sh", base="HEAD")
+    result = scan_by_tests(tmp_path, "sh run.sh", base="HEAD")
     assert (result.findings, [safe.site.file for safe in result.safe_sites]) == ((), ["run.sh"])
     assert "Not text, so their change is untested: link, new/data, old/data, other." in result.notes

@@ -6,14 +6,14 @@ import pytest
 
 from fixhunt.domain.result import Conclusion
 from fixhunt.planning.options import ServiceScan
-from tests.projects import commit, contents, git, scan_folder, write
+from tests.projects import commit, contents, git, scan_by_tests, write
 
 PROGRAM = {"main.py": "import json\n"}
 
 
 def passes(folder, check, **options):
     """Whether the shell condition holds in every run: the project is only loaded when it does."""
-    result = scan_folder(folder, f"{check} && python main.py", "F401", **options)
+    result = scan_by_tests(folder, f"{check} && python main.py", "F401", **options)
     return result.conclusion is Conclusion.NO_DIFFERENCE
 
 
@@ -43,7 +43,7 @@ def test_a_command_that_writes_to_its_environment_gets_a_copy_of_it(tmp_path):
 
 
 def test_a_failed_set_up_shows_its_output(tmp_path):
-    result = scan_folder(
+    result = scan_by_tests(
         write(tmp_path, PROGRAM), "python main.py", "F401", setup="echo no such package; exit 4"
     )
     assert ("exit status 4" in result.problem.cause, result.problem.detail, result.runs) == (
@@ -56,7 +56,7 @@ def test_a_failed_set_up_shows_its_output(tmp_path):
 def test_a_link_that_set_up_leaves_is_never_written_through(tmp_path):
     outside = write(tmp_path / "outside", {"a.py": "precious = 1\n"})
     project = write(tmp_path / "project", {"src/a.py": "import json\n"})
-    result = scan_folder(project, "python src/a.py", "F401", setup=f"rm -r src; ln -s {outside} src")
+    result = scan_by_tests(project, "python src/a.py", "F401", setup=f"rm -r src; ln -s {outside} src")
     assert "rewrites src/a.py" in result.problem.cause
     assert (outside / "a.py").read_text() == "precious = 1\n"
 
@@ -80,7 +80,7 @@ def test_the_service_ignores_the_checkouts_own_configuration_and_links(tmp_path)
     project = write(tmp_path / "checkout", {**PROGRAM, ".github/fixhunt.yml": "run: exit 9\n"})
     (project / "link").symlink_to(secret)
     config = "run: test ! -e link && test $PWD = /project && python main.py\nrules: F401\n"
-    result = scan_folder(project, service=ServiceScan(config, "1/pull/1"))
+    result = scan_by_tests(project, service=ServiceScan(config, "1/pull/1"))
     assert (result.conclusion, result.problem) == (Conclusion.NO_DIFFERENCE, None)
 
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from fixhunt.domain.result import Conclusion
-from tests.projects import PYTEST, UNITTEST, blamed, scan_folder, write
+from tests.projects import PYTEST, UNITTEST, blamed, scan_by_tests, write
 
 SOURCE = "import json\n"
 PROJECT = {
@@ -25,7 +25,7 @@ def make_venv(folder):
 def test_an_editable_install_resolves_to_the_copy(tmp_path, no_sandbox):
     write(tmp_path, PROJECT)
     (make_venv(tmp_path / ".venv") / "shop.pth").write_text(f"{tmp_path}/src\n")
-    result = scan_folder(tmp_path, ".venv/bin/python main.py", "F401", no_sandbox=no_sandbox)
+    result = scan_by_tests(tmp_path, ".venv/bin/python main.py", "F401", no_sandbox=no_sandbox)
     assert blamed(result) == CULPRIT
     assert any("no sandbox" in note for note in result.notes) == no_sandbox
     assert not list(tmp_path.glob("src/**/__pycache__"))
@@ -34,7 +34,7 @@ def test_an_editable_install_resolves_to_the_copy(tmp_path, no_sandbox):
 def test_an_installed_copy_is_refused(tmp_path):
     write(tmp_path, PROJECT)
     write(make_venv(tmp_path / ".venv"), {"shop/__init__.py": "", "shop/cart.py": "import json  # older\n"})
-    result = scan_folder(tmp_path, ".venv/bin/python main.py", "F401")
+    result = scan_by_tests(tmp_path, ".venv/bin/python main.py", "F401")
     assert (result.conclusion, result.safe_patch) == (Conclusion.UNDECIDED, "")
     assert "site-packages/shop/cart.py instead of the project's src/shop/cart.py" in result.problem.cause
 
@@ -42,10 +42,12 @@ def test_an_installed_copy_is_refused(tmp_path):
 def test_stale_build_output_is_refused_and_a_fresh_build_is_not(tmp_path):
     write(tmp_path, {**PROJECT, "build/lib/shop/__init__.py": "", "build/lib/shop/cart.py": SOURCE})
     write(tmp_path, {"ruff.toml": 'exclude = ["build"]'})
-    stale = scan_folder(tmp_path, "PYTHONPATH=build/lib python main.py", "F401")
+    stale = scan_by_tests(tmp_path, "PYTHONPATH=build/lib python main.py", "F401")
     assert "build/lib/shop/cart.py instead" in stale.problem.cause
     assert (
-        blamed(scan_folder(tmp_path, "cp -r src/* build/lib && PYTHONPATH=build/lib python main.py", "F401"))
+        blamed(
+            scan_by_tests(tmp_path, "cp -r src/* build/lib && PYTHONPATH=build/lib python main.py", "F401")
+        )
         == CULPRIT
     )
 
@@ -54,11 +56,13 @@ def test_bytecode_that_is_never_checked_against_its_source_is_not_used(tmp_path)
     write(tmp_path, PROJECT)
     unchecked = py_compile.PycInvalidationMode.UNCHECKED_HASH
     py_compile.compile(str(tmp_path / "src/shop/cart.py"), invalidation_mode=unchecked)
-    assert blamed(scan_folder(tmp_path, "PYTHONPATH=src python main.py", "F401")) == CULPRIT
+    assert blamed(scan_by_tests(tmp_path, "PYTHONPATH=src python main.py", "F401")) == CULPRIT
 
 
 def test_a_command_that_clears_its_environment_is_still_shown_to_load_the_copy(tmp_path):
-    result = scan_folder(write(tmp_path, PROJECT), f"env -i PYTHONPATH=src {sys.executable} main.py", "F401")
+    result = scan_by_tests(
+        write(tmp_path, PROJECT), f"env -i PYTHONPATH=src {sys.executable} main.py", "F401"
+    )
     assert blamed(result) == CULPRIT
 
 
@@ -76,13 +80,15 @@ def test_a_command_that_clears_its_environment_is_still_shown_to_load_the_copy(t
     ],
 )
 def test_a_command_that_tests_nothing_is_undecided(tmp_path, command, cause):
-    result = scan_folder(write(tmp_path, PROJECT), command, "F401", timeout=3 if "sleep" in command else None)
+    result = scan_by_tests(
+        write(tmp_path, PROJECT), command, "F401", timeout=3 if "sleep" in command else None
+    )
     assert (result.conclusion, result.safe_patch) == (Conclusion.UNDECIDED, "")
     assert cause in result.problem.cause
 
 
 def test_a_suite_that_cannot_be_collected_is_undecided(tmp_path):
-    result = scan_folder(
+    result = scan_by_tests(
         write(tmp_path, {**PROJECT, "test_a.py": "import missing\nmissing.f()\n"}), PYTEST, "F401"
     )
     assert "passed no test" in result.problem.cause
@@ -91,7 +97,7 @@ def test_a_suite_that_cannot_be_collected_is_undecided(tmp_path):
 
 def test_a_non_deterministic_command_shows_its_differing_lines(tmp_path):
     write(tmp_path, {"main.py": "import json, uuid\nprint('same')\nprint('id', uuid.uuid4())\n"})
-    result = scan_folder(tmp_path, "python main.py", "F401")
+    result = scan_by_tests(tmp_path, "python main.py", "F401")
     assert ("not deterministic" in result.problem.cause, result.runs) == (True, 2)
     assert [line[:3] for line in result.problem.detail.splitlines() if " id " in f" {line[1:]}"] == [
         "-id",
@@ -107,7 +113,7 @@ def test_timings_paths_addresses_and_moved_lines_are_no_difference(tmp_path):
         warnings.warn('old')
         raise ValueError('the same')
     """
-    result = scan_folder(write(tmp_path, {"main.py": program}), "python main.py", "F401,Q000")
+    result = scan_by_tests(write(tmp_path, {"main.py": program}), "python main.py", "F401,Q000")
     assert (result.conclusion, len(result.safe_sites)) == (Conclusion.NO_DIFFERENCE, 3)
 
 
@@ -126,7 +132,7 @@ def test_without_a_sandbox_no_link_leads_back_to_the_checkout(tmp_path, link, ta
         (tmp_path / link).parent.mkdir()
         (tmp_path / link).symlink_to(target.format(root=tmp_path))
     program = "import sys; sys.path[:0] = ['node_modules', 'linked']; import main"
-    result = scan_folder(tmp_path, f'python -c "{program}"', "F401", no_sandbox=True, setup=setup)
+    result = scan_by_tests(tmp_path, f'python -c "{program}"', "F401", no_sandbox=True, setup=setup)
     assert blamed(result) == CULPRIT
 
 
@@ -138,7 +144,7 @@ def test_only_the_too_new_fixes_among_many_in_one_file_stay_out(tmp_path):
         "ruff.toml": 'target-version = "py311"\n',
         "main.py": "".join(lines),
     }
-    result = scan_folder(write(tmp_path, files), "python main.py", "Q000,B905", unsafe=True)
+    result = scan_by_tests(write(tmp_path, files), "python main.py", "Q000,B905", unsafe=True)
     assert [(each.site.rule, each.site.line) for each in result.undecided_sites] == [
         ("B905", 7),
         ("B905", 31),
@@ -152,7 +158,7 @@ def test_a_fix_that_needs_a_newer_runtime_than_declared_stays_out(tmp_path):
         "ruff.toml": 'target-version = "py311"\n',
         "main.py": "import csv\nprint(list(zip('a', 'b')))\n",
     }
-    result = scan_folder(write(tmp_path, files), "python main.py", "F401,B905", unsafe=True)
+    result = scan_by_tests(write(tmp_path, files), "python main.py", "F401,B905", unsafe=True)
     assert (result.findings, result.runs, "strict" in result.safe_patch) == ((), 4, False)
     assert [safe.site.rule for safe in result.safe_sites] == ["F401"]
     reason = "`zip(strict=)` needs Python 3.10, but setup.cfg declares support for 3.8"

@@ -7,7 +7,7 @@ from fixhunt.domain.finding import Kind
 from fixhunt.errors import FixhuntError
 from fixhunt.scanning.apply import write_safe_patch
 from fixhunt.settings import load_settings
-from tests.projects import apply_with_git, blamed, commit, contents, scan_folder, write
+from tests.projects import apply_with_git, blamed, commit, contents, scan_by_tests, write
 
 ODD = "mes données/é t.py"
 BEFORE = "\ufeffs = ['😀é', 'b']\r\nimport os\r\nif_ = 1\r\n".encode() + b"last = 'x'"
@@ -20,7 +20,7 @@ def test_a_patch_keeps_every_other_byte_and_the_mode(tmp_path, how):
     (folder / ODD).chmod(0o750)
     if how == "git in a subfolder":
         commit(tmp_path)
-    result = scan_folder(folder, f"python '{ODD}'", "Q000,F401")
+    result = scan_by_tests(folder, f"python '{ODD}'", "Q000,F401")
     assert {safe.site.file for safe in result.safe_sites} == {ODD}
     if how == "apply":
         assert write_safe_patch(folder, result, load_settings().home) == [ODD]
@@ -31,7 +31,7 @@ def test_a_patch_keeps_every_other_byte_and_the_mode(tmp_path, how):
 
 
 def test_apply_writes_nothing_if_a_file_changed_meanwhile(tmp_path):
-    result = scan_folder(
+    result = scan_by_tests(
         write(tmp_path, {"a.py": "import os\n", "b.py": "import os\n"}), "python a.py", "F401"
     )
     before = contents(write(tmp_path, {"b.py": "import os\n\n\n\n\n\nwork = 1\n"}))
@@ -55,7 +55,7 @@ def test_apply_writes_nothing_if_a_file_changed_meanwhile(tmp_path):
 )
 def test_clashing_edits_end_as_the_linters_own_fix_does(tmp_path, rules, program):
     ours, theirs = (write(tmp_path / name, {"main.py": program}) for name in ("ours", "theirs"))
-    result = scan_folder(ours, "python main.py", rules, unsafe=True, isolated=True)
+    result = scan_by_tests(ours, "python main.py", rules, unsafe=True, isolated=True)
     apply_with_git(ours, result.safe_patch)
     fix = ["check", "--isolated", "--no-cache", "--fix", "--unsafe-fixes", "--select", rules]
     subprocess.run([sys.executable, "-m", "ruff", *fix], cwd=theirs, check=True)
@@ -76,7 +76,7 @@ def test_a_guilty_site_inside_another_fix_is_blamed_at_its_own_line_and_stays_ou
                 return 2
         f(0)
     """
-    result = scan_folder(
+    result = scan_by_tests(
         write(tmp_path, {"main.py": program}), "python main.py", "F401,RET505,T201", unsafe=True
     )
     assert blamed(result) == [("T201", [("main.py", 8)])]
@@ -90,7 +90,7 @@ def test_a_guilty_site_inside_another_fix_is_blamed_at_its_own_line_and_stays_ou
 
 def test_a_fix_that_breaks_syntax_is_a_finding_without_a_run(tmp_path):
     write(tmp_path, {"main.py": "import os\nx = ''u'a'\n", "other.py": "import os\n"})
-    result = scan_folder(tmp_path, "python main.py", "F401,UP025", tool_version="0.9.0")
+    result = scan_by_tests(tmp_path, "python main.py", "F401,UP025", tool_version="0.9.0")
     assert [(f.rule, f.kind, f.before, f.confirmed) for f in result.findings] == [
         ("UP025", Kind.BREAKS_SYNTAX, None, True)
     ]

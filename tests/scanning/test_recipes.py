@@ -5,7 +5,7 @@ import pytest
 from fixhunt.languages.language import Recipe
 from fixhunt.languages.python.language import Python
 from fixhunt.trial.environment import MAX_RECIPES
-from tests.projects import UNITTEST, blamed, scan_folder, write
+from tests.projects import UNITTEST, blamed, scan_by_tests, write
 
 CASE = "import unittest\nimport a\nclass T(unittest.TestCase):\n    def test(self):\n        assert a.json\n"
 PROJECT = {"a.py": "import json\n", "test_a.py": CASE}
@@ -17,7 +17,7 @@ LACKING = {**PROJECT, "test_b.py": "import extra as extra\n" + CASE}
 def scan_with(tmp_path, monkeypatch):
     def scan(files, recipes, **options):
         monkeypatch.setattr(Python, "recipes", staticmethod(lambda _: iter(recipes)))
-        return scan_folder(write(tmp_path, files), None, "F401", **options)
+        return scan_by_tests(write(tmp_path, files), None, "F401", **options)
 
     return scan
 
@@ -48,6 +48,6 @@ def test_a_time_out_is_not_tried_again(scan_with):
 def test_tox_reports_each_test(tmp_path):
     tox = f"[tox]\nskipsdist = true\n[testenv]\nsetenv = PYTHONPATH = .\ncommands = {UNITTEST}\n"
     files = PROJECT | {"tox.ini": tox}
-    result = scan_folder(write(tmp_path, files), "tox", "F401")
+    result = scan_by_tests(write(tmp_path, files), "tox", "F401")
     assert blamed(result) == CULPRIT
     assert list(result.findings[0].after.outcomes) == ["test_a.T.test"]

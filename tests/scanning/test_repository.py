@@ -2,7 +2,7 @@ import pytest
 
 from fixhunt.domain.result import Conclusion
 from fixhunt.planning.options import ServiceScan
-from tests.projects import UNITTEST, blamed, printers, scan_folder, write
+from tests.projects import UNITTEST, blamed, printers, scan_by_tests, write
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ from tests.projects import UNITTEST, blamed, printers, scan_folder, write
 )
 def test_an_accepted_finding_fails_nothing_and_stays_out_of_the_patch(tmp_path, accept, known):
     write(tmp_path, {**printers(2, heard=[0]), ".github/fixhunt.yml": f"accept: {accept}\n"})
-    result = scan_folder(tmp_path, "python main.py", "T201", unsafe=True)
+    result = scan_by_tests(tmp_path, "python main.py", "T201", unsafe=True)
     assert (len(result.accepted), len(result.findings)) == (known, not known)
     assert [safe.site.line for safe in result.safe_sites] == [4]
 
@@ -26,7 +26,7 @@ def test_generated_and_vendored_files_are_left_out_and_named(tmp_path):
     marks = b"*_pb2.py linguist-generated=true\r\nvendor/** linguist-vendored\r\n"
     marks += b"vendor/ours.py -linguist-vendored\r\n"
     files = dict.fromkeys(["main.py", "é_pb2.py", "vendor/theirs.py", "vendor/ours.py"], "import os\n")
-    result = scan_folder(write(tmp_path, {**files, ".gitattributes": marks}), "python main.py", "F401")
+    result = scan_by_tests(write(tmp_path, {**files, ".gitattributes": marks}), "python main.py", "F401")
     assert [safe.site.file for safe in result.safe_sites] == ["main.py", "vendor/ours.py"]
     assert result.notes[0].endswith("generated or vendored: vendor/theirs.py, é_pb2.py.")
     assert [(each.reason, each.fixes) for each in result.left_out] == [("generated", 2)]
@@ -40,7 +40,7 @@ def test_set_up_is_reused_until_something_that_it_depends_on_changes(tmp_path, m
     )
 
     def stamp(**options):
-        result = scan_folder(project, "python main.py", "F401", setup="sh prepare.sh", **options)
+        result = scan_by_tests(project, "python main.py", "F401", setup="sh prepare.sh", **options)
         return result.findings[0].before.stdout.split()[0]
 
     stamps = [stamp()]
@@ -64,7 +64,7 @@ def test_a_refused_connection_gets_a_hint(tmp_path):
             def test_database(self):
                 socket.create_connection(("127.0.0.1", 5432))
     """
-    result = scan_folder(write(tmp_path, {"test_a.py": tests}), UNITTEST, "F401")
+    result = scan_by_tests(write(tmp_path, {"test_a.py": tests}), UNITTEST, "F401")
     assert result.conclusion is Conclusion.NO_DIFFERENCE
     assert "--host-net" in result.notes[0]
 
@@ -87,7 +87,7 @@ FLAKY = """
 
 def test_flaky_tests_in_a_random_order_are_set_aside_and_hide_no_culprit(tmp_path):
     write(tmp_path, {**printers(8, heard=[]), "test_a.py": FLAKY})
-    result = scan_folder(tmp_path, UNITTEST, "T201", unsafe=True)
+    result = scan_by_tests(tmp_path, UNITTEST, "T201", unsafe=True)
     assert blamed(result) == [("T201", [("printers.py", 12)])]
     assert len(result.safe_sites) == 7
     assert {aside.reason for aside in result.set_aside} >= {"flaky"}
@@ -101,5 +101,5 @@ def test_runs_side_by_side_share_no_port_and_no_temporary_file(tmp_path):
         open("/tmp/lock", "x").close()
         time.sleep(0.3)
     """
-    result = scan_folder(write(tmp_path, {"main.py": program}), "python main.py", "F401", jobs=4)
+    result = scan_by_tests(write(tmp_path, {"main.py": program}), "python main.py", "F401", jobs=4)
     assert (result.conclusion, result.notes) == (Conclusion.NO_DIFFERENCE, ())

@@ -4,7 +4,7 @@ import pytest
 
 from fixhunt.domain.finding import Kind
 from fixhunt.domain.result import Conclusion, Verdict
-from tests.projects import apply_with_git, blamed, contents, printers, scan_folder, write
+from tests.projects import apply_with_git, blamed, contents, printers, scan_by_tests, write
 
 RUN = "python main.py"
 
@@ -15,14 +15,14 @@ def verdicts(result):
 
 def test_a_clean_scan_takes_four_runs_and_leaves_the_checkout_alone(tmp_path):
     before = contents(write(tmp_path, printers(20, heard=[])))
-    result = scan_folder(tmp_path, RUN, "T201", unsafe=True)
+    result = scan_by_tests(tmp_path, RUN, "T201", unsafe=True)
     assert (result.conclusion, result.runs, len(result.safe_sites)) == (Conclusion.NO_DIFFERENCE, 4, 20)
     assert contents(tmp_path) == before
 
 
 @pytest.mark.parametrize(("sites", "heard"), [(1, [0]), (2, [1]), (33, [32]), (33, [0, 7, 19])])
 def test_each_culprit_is_named_and_the_rules_other_sites_stay_in_the_patch(tmp_path, sites, heard):
-    result = scan_folder(write(tmp_path, printers(sites, heard)), RUN, "T201", unsafe=True)
+    result = scan_by_tests(write(tmp_path, printers(sites, heard)), RUN, "T201", unsafe=True)
     assert blamed(result) == [("T201", [("printers.py", 2 * n + 2)]) for n in heard]
     assert all(f.minimal and f.confirmed and f.kind is Kind.CHANGES_BEHAVIOR for f in result.findings)
     assert result.runs - 4 <= len(heard) * (2 * log2(sites) + 3)
@@ -44,7 +44,7 @@ TOGETHER = {
 
 
 def test_fixes_that_only_do_harm_together_are_one_finding(tmp_path):
-    result = scan_folder(write(tmp_path, TOGETHER), RUN, "F401")
+    result = scan_by_tests(write(tmp_path, TOGETHER), RUN, "F401")
     assert blamed(result) == [("F401", [("a.py", 1), ("b.py", 1)])]
     assert [(safe.site.file, safe.site.line) for safe in result.safe_sites] == [("a.py", 2)]
 
@@ -60,14 +60,14 @@ MASKED = {
 
 def test_each_finds_the_harm_that_another_rule_hides(tmp_path):
     write(tmp_path, MASKED)
-    assert scan_folder(tmp_path, RUN, "F401,D400", unsafe=True).conclusion is Conclusion.NO_DIFFERENCE
-    each = scan_folder(tmp_path, RUN, "F401,D400", unsafe=True, each=True)
+    assert scan_by_tests(tmp_path, RUN, "F401,D400", unsafe=True).conclusion is Conclusion.NO_DIFFERENCE
+    each = scan_by_tests(tmp_path, RUN, "F401,D400", unsafe=True, each=True)
     assert blamed(each) == [("D400", [("a.py", 3)]), ("F401", [("a.py", 1)])]
 
 
 def test_an_edit_that_two_rules_propose_is_reported_under_each(tmp_path):
     write(tmp_path, {"main.py": 'def f():\n    """Hi"""\nprint(f.__doc__)\n'})
-    result = scan_folder(tmp_path, RUN, "D400,D415", unsafe=True)
+    result = scan_by_tests(tmp_path, RUN, "D400,D415", unsafe=True)
     assert blamed(result) == [("D400", [("main.py", 2)]), ("D415", [("main.py", 2)])]
     assert result.runs == 6
 
@@ -77,14 +77,14 @@ def test_a_follow_up_fix_is_blamed_on_its_parent(tmp_path):
         "a.py": "from typing import List\n\n\ndef f(x: List[int]): ...\n",
         "main.py": "import a\nprint(hasattr(a, 'List'))\n",
     }
-    result = scan_folder(write(tmp_path, files), RUN, "UP006,F401", isolated=True)
+    result = scan_by_tests(write(tmp_path, files), RUN, "UP006,F401", isolated=True)
     assert blamed(result) == [("UP006", [("a.py", 4)])]
     assert "-from typing import List" in result.findings[0].patch
 
 
 def test_a_fix_that_hangs_is_a_finding(tmp_path):
     program = "import a\nwhile not hasattr(a, 'json'):\n    pass\n"
-    result = scan_folder(
+    result = scan_by_tests(
         write(tmp_path, {"main.py": program, "a.py": "import json\n"}), RUN, "F401", timeout=2
     )
     (finding,) = result.findings
@@ -94,11 +94,13 @@ def test_a_fix_that_hangs_is_a_finding(tmp_path):
 
 def test_a_new_import_error_breaks_the_build(tmp_path):
     files = {"main.py": "from a import json\nprint(json.dumps(1))\n", "a.py": "import json\n"}
-    assert [f.kind for f in scan_folder(write(tmp_path, files), RUN, "F401").findings] == [Kind.BREAKS_BUILD]
+    assert [f.kind for f in scan_by_tests(write(tmp_path, files), RUN, "F401").findings] == [
+        Kind.BREAKS_BUILD
+    ]
 
 
 def test_a_budget_that_ends_the_search_leaves_undecided_sites_out(tmp_path):
-    result = scan_folder(write(tmp_path, printers(64, heard=[40])), RUN, "T201", unsafe=True, budget=7)
+    result = scan_by_tests(write(tmp_path, printers(64, heard=[40])), RUN, "T201", unsafe=True, budget=7)
     (finding,) = result.findings
     assert (finding.minimal, finding.confirmed, result.runs) == (False, False, 7)
     assert 82 in [site.line for site in finding.sites]
@@ -107,20 +109,20 @@ def test_a_budget_that_ends_the_search_leaves_undecided_sites_out(tmp_path):
 
 
 def test_a_budget_too_small_for_any_answer_is_undecided(tmp_path):
-    result = scan_folder(write(tmp_path, printers(2, heard=[])), RUN, "T201", unsafe=True, budget=3)
+    result = scan_by_tests(write(tmp_path, printers(2, heard=[])), RUN, "T201", unsafe=True, budget=3)
     assert (result.conclusion, result.safe_patch) == (Conclusion.UNDECIDED, "")
     assert "budget of 3 runs" in result.problem.cause
     assert verdicts(result) == {"T201": Verdict.UNDECIDED}
 
 
 def test_a_budget_of_four_is_enough_for_a_clean_scan(tmp_path):
-    result = scan_folder(write(tmp_path, printers(2, heard=[])), RUN, "T201", unsafe=True, budget=4)
+    result = scan_by_tests(write(tmp_path, printers(2, heard=[])), RUN, "T201", unsafe=True, budget=4)
     assert (result.conclusion, result.problem) == (Conclusion.NO_DIFFERENCE, None)
 
 
 def test_no_minimize_stops_at_the_rule(tmp_path):
     write(tmp_path, {**printers(3, heard=[1]), "other.py": "import os\n"})
-    result = scan_folder(tmp_path, RUN, "T201,F401", unsafe=True, minimize=False)
+    result = scan_by_tests(tmp_path, RUN, "T201,F401", unsafe=True, minimize=False)
     assert blamed(result) == [("T201", [("printers.py", 2), ("printers.py", 4), ("printers.py", 6)])]
     assert not result.findings[0].minimal
     assert verdicts(result) == {"T201": Verdict.FINDING, "F401": Verdict.NO_DIFFERENCE}
@@ -131,7 +133,7 @@ def test_once_a_search_is_on_harm_that_a_follow_up_hides_is_found_too(tmp_path):
     program = "console.log(/a/.flags === new RegExp('a').flags);\n"
     program += "const b = { c: 1 };\ndelete b.c;\nconsole.log(b);\n"
     rules = "useRegexLiterals,useUnicodeRegex,noDelete"
-    result = scan_folder(
+    result = scan_by_tests(
         write(tmp_path, {"a.js": program}), "node a.js", rules, tool="biome", isolated=True, unsafe=True
     )
     assert blamed(result) == [

@@ -1,7 +1,7 @@
 import pytest
 
 from fixhunt.domain.result import Conclusion
-from tests.projects import commit, scan_folder, write
+from tests.projects import commit, scan_by_tests, write
 
 PROJECT = {
     "ruff.toml": """
@@ -34,31 +34,31 @@ PROJECT = {
 )
 def test_the_fixes_tried_follow_the_repository_and_the_flags(tmp_path, options, sites):
     commit(write(tmp_path, PROJECT))
-    result = scan_folder(tmp_path, "python main.py", **options)
+    result = scan_by_tests(tmp_path, "python main.py", **options)
     assert ({row.rule: row.sites for row in result.rules}, result.problem) == (sites, None)
 
 
 def test_all_is_every_stable_rule_and_naming_a_preview_rule_turns_it_on(tmp_path):
     write(tmp_path, {"main.py": "import os\nx = 1\nx.__str__()\n"})
-    everything = {row.rule for row in scan_folder(tmp_path, "python main.py", "ALL", unsafe=True).rules}
+    everything = {row.rule for row in scan_by_tests(tmp_path, "python main.py", "ALL", unsafe=True).rules}
     assert ("F401" in everything, "PLC2801" in everything) == (True, False)
-    assert [row.rule for row in scan_folder(tmp_path, "python main.py", "PLC2801", unsafe=True).rules] == [
+    assert [row.rule for row in scan_by_tests(tmp_path, "python main.py", "PLC2801", unsafe=True).rules] == [
         "PLC2801"
     ]
 
 
 def test_with_no_fix_nothing_runs_not_even_set_up(tmp_path):
-    result = scan_folder(write(tmp_path, {"main.py": "x = 1\n"}), "false", setup="false")
+    result = scan_by_tests(write(tmp_path, {"main.py": "x = 1\n"}), "false", setup="false")
     assert (result.conclusion, result.runs) == (Conclusion.NO_FIXES, 0)
 
 
 def test_an_unknown_rule_names_the_nearest(tmp_path):
-    result = scan_folder(write(tmp_path, {"main.py": ""}), "true", "SIM3000")
+    result = scan_by_tests(write(tmp_path, {"main.py": ""}), "true", "SIM3000")
     assert "no rule SIM3000. The nearest are SIM300" in result.problem.cause
 
 
 def test_a_broken_linter_configuration_is_shown(tmp_path):
-    result = scan_folder(write(tmp_path, {"main.py": "", "ruff.toml": "line-lenth = 3\n"}), "true")
+    result = scan_by_tests(write(tmp_path, {"main.py": "", "ruff.toml": "line-lenth = 3\n"}), "true")
     assert "line-lenth" in result.problem.detail
 
 
@@ -68,7 +68,7 @@ def test_files_that_the_linter_cannot_read_are_named(tmp_path):
         "old.py": b"# coding: latin-1\nimport os  # \xe9\n",
         "bad.py": "def (:\n",
     }
-    result = scan_folder(write(tmp_path, files), "python main.py", "F401")
+    result = scan_by_tests(write(tmp_path, files), "python main.py", "F401")
     assert len(result.safe_sites) == 1
     assert "bad.py" in result.notes[0]
     assert "old.py (stream did not contain valid UTF-8)" in result.notes[0]

@@ -64,7 +64,8 @@ def _scan_commands(finding: Finding, scan: ScanResult | None) -> list[str]:
         return []
     # Not `git apply`, which in a repository's subfolder skips the patch and says nothing.
     apply = f"patch -p1 --binary < {patch_name(finding)}"
-    return [*filter(None, [scan.setup]), scan.command, apply, scan.command]
+    command = finding.witness.command if finding.witness else scan.command
+    return [*filter(None, [scan.setup]), command, apply, command]
 
 
 def _run(title: str, run: Observation, other: Observation) -> _Run:

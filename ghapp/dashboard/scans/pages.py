@@ -1,4 +1,4 @@
-"""The list of scans, a scan's page, and its safe patch."""
+"""The list of scans, a scan's page, and its patches."""
 
 import re
 from http import HTTPStatus
@@ -78,11 +78,20 @@ def show(scan_id: str) -> str:
 @routes.get("/scans/<scan_id>/safe.patch")
 def safe_patch(scan_id: str) -> flask.Response:
     _, result = _load(scan_id)
-    if not result.safe_patch:
-        flask.abort(HTTPStatus.NOT_FOUND, "This scan has no safe patch.")
-    headers = {"Content-Disposition": 'attachment; filename="safe.patch"'}
-    patch = result.safe_patch.encode(errors="surrogateescape")
-    return flask.Response(patch, headers=headers, content_type="text/x-diff")
+    return _download("safe", result.safe_patch)
+
+
+@routes.get("/scans/<scan_id>/unproven.patch")
+def unproven_patch(scan_id: str) -> flask.Response:
+    _, result = _load(scan_id)
+    return _download("unproven", result.unproven_patch)
+
+
+def _download(name: str, patch: str) -> flask.Response:
+    if not patch:
+        flask.abort(HTTPStatus.NOT_FOUND, f"This scan has no {name} patch.")
+    headers = {"Content-Disposition": f'attachment; filename="{name}.patch"'}
+    return flask.Response(patch.encode(errors="surrogateescape"), headers=headers, content_type="text/x-diff")
 
 
 def _load(scan_id: str) -> tuple[Row[*tuple[Any, ...]], ScanResult]:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
+from fixhunt.domain.evidence import Evidence
 from fixhunt.domain.finding import Site
 from fixhunt.domain.result import Coverage, ScanResult
+from fixhunt.report.phrases import rests_on
 
 MAX_BARS = 20
 MIN_WIDTH = 1.5  # in percent, so that one guilty site shows among thousands
@@ -18,10 +20,14 @@ class Fate(Enum):
     GUILTY = "Guilty", "part of a finding"
     SUSPECT = "Suspect", "the search stopped here, so it may be innocent"
     UNDECIDED = "Undecided", "neither blamed nor in the safe patch"
+    UNPROVEN = "Unproven", "no finding, but too little evidence for the safe patch"
     NEVER_RAN = "Never ran", "in the safe patch, but no test ran it"
     UNKNOWN = "Unknown", "in the safe patch, and may not have run"
-    SAME_TREE = "Same syntax tree", "it changes only layout"
-    PROVEN = "Proven", "it ran under tests, which saw no difference"
+    TESTED = "Tests only", "it ran under tests, whose outcomes stayed the same"
+    SAME_TREE = "Same code", "it changes only layout, or text that nothing reads"
+    IMPORTED = "Same imports", "importing its module and their importers gives the same"
+    WATCHED = "Same values", "its function did the same while the tests ran"
+    CALLED = "Same on calls", "its function did the same on generated inputs"
 
     __hash__ = object.__hash__  # Enum's own runs in Python, and a tally asks for it four times a site
 
@@ -29,8 +35,13 @@ class Fate(Enum):
         self.label, self.meaning = label, meaning
 
 
-_OF_COVERAGE = {
-    Coverage.EXERCISED: Fate.PROVEN,
+_RESTING_ON: dict[Evidence | Coverage, Fate] = {
+    Evidence.CALLS: Fate.CALLED,
+    Evidence.VALUES: Fate.WATCHED,
+    Evidence.INTERFACE: Fate.IMPORTED,
+    Evidence.SYNTAX: Fate.SAME_TREE,
+    Evidence.TESTS: Fate.TESTED,
+    Coverage.EXERCISED: Fate.TESTED,
     Coverage.SAME_SYNTAX_TREE: Fate.SAME_TREE,
     Coverage.NOT_EXERCISED: Fate.NEVER_RAN,
     Coverage.UNKNOWN: Fate.UNKNOWN,
@@ -74,7 +85,12 @@ def _fates(result: ScanResult) -> list[tuple[Site, Fate]]:
     blamed: dict[Site, Fate] = {}
     for finding in sorted((*result.findings, *result.accepted), key=lambda each: each.minimal):
         blamed |= dict.fromkeys(finding.sites, Fate.GUILTY if finding.minimal else Fate.SUSPECT)
-    return [*blamed.items(), *((safe.site, _OF_COVERAGE[safe.coverage]) for safe in result.safe_sites)]
+    unproven = [(each.site, Fate.UNPROVEN) for each in result.unproven_sites]
+    return [
+        *blamed.items(),
+        *unproven,
+        *((safe.site, _RESTING_ON[rests_on(safe)]) for safe in result.safe_sites),
+    ]
 
 
 def _tally(

@@ -13,12 +13,14 @@ WORDS = {
     Conclusion.FINDING: "Findings",
     Conclusion.NO_DIFFERENCE: "No difference",
     Conclusion.NO_FIXES: "No fixes",
+    Conclusion.UNPROVEN: "Unproven",
     Conclusion.UNDECIDED: "Undecided",
 }
 TONES = {
     Conclusion.FINDING: "bad",
     Conclusion.NO_DIFFERENCE: "good",
     Conclusion.NO_FIXES: "neutral",
+    Conclusion.UNPROVEN: "warn",
     Conclusion.UNDECIDED: "warn",
 }
 

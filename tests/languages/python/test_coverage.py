@@ -3,7 +3,7 @@ import re
 import pytest
 
 from fixhunt.domain.result import Coverage
-from tests.projects import scan_folder, write
+from tests.projects import scan_by_tests, write
 
 # Each line with a fix says how it is to be labelled.
 PROGRAM = '''
@@ -46,7 +46,9 @@ called()
 @pytest.mark.parametrize("saved", [PROGRAM, "\ufeff" + PROGRAM.replace("\n", "\r\n").replace("    ", "\t")])
 def test_each_site_is_labelled_by_what_really_ran(tmp_path, saved):
     write(tmp_path, {"main.py": saved.encode()})
-    result = scan_folder(tmp_path, "python -I main.py", "F401,C408,ANN201,D400,Q000,UP004,UP024", unsafe=True)
+    result = scan_by_tests(
+        tmp_path, "python -I main.py", "F401,C408,ANN201,D400,Q000,UP004,UP024", unsafe=True
+    )
     lines = enumerate(PROGRAM.splitlines(), 1)
     expected = {
         number: Coverage(label[1]) for number, line in lines if (label := re.search(r"# (\w+)$", line))
@@ -57,6 +59,6 @@ def test_each_site_is_labelled_by_what_really_ran(tmp_path, saved):
 
 def test_exercised_only_publishes_what_the_tests_vouch_for_after_a_run_of_just_that(tmp_path):
     write(tmp_path, {"main.py": "a = dict(x=1)\nb = 'b'\ndef f():\n    return dict(y=2)\n"})
-    result = scan_folder(tmp_path, "python main.py", "C408,Q000", unsafe=True, exercised_only=True)
+    result = scan_by_tests(tmp_path, "python main.py", "C408,Q000", unsafe=True, exercised_only=True)
     assert ([safe.site.line for safe in result.safe_sites], result.runs) == ([1, 2], 5)
     assert "-    return dict(y=2)" not in result.safe_patch

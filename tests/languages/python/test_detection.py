@@ -4,7 +4,7 @@ from fixhunt.languages.language import Recipe, Situation
 from fixhunt.languages.python.detect import recipes
 from fixhunt.languages.python.probe import stale_files
 from fixhunt.project import Project
-from tests.projects import blamed, scan_folder, write
+from tests.projects import blamed, scan_by_tests, write
 
 TEST = {"tests/test_a.py": "import a\ndef test_a():\n    assert a.json\n"}
 VENV = {".venv/pyvenv.cfg": ""}
@@ -34,7 +34,7 @@ def test_detection(tmp_path, files, run, installed, recipe):
 
 def test_with_no_flags_what_the_tests_need_is_installed_in_the_sandbox(tmp_path):
     files = {"a.py": "import json\nimport six as six\n", "requirements.txt": "six==1.16.0\r\n", **TEST}
-    result = scan_folder(write(tmp_path, files))
+    result = scan_by_tests(write(tmp_path, files))
     assert (result.tool.id, result.command, result.problem) == ("ruff", "python -m pytest", None)
     assert blamed(result) == [("F401", [("a.py", 1)])]
 
