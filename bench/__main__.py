@@ -15,11 +15,13 @@ import platformdirs
 from bench.answers import check_answers
 from bench.culprits import measure_culprits, measure_real_culprits
 from bench.ecosystems import ECOSYSTEMS
+from bench.evidence import measure_evidence
 from bench.flaky import measure_flaky
 from bench.measure import Measure
 from bench.memory import measure_memory
 from bench.projects import DEFAULT_LIST, Project, load_projects
-from bench.scale import measure_scale
+from bench.scale import measure_growth, measure_scale
+from bench.slips import measure_slips
 from bench.speed import measure_help, measure_speed
 from bench.subject import Subject, prepare
 from fixhunt.errors import FixhuntError
@@ -29,11 +31,14 @@ ON_REAL: dict[str, Callable[[Subject], Iterator[Measure]]] = {
     "culprits": measure_real_culprits,
     "speed": measure_speed,
     "memory": measure_memory,
+    "evidence": measure_evidence,
+    "slips": measure_slips,
 }
 # Each takes --quick.
 ON_GENERATED: dict[str, Callable[[bool], Iterator[Measure]]] = {
     "culprits": measure_culprits,
     "scale": measure_scale,
+    "growth": measure_growth,
     "flaky": measure_flaky,
 }
 BENCHMARKS = list(ON_REAL | ON_GENERATED)

@@ -85,7 +85,14 @@ def _outcome(tool: str, release: str, rules: tuple[str, ...] | None) -> str:
         for name, text in case.files.items():
             Path(folder, name).write_text(text)
         options = ScanOptions(
-            Path(folder), tool=tool, tool_version=release, run=case.run, rules=rules, unsafe=True
+            Path(folder),
+            tool=tool,
+            tool_version=release,
+            run=case.run,
+            rules=rules,
+            unsafe=True,
+            tests_only=True,
+            include_unproven=True,
         )
         result = scan(options, load_settings())
     if result.problem:

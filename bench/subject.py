@@ -25,11 +25,22 @@ class ReportedRule(BaseModel):
     verdict: str
 
 
+class ReportedSite(BaseModel):
+    file: str
+    reason: str = ""
+
+
+class ReportedWitness(BaseModel):
+    command: str
+
+
 class ReportedFinding(BaseModel):
     rule: str
     sites: list[Place]
     confirmed: bool
     patch: str = ""
+    seen_by: str = "tests"
+    witness: ReportedWitness | None = None
 
 
 class Report(BaseModel):
@@ -40,6 +51,8 @@ class Report(BaseModel):
     rules: list[ReportedRule] = []
     findings: list[ReportedFinding] = []
     safe_patch: str = ""
+    safe_sites: list[ReportedSite] = []
+    unproven_sites: list[ReportedSite] = []
     wall_seconds: float = 0.0
 
 
@@ -48,6 +61,8 @@ class Subject:
     project: Project
     ecosystem: Ecosystem
     source: Path
+    # Known answers, and the targets of the search, are about what the tests see.
+    mode: tuple[str, ...] = ("--tests-only", "--include-unproven")
 
     @property
     def environ(self) -> dict[str, str]:
@@ -66,16 +81,27 @@ class Subject:
         """The known clean set, else the rules that a scan of them all clears."""
         if self.project.clean_rules is not None:
             return self.project.clean_rules
-        return tuple(rule.rule for rule in self.full_scan.rules if rule.verdict == "no-difference")
+        return tuple(
+            rule.rule for rule in self.full_scan.rules if rule.verdict in ("no-difference", "unproven")
+        )
 
     def scan_command(self, rules: Iterable[str], *flags: str) -> list[str]:
         project = self.project
         linter = ["--tool", project.tool, "--tool-version", project.tool_version, "--isolated", "--unsafe"]
-        scope = ["--dir", str(self.source), "--run", project.run, "--rules", ",".join(rules)]
-        return [FIXHUNT, "scan", "--json", "--no-judge", "--no-upstream", *linter, *scope, *flags]
+        return self._command(*linter, "--rules", ",".join(rules), *flags)
+
+    def _command(self, *flags: str) -> list[str]:
+        scope = ["--dir", str(self.source), "--run", self.project.run]
+        return [FIXHUNT, "scan", "--json", "--no-judge", "--no-upstream", *scope, *self.mode, *flags]
 
     def scan(self, rules: Iterable[str], *flags: str) -> Report:
-        command, started = self.scan_command(rules, *flags), time.perf_counter()
+        return self._timed(self.scan_command(rules, *flags))
+
+    def scan_hunks(self, base: str) -> Report:
+        return self._timed(self._command("--base", base))
+
+    def _timed(self, command: list[str]) -> Report:
+        started = time.perf_counter()
         done = subprocess.run(command, env=self.environ, capture_output=True, text=True)
         seconds = time.perf_counter() - started
         return self.read_report(done.stdout).model_copy(update={"wall_seconds": seconds})
