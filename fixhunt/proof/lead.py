@@ -26,6 +26,8 @@ class Lead:
     timeout: float = 30  # of the command
     repeats: int = 2  # of the command, with and without the fix; at least two
     doubt: str = ""  # why the difference is no finding even if it shows, as in "`items` is a tuple"
+    # Runs the command with these changes, where that takes more than the tests' environment.
+    run: Callable[[Changes], Observation] | None = None
     # What of a run of the command is compared.
     reading: Callable[[Observation], object] = whole_output
     as_test: Callable[[str], ProposedTest | None] = lambda printed: None

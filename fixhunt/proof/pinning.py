@@ -121,6 +121,8 @@ class Pinner:
         return first
 
     def _run(self, lead: Lead, changes: Changes) -> Observation:
+        if lead.run:
+            return lead.run(changes)
         return self.runner.run(Program(changes, lead.command), timeout=lead.timeout).observation
 
 
