@@ -35,6 +35,8 @@ def test_the_documented_keys():
         "patch": PATCH,
         "minimal": True,
         "confirmed": True,
+        "seen_by": "tests",
+        "witness": None,
         "tests": [TEST],
         "before": {"exit": 0, "stdout": ".\n1 passed\n", "stderr": "", "timed_out": False},
         "off_switch": None,
