@@ -121,7 +121,9 @@ def prepare(project: Project, work: Path) -> Subject:
     if not (folder / "ready").exists():
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        shutil.unpack_archive(ecosystem.download(project, folder), folder / "unpacked", filter="data")
+        (folder / "unpacked").mkdir()
+        archive = ecosystem.download(project, folder)
+        subprocess.run(["tar", "--no-same-owner", "-xf", archive, "-C", folder / "unpacked"], check=True)
         (next((folder / "unpacked").iterdir()) / project.subfolder).rename(folder / "source")
         ecosystem.install(project, folder / "source")
         (folder / "ready").touch()
