@@ -4,6 +4,7 @@ import re
 
 from fixhunt.languages.language import Language
 from fixhunt.languages.python.detect import recipes
+from fixhunt.languages.python.evidence.examiner import PythonExaminer
 from fixhunt.languages.python.probe import PythonProbe
 from fixhunt.languages.python.runtime import too_new
 from fixhunt.languages.python.syntax import same_syntax_tree
@@ -25,6 +26,7 @@ class Python(Language):
     runtime_command = "python3 -VV"
     recipes = staticmethod(recipes)
     probe = PythonProbe
+    examiner = PythonExaminer
     same_syntax_tree = staticmethod(same_syntax_tree)
     too_new = staticmethod(too_new)
 

@@ -9,7 +9,7 @@ from fixhunt.domain.fix import Fix
 from fixhunt.languages.language import Mark
 from fixhunt.languages.python.syntax import Spans
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 def marks_for(fix: Fix, tree: ast.Module, spans: Spans) -> set[Mark] | None:
@@ -36,54 +36,61 @@ class _Finder:
                 yield from self._in_statement(statement)
 
     def _in_statement(self, statement: ast.stmt) -> Iterator[Mark | None]:
-        blocks = _blocks(statement)
+        blocks = blocks_of(statement)
         if not blocks:
-            yield None if _is_text(statement) else self._in_expressions(statement) or self._before(statement)
+            yield (
+                None
+                if is_text(statement)
+                else self._in_expressions(statement) or mark_before(statement, self.spans)
+            )
             return
         # From the end of one block to the start of the next lies a clause's header, such as `except E:`.
         header_start = self.spans.start(statement)
         for block in blocks:
             if self._touches(header_start, self.spans.start(block[0]) - 1):
-                is_own = block is blocks[0] and not isinstance(statement, (*_FUNCTIONS, ast.Match))
+                is_own = block is blocks[0] and not isinstance(statement, (*FUNCTIONS, ast.Match))
                 yield (
-                    self._in_expressions(statement) or self._before(statement)
+                    self._in_expressions(statement) or mark_before(statement, self.spans)
                     if is_own
-                    else self._entering(block)
+                    else mark_entering(block, self.spans)
                 )
             yield from self.in_block(block)
             header_start = self.spans.end(block[-1]) + 1
-
-    def _entering(self, block: Sequence[ast.stmt]) -> Mark | None:
-        if first := next((statement for statement in block if not _is_text(statement)), None):
-            return self._before(first)
-        return Mark(self.spans.end(block[-1]), b"; %s")
-
-    def _before(self, statement: ast.stmt) -> Mark:
-        start = self.spans.start(statement)
-        if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
-            return Mark(0, b"")  # nothing may precede it; the file's own header reports for it
-        if not _blocks(statement):
-            return Mark(start, b"%s; ")
-        if isinstance(statement, ast.If) and self.spans.source.startswith(b"elif", start):
-            return self._around(statement.test)
-        return Mark(start, b"%s\n" + self.spans.indent(start))
 
     def _in_expressions(self, node: ast.AST) -> Mark | None:
         """The innermost part that its statement may skip, such as one arm of a conditional."""
         for child in _expressions(node):
             if self.spans.start(child) <= self.start and self.end <= self.spans.end(child):
                 inner = None if isinstance(child, ast.JoinedStr) else self._in_expressions(child)
-                return inner or (self._around(child) if child in _optional_parts(node) else None)
+                return inner or (mark_around(child, self.spans) if child in optional_parts(node) else None)
         return None
-
-    def _around(self, expression: ast.expr) -> Mark:
-        return Mark(self.spans.start(expression), b"(%s or (", self.spans.end(expression), b"))")
 
     def _touches(self, start: int, end: int) -> bool:
         return start <= self.start <= end if self.start == self.end else self.start < end and start < self.end
 
 
-def _blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
+def mark_entering(block: Sequence[ast.stmt], spans: Spans) -> Mark:
+    if first := next((statement for statement in block if not is_text(statement)), None):
+        return mark_before(first, spans)
+    return Mark(spans.end(block[-1]), b"; %s")
+
+
+def mark_before(statement: ast.stmt, spans: Spans) -> Mark:
+    start = spans.start(statement)
+    if isinstance(statement, ast.ImportFrom) and statement.module == "__future__":
+        return Mark(0, b"")  # nothing may precede it; the file's own header reports for it
+    if not blocks_of(statement):
+        return Mark(start, b"%s; ")
+    if isinstance(statement, ast.If) and spans.source.startswith(b"elif", start):
+        return mark_around(statement.test, spans)
+    return Mark(start, b"%s\n" + spans.indent(start))
+
+
+def mark_around(expression: ast.expr, spans: Spans) -> Mark:
+    return Mark(spans.start(expression), b"(%s or (", spans.end(expression), b"))")
+
+
+def blocks_of(statement: ast.stmt) -> list[list[ast.stmt]]:
     clauses = [*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
     blocks = [getattr(statement, "body", []), *(clause.body for clause in clauses)]
     blocks += [getattr(statement, name, []) for name in ("orelse", "finalbody")]
@@ -98,7 +105,7 @@ def _expressions(node: ast.AST) -> Iterator[ast.expr]:
             yield from _expressions(child)
 
 
-def _optional_parts(node: ast.AST) -> Sequence[ast.expr | None]:
+def optional_parts(node: ast.AST) -> Sequence[ast.expr | None]:
     match node:
         case ast.IfExp():
             return [node.body, node.orelse]
@@ -114,6 +121,6 @@ def _optional_parts(node: ast.AST) -> Sequence[ast.expr | None]:
     return []
 
 
-def _is_text(statement: ast.stmt) -> bool:
+def is_text(statement: ast.stmt) -> bool:
     value = statement.value if isinstance(statement, ast.Expr) else None
     return isinstance(value, ast.Constant) and isinstance(value.value, str)

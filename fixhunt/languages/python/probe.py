@@ -17,19 +17,30 @@ from fixhunt.languages.python.marks import marks_for
 from fixhunt.languages.python.syntax import Spans, parse
 from fixhunt.languages.registry import HOOKS
 
-_RECORDER = (HOOKS["python"] / "fixhunt_probe.py").read_text(encoding="utf-8")
-_HEADER = (
+RECORDER = (HOOKS["python"] / "fixhunt_probe.py").read_text(encoding="utf-8")
+# In a process that was started without the probe's variables, what was put into the source does nothing.
+_IDLE = (
+    b"__builtins__.update(_fixhunt_=lambda *_: 0, _fixhunt_pass_=lambda *given: given[-1],"
+    b" _fixhunt_watch_=lambda *_: memoryview(b''))"
+)
+HEADER = (
     b'hasattr(__import__("builtins"), "_fixhunt_") or '
-    b'exec(__import__("os").environ.get("FIXHUNT_PROBE", "__builtins__.update(_fixhunt_=lambda *_: 0)"), {})'
-    b"; "
-    b"_fixhunt_(%d, True)\n"
+    b'exec(__import__("os").environ.get("FIXHUNT_PROBE", "%b"), {})' % _IDLE
 )
 _BUILD_OUTPUT = ("build/", "dist/")
 
 
 class PythonProbe:
-    def __init__(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> None:
-        self.env = {"FIXHUNT_PROBE": _RECORDER}
+    def __init__(
+        self,
+        files: Collection[str],
+        read: Read,
+        fixes: Sequence[Fix],
+        more: Mapping[str, Sequence[tuple[Mark, bytes]]] | None = None,
+    ) -> None:
+        """`more` are other marks to put in, by file, each with the call that reports it."""
+        self._more = more or {}
+        self.env = {"FIXHUNT_PROBE": RECORDER}
         self._files = files
         self._read = read
         self._numbers: dict[tuple[str, Mark | None], int] = {}
@@ -72,12 +83,9 @@ class PythonProbe:
 
     def _instrument(self, file: str, source: bytes, fixes: Sequence[Fix]) -> bytes:
         spans = Spans(source)
-        header = spans.line_start(_first_line_of_code(source))
-        newline = (
-            b"\n" if source[:header].strip(b"\xef\xbb\xbf") and source[header - 1] not in b"\r\n" else b""
-        )
-        # At one offset: the header, ends of expressions, statements' marks, then the widest expression.
-        insertions = {(header, 0, 0): newline + _HEADER % self._number(file, None)}
+        header = spans.line_start(first_line_of_code(source))
+        loading = HEADER + b"; _fixhunt_(%d, True)" % self._number(file, None)
+        calls: dict[Mark, bytes] = {}
         tree = parse(source) if fixes else None
         for fix in fixes if tree else ():
             marks = marks_for(fix, tree, spans) if tree else None
@@ -87,18 +95,28 @@ class PythonProbe:
                 self._number(file, mark if mark.start >= header and mark.before else None) for mark in marks
             ]
             for mark in (mark for mark in marks if mark.start >= header and mark.before):
-                call = mark.before % (b"_fixhunt_(%d)" % self._number(file, mark))
-                insertions[mark.start, 3 if mark.after else 2, -mark.end] = call
-                if mark.after:
-                    insertions[mark.end, 1, -mark.start] = mark.after
-        return insert(source, [(offset, text) for (offset, *_), text in sorted(insertions.items())])
+                calls[mark] = b"_fixhunt_(%d)" % self._number(file, mark)
+        return marked(source, loading, [*calls.items(), *self._more.get(file, ())])
 
     def _number(self, file: str, mark: Mark | None) -> int:
         """None is the mark of loading the file."""
         return self._numbers.setdefault((file, mark), len(self._numbers))
 
 
-def _first_line_of_code(source: bytes) -> int:
+def marked(source: bytes, header: bytes, marks: Sequence[tuple[Mark, bytes]]) -> bytes:
+    """The source with a line before its first code, and with each mark's call in its place."""
+    start = Spans(source).line_start(first_line_of_code(source))
+    is_mid_line = source[:start].strip(b"\xef\xbb\xbf") and source[start - 1] not in b"\r\n"
+    # At one offset: the header, ends of expressions, statements' marks, then the widest expression.
+    insertions = {(start, 0, 0, 0): (b"\n" if is_mid_line else b"") + header + b"\n"}
+    for index, (mark, call) in enumerate(marks):
+        insertions[mark.start, 3 if mark.after else 2, -mark.end, index] = mark.before % call
+        if mark.after:
+            insertions[mark.end, 1, -mark.start, -index] = mark.after
+    return insert(source, [(offset, text) for (offset, *_), text in sorted(insertions.items())])
+
+
+def first_line_of_code(source: bytes) -> int:
     """The line after the docstring and the __future__ imports, which must stay first."""
     text = io.StringIO(source.decode("utf-8-sig", "replace"), newline=None)
     line: list[tokenize.TokenInfo] = []

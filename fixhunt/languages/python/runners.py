@@ -12,6 +12,7 @@ def _arm(invocation: Invocation, only: frozenset[str] | None) -> Invocation:
     return (
         _arm_pytest(invocation, only)
         .prepending("PYTHONPATH", str(invocation.hooks["python"]), ":")
+        .setting(FIXHUNT_PYTHON_HOOKS=str(invocation.hooks["python"]))
         .setting(FIXHUNT_EXCHANGE=str(invocation.exchange), FIXHUNT_ONLY=json.dumps(sorted(only or ())))
     )
 

@@ -13,6 +13,8 @@ from fixhunt.languages.language import Read
 from fixhunt.languages.runtimes import Feature, Version, newly_used, shortfall
 from fixhunt.project import Project
 
+Oldest = tuple[Version, str]  # and the file that declares it
+
 _UNION = Feature("`X | Y` as a type", (3, 10), rb"\|")
 _GENERIC = Feature("a standard class as a generic type, such as `list[int]`", (3, 9), rb"\w\[")
 _WITH = Feature("parentheses around the items of `with`", (3, 9), rb"\bwith\s*\(")
@@ -66,7 +68,7 @@ _TYPES = re.compile(rf"None|int|str|bytes|float|bool|complex|object|typing\.[A-Z
 
 
 def too_new(project: Project, changes: Changes, read: Read) -> dict[str, str]:
-    declared = _oldest_declared(project)
+    declared = oldest_declared(project)
     if not declared:
         return {}
     # A stub is read by type checkers, and never run.
@@ -75,7 +77,22 @@ def too_new(project: Project, changes: Changes, read: Read) -> dict[str, str]:
     return {file: shortfall(feature, "Python", *declared) for file, feature in found.items()}
 
 
-def _oldest_declared(project: Project) -> tuple[Version, str] | None:
+def unresolved_annotation(old: ast.AST | None, new: ast.AST | None, oldest: Oldest | None) -> str:
+    """A clause on why the oldest declared Python could resolve the old annotation and not the new one."""
+    if not oldest:
+        return ""
+    brought = _in_annotation(new) - _in_annotation(old)
+    late = next((f for f in _FEATURES if f.name in brought and f.since > oldest[0]), None)
+    return f"something reads the annotation, and {shortfall(late, 'Python', *oldest)}" if late else ""
+
+
+def _in_annotation(annotation: ast.AST | None) -> set[str]:
+    is_quoted = isinstance(annotation, ast.Constant) and isinstance(annotation.value, str)
+    text = getattr(annotation, "value", "") if is_quoted else annotation and ast.unparse(annotation)
+    return _used_in("", f"_: ({text})".encode())
+
+
+def oldest_declared(project: Project) -> Oldest | None:
     for folder in project.folders:
         texts = {name: project.text(folder / name) for name in ("pyproject.toml", "setup.cfg", "setup.py")}
         ranges = []

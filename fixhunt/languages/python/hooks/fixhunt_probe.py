@@ -56,5 +56,19 @@ def record_at_exit() -> None:
             pass
 
 
-vars(builtins)["_fixhunt_"] = mark
+def record_values() -> None:
+    """The recorder is loaded by its path, since the hooks' folder is no longer on the import path."""
+    from importlib import import_module
+
+    package = sys.modules["fixhunt_evidence"] = type(sys)("fixhunt_evidence")
+    package.__path__ = [os.environ["FIXHUNT_PYTHON_HOOKS"] + "/fixhunt_evidence"]
+    recording = import_module("fixhunt_evidence.recording")
+    recording.install(lambda: variables.get(b"PYTEST_CURRENT_TEST") or state["unittest"])
+
+
+vars(builtins).update(
+    _fixhunt_=mark, _fixhunt_pass_=lambda *given: given[-1], _fixhunt_watch_=lambda *_: memoryview(b"")
+)
+if "FIXHUNT_RECORD" in os.environ and sys.version_info[:2] > (3, 7):
+    record_values()
 atexit.register(record_at_exit)

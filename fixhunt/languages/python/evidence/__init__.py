@@ -1,0 +1,1 @@
+"""Evidence beyond the tests for Python. What runs in the sandbox is in hooks/fixhunt_evidence."""
