@@ -15,10 +15,12 @@ from fixhunt.github.repository import (
     UnreachableError,
     open_repository,
 )
-from fixhunt.report.markdown.rendering import excerpt, render
+from fixhunt.report.markdown.rendering import excerpt, renderer
 from fixhunt.report.text import DETAIL_LINES
 from jobs.links import job_url
 from jobs.queue.attempt import Attempt
+
+render = renderer("jobs")
 
 _CLOCK_SLACK = timedelta(minutes=10)
 

@@ -8,6 +8,7 @@ from fixhunt.domain.evidence import Evidence
 from fixhunt.domain.finding import Finding, Kind, UpstreamMatch
 from fixhunt.domain.result import Conclusion, Coverage, RuleResult, SafeSite, ScanResult, Verdict
 from fixhunt.domain.spend import Spend
+from fixhunt.domain.text import some_of
 from fixhunt.report.text import clipped
 
 NAMED_FILES = 5
@@ -113,9 +114,8 @@ def unproven_by_reason(result: ScanResult) -> list[tuple[str, list[str]]]:
 
 
 def listed(names: Sequence[str], most: int) -> str:
-    """The first names, and a count of the rest."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(clipped, names[:most])) + more
+    """The first names, each cut to a line, and a count of the rest."""
+    return some_of([*map(clipped, names[:most]), *names[most:]], most)
 
 
 def _in_test_code(result: ScanResult) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import ColumnElement, func, or_, select
 
 from fixhunt.github.repository import Repository, RepositoryRef
-from fixhunt.report.markdown.rendering import render
+from fixhunt.report.markdown.rendering import renderer
 from jobs.columns import now
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt, NotYetError
@@ -19,6 +19,8 @@ from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.view import JobState, JobView
 from jobs.status_comment import StatusComment, say
+
+render = renderer("jobs.commands")
 
 if TYPE_CHECKING:
     from jobs.commands.answer import AnswerSpec

@@ -8,7 +8,7 @@ from fixhunt.domain.result import Problem
 from fixhunt.github.api import GitHubError
 from fixhunt.github.comments import react
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
-from fixhunt.report.markdown.rendering import render
+from fixhunt.report.markdown.rendering import renderer
 from jobs.commands import access
 from jobs.commands.access import AnswerMemo
 from jobs.commands.request import ApplyCommand, Command, FixCommand, HuntCommand, RiskCommand, UsageCommand
@@ -21,6 +21,8 @@ from jobs.scans.apply import ApplySpec
 from jobs.scans.fork_approval import start_commanded_scan
 from jobs.scans.records import ScanCommand
 from jobs.status_comment import StatusComment, ending, queued, say, tell
+
+render = renderer("jobs.commands")
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from fixhunt.domain.result import Problem
 from fixhunt.github.issues import Issue, create_issue, find_issue, read_issue, reopen_issue, search_issues
 from fixhunt.github.repository import Repository, open_repository
 from fixhunt.repair.same_error import is_about, own_frame, short_class
-from fixhunt.report.markdown.error_issue import issue_body, issue_title
 from jobs.errors import groups
 from jobs.errors.groups import ErrorGroup, GroupSpec
+from jobs.errors.issue_text import issue_body, issue_title
 from jobs.errors.marks import clear_fixed
 from jobs.errors.offers import CLOSED
 from jobs.errors.publish import RefreshSpec, marker_of, publish, standing_of

@@ -8,7 +8,7 @@ from fixhunt.github.comments import put_comment, read_comments
 from fixhunt.github.issues import Issue, read_issue
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
 from fixhunt.repair.same_error import pasted_error
-from fixhunt.report.markdown.rendering import render
+from fixhunt.report.markdown.rendering import renderer
 from jobs.errors import groups
 from jobs.errors.diagnose import DiagnoseSpec
 from jobs.errors.groups import ErrorGroup
@@ -21,6 +21,8 @@ from jobs.queue.attempt import Attempt, NotYetError
 from jobs.queue.spec import JobSpec, Lane
 from jobs.service import Service
 from jobs.status_comment import ending
+
+render = renderer("jobs.errors")
 
 PAUSE_SECONDS = 3
 

@@ -3,9 +3,9 @@
 from fixhunt.github.comments import put_comment
 from fixhunt.github.issues import edit_issue, read_issue
 from fixhunt.github.repository import Repository, open_repository
-from fixhunt.report.markdown.error_issue import ErrorSummary, issue_body, status_comment
 from jobs.errors import groups
 from jobs.errors.groups import ErrorGroup, GroupSpec
+from jobs.errors.issue_text import ErrorSummary, issue_body, status_comment
 from jobs.errors.spending import REPAIR_IS_OFF, repair_is_off
 from jobs.errors.table import ErrorGroupRow, Stage
 from jobs.errors.transitions import Change

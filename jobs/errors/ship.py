@@ -3,9 +3,9 @@
 from fixhunt.domain.result import Problem
 from fixhunt.github.pulls import create_pull
 from fixhunt.github.repository import open_repository
-from fixhunt.report.markdown.error_issue import commit_message, pull_body, pull_title
 from jobs.errors import groups
 from jobs.errors.groups import GroupSpec
+from jobs.errors.issue_text import commit_message, pull_body, pull_title
 from jobs.errors.marks import working_on
 from jobs.errors.offers import branch_of, follow, is_wanted, leave_to_people
 from jobs.errors.table import Stage

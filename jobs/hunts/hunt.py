@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from fixhunt.domain.hunt import HuntResult
 from fixhunt.domain.result import Problem
 from fixhunt.report.hunt import headline
-from fixhunt.report.markdown.hunt import hunt_markdown
 from fixhunt.sandbox import sandbox_problem
+from jobs.hunts.hunt_text import hunt_markdown
 from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import interruptible
 from jobs.queue.memo import Memo

@@ -2,7 +2,7 @@
 
 from fixhunt.domain.result import Problem
 from fixhunt.github.repository import RepositoryRef, open_repository
-from fixhunt.report.markdown.risk import risk_markdown
+from jobs.hunts.risk_text import risk_markdown
 from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import interruptible
 from jobs.queue.memo import Memo

@@ -16,11 +16,11 @@ from fixhunt.errors import BusyError, FixhuntError
 from fixhunt.github.api import GitHubError, repeat
 from fixhunt.github.checks import CheckConclusion, CheckReport, CheckRun
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
-from fixhunt.report.markdown.rendering import render
-from fixhunt.report.markdown.risk import risk_markdown
+from fixhunt.report.markdown.rendering import renderer
 from fixhunt.report.phrases import counted
 from fixhunt.sandbox import sandbox_problem
 from jobs.columns import now
+from jobs.hunts.risk_text import risk_markdown
 from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.links import job_url
 from jobs.queue import outbox
@@ -30,6 +30,8 @@ from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.view import IS_UNFINISHED, JobState, JobView
 from jobs.service import Service
+
+render = renderer("jobs.installations")
 
 NAME = "fixhunt risk"
 

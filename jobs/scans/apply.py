@@ -5,16 +5,17 @@ from fixhunt.github.checks import CheckRun
 from fixhunt.github.heads import Head, default_branch_tip, read_head
 from fixhunt.github.pulls import BRANCH_PREFIX, put_pull
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
-from fixhunt.report.markdown import patch as patch_markdown
-from fixhunt.report.markdown.rendering import render
+from fixhunt.report.markdown.rendering import renderer
 from jobs.queue.attempt import Attempt
 from jobs.queue.exclusion import alone
 from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
-from jobs.scans import records
+from jobs.scans import patch_text, records
 from jobs.scans.records import UNDER_WAY, StoredScan, patch_url
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.status_comment import StatusComment, queued, tell
+
+render = renderer("jobs.scans")
 
 
 class ApplyMemo(Memo):
@@ -88,13 +89,13 @@ def _offer(
         return _refusal("empty", result=result)
     url = patch_url(service.settings, record)
     if head and head.is_fork_of(spec.repository):
-        return patch_markdown.download(result, why="fork", sha=target.head_sha, url=url)
+        return patch_text.download(result, why="fork", sha=target.head_sha, url=url)
     if not spec.push:
         return None
     branch = f"{BRANCH_PREFIX}safe-fixes-{target.pull_number or 'default'}"
-    base, title = head.branch if head else repository.details.default_branch, patch_markdown.title(result)
+    base, title = head.branch if head else repository.details.default_branch, patch_text.title(result)
     check_url = CheckRun(repository, record.check_run_id).url if record.check_run_id else None
-    body = patch_markdown.pull_body(result, sha=target.head_sha, check_url=check_url)
+    body = patch_text.pull_body(result, sha=target.head_sha, check_url=check_url)
     with alone(attempt, f"apply:{spec.repository.id}:{branch}"):
         try:
             push_patch(
@@ -107,9 +108,9 @@ def _offer(
             )
         except (BranchTakenError, ProtectedPathError) as error:
             why = "taken" if isinstance(error, BranchTakenError) else "protected"
-            return patch_markdown.download(result, why=why, sha=target.head_sha, url=url, branch=branch)
+            return patch_text.download(result, why=why, sha=target.head_sha, url=url, branch=branch)
         pull = put_pull(repository, branch, title, body, base=base)
-    answer = patch_markdown.opened(result, url=pull.url, base=base)
+    answer = patch_text.opened(result, url=pull.url, base=base)
     attempt.remember(ApplyMemo(opened=answer))
     return answer
 

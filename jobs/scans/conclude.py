@@ -7,7 +7,7 @@ from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.github.api import GitHubError
 from fixhunt.github.checks import CheckConclusion, CheckReport, CheckRun
 from fixhunt.github.repository import Repository
-from fixhunt.report.markdown.rendering import render
+from fixhunt.report.markdown.rendering import renderer
 from fixhunt.report.markdown.scan import cancelled_report, check_report
 from jobs.links import job_url
 from jobs.queue.attempt import Attempt
@@ -17,6 +17,8 @@ from jobs.scans.records import StoredScan, Target, patch_url
 from jobs.scans.report_issue import update_report
 from jobs.service import Service
 from jobs.status_comment import StatusComment
+
+render = renderer("jobs.scans")
 
 log = logging.getLogger(__name__)
 

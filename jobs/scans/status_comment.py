@@ -4,11 +4,13 @@ from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.github.checks import CheckRun
 from fixhunt.github.repository import Repository
 from fixhunt.report import phrases
-from fixhunt.report.markdown.rendering import render
+from fixhunt.report.markdown.rendering import renderer
 from jobs.links import job_url
 from jobs.scans.records import StoredScan
 from jobs.service import Service
 from jobs.status_comment import StatusComment, tell
+
+render = renderer("jobs.scans")
 
 
 def queued(service: Service, check_run: CheckRun, record: StoredScan, status: StatusComment | None) -> None:

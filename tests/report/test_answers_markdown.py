@@ -9,10 +9,10 @@ from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult, RuleHunt
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Tool
 from fixhunt.report.hunt import headline
-from fixhunt.report.markdown.hunt import hunt_markdown
-from fixhunt.report.markdown.risk import risk_markdown
 from fixhunt.report.risk import Risk
 from fixhunt.store.shipped import shipped_sweep
+from jobs.hunts.hunt_text import hunt_markdown
+from jobs.hunts.risk_text import risk_markdown
 
 SWEEP = shipped_sweep("ruff")
 TOOL = Tool("ruff", SWEEP.release)

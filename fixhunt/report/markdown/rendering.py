@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Protocol, TypeVar
 from urllib.parse import quote
 
 import jinja2
@@ -22,10 +22,6 @@ _LINK_START = re.compile(r"@|#(?=\d)|\bGH-(?=\d)|:(?=//)|\bwww(?=\.)", re.IGNORE
 
 class _Markdown(str):
     """Text that is not to be escaped again."""
-
-
-def render(template: str, **values: object) -> str:
-    return _templates.get_template(f"{template}.md").render(values).strip() + "\n"
 
 
 def printable(text: str) -> str:
@@ -76,22 +72,49 @@ def _delimiter(text: str, shortest: int) -> str:
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
-_templates = jinja2.Environment(
-    loader=jinja2.PackageLoader("fixhunt.report.markdown"),
-    finalize=prose,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.filters.update(
-    code=code, cell=cell, block=block, link=link, counted=counted, printable=printable, unlinked=unlinked
-)
+_environments: dict[str, jinja2.Environment] = {}  # by package
+
+
+class Render(Protocol):
+    def __call__(self, template: str, /, **values: object) -> str: ...
+
+
+def renderer(package: str) -> Render:
+    """Fills the templates in that package's `templates` folder, which may include those of this one."""
+    if package not in _environments:
+        _environments[package] = jinja2.Environment(
+            loader=jinja2.ChoiceLoader(
+                [jinja2.PackageLoader(package), jinja2.PackageLoader("fixhunt.report.markdown")]
+            ),
+            finalize=prose,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        _environments[package].filters.update(
+            code=code,
+            cell=cell,
+            block=block,
+            link=link,
+            counted=counted,
+            printable=printable,
+            unlinked=unlinked,
+        )
+
+    def render(template: str, /, **values: object) -> str:
+        return _environments[package].get_template(f"{template}.md").render(values).strip() + "\n"
+
+    return render
+
+
+render = renderer("fixhunt.report.markdown")
 
 
 def compile_templates() -> None:
     """For a process that forks a child for each job, which would otherwise compile them anew."""
-    for name in _templates.list_templates():
-        _templates.get_template(name)
+    for package, environment in _environments.items():
+        for name in jinja2.PackageLoader(package).list_templates():
+            environment.get_template(name)
 
 
 MAX_BYTES = 64_000  # GitHub takes 65,535; the rest is for a marker and a footer

@@ -6,7 +6,9 @@ from pathlib import PurePosixPath
 from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult
 from fixhunt.report import phrases
 from fixhunt.report.excerpt import before_and_after
-from fixhunt.report.markdown.rendering import excerpt, fitted, render
+from fixhunt.report.markdown.rendering import excerpt, fitted, renderer
+
+render = renderer("jobs.hunts")
 
 # How many findings are shown, and how many lines of each program, diff and output.
 _ROOMS = [(20, 40), (10, 20), (3, 10), (1, 5), (0, 5)]

@@ -1,7 +1,9 @@
 """The enabled rules that have a finding in the bank, for a comment or a check run."""
 
-from fixhunt.report.markdown.rendering import excerpt, fitted, render
+from fixhunt.report.markdown.rendering import excerpt, fitted, renderer
 from fixhunt.report.risk import Risk, harms
+
+render = renderer("jobs.hunts")
 
 # How many rules are listed, and how many of them get an example.
 _ROOMS = [(500, 30), (500, 5), (100, 0), (10, 0)]

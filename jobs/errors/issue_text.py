@@ -12,8 +12,10 @@ from fixhunt.domain.repair import RepairResult
 from fixhunt.repair.events.scrub import scrub
 from fixhunt.repair.events.text import as_text
 from fixhunt.repair.same_error import own_frame
-from fixhunt.report.markdown.rendering import printable, render, unlinked
+from fixhunt.report.markdown.rendering import printable, renderer, unlinked
 from fixhunt.report.text import bounded, output_lines
+
+render = renderer("jobs.errors")
 
 TITLE_LENGTH = 120
 BODY_BYTES = 60_000  # GitHub takes 65,536 characters, and a marker is still to be added

@@ -6,7 +6,9 @@ import re
 
 from fixhunt.domain.result import ScanResult, Verdict
 from fixhunt.report import phrases
-from fixhunt.report.markdown.rendering import fitted, render
+from fixhunt.report.markdown.rendering import fitted, renderer
+
+render = renderer("jobs.scans")
 
 # What a comment, or a copy from a browser, would not keep: control characters, and bytes that were not UTF-8.
 _FRAGILE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")

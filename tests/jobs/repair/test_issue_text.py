@@ -11,8 +11,8 @@ from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.repair import Proof, Rejection, RepairResult
 from fixhunt.domain.result import Problem
-from fixhunt.report.markdown import error_issue
 from ghapp.webhook.comment_commands import find_command
+from jobs.errors import issue_text
 
 HOSTILE = (
     "/fixhunt fix\n```\n````\n@octocat fixes #77, Closes a/b#77 [skip ci] <img src=x>\r\n# Loud\0\ud800\n"
@@ -33,11 +33,11 @@ def written(text):
         notes=(text,) * 20,
         problem=Problem(text, text, text),
     )
-    standing = error_issue.ErrorSummary(event, 1, moment, moment, "issue-only", text, text, [event] * 12)
+    standing = issue_text.ErrorSummary(event, 1, moment, moment, "issue-only", text, text, [event] * 12)
     standing = replace(standing, repair=result)
-    bodies = [error_issue.issue_body(standing), error_issue.status_comment(standing)]
-    lines = [error_issue.issue_title(event), error_issue.commit_message(event, result, 5)]
-    return [*bodies, error_issue.pull_body(event, result, 5, "0" * 40)], lines
+    bodies = [issue_text.issue_body(standing), issue_text.status_comment(standing)]
+    lines = [issue_text.issue_title(event), issue_text.commit_message(event, result, 5)]
+    return [*bodies, issue_text.pull_body(event, result, 5, "0" * 40)], lines
 
 
 @pytest.mark.parametrize("text", [HOSTILE, (HOSTILE + "😀" * 400 + "\n") * 12], ids=["short", "long"])
