@@ -2,7 +2,6 @@
 
 import json
 import re
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -14,6 +13,7 @@ from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.project import Project
 from fixhunt.report.sarif import sarif_log
+from fixhunt.trial.git import run_users_git
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
@@ -57,8 +57,9 @@ def failure_logged(file: Path | None, directory: Path) -> Iterator[None]:
 
 def _hunks(directory: Path, base: str, path: str) -> list[_Hunk]:
     # Plumbing, because `git diff` obeys the user's settings and may write the index.
-    command = ["git", "--literal-pathspecs", "diff-index", "--unified=0", "--text", base, "--", path]
-    diff = subprocess.run(command, cwd=directory, capture_output=True).stdout
+    diff = run_users_git(
+        directory, "--literal-pathspecs", "diff-index", "--unified=0", "--text", base, "--", path
+    )
     return [(_lines(*found[:2]), _lines(*found[2:])) for found in _HUNK.findall(diff)]
 
 

@@ -1,4 +1,12 @@
-"""Makes text from outside fit to store and to send."""
+"""Small helpers for text that is stored, sent or shown."""
+
+from collections.abc import Sequence
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """The first few names and a count of the rest, such as "a, b and 3 more"."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def encodable(text: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import httpx
 
+from fixhunt.domain.text import some_of
 from fixhunt.errors import FixhuntError
 from fixhunt.github import lfs
 from fixhunt.github.api import GitHubError, connect, repeat
@@ -189,9 +190,8 @@ def _fetch_as_nobody(git: PlainGit, remote: Remote, commit: str) -> None:
 
 
 def _note(kind: str, reason: str, paths: list[str]) -> str:
-    shown = [path[:_MAX_SHOWN_CHARACTERS] for path in sorted(paths)[:_NAMED_IN_A_NOTE]]
-    names = ", ".join(path if path.isprintable() else ascii(path) for path in shown)
-    more = f" and {len(paths) - len(shown):,} more" if len(paths) > len(shown) else ""
+    shown = [path[:_MAX_SHOWN_CHARACTERS] for path in sorted(paths)]
+    names = some_of([path if path.isprintable() else ascii(path) for path in shown], _NAMED_IN_A_NOTE)
     subject = f"1 {kind} was" if len(paths) == 1 else f"{len(paths):,} {kind}s were"
     effect = "Tests that need what is missing prove nothing."
-    return f"{subject} not fetched, since {reason}: {names}{more}. {effect}"
+    return f"{subject} not fetched, since {reason}: {names}. {effect}"

@@ -11,6 +11,7 @@ from fixhunt.domain.finding import Finding, Standing
 from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.result import Problem, Tool
 from fixhunt.domain.spend import Spend
+from fixhunt.domain.text import some_of
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting import examples
 from fixhunt.hunting.examine import UnfitProgramError, examine
@@ -80,11 +81,9 @@ def hunt(
 
 
 def _trouble(rules: Sequence[RuleHunt]) -> Problem | None:
-    troubled = [(rule.rule, rule.trouble) for rule in rules if rule.trouble]
-    for rule, trouble in troubled:
-        others = f" and {len(troubled) - 1} more" if len(troubled) > 1 else ""
-        return replace(trouble, cause=f"Could not hunt {rule}{others}: {trouble.cause}")
-    return None
+    troubles = {rule.rule: rule.trouble for rule in rules if rule.trouble}
+    first = next(iter(troubles.values()), None)
+    return first and replace(first, cause=f"Could not hunt {some_of(list(troubles), 1)}: {first.cause}")
 
 
 def _rules(workbench: Workbench, options: HuntOptions) -> tuple[list[Rule], list[str]]:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from pydantic import TypeAdapter
 
 from fixhunt.domain.finding import UpstreamMatch
+from fixhunt.domain.text import some_of
 from fixhunt.github.search import Hit, IssueSearch, SearchError
 from fixhunt.llm.ledger import LlmCache
 
@@ -79,8 +80,6 @@ def _explained(missed: Mapping[str, Sequence[str]], *, any_found: bool) -> list[
     if len(missed) == 1 and not any_found:
         return [f"The upstream tracker was not searched: {reason}." for reason in missed]
     return [
-        f"The upstream tracker was not searched for {', '.join(rules[:_NAMED_RULES])}"
-        + (f" and {len(rules) - _NAMED_RULES} more" if rules[_NAMED_RULES:] else "")
-        + f": {reason}."
+        f"The upstream tracker was not searched for {some_of(rules, _NAMED_RULES)}: {reason}."
         for reason, rules in missed.items()
     ]

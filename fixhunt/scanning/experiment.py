@@ -1,7 +1,7 @@
 """The runs of a scan, in order: two baselines, all fixes beside a probe, the search, then the ladder."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 
@@ -24,18 +24,15 @@ from fixhunt.scanning.outcome import (
     NOT_REACHED,
     is_accepted,
     rule_results,
-    safe_sites,
     set_aside,
     undecided_sites,
-    unproven_sites,
-    with_safe_patch,
 )
 from fixhunt.scanning.plan import ScanPlan
 from fixhunt.scanning.publishing import Publisher
 from fixhunt.scanning.reach import LoadCheck, label, runs_other_steps, same_syntax_tree
 from fixhunt.scanning.search import Search
 from fixhunt.scanning.timing import Deadline, quick_thread_switches
-from fixhunt.scanning.too_new import too_new_fixes
+from fixhunt.scanning.too_new import ApplyAll, too_new_fixes
 from fixhunt.trial.baseline import (
     open_trials,
     remarks_on,
@@ -103,9 +100,9 @@ class Experiment:
         progress.stage("Running the tests twice on the unmodified project")
         start_baselines(trials)
         # Hunks are all tried first, since some make no sense without others.
-        too_new = self._too_new(fix_set.fixes, fix_set.apply) if fix_set.independent else {}
+        too_new = self._too_new(fix_set.fixes, self._apply) if fix_set.independent else {}
         to_try = [fix for fix in fix_set.fixes if fix not in too_new]
-        everything = fix_set.apply(to_try, FollowUps.barring(too_new))
+        everything = self._apply(to_try, too_new)
         probe = self._make_probe()
         baselines = working_baselines(trials, self._environment)
         comparer = Comparer(trials, Reference(*baselines))
@@ -147,7 +144,10 @@ class Experiment:
         sources = {file: self._workspace.read(file) for file in {fix.file for fix in self._code_fixes}}
         return {file: source + b"\n" for file, source in sources.items() if source is not None}
 
-    def _too_new(self, fixes: Sequence[Fix], apply: Callable[[Sequence[Fix]], Fixed]) -> dict[Fix, str]:
+    def _apply(self, fixes: Sequence[Fix], left_out: Collection[Fix]) -> Fixed:
+        return self._fix_set.apply(fixes, FollowUps.barring(left_out))
+
+    def _too_new(self, fixes: Sequence[Fix], apply: ApplyAll) -> dict[Fix, str]:
         check = partial(self._language.too_new, self._workspace.project, read=self._workspace.read)
         return too_new_fixes(fixes, apply, check, self._workspace.read)
 
@@ -172,11 +172,11 @@ class Experiment:
                 if self._plan.each:
                     search.try_each_rule(fix_set.fixes)
                 publisher = self._gather_evidence(search, comparer, self._clear(search, fix_set.fixes))
-            published = publisher.publish()
-            decided = {*published, *(fix for fix in publisher.proofs if not publisher.is_wanted(fix))}
+            publisher.publish()
+            decided = publisher.decided
         finally:
             self._record_what_is_known(search, reference, decided)
-        self._record_the_patches(publisher, published, decided)
+        self._record.result = publisher.with_patches(self._record.result, fix_set.fixes, self._patcher)
         self._note_what_was_not_heard(reference)
         if search.out_of_budget or not all(finding.confirmed for finding in self._record.result.findings):
             self._note_limit(comparer.trials)
@@ -201,26 +201,6 @@ class Experiment:
         loaded = {fix.file for fix, tests in self._reach.tests.items() if tests}
         publisher.hear(publisher.ladder.climb(cleared, self._probed, loaded))
         return publisher
-
-    def _record_the_patches(
-        self, publisher: Publisher, published: Sequence[Fix], decided: Collection[Fix]
-    ) -> None:
-        search, proofs, coverage = publisher.search, publisher.proofs, publisher.coverage
-        fixed = search.apply(published)
-        unproven = [fix for fix in proofs if fix in decided and not proofs[fix].evidence]
-        withheld = [fix for fix in unproven if fix in search.withheld]
-        self._record.result = with_safe_patch(self._record.result, fixed, self._patcher)
-        if withheld:
-            search.withheld.difference_update(withheld)
-            with_unproven = search.apply([*published, *withheld])
-            self._record.update(unproven_patch=self._patcher.between(fixed.changes, with_unproven.changes))
-        applied = [fix for fix in published if fix not in fixed.unapplied]
-        findings = self._record.result.findings
-        self._record.update(
-            safe_sites=safe_sites(applied, coverage, proofs),
-            unproven_sites=unproven_sites(withheld, coverage, proofs),
-            rules=rule_results(self._fix_set.fixes, findings, decided, applied, fixed.left_behind, unproven),
-        )
 
     def _clear(self, search: Search, fixes: Sequence[Fix]) -> list[Fix]:
         """The fixes that make no difference together, and that the oldest declared runtime can run.

@@ -1,17 +1,19 @@
 """From the fixes that the tests cleared to the safe patch: only fixes with evidence, tested as published."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fixhunt.domain.fix import Fix
-from fixhunt.domain.result import Coverage
+from fixhunt.domain.result import Coverage, ScanResult
 from fixhunt.proof.ladder import Ladder
 from fixhunt.proof.merging import Merging
 from fixhunt.proof.pinning import Doubt, Harm
 from fixhunt.proof.verdicts import Grounds, Proof
 from fixhunt.scanning.culprit import Culprit
+from fixhunt.scanning.outcome import rule_results, safe_sites, unproven_sites, with_safe_patch
 from fixhunt.scanning.plan import ScanPlan
 from fixhunt.scanning.search import Search
+from fixhunt.trial.patch import Patcher
 from fixhunt.trial.progress import Progress
 
 _EXERCISED = {Coverage.EXERCISED, Coverage.SAME_SYNTAX_TREE}
@@ -28,7 +30,8 @@ class Publisher:
     test: Callable[[Sequence[Fix]], list[Fix]]  # gives the fixes that pass the tests together
     ladder: Ladder | None = None  # both None if only the tests decide
     merging: Merging | None = None
-    proofs: dict[Fix, Proof] = field(default_factory=dict)  # of the fixes that are not guilty
+    _published: Sequence[Fix] = ()
+    _proofs: dict[Fix, Proof] = field(default_factory=dict)  # of the fixes that are not guilty
     _doubts: dict[Fix, str] = field(default_factory=dict)
 
     def hear(self, rulings: Iterable[Harm | Doubt]) -> None:
@@ -39,8 +42,8 @@ class Publisher:
                 self._doubts |= dict.fromkeys(ruling.fixes, ruling.reason)
                 self.search.withheld.update(ruling.fixes)
 
-    def publish(self) -> list[Fix]:
-        """The fixes of the safe patch, once exactly they have been through the tests and the ladder."""
+    def publish(self) -> None:
+        """Settle the fixes of the safe patch: exactly they have then been through the tests and the ladder."""
         if self.merging:
             self.search.tidy = self.merging.tidy
         candidates = self._chosen(self.coverage)
@@ -53,8 +56,31 @@ class Publisher:
                 self._doubts |= {f: self.search.left_out[f] for f in kept if f in self.search.left_out}
                 kept = self._chosen([fix for fix in kept if fix in passed])
                 if len(kept) == len(candidates):
-                    return kept
+                    self._published = kept
+                    return
             candidates = kept
+
+    @property
+    def decided(self) -> set[Fix]:
+        """The fixes that are published, or left out on purpose. Others ran out of runs."""
+        return {*self._published, *(fix for fix in self._proofs if not self._is_wanted(fix))}
+
+    def with_patches(self, result: ScanResult, every_fix: Sequence[Fix], patcher: Patcher) -> ScanResult:
+        """The result with the safe and the unproven patch, their sites, and each rule's verdict."""
+        search, proofs, decided = self.search, self._proofs, self.decided
+        fixed = search.apply(self._published)
+        applied = [fix for fix in self._published if fix not in fixed.unapplied]
+        unproven = [fix for fix in proofs if fix in decided and not proofs[fix].evidence]
+        withheld = [fix for fix in unproven if fix in search.withheld]
+        search.withheld.difference_update(withheld)
+        with_unproven = search.apply([*self._published, *withheld])
+        return replace(
+            with_safe_patch(result, fixed, patcher),
+            safe_sites=safe_sites(applied, self.coverage, proofs),
+            unproven_patch=patcher.between(fixed.changes, with_unproven.changes) if withheld else "",
+            unproven_sites=unproven_sites(withheld, self.coverage, proofs),
+            rules=rule_results(every_fix, result.findings, decided, applied, fixed.left_behind, unproven),
+        )
 
     def _check(self, candidates: Sequence[Fix]) -> None:
         """Look at the files as they would be published, with everything but the tests."""
@@ -73,17 +99,17 @@ class Publisher:
         grounds = self._grounds()
         for fix in fixes:
             doubt = self._doubts.get(fix)
-            self.proofs[fix] = Proof(reason=doubt) if doubt else grounds.proof_of(fix, self.coverage[fix])
+            self._proofs[fix] = Proof(reason=doubt) if doubt else grounds.proof_of(fix, self.coverage[fix])
         for fix in self._doubts.keys() - set(fixes):
-            self.proofs[fix] = Proof(reason=self._doubts[fix])
+            self._proofs[fix] = Proof(reason=self._doubts[fix])
         for fix in guilty:
-            self.proofs.pop(fix, None)
-        chosen = [fix for fix in fixes if fix not in guilty and self.is_wanted(fix)]
+            self._proofs.pop(fix, None)
+        chosen = [fix for fix in fixes if fix not in guilty and self._is_wanted(fix)]
         self.search.withheld = self.coverage.keys() - set(chosen)
         return chosen
 
-    def is_wanted(self, fix: Fix) -> bool:
-        has_enough = bool(self.proofs[fix].evidence) or self.plan.include_unproven
+    def _is_wanted(self, fix: Fix) -> bool:
+        has_enough = bool(self._proofs[fix].evidence) or self.plan.include_unproven
         return has_enough and (self.coverage[fix] in _EXERCISED or not self.plan.exercised_only)
 
     def _grounds(self) -> Grounds:

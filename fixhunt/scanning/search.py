@@ -1,7 +1,7 @@
 """Group testing: try the fixes together, take out what is to blame, and repeat until the rest is clean."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -45,8 +45,8 @@ class Search:
         self._is_accepted = is_accepted
         self._has_cleared = False
 
-    def apply(self, fixes: Sequence[Fix]) -> Fixed:
-        return self._with_harmless_follow_ups().apply(fixes)
+    def apply(self, fixes: Sequence[Fix], also_left_out: Collection[Fix] = ()) -> Fixed:
+        return self._with_harmless_follow_ups(also_left_out).apply(fixes)
 
     def try_each_rule(self, fixes: Sequence[Fix]) -> None:
         """Search each rule's fixes alone, to find the harm that another rule's fix would hide."""
@@ -86,9 +86,9 @@ class Search:
 
         return replace(self._blame, apply=apply)
 
-    def _with_harmless_follow_ups(self) -> Blame:
+    def _with_harmless_follow_ups(self, also_left_out: Collection[Fix] = ()) -> Blame:
         """Applies fixes with their follow-ups, but for those of a rule that is out of that file."""
-        follow_ups = FollowUps.barring([*self.guilty(), *self.left_out, *self.withheld])
+        follow_ups = FollowUps.barring([*self.guilty(), *self.left_out, *self.withheld, *also_left_out])
         return self._with_follow_ups(
             replace(follow_ups, barred_files=frozenset(self.files_without_follow_ups))
         )

@@ -1,13 +1,13 @@
 """Finding the fixes that need a newer runtime than the project declares. No run here can show their harm."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import pairwise
 
 from fixhunt.domain.fix import Changes, Fix, Fixed, fixes_by_file, splice
 from fixhunt.languages.language import Read
 from fixhunt.trial.reduce import minimize_groups
 
-ApplyAll = Callable[[Sequence[Fix]], Fixed]
+ApplyAll = Callable[[Sequence[Fix], Collection[Fix]], Fixed]  # the second are left out, with their follow-ups
 Check = Callable[[Changes], Mapping[str, str]]  # by file, what it newly uses that is too new
 
 
@@ -16,12 +16,12 @@ def too_new_fixes(fixes: Sequence[Fix], apply: ApplyAll, check: Check, read: Rea
     too_new: dict[Fix, str] = {}
     while True:
         by_file = fixes_by_file(fix for fix in fixes if fix not in too_new)
-        reasons = check(apply([fix for own in by_file.values() for fix in own]).changes)
+        reasons = check(apply([fix for own in by_file.values() for fix in own], too_new).changes)
         if not reasons:
             return too_new
         for file, reason in reasons.items():
             by_themselves = _by_themselves(by_file[file], check, read(file) or b"")
-            too_new |= by_themselves or dict.fromkeys(_together(by_file[file], apply, check), reason)
+            too_new |= by_themselves or dict.fromkeys(_together(by_file[file], too_new, apply, check), reason)
 
 
 def _by_themselves(fixes: Sequence[Fix], check: Check, source: bytes) -> dict[Fix, str]:
@@ -38,6 +38,8 @@ def _by_themselves(fixes: Sequence[Fix], check: Check, source: bytes) -> dict[Fi
     return _by_themselves(fixes[:middle], check, source) | _by_themselves(fixes[middle:], check, source)
 
 
-def _together(fixes: Sequence[Fix], apply: ApplyAll, check: Check) -> list[Fix]:
+def _together(fixes: Sequence[Fix], left_out: Collection[Fix], apply: ApplyAll, check: Check) -> list[Fix]:
     """Those of the rules whose follow-ups are too new, or the hunks that only parse with each other."""
-    return minimize_groups(fixes, lambda fix: fix.rules[0], lambda some: bool(check(apply(some).changes)))
+    return minimize_groups(
+        fixes, lambda fix: fix.rules[0], lambda some: bool(check(apply(some, left_out).changes))
+    )

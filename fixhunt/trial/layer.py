@@ -1,7 +1,6 @@
 """A layer of the workspace: files that each copy gets, and package folders that all copies share."""
 
 import os
-import subprocess
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from fixhunt.errors import FixhuntError
 from fixhunt.project import Project
+from fixhunt.trial.git import run_users_git
 from fixhunt.trial.tree import Listing, copy_entry, listing
 
 # A copy has these at its top; inside the sandbox they appear as the checkout, the home folder and /tmp.
@@ -110,13 +110,13 @@ def _git_state(root: Path) -> tuple[Listing, Path | None]:
     """Enough of .git for ignore rules and `git describe`, without its configuration, hooks or tokens."""
     if not (root / ".git").exists():
         return {}, None
-    command = ["git", "rev-parse", "--git-dir", "--git-common-dir"]
-    done = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
     top = f"{PROJECT}/.git"
     files: Listing = {f"{top}{inner}": None for inner in ("", "/info", "/objects", "/objects/info", "/refs")}
-    if done.returncode != 0:
+    try:
+        folders = run_users_git(root, "rev-parse", "--git-dir", "--git-common-dir")
+    except FixhuntError:
         return files, None
-    own, common = ((root / line).resolve() for line in done.stdout.splitlines())
+    own, common = ((root / os.fsdecode(line)).resolve() for line in folders.splitlines())
     for name in _GIT_STATE:
         if source := next((f / name for f in (own, common) if (f / name).is_file()), None):
             files[f"{top}/{name}"] = source
