@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from fixhunt.languages.dialect import Dialect
     from fixhunt.languages.guards import Guards
     from fixhunt.languages.language import Language
+    from fixhunt.languages.own_tools import OwnTools
     from fixhunt.languages.runners import Runners
     from fixhunt.languages.tracebacks import Tracebacks
 
@@ -37,6 +38,12 @@ def dialect_of(name: str) -> "Dialect":
         )
     dialect: Dialect = _part(name, "hunting").DIALECT
     return dialect
+
+
+def own_tools_of(name: str) -> "OwnTools":
+    from fixhunt.languages.own_tools import OwnTools
+
+    return _part(name, "own_tools").OWN_TOOLS if name in _having("own_tools") else OwnTools()
 
 
 def seed_files(name: str) -> list[Path]:

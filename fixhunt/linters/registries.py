@@ -1,6 +1,7 @@
 """What differs between package registries: where a release is installed, pinned, and how to get one."""
 
 import re
+import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ class InstallLayout:
     pins: dict[str, str]
     install: Callable[[str, str, Path], list[str]]  # runs none of the package's own code
     installed_programs: str
+    borrowing: Callable[[str, str, str], str]  # a shell command, run with a release that is not installed
 
     def pin_patterns(self, package: str) -> dict[str, re.Pattern[str]]:
         return {
@@ -46,6 +48,12 @@ LAYOUTS: dict[Registry, InstallLayout] = {
             *("--no-deps", "--only-binary=:all:", f"--target={folder}", f"{package}=={version}"),
         ],
         installed_programs="bin",
+        # After the variables that the command sets.
+        borrowing=lambda package, version, command: re.sub(
+            r"""^(?:\w+=(?:'[^']*'|\S*) )*""",
+            lambda variables: f"{variables[0]}uv run --no-project --with {package}=={version} ",
+            command,
+        ),
     ),
     "npm": InstallLayout(
         environments=("node_modules",),
@@ -63,5 +71,14 @@ LAYOUTS: dict[Registry, InstallLayout] = {
             *(f"--prefix={folder}", f"{package}@{version}"),
         ],
         installed_programs="node_modules/.bin",
+        borrowing=lambda package, version, command: (
+            f"npm exec --yes --package={package}@{version} -c {shlex.quote(command)}"
+        ),
     ),
 }
+
+
+def with_dependencies(pip_install: list[str], python: str) -> list[str]:
+    """pip decides a dependency's conditions by its own Python, so we name what older ones tend to need."""
+    words = [word for word in pip_install if word != "--no-deps"]
+    return [*words, f"--python-version={python}", "tomli", "typing_extensions"]

@@ -9,11 +9,12 @@ import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 from fixhunt.domain.result import OWN_BUILD
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.registries import LAYOUTS
-from fixhunt.linters.spec import ToolSpec
+from fixhunt.linters.registries import LAYOUTS, with_dependencies
+from fixhunt.linters.spec import ReleaseSpec
 from fixhunt.linters.template import numbers
 from fixhunt.project import Project
 from fixhunt.settings import Settings
@@ -25,6 +26,19 @@ _HOOK = (
 )
 
 
+class Installable(Protocol):
+    """A tool spec, or another program that is found and installed like a linter."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def release(self) -> ReleaseSpec: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Release:
     version: str
@@ -34,10 +48,11 @@ class Release:
     home: Path | None = None  # what the sandbox must show of a build that lies elsewhere
     launcher: tuple[str, ...] = ()  # the words before `program`, which is then a bare name
     note: str = ""  # why it is not the project's own release
+    python: str = ""  # set for a script, which is installed with its dependencies for that version
 
 
 def choose_release(
-    spec: ToolSpec, project: Project, settings: Settings, wanted: str | None = None, *, own: bool = True
+    spec: Installable, project: Project, settings: Settings, wanted: str | None = None, *, own: bool = True
 ) -> Release:
     """The release to use for a project. It installs nothing.
 
@@ -47,7 +62,7 @@ def choose_release(
     return supported(spec, release, settings, asked=wanted is not None)
 
 
-def supported(spec: ToolSpec, release: Release, settings: Settings, *, asked: bool = False) -> Release:
+def supported(spec: Installable, release: Release, settings: Settings, *, asked: bool = False) -> Release:
     """The release itself, or a stand-in if it is too old and was only the project's choice."""
     oldest = spec.release.oldest
     if not oldest or numbers(release.version) >= numbers(oldest):
@@ -63,7 +78,7 @@ def supported(spec: ToolSpec, release: Release, settings: Settings, *, asked: bo
 
 
 def _any_release(
-    spec: ToolSpec, project: Project, settings: Settings, wanted: str | None, *, own: bool
+    spec: Installable, project: Project, settings: Settings, wanted: str | None, *, own: bool
 ) -> Release:
     if spec.release.registry == "none":
         return _system_release(spec, project, wanted)
@@ -86,7 +101,7 @@ def _any_release(
     return Release(version, origin, at_hand.program) if at_hand and at_hand.version == version else cached
 
 
-def _system_release(spec: ToolSpec, project: Project, wanted: str | None) -> Release:
+def _system_release(spec: Installable, project: Project, wanted: str | None) -> Release:
     remedy = f"fixhunt cannot install {spec.name}: put it on PATH yourself."
     found = _on_path(spec, project)
     if not found:
@@ -96,7 +111,7 @@ def _system_release(spec: ToolSpec, project: Project, wanted: str | None) -> Rel
     return found
 
 
-def _in_cache(spec: ToolSpec, settings: Settings, version: str, origin: str) -> Release:
+def _in_cache(spec: Installable, settings: Settings, version: str, origin: str) -> Release:
     release = spec.release
     folder = settings.cache / "linters" / release.registry / f"{release.package.replace('/', '+')}@{version}"
     return Release(
@@ -104,7 +119,15 @@ def _in_cache(spec: ToolSpec, settings: Settings, version: str, origin: str) -> 
     )
 
 
-def installed_release(spec: ToolSpec, project: Project) -> Release | None:
+def for_python(release: Release, version: str) -> Release:
+    """The same release in the cache, as a script for this version of Python."""
+    assert release.cached is not None
+    folder = release.cached.with_name(f"{release.cached.name}-python{version}")
+    program = folder / release.program.relative_to(release.cached)
+    return replace(release, cached=folder, program=program, python=version)
+
+
+def installed_release(spec: Installable, project: Project) -> Release | None:
     """The release in the project's environment, by its metadata: its programs run only in the sandbox."""
     layout = LAYOUTS.get(spec.release.registry)
     for name in layout.environments if layout else ():
@@ -115,7 +138,7 @@ def installed_release(spec: ToolSpec, project: Project) -> Release | None:
     return None
 
 
-def _in_active_environment(spec: ToolSpec) -> Release | None:
+def _in_active_environment(spec: Installable) -> Release | None:
     active = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
     folder = Path(active or sys.prefix).resolve()
     if folder == Path(sys.prefix).resolve():
@@ -124,7 +147,7 @@ def _in_active_environment(spec: ToolSpec) -> Release | None:
     return found and Release(found[0], "installed in the active environment", found[1])
 
 
-def _installed(spec: ToolSpec, environment: Project) -> tuple[str, Path] | None:
+def _installed(spec: Installable, environment: Project) -> tuple[str, Path] | None:
     layout, package = LAYOUTS[spec.release.registry], spec.release.package
     names = (package, package.replace("-", "_"))
     metadata = environment.find(*(layout.metadata.replace("NAME", name) for name in names))
@@ -133,7 +156,7 @@ def _installed(spec: ToolSpec, environment: Project) -> tuple[str, Path] | None:
     return (version[1], program) if version and _VERSION.fullmatch(version[1]) and program.exists() else None
 
 
-def _pinned(spec: ToolSpec, project: Project) -> tuple[str, str] | None:
+def _pinned(spec: Installable, project: Project) -> tuple[str, str] | None:
     patterns = [*spec.release.pins.items()]
     patterns += LAYOUTS[spec.release.registry].pin_patterns(spec.release.package).items()
     if hook := spec.release.pre_commit:
@@ -146,14 +169,14 @@ def _pinned(spec: ToolSpec, project: Project) -> tuple[str, str] | None:
     return None
 
 
-def _on_path(spec: ToolSpec, project: Project) -> Release | None:
+def _on_path(spec: Installable, project: Project) -> Release | None:
     found = shutil.which(spec.release.program)
     if not found or Path(found).resolve().is_relative_to(project.root):
         return None
     return _as_it_says(spec, Path(found).absolute(), "found on PATH")
 
 
-def own_build(spec: ToolSpec, program: Path) -> Release:
+def own_build(spec: Installable, program: Path) -> Release:
     program = program.resolve()
     release = _as_it_says(spec, program, OWN_BUILD)
     if not release:
@@ -166,7 +189,7 @@ def own_build(spec: ToolSpec, program: Path) -> Release:
     return replace(release, home=Project.at(program.parent).root if is_script else program)
 
 
-def _as_it_says(spec: ToolSpec, program: Path, origin: str) -> Release | None:
+def _as_it_says(spec: Installable, program: Path, origin: str) -> Release | None:
     command = [str(program), *spec.release.version_arguments]
     try:
         output = subprocess.run(command, capture_output=True, text=True, timeout=30, cwd="/")
@@ -179,7 +202,7 @@ def _as_it_says(spec: ToolSpec, program: Path, origin: str) -> Release | None:
 TIMEOUT_SECONDS = 600
 
 
-def install(spec: ToolSpec, release: Release) -> None:
+def install(spec: Installable, release: Release) -> None:
     """Install a release into the cache.
 
     Runs on the host, for its index credentials: the project chose a version number and nothing else.
@@ -195,6 +218,8 @@ def install(spec: ToolSpec, release: Release) -> None:
         with tempfile.TemporaryDirectory(dir=release.cached.parent, prefix=".installing-") as scratch:
             folder = Path(scratch, "release")
             command = LAYOUTS[spec.release.registry].install(spec.release.package, release.version, folder)
+            if release.python:
+                command = with_dependencies(command, release.python)
             done = subprocess.run(
                 command, cwd=scratch, capture_output=True, text=True, timeout=TIMEOUT_SECONDS
             )

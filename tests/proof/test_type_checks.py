@@ -1,0 +1,130 @@
+import json
+
+import pytest
+
+from fixhunt.domain.evidence import SeenBy
+from fixhunt.domain.finding import Kind
+from fixhunt.languages.registry import own_tools_of
+from fixhunt.project import Project
+from tests.projects import blamed, commit, scan_folder, write
+
+SHAPES = """
+from typing import List
+
+
+def old_error(sizes: List[int]) -> str:
+    return sizes
+
+
+def area(side: int) -> int:
+    return side * side
+
+
+def label(side: int) -> str:
+    return str(side)
+"""
+
+
+@pytest.fixture(scope="module")
+def typed(tmp_path_factory):
+    """Each hunk keeps the behavior, so only the type checker can object."""
+    folder = write(
+        tmp_path_factory.mktemp("typed") / "my café",
+        {
+            "pyproject.toml": '[tool.mypy]\nfiles = ["shapes"]\npretty = true\n',
+            "shapes/py.typed": "",
+            "shapes/__init__.py": "from .square import area as area\n",
+            "shapes/square.py": SHAPES,
+            "shapes/floor.py": "from .square import area\n\nTILES: int = area(2)\n",
+        },
+    )
+    commit(folder)
+    square = "\n# Every line moves down.\n" + SHAPES.replace("List[int]", "List[bytes]")
+    square = square.replace("area(side: int) -> int", "area(side: int) -> float")
+    write(folder, {"shapes/__init__.py": "from .square import area\n", "shapes/square.py": square})
+    return scan_folder(folder, "python -c 'import shapes.floor'", base="HEAD")
+
+
+def finding_in(result, file):
+    [finding] = [each for each in result.findings if each.sites[0].file == file]
+    return finding
+
+
+def test_only_new_errors_count_and_not_moved_or_reworded_ones(typed):
+    assert sorted(sites for _, sites in blamed(typed)) == [
+        [("shapes/__init__.py", 1)],
+        [("shapes/square.py", 8)],
+    ]
+
+
+def test_an_error_is_traced_to_its_cause_in_another_file(typed):
+    finding = finding_in(typed, "shapes/square.py")
+    assert (finding.kind, finding.witness.seen_by) == (Kind.BREAKS_BUILD, SeenBy.TYPES)
+    assert "the project's own mypy reports a new error in shapes/floor.py" in finding.effect
+    assert finding.witness.command.endswith("mypy --no-pretty")
+    assert "floor.py:3: error" in finding.witness.after
+    assert "floor.py" not in finding.witness.before
+
+
+def test_a_typed_package_keeps_its_exports(typed):
+    witness = finding_in(typed, "shapes/__init__.py").witness
+    assert witness.command.endswith("-c 'from shapes import area'")
+    assert 'does not explicitly export attribute "area"' in witness.after
+
+
+def scan_with_build(folder, build):
+    files = {"package.json": json.dumps({"scripts": {"build": build}}), "main.js": "// Version 1\n"}
+    commit(write(folder, files))
+    write(folder, {"main.js": "// A draft\n"})
+    return scan_folder(folder, "node main.js", base="HEAD", setup="")
+
+
+def test_a_build_that_names_no_error_speaks_by_its_exit_status(tmp_path):
+    [finding] = scan_with_build(tmp_path, "grep -q Version main.js").findings
+    assert finding.effect == "After the fix, the project's build fails."
+    assert finding.witness.command == "npm run build"
+
+
+def test_a_build_that_never_worked_is_noted(tmp_path):
+    result = scan_with_build(tmp_path, "missing-bundler")
+    assert not result.findings
+    [note] = [note for note in result.notes if "the project's build" in note]
+    assert "missing-bundler: not found" in note
+
+
+def commands(folder, language, files, changes):
+    project = Project.at(write(folder, files))
+    checkers = own_tools_of(language).checkers(project, changes, lambda file: b"x = 1\n")
+    return [checker.commands[0] for checker in checkers]
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"pyproject.toml": '[dependency-groups]\ndev = [\n  "mypy",\n  "ty>=1",\n]\n'}, []),
+        ({"tox.ini": "[testenv]\ndeps =\n  mypy==1.0\ncommands = mypy --strict {posargs:src}\n"},
+         ["mypy --no-pretty --strict src"]),
+        ({"Makefile": "types:\n\tuv run pyright lib\n", "lib/a.py": ""}, ["pyright lib"]),
+        ({"ty.toml": ""}, ["ty check --output-format=concise"]),
+    ],
+)  # fmt: skip
+def test_python_checkers_are_found(tmp_path, files, expected):
+    assert commands(tmp_path, "python", files, {"a.py": b"x = 2\n"}) == expected
+
+
+def test_layout_needs_no_type_check(tmp_path):
+    assert commands(tmp_path, "python", {"mypy.ini": "[mypy]\n"}, {"a.py": b"x = (1)  # one\n"}) == []
+
+
+@pytest.mark.parametrize(
+    ("scripts", "expected"),
+    [
+        ({}, ["tsc --noEmit"]),
+        ({"build": "tsc", "test": "xo && ava && tsd"}, ["npm run build", "npm run build && tsd"]),
+        ({"build": "eslint . && tsup", "types": "tsc -p test"}, ["npm exec -c tsup", "tsc -p test"]),
+        ({"build": "tsc --watch"}, ["tsc --noEmit"]),
+    ],
+)
+def test_builds_and_type_checks_are_found_in_scripts(tmp_path, scripts, expected):
+    files = {"package.json": json.dumps({"scripts": scripts}), "tsconfig.json": "{}"}
+    assert commands(tmp_path, "javascript", files, {"a.ts": b""}) == expected
