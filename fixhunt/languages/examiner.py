@@ -52,6 +52,7 @@ class Case:
     code: str = ""  # source that makes the case again; a recorded call may have none
     test: str = ""  # under which it was recorded
     doubt: str = ""  # set if the project gives no evidence for its input, as in "`items` is a tuple"
+    is_typed: bool = False  # the doubt is not about its input's types, so it is evidence if it agrees
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,7 +67,7 @@ class Ladder:
         return Grounds(
             targets=self._examiner.targets if self._examiner else None,
             ran={
-                name: {mark for case in step.agreed if not case.doubt for mark in case.marks}
+                name: {m for case in step.agreed if case.is_typed or not case.doubt for m in case.marks}
                 for name, step in steps.items()
             },
             obstacles={key: why for step in reversed(steps.values()) for key, why in step.obstacles.items()},

@@ -40,6 +40,11 @@ def _by_themselves(fixes: Sequence[Fix], check: Check, source: bytes) -> dict[Fi
 
 def _together(fixes: Sequence[Fix], left_out: Collection[Fix], apply: ApplyAll, check: Check) -> list[Fix]:
     """Those of the rules whose follow-ups are too new, or the hunks that only parse with each other."""
-    return minimize_groups(
-        fixes, lambda fix: fix.rules[0], lambda some: bool(check(apply(some, left_out).changes))
-    )
+
+    def is_too_new(some: Sequence[Fix]) -> bool:
+        # The other rules are left out too, or any fix in the file would bring theirs as follow-ups.
+        rules = {rule for fix in some for rule in fix.rules}
+        others = [fix for fix in fixes if rules.isdisjoint(fix.rules)]
+        return bool(check(apply(some, [*left_out, *others]).changes))
+
+    return minimize_groups(fixes, lambda fix: fix.rules[0], is_too_new)

@@ -12,7 +12,7 @@ from fixhunt.languages.python.evidence.targets import Altered
 
 # Trials of a whole scan, and the fewest and the most that one subject gets.
 _TRIALS, _FEWEST, _MOST = 9000, 40, 1500
-_CALLERS, _CALLER_DEPTH, _READERS = 5, 4, 12
+_CALLERS, _METHODS, _CALLER_DEPTH, _READERS = 5, 3, 4, 12
 
 
 def trials_for_each(subjects: int) -> int:
@@ -89,6 +89,7 @@ class CallPlans:
         seen = sorted(reaching, key=lambda subject: -len(reaching[subject]))
         callers = [self._modules.functions[each] for each in seen if each in self._modules.functions]
         callers = [each for each in callers if self._is_public(each) and each is not function][:3]
+        callers += self._users_of_the_instance(function)
         callers = list(dict.fromkeys([*callers, *self._callers(function)]))[:_CALLERS]
         ways = [{"subject": each.subject, "share": 2, "doubt": ""} for each in callers]
         if self._is_public(function):
@@ -97,6 +98,16 @@ class CallPlans:
             doubt = f"`{function.name}` gets an input that no caller was seen to give it"
             ways.append({"subject": function.subject, "share": 1, "doubt": doubt})
         return [way | {"seeds": reaching.get(str(way["subject"]), [])} for way in ways]
+
+    def _users_of_the_instance(self, function: Function) -> list[Function]:
+        """For a constructor, the public methods that use most of what it sets up."""
+        owner, _, name = function.qualified_name.rpartition(".")
+        if name == function.name:
+            return []
+        functions = self._modules.by_file[function.file].functions
+        methods = [each for each in functions if each.qualified_name.rpartition(".")[0] == owner]
+        methods = [each for each in methods if each is not function and self._is_public(each)]
+        return sorted(methods, key=lambda each: -len(each.mentions & function.mentions))[:_METHODS]
 
     def _callers(self, function: Function) -> Iterable[Function]:
         """Public functions, nearest first."""

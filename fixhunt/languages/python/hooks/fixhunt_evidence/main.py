@@ -64,10 +64,8 @@ class Examination:
         statement = f"import {plan['module']}"
         imported = self._runner.run(statement, IMPORT_SECONDS)
         if imported.obstacle or imported.has_raised:
-            yield {
-                "subject": file,
-                "obstacle": f"importing it fails: {imported.obstacle or imported.outcome}",
-            }
+            reason = imported.obstacle or "it raises an exception, or exits"
+            yield {"subject": file, "obstacle": f"importing it fails: {reason}"}
             return
         marks = {*package.marks, *imported.marks}
         yield {"code": statement, "outcome": package.outcome + imported.outcome, "marks": sorted(marks)}

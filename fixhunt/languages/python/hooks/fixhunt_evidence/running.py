@@ -151,7 +151,7 @@ class Runner:
             except BaseException as error:
                 has_raised = True
                 if not is_on_purpose(error, self.root):
-                    obstacle = f"it raises {type(error).__name__}: {str(error)[:100]}"
+                    obstacle = f"it raises {type(error).__name__}: {' '.join(str(error).split())[:100]}"
                 print("raised", shown.shown(error), file=out)  # type: ignore[no-untyped-call]
             finally:
                 guard.is_on = False

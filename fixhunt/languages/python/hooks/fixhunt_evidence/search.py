@@ -37,17 +37,25 @@ class Search:
         self._obstacles: Counter[str] = Counter()
         self._has_files = "path" in self._plan["topics"]
         self._writes = False
+        self._guess = ""  # an input without evidence, on which changed code ran
 
     def cases(self) -> Iterator[dict[str, Any] | None]:
         ways = list(self._ways())
         shares = sum(way["share"] for way, _ in ways)
         for way, trials in ways:
             yield from self._search(way, trials, max(self._size * way["share"] // shares, 8))
-        if self._missing:
-            reason = self._obstacles.most_common(1)[0][0] if self._obstacles else ""
-            is_telling = reason and self._missing == self._marks
-            if is_telling or not self._tried:
-                yield {"subject": self._subject, "obstacle": reason or "no input could be made for it"}
+        if self._missing and self._obstacle():
+            yield {"subject": self._subject, "obstacle": self._obstacle()}
+
+    def _obstacle(self) -> str:
+        """Why some of the changed code has not run. Empty if the search just didn't find the way."""
+        if not self._tried:
+            return "no input could be made for it"
+        if self._guess:
+            return f"it ran only on inputs that the project gives no evidence for, as when {self._guess}"
+        if self._obstacles and self._missing == self._marks:
+            return f"no generated call got that far, mostly since {self._obstacles.most_common(1)[0][0]}"
+        return ""
 
     def _ways(self) -> Iterator[tuple[dict[str, Any], Trials]]:
         for way in self._plan["ways"]:
@@ -86,7 +94,7 @@ class Search:
                 self._obstacles[result.obstacle] += 1
                 yield None
                 continue
-            doubt = doubt_about(trial) or way["doubt"]
+            guess = doubt_about(trial)
             is_case = not self._marks or bool(self._marks.intersection(result.marks))
             is_new = len(self._lines) > known or bool(self._missing.intersection(result.marks))
             if is_new or not good:
@@ -101,10 +109,12 @@ class Search:
             ):
                 has_base = True
                 queue.extend(trials.around(trial))
-            if not doubt:
+            if not guess:
                 self._missing.difference_update(result.marks)
-            case = {"code": result.code, "outcome": result.outcome, "marks": result.marks, "doubt": doubt}
-            yield case if is_case else None
+            elif self._missing.intersection(result.marks):
+                self._guess = self._guess or guess
+            case = {"code": result.code, "outcome": result.outcome, "marks": result.marks}
+            yield {**case, "doubt": guess or way["doubt"], "is_typed": not guess} if is_case else None
 
     def _try(self, trial: Trial) -> Result | None:
         code = program(trial)

@@ -20,6 +20,8 @@ def shown(value, outer=()):
         return "<function>"
     if hasattr(kind, "__next__") and not hasattr(kind, "read"):
         return f"<iterator {shown(list(itertools.islice(value, 50)), inner)}>"
+    if kind.__module__ == "argparse" and hasattr(value, "format_help"):
+        return f"<parser {value.format_help()}>"
     if isinstance(value, dict):
         text = "{" + ", ".join(f"{shown(k, inner)}: {shown(v, inner)}" for k, v in dict.items(value)) + "}"
     elif isinstance(value, (list, tuple, set, frozenset)):
