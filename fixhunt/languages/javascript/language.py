@@ -3,6 +3,7 @@
 import re
 
 from fixhunt.languages.javascript.detect import recipes
+from fixhunt.languages.javascript.evidence.examiner import JavaScriptExaminer
 from fixhunt.languages.javascript.probe import JavaScriptProbe
 from fixhunt.languages.javascript.runtime import too_new
 from fixhunt.languages.javascript.syntax import same_syntax_tree
@@ -40,6 +41,7 @@ class JavaScript(Language):
     runtime_command = "node --version"
     recipes = staticmethod(recipes)
     probe = JavaScriptProbe
+    examiner = JavaScriptExaminer
     same_syntax_tree = staticmethod(same_syntax_tree)
     too_new = staticmethod(too_new)
 

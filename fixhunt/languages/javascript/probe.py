@@ -8,13 +8,13 @@ import json
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import PurePosixPath
 
-from fixhunt.domain.fix import Fix, fixes_by_file, insert
+from fixhunt.domain.fix import Fix, fixes_by_file
 from fixhunt.languages.javascript.manifest import PackageJson
-from fixhunt.languages.javascript.marks import Marker
+from fixhunt.languages.javascript.marks import REPORT, Marker, can_be_marked, marked
 from fixhunt.languages.javascript.syntax import grammar_for
 from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Mark, Reach, Read
 from fixhunt.languages.outcomes import read_hook_outcomes
@@ -105,15 +105,22 @@ def _is_product(path: str) -> bool:
     return not (is_test_file(path) or _NOT_THE_PRODUCT.search(path) or path.endswith(".d.ts"))
 
 
-# It is ES5, passes any type checker, needs nothing in scope, and does nothing where the hook is missing.
-_REPORT = b"Object(Object(globalThis)._fixhunt_)[%d]=1"
-_SHADOWING = re.compile(rb"\b(?:var|let|const|class|function|import)\s+(?:Object|globalThis)\b")
-_DECLARATIONS = re.compile(r"\.d\.[cm]?ts$")
+DECLARATIONS = re.compile(r"\.d\.[cm]?ts$")
 _ASSERTION = " :: "  # follows the test's name in the id of one of tape's assertions
 
 
 class JavaScriptProbe:
-    def __init__(self, files: Collection[str], read: Read, fixes: Sequence[Fix]) -> None:
+    def __init__(
+        self,
+        files: Collection[str],
+        read: Read,
+        fixes: Sequence[Fix],
+        further: Mapping[str, Sequence[Mark]] | None = None,
+        first_number: int = 0,
+    ) -> None:
+        """`further` are the examiner's marks by file, which have the numbers below `first_number`."""
+        self._further = further or {}
+        self._first_number = first_number
         self._packages = Packages(files, read)
         self.env = {"FIXHUNT_MARKS": json.dumps(self._packages.names)}
         self.changes: dict[str, bytes] = {}
@@ -150,7 +157,7 @@ class JavaScriptProbe:
 
     def _instrument(self, file: str, source: bytes, fixes: Sequence[Fix]) -> None:
         grammar = grammar_for(file)
-        if not grammar or _DECLARATIONS.search(file) or _SHADOWING.search(source):
+        if not grammar or DECLARATIONS.search(file) or not can_be_marked(source):
             return
         root = grammar.parse(source)
         if not root:
@@ -162,17 +169,11 @@ class JavaScriptProbe:
             marks = marker.marks_for(fix)
             used |= marks or set()
             self._marks[fix] = None if marks is None else frozenset(self._number(file, m) for m in marks)
-        # At one offset: the narrowest wrapper ends first, then statements' marks, then the widest starts.
-        insertions = [
-            (mark.end, 0, -mark.start, mark.after == b"}", mark.after) for mark in used if mark.after
-        ]
-        for mark in used:
-            text = mark.before % (_REPORT % self._number(file, mark))
-            insertions.append((mark.start, 1 + bool(mark.after), -mark.end, mark.after != b"}", text))
-        self.changes[file] = insert(source, [(offset, text) for offset, *_, text in sorted(insertions)])
+        own = [replace(mark, before=mark.before % (REPORT % self._number(file, mark))) for mark in used]
+        self.changes[file] = marked(source, [*own, *self._further.get(file, ())])
 
     def _number(self, file: str, mark: Mark) -> int:
-        return self._numbers.setdefault((file, mark), len(self._numbers))
+        return self._numbers.setdefault((file, mark), self._first_number + len(self._numbers))
 
 
 def _read_marks(reports: Mapping[str, bytes]) -> tuple[dict[int, set[str]], set[Script]]:

@@ -39,7 +39,7 @@ def is_directive(statement: "Node") -> bool:
     return statement.type == "expression_statement" and code_in(statement)[0].type == "string"
 
 
-def _parts(node: "Node") -> list["Node | bytes"]:
+def parts_of(node: "Node") -> list["Node | bytes"]:
     kind = node.type
     if kind == "string":
         return [_string_value(node)]
@@ -105,7 +105,7 @@ def _string_value(node: "Node") -> bytes:
 
 
 GRAMMARS = {
-    suffix: Grammar(name, _parts)
+    suffix: Grammar(name, parts_of)
     for name, suffixes in {
         "tree_sitter_javascript.language": (".js", ".mjs", ".cjs", ".jsx"),
         "tree_sitter_typescript.language_typescript": (".ts", ".mts", ".cts"),

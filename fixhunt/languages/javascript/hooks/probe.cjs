@@ -4,10 +4,10 @@ const { existsSync, readFileSync, statSync } = require("fs");
 const { dirname, join, relative } = require("path");
 const vm = require("vm");
 const report = require("./report.cjs");
-const vitest = require("./vitest.cjs");
+const listeners = require("./evidence/listeners.cjs");
+const values = process.env.FIXHUNT_VALUES && require("./evidence/values.cjs");
 
 const REPORT = report.MARKS;
-const JEST = Symbol.for("$$jest-matchers-object");
 // The pipe is made after the copy's files and before the command starts.
 const pipe = statSync(join(report.exchange, "junit.xml"));
 const runStarted = pipe.birthtimeMs || pipe.ctimeMs;
@@ -16,25 +16,25 @@ let lastTest;
 let passed = new Set();
 
 function recordMark(scope, mark) {
-  const jest = scope[JEST] && scope[JEST].state;
-  const task = scope.__vitest_worker__ && scope.__vitest_worker__.current;
-  const test = (jest && jest.currentTestName) || (task && !task.tasks && task) || report.current;
+  const test = report.testIn(scope);
   if (test !== lastTest) {
     lastTest = test;
     passed = new Set();
-    const inJest = jest && test === jest.currentTestName;
-    report.append(REPORT, inJest ? report.id(jest.testPath, test) : test === task ? vitest.idOf(task) : test);
+    report.append(REPORT, test);
   }
   if (!passed.has(mark)) {
     passed.add(mark);
-    report.append(REPORT, +mark);
+    report.append(REPORT, mark);
   }
+  if (values) values.noteMark(mark);
   return true;
 }
 
 // A mark assigns to a property of this, which is harmless wherever it is missing.
 function offerTo(scope) {
-  const value = new Proxy({}, { set: (_, mark) => recordMark(scope, mark) });
+  const enter = (...given) => values && values.enter(scope, ...given);
+  const pass = (mark) => recordMark(scope, +mark);
+  const value = new Proxy({ enter, ...listeners(pass) }, { set: (_, mark) => pass(mark) });
   Reflect.defineProperty(scope, "_fixhunt_", { value, configurable: true, writable: true });
 }
 

@@ -48,13 +48,32 @@ function raised(id, error) {
   append("raised.jsonl", [id, names, String(error.message || message || ""), places]);
 }
 
+const JEST = Symbol.for("$$jest-matchers-object");
+let lastTest;
+let lastId;
+
+/** The id of the test that is running with this global object. */
+function testIn(scope) {
+  const jest = scope[JEST] && scope[JEST].state;
+  const task = scope.__vitest_worker__ && scope.__vitest_worker__.current;
+  const test = (jest && jest.currentTestName) || (task && !task.tasks && task) || module.exports.current;
+  if (test !== lastTest) {
+    lastTest = test;
+    const inJest = jest && test === jest.currentTestName;
+    lastId = inJest ? module.exports.id(jest.testPath, test) : test === task ? require("./vitest.cjs").idOf(task) : test;
+  }
+  return lastId;
+}
+
 module.exports = {
   MARKS,
   append,
   enter,
   exchange,
+  jestFileIn: (scope) => scope[JEST] && scope[JEST].state.testPath,
   pathOf,
   raised,
+  testIn,
   top,
   wanted,
   wantedFiles: [...new Set(wanted.map((id) => resolve(top, id.split("::")[0])))],

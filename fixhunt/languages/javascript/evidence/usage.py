@@ -1,0 +1,140 @@
+"""Tells a parameter's type from what its function does with it, where nothing declares one."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from tree_sitter import Node
+
+from fixhunt.languages.javascript.evidence import nodes
+from fixhunt.languages.javascript.evidence.nodes import field, text
+from fixhunt.languages.javascript.evidence.shapes import ANY, UNDEFINED, UNKNOWN, Shape, shape_of, union
+from fixhunt.languages.javascript.syntax import code_in
+
+_STRING: Shape = {"kind": "string"}
+_NUMBER: Shape = {"kind": "number"}
+_NULL: Shape = {"kind": "literal", "value": None}
+# Members that only one kind of value has.
+_MEMBERS = {
+    name: kind
+    for kind, names in {
+        "string": "trim trimStart trimEnd trimLeft trimRight split toLowerCase toUpperCase startsWith "
+        "endsWith charAt charCodeAt codePointAt replace replaceAll match matchAll padStart padEnd "
+        "substring substr localeCompare repeat normalize",
+        "array": "map filter reduce reduceRight some every find findIndex findLast flat flatMap "
+        "push pop shift unshift splice sort reverse join forEach fill",
+        "number": "toFixed toPrecision",
+        "date": "getTime getFullYear getMonth getDate getDay getHours toISOString",
+        "function": "call apply bind",
+        "set": "add",
+    }.items()
+    for name in names.split()
+}
+_OF_SEVERAL_KINDS = (
+    *("length", "slice", "indexOf", "lastIndexOf", "includes", "concat", "at", "toString", "valueOf"),
+    *("get", "set", "has", "size", "keys", "values", "entries", "delete", "hasOwnProperty", "constructor"),
+)
+_TAKEN_BY = {
+    "JSON.parse": _STRING | {"holds": "json"},
+    "URL": _STRING | {"holds": "url"},
+    "URLSearchParams": _STRING,
+    **dict.fromkeys(("parseInt", "parseFloat"), _STRING | {"holds": "number"}),
+    **dict.fromkeys(("Number.parseInt", "Number.parseFloat"), _STRING | {"holds": "number"}),
+    **dict.fromkeys(("encodeURIComponent", "decodeURIComponent", "RegExp"), _STRING),
+    **{f"Object.{name}": {"kind": "record", "item": UNKNOWN} for name in ("keys", "entries", "values")},
+}
+_DEEPEST = 3
+
+
+def guess(name: str) -> Shape:
+    """Any input of this shape carries a doubt, which names it."""
+    return {"kind": "guess", "name": name}
+
+
+def shape_from_use(name: str, scope: Node, label: str = "", depth: int = 0) -> Shape:
+    uses = [node for node in nodes.walk(scope) if node.type == "identifier" and text(node) == name]
+    return _shape(uses, label or name, depth)
+
+
+def _shape(uses: Sequence[Node], label: str, depth: int) -> Shape:
+    told = [shape for use in uses for shape in _told_by(use)]
+    members: dict[str, list[Node]] = {}
+    for use in uses:
+        parent = use.parent
+        if parent and parent.type == "member_expression" and field(parent, "object") == use:
+            members.setdefault(text(field(parent, "property")), []).append(parent)
+    kinds = {_MEMBERS[member] for member in members if member in _MEMBERS}
+    told += [{"kind": kind, "item": _item(uses, label, depth)} for kind in sorted(kinds)]
+    if ANY in told:
+        return ANY  # it tests the type, and so expects several
+    known = [shape for shape in told if shape["kind"] != "literal"]
+    own = [member for member in members if member not in _OF_SEVERAL_KINDS]
+    if own and not known and depth < _DEEPEST:
+        listed = [[each, _shape(members[each], f"{label}.{each}", depth + 1), False] for each in own]
+        known = [{"kind": "object", "members": listed}]
+    if not known and _item(uses, label, depth) != UNKNOWN:
+        known = [{"kind": "array", "item": _item(uses, label, depth)}]
+    return union([*(known or [guess(label)]), *(shape for shape in told if shape["kind"] == "literal")])
+
+
+def _told_by(use: Node) -> Iterator[Shape]:
+    parent = use.parent
+    if parent is None:
+        return
+    sign = nodes.operator(parent)
+    if sign == "typeof" or (sign == "instanceof" and field(parent, "left") == use):
+        yield ANY
+    elif parent.type == "call_expression" and field(parent, "function") == use:
+        yield {"kind": "function"}
+    elif parent.type == "arguments" and code_in(parent)[0] == use:
+        callee = text(field(parent.parent, "function") or field(parent.parent, "constructor"))
+        if callee == "Array.isArray":
+            yield ANY
+        elif callee.startswith("Math."):
+            yield _NUMBER
+        elif callee in _TAKEN_BY:
+            yield _TAKEN_BY[callee]
+        elif callee.endswith((".test", ".exec")):
+            yield _STRING
+    elif sign.rstrip("=") in ("-", "*", "/", "%", "**", "++", "--", "<<", ">>", "&", "|"):
+        yield _NUMBER
+    elif parent.type == "binary_expression" and sign in (*nodes.COMPARISONS, "||", "??"):
+        yield from _told_by_the_other_side(use, parent, sign)
+    elif nodes.has_token(parent, "optional_chain") and field(parent, "object") == use:
+        yield UNDEFINED
+
+
+def _told_by_the_other_side(use: Node, parent: Node, sign: str) -> Iterator[Shape]:
+    left, right = code_in(parent)
+    if sign in ("||", "??") and use != left:
+        return
+    with suppress(ValueError):
+        shape = shape_of(nodes.literal(right if use == left else left))
+        if shape in (_NULL, UNDEFINED):
+            yield from [_NULL, UNDEFINED] if len(sign) == 2 else [shape]
+        elif shape["kind"] != "literal":
+            yield shape
+    if sign in ("||", "??"):
+        yield UNDEFINED
+
+
+def _item(uses: Sequence[Node], label: str, depth: int) -> Shape:
+    """Of a list, from what a loop or a callback does with each item."""
+    for use in uses if depth < _DEEPEST else ():
+        parent = use.parent
+        scope, variable = None, None
+        if parent and parent.type == "for_in_statement" and nodes.operator(parent) == "of":
+            scope, variable = parent, field(parent, "left")
+        elif parent and parent.parent and _MEMBERS.get(text(field(parent, "property"))) == "array":
+            scope = next(iter(nodes.arguments_of(parent.parent)), None)
+            listed = field(scope, "parameters")
+            position = int(text(field(parent, "property")).startswith("reduce"))
+            variable = next(iter(code_in(listed)[position:]), None) if listed else field(scope, "parameter")
+        if scope and variable and variable.type == "identifier" and variable != use:
+            shape = shape_from_use(text(variable), scope, f"{label}[0]", depth + 1)
+            if shape["kind"] != "guess":
+                return shape
+    return UNKNOWN
+
+
+def is_built_in_member(name: str) -> bool:
+    return name in _MEMBERS or name in _OF_SEVERAL_KINDS
