@@ -12,6 +12,7 @@ from fixhunt.project import Project
 Read = Callable[[str], bytes | None]
 
 NO_TEST = ""  # stands for code that ran outside any test, or under a runner that doesn't say
+SOME_TEST = "<some test>"  # stands for a test that the marks can't name, and which may be one that fails
 OUTSIDE_RUNNER = "<outside the test runner>"  # stands for another step of the command
 
 
@@ -54,6 +55,8 @@ class Reach:
     tests: Mapping[Fix, frozenset[str]] = field(default_factory=dict)  # that ran each fix; absent if unknown
     stale: Mapping[str, str] = field(default_factory=dict)  # a file with fixes, and what was loaded instead
     unrepeated: frozenset[str] = frozenset()  # tests that no other run got to, and that prove nothing
+    # Where this run is all the evidence: the tests that ran each part of a fix. Every part must have run.
+    parts: Mapping[Fix, Sequence[frozenset[str]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,10 +26,14 @@ class Grammar:
     parts: Callable[["Node"], Sequence["Node | bytes"]]
 
     def parse(self, source: bytes) -> "Node | None":
+        root = self.parse_in_part(source)
+        return None if root.has_error else root
+
+    def parse_in_part(self, source: bytes) -> "Node":
+        """What the grammar doesn't take is left in the tree as errors."""
         from tree_sitter import Parser
 
-        root = Parser(_load(self.name)).parse(source).root_node
-        return None if root.has_error else root
+        return Parser(_load(self.name)).parse(source).root_node
 
     def same_syntax_tree(self, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         candidates = sorted((fix for fix in fixes if _may_be_layout(fix, source)), key=lambda fix: fix.edits)

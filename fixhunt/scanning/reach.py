@@ -9,12 +9,12 @@ from fixhunt.domain.fix import Changes, Fix, fixes_by_file
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.domain.result import Coverage
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Language, Probe, Reach, Read
+from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, SOME_TEST, Language, Probe, Reach, Read
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.scanning.comparing import Comparer
 from fixhunt.trial.baseline import output_tail
 from fixhunt.trial.normalize import steady_id
-from fixhunt.trial.reference import Reference
+from fixhunt.trial.reference import GENERAL_DIFFERENCES, OUTPUT, Reference
 from fixhunt.trial.trials import Probed
 
 # No language's parser takes this.
@@ -84,6 +84,8 @@ class LoadCheck:
         elif reach.loaded and run.exit == 0 and "&&" not in self._trials.command:
             reference.may_have_steps = False
         reach = replace(reach, unrepeated=frozenset(reference.unknown_tests(run)))
+        if reach.parts:
+            return _as_far_as_usual(reach, run, reference)
         if _ran_as_usual(run, reference):
             return reach
         # It stopped early, so a fix that it never met may still be one that the tests run.
@@ -104,7 +106,9 @@ class LoadCheck:
     def _with_steady_ids(self, reach: Reach) -> Reach:
         steady = cache(partial(steady_id, project=str(self._trials.workspace.mount_at)))
         return replace(
-            reach, tests={fix: frozenset(map(steady, tests)) for fix, tests in reach.tests.items()}
+            reach,
+            tests={fix: frozenset(map(steady, tests)) for fix, tests in reach.tests.items()},
+            parts={fix: [frozenset(map(steady, part)) for part in own] for fix, own in reach.parts.items()},
         )
 
     def _broken_files(self) -> Changes:
@@ -119,6 +123,25 @@ def _ran_as_usual(probed: Observation, reference: Reference) -> bool:
     if passed:
         return probed.exit is not None and len(probed.outcomes) >= len(passed)
     return probed.exit == reference.observation.exit
+
+
+def _as_far_as_usual(reach: Reach, probed: Observation, reference: Reference) -> Reach:
+    """Only what the marks showed in tests that they did not upset. Of any other fix, nothing is known."""
+    # Marks may well change what a compiler prints.
+    upset = reference.differences(probed) - {OUTPUT}
+    if upset & GENERAL_DIFFERENCES:
+        return replace(reach, tests={}, parts={})
+    void = {*upset, NO_TEST, SOME_TEST} if upset else set()
+    if reference.flaky or reference.observation.failures:
+        void.add(SOME_TEST)
+
+    def is_known(part: frozenset[str]) -> bool:
+        return bool(part - void) if part else not upset
+
+    parts = {
+        fix: [part - void for part in own] for fix, own in reach.parts.items() if all(map(is_known, own))
+    }
+    return replace(reach, tests={fix: reach.tests[fix] for fix in parts}, parts=parts)
 
 
 def reached_by(reach: Reach, fix: Fix, tests: Collection[str]) -> bool:
@@ -147,4 +170,5 @@ def label(fix: Fix, layout_only: Collection[Fix], reach: Reach, set_aside: Colle
     if fix not in reach.tests:
         return Coverage.UNKNOWN
     # A test that fails anyway could not have objected.
-    return Coverage.EXERCISED if reach.tests[fix].difference(set_aside) else Coverage.NOT_EXERCISED
+    parts = reach.parts.get(fix) or [reach.tests[fix]]
+    return Coverage.EXERCISED if all(part.difference(set_aside) for part in parts) else Coverage.NOT_EXERCISED

@@ -62,7 +62,7 @@ def fix_at(file, start, end, text):
     return Fix((Site(file, 1, start, 1, "rule"),), (Edit(start, end, text),), start, end)
 
 
-def probe(trials, pattern):
+def probe(trials, pattern, language="javascript"):
     """What a probe learns, and the tests that ran each match of the pattern (None where it can't tell)."""
     read = trials.workspace.read
     names = {
@@ -70,7 +70,7 @@ def probe(trials, pattern):
         for file in trials.workspace.files
         for found in re.finditer(pattern.encode(), read(file))
     }
-    instrumented = language_named("javascript").probe(trials.workspace.files, read, list(names))
+    instrumented = language_named(language).probe(trials.workspace.files, read, list(names))
     probed = trials.probe(instrumented.changes, instrumented.env).result()
     reach = instrumented.read(probed.reports)
     return reach, {name: reach.tests.get(fix) for fix, name in names.items()}, probed.observation

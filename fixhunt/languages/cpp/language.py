@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from fixhunt.domain.fix import Fix
+from fixhunt.languages.cpp.probe import CppProbe
+from fixhunt.languages.cpp.syntax import GRAMMAR
 from fixhunt.languages.language import Language, Recipe, Situation
-from fixhunt.languages.trees import Grammar, plain_parts
-
-_GRAMMAR = Grammar("tree_sitter_cpp.language", partial(plain_parts, pragma=re.compile(rb"\\\s*$")))
 
 
 class Cpp(Language):
@@ -30,6 +28,7 @@ class Cpp(Language):
         "vcpkg.json",
     )
     runtime_command = "${CXX:-c++} --version"
+    probe = CppProbe
 
     def recipes(self, situation: Situation) -> Iterator[Recipe]:
         project = situation.project
@@ -44,7 +43,7 @@ class Cpp(Language):
             yield Recipe(f"make -B {target[1]}")
 
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
-        return _GRAMMAR.same_syntax_tree(source, fixes)
+        return GRAMMAR.same_syntax_tree(source, fixes)
 
 
 def _with_cmake(situation: Situation) -> Recipe:

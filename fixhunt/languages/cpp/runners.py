@@ -1,10 +1,10 @@
-"""Reading the lines that CTest, or else GoogleTest, prints for each test."""
+"""Reading the lines that CTest, or else GoogleTest, prints for each test, and letting marks report."""
 
 import re
 from collections.abc import Iterator
 
 from fixhunt.domain.observation import Outcome
-from fixhunt.languages.runners import Runners
+from fixhunt.languages.runners import Invocation, Runners
 
 _CTEST = re.compile(
     r"(?m)^ *\d+/\d+ Test +#\d+: (.{1,1000}?) "
@@ -23,4 +23,11 @@ def _read(stdout: str) -> Iterator[tuple[str, Outcome]]:
         yield name, _OUTCOMES[word]
 
 
-RUNNERS = Runners(read_stdout=_read)
+def _arm(invocation: Invocation, only: frozenset[str] | None) -> Invocation:
+    if "FIXHUNT_PROBING" not in invocation.env:
+        return invocation
+    with_header = invocation.prepending("CPATH", str(invocation.hooks["cpp"]), ":")
+    return with_header.setting(FIXHUNT_EXCHANGE=str(invocation.exchange))
+
+
+RUNNERS = Runners(arm=_arm, read_stdout=_read)

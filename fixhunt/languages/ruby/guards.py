@@ -20,7 +20,7 @@ from fixhunt.languages.guards import (
     outline_of_tree,
 )
 from fixhunt.languages.nodes import around, code, field, is_field, lines, text, tokens, walk
-from fixhunt.languages.ruby.language import GRAMMAR
+from fixhunt.languages.ruby.syntax import GRAMMAR
 
 _BODIES = ("program", "body_statement", "block_body", "then", "else", "begin", "do", "ensure")
 _CLAUSES = ("rescue", "else", "ensure")

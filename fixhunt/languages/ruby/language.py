@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from fixhunt.domain.fix import Fix
 from fixhunt.languages.language import Language, Recipe, Situation
-from fixhunt.languages.trees import Grammar, plain_parts, text_of
+from fixhunt.languages.ruby.probe import RubyProbe
+from fixhunt.languages.ruby.syntax import GRAMMAR
 from fixhunt.project import Project
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_MAGIC_COMMENT = re.compile(rb"(?i)^#!|(?:frozen.string.literal|coding|shareable.constant.value)\s*[:=]")
-_PLAIN_STRING = re.compile(rb"""(['"])([^'"\\#]*)\1""")
 # Gems go into the home folder, which set-up keeps, and where no linter or test looks for files.
 _INSTALL = 'bundle config set --global path "$HOME/.bundle/gems" && bundle install'
 
@@ -29,6 +24,7 @@ class Ruby(Language):
     )
     dependency_files = ("Gemfile", "Gemfile.lock", "gems.rb", "gems.locked", "*.gemspec", ".ruby-version")
     runtime_command = "ruby --version"
+    probe = RubyProbe
 
     def recipes(self, situation: Situation) -> Iterator[Recipe]:
         project = situation.project
@@ -55,14 +51,6 @@ def _test_command(project: Project) -> str | None:
             """ruby -Ilib -Itest -e 'Dir["test/**/{*_test,test_*}.rb"].sort.each { |f| require "./#{f}" }'"""
         )
     return None
-
-
-def _parts(node: "Node") -> Sequence["Node | bytes"]:
-    plain = _PLAIN_STRING.fullmatch(text_of(node)) if node.type == "string" else None
-    return [plain[2]] if plain else plain_parts(node, _MAGIC_COMMENT)
-
-
-GRAMMAR = Grammar("tree_sitter_ruby.language", _parts)
 
 
 LANGUAGE = Ruby()

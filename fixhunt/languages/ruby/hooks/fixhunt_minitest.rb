@@ -1,6 +1,8 @@
 # Makes Minitest report each test. Loaded into every Ruby process through RUBYOPT, since Minitest 6 looks
 # for no plug-ins. It waits for Minitest to be defined: requiring it here could pick another release than
 # the bundle's.
+require_relative "fixhunt_marks" if ENV["FIXHUNT_PROBING"] && ENV["FIXHUNT_EXCHANGE"]
+
 module Fixhunt
   module MinitestRun
     def run(*)
@@ -18,6 +20,10 @@ module Fixhunt
 
   def self.minitest_reporter
     reporter = Minitest::AbstractReporter.new
+    def reporter.prerecord(*)
+      Fixhunt.started
+    end
+
     def reporter.record(result)
       # A spec's tests are numbered in the order of their definition.
       id = "#{result.klass}::#{result.name.sub(/\Atest_\d{4}_/, "")}"

@@ -4,7 +4,12 @@ module Fixhunt
   RAISED = ENV["FIXHUNT_RAISED"] && File.open(File.join(ENV.fetch("FIXHUNT_EXCHANGE"), "raised.jsonl"), "ab").tap { |file| file.sync = true }
   WANTED = ENV.fetch("FIXHUNT_ONLY_LINES", "").dup.force_encoding("UTF-8").split("\n").map { |id| id.sub(/ #\d+\z/, "") }
 
+  def self.started
+    ::FixhuntMarks.started if defined?(::FixhuntMarks)
+  end
+
   def self.report(id, outcome)
+    ::FixhuntMarks.finished(id, outcome) if defined?(::FixhuntMarks)
     OUTCOMES.write("#{json([id, outcome])}\n")
   end
 

@@ -3,6 +3,11 @@ require_relative "fixhunt_report"
 
 module Fixhunt
   module RSpecReporter
+    def example_started(example)
+      Fixhunt.started
+      super
+    end
+
     def example_finished(example)
       status = example.execution_result.status
       Fixhunt.report(Fixhunt.example_id(example), status == :pending ? "skipped" : status.to_s)
