@@ -37,6 +37,10 @@ class Checker:
     package: Package | None = None
     extensions: tuple[str, ...] = ("",)  # of the files that it reads
     gives_up: tuple[int, ...] = ()  # the exit statuses with which it stops before it has checked everything
+    blocking: re.Pattern[str] = re.compile(r"(?!)")  # marks output after which it stops so, too
+    # A build may need the network or other programs, so fixes stay safe if it can't run, with a note.
+    is_build: bool = False
+    part_of: str = ""  # the command of an earlier checker that includes it; it runs only if that can't
     cache_variable: str = ""  # names a folder for its cache, which may trust a file's size and date
     about: str = ""  # the one file that it checks, if its errors name none
     launcher: str = ""  # what a person types before the command, to have the project's programs on PATH

@@ -6,7 +6,7 @@ import re
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import count
@@ -15,12 +15,13 @@ from pathlib import Path
 from fixhunt.changes.source import FixSet
 from fixhunt.domain.evidence import SeenBy
 from fixhunt.domain.finding import Kind
-from fixhunt.domain.fix import Changes, Fix
+from fixhunt.domain.fix import Changes, Fix, fixes_by_file
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.own_tools import Checker
 from fixhunt.languages.registry import own_tools_of
 from fixhunt.proof.lead import Lead
+from fixhunt.proof.pinning import Doubt
 from fixhunt.proof.remarks import LineMap, Remark, new_remarks
 from fixhunt.proof.runner import Runner
 from fixhunt.proof.toolbox import TIMEOUT_SECONDS, Toolbox, why_it_failed
@@ -45,25 +46,42 @@ class TypeChecks:
         self._cleared: Changes = {}
         self._runs: dict[tuple[str, bytes], Observation] = {}
         self._useless: set[str] = set()  # commands that don't work on the unmodified project
+        self._missed: list[Checker] = []  # those with no command that works
+        self._open: list[Lead] = []  # of the latest changes
         self._lock = threading.Lock()  # one run at a time has the cache
         self._cache: Path | None = None
         self._dates = count(_LONG_AGO)
 
     def leads(self, fixes: Collection[Fix], changes: Changes) -> list[Lead]:
+        leads = self._open = []
         if self._is_as_good_as_cleared(changes):
-            return []
-        leads = []
+            return leads
         for checker in self._tools.checkers(self._workspace.project, changes, self._workspace.read):
             is_concerned = any(file.endswith(checker.extensions) for file in changes)
-            if is_concerned and not self._useless.issuperset(checker.commands):
+            is_covered = checker.part_of and checker.part_of not in self._useless
+            if is_concerned and not is_covered and not self._useless.issuperset(checker.commands):
                 try:
                     leads += self._check(checker, fixes, changes)
                 except FixhuntError as error:
                     self._useless.update(checker.commands)
+                    self._missed.append(checker)
                     self._environment.record.note(f"No fix was checked with {checker.name}. {error.cause}")
         if not leads:
             self._cleared = changes
         return leads
+
+    def doubts(self, fixes: Collection[Fix]) -> Iterator[Doubt]:
+        """The fixes for which a check could not speak. Ask once no lead of `leads` can be followed further."""
+        for lead in self._open:
+            unsettled = tuple(fix for fix in lead.suspects if fix in fixes)
+            if unsettled:
+                yield Doubt(unsettled, "the project's own checks failed with it, though not every time")
+        for checker in (each for each in self._missed if not each.is_build):
+            read = [fix for fix in fixes if fix.file.endswith(checker.about or checker.extensions)]
+            for file, own in fixes_by_file(read).items():
+                source = self._workspace.read(file) or b""
+                layout = self._environment.language.same_syntax_tree(file, source, own)
+                yield Doubt(tuple(fix for fix in own if fix not in layout), f"{checker.name} could not run")
 
     def _is_as_good_as_cleared(self, changes: Changes) -> bool:
         """Whether no checker can tell these changes from the last that passed, as after formatting."""
@@ -79,7 +97,9 @@ class TypeChecks:
             if after.exit == 0:
                 return []  # which spares the run before
             before = self._run(checker, command, {})
-            stopped_early = before.exit is None or before.exit in checker.gives_up
+            stopped_early = before.exit in (None, *checker.gives_up) or checker.blocking.search(
+                _output(before)
+            )
             if before.exit == 0 or (checker.error.search(_output(before)) and not stopped_early):
                 return self._leads(checker, command, fixes, changes)
             self._useless.add(command)

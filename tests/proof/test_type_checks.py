@@ -120,7 +120,8 @@ def test_layout_needs_no_type_check(tmp_path):
     ("scripts", "expected"),
     [
         ({}, ["tsc --noEmit"]),
-        ({"build": "tsc", "test": "xo && ava && tsd"}, ["npm run build", "npm run build && tsd"]),
+        ({"build": "tsc", "test": "xo && ava && tsd"}, ["npm run build", "tsc", "npm run build && tsd"]),
+        ({"typecheck": "turbo run types"}, ["npm run typecheck"]),
         ({"build": "eslint . && tsup", "types": "tsc -p test"}, ["npm exec -c tsup", "tsc -p test"]),
         ({"build": "tsc --watch"}, ["tsc --noEmit"]),
     ],

@@ -1,7 +1,7 @@
 """Where a mark goes in C and C++, so that it runs only if a token does.
 
-The parser sees the source before the preprocessor does, and often misreads it. So marks go only into
-functions whose body it read without an error.
+The parser sees the source before the preprocessor does, and often misreads it. So marks go only to
+statements that it read without an error.
 """
 
 import re
@@ -10,6 +10,7 @@ from collections.abc import Collection
 from tree_sitter import Node
 
 from fixhunt.domain.fix import Edit
+from fixhunt.languages.cpp.syntax import GRAMMAR, readable
 from fixhunt.languages.language import Mark
 from fixhunt.languages.marking import COMES_ALONG, NEVER_RUNS, NUMBER, Marker
 from fixhunt.languages.nodes import around, field, is_field, parent_type, text, walk
@@ -36,12 +37,15 @@ _INCLUDES = re.compile(rb"(?:\s*#\s*include\b[^\n]*)+\s*")
 class CppMarker(Marker):
     branching = re.compile(rb"\b(?:if|else|for|while|case|default|catch)\b|&&|\|\||[?{#]")
 
-    def __init__(self, root: Node, source: bytes, macros: Collection[str]) -> None:
+    def __init__(self, source: bytes, macros: Collection[str]) -> None:
         """`macros` are the names of the project's own that take arguments."""
-        super().__init__(root, source)
+        parsed, self._unread = readable(source)
+        super().__init__(GRAMMAR.parse_in_part(parsed), source)
         self._macros = macros
 
     def marks_of_edit(self, edit: Edit, *, is_hunk: bool) -> set[Mark | None]:
+        if any(edit.start <= part.stop and part.start <= edit.end for part in self._unread):
+            return {None}
         if edit.start == edit.end and _INCLUDES.fullmatch(edit.text):
             return {COMES_ALONG}
         return super().marks_of_edit(edit, is_hunk=is_hunk)
@@ -57,6 +61,8 @@ class CppMarker(Marker):
             parent = node.parent
             if node.type.startswith("preproc_") or is_field(node, "default_value", parent.type):
                 return None
+            if node.has_error and node.type != "compound_statement":
+                return None
             if node.type == "compound_statement" or node.type in _LABELS:
                 return _entering(node)
             if node.type == "catch_clause":
@@ -65,7 +71,7 @@ class CppMarker(Marker):
                 return _before(node)
             mark = _where_it_may_be_skipped(node, parent)
             if mark:
-                return mark
+                return None if parent.has_error else mark
             node = parent
         body = function.child_by_field_name("body")
         return _entering(body) if body else None
@@ -77,7 +83,10 @@ class CppMarker(Marker):
 
     def _can_be_marked(self, node: Node, function: Node) -> bool:
         body = function.child_by_field_name("body")
-        if not body or body.type != "compound_statement" or body.has_error:
+        if not body or body.type != "compound_statement" or body.children[-1].is_missing:
+            return False
+        error = around(node, "ERROR")
+        if error and error.start_byte >= function.start_byte:
             return False
         if function.type == "function_definition" and not _takes_parameters(function):
             return False  # a class or a namespace behind a macro
@@ -126,9 +135,16 @@ def _report_in(node: Node) -> bytes:
 
 def _before(statement: Node) -> Mark | None:
     previous = statement.prev_named_sibling
-    if previous and previous.type == "preproc_call":
-        return None  # a pragma must stay next to its loop
+    while previous and previous.type == "comment":
+        previous = previous.prev_named_sibling
+    # A pragma must stay next to its loop, and so must a macro such as `FOREACH(item)`, which is misread.
+    if previous and (previous.type == "preproc_call" or _ends_astray(previous)):
+        return None
     return Mark(statement.start_byte, _report_in(statement) + b";")
+
+
+def _ends_astray(node: Node) -> bool:
+    return node.has_error and not text(node).endswith((";", "}"))
 
 
 def _entering(block: Node) -> Mark | None:

@@ -10,7 +10,6 @@ from functools import partial
 
 from fixhunt.domain.fix import Fix
 from fixhunt.languages.cpp.marks import CppMarker
-from fixhunt.languages.cpp.syntax import GRAMMAR
 from fixhunt.languages.language import SOME_TEST, Reach, Read
 from fixhunt.languages.marking import PROBING, MarkedFiles
 
@@ -19,10 +18,6 @@ _HEADER = b"#include <fixhunt_marks.h>\n#line 1\n"
 _SOURCE = re.compile(r"(?i)\.(?:[ch](?:pp|xx|\+\+)?|cc|hh|inl|[it]pp)$")
 _MACRO = re.compile(rb"(?m)^[ \t]*#[ \t]*define[ \t]+(\w+)\(")
 _MODULE = re.compile(rb"(?m)^(?:export\s+)?module\b[\w\s.:]*;")  # nothing may precede it
-# As in `class LIB_API Name {`, which the parser takes for a function.
-_EXPORT_MACRO = re.compile(
-    rb"\b((?:class|struct)\s+)([A-Z_][A-Z\d_]+(?:\([^()\n]*\))?)(?=\s+(?!final\b)\w+\s*(?:final\s*)?[:{])"
-)
 _REPORT = re.compile(r"mark-(\d+)")
 
 
@@ -45,7 +40,4 @@ class CppProbe:
 
 
 def _marker_for(macros: Collection[str], source: bytes) -> CppMarker | None:
-    if _MODULE.search(source):
-        return None
-    readable = _EXPORT_MACRO.sub(lambda found: found[1] + b" " * len(found[2]), source)
-    return CppMarker(GRAMMAR.parse_in_part(readable), source, macros)
+    return None if _MODULE.search(source) else CppMarker(source, macros)

@@ -19,12 +19,16 @@ _SOURCES = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx")
 _ERROR = re.compile(
     r"(?m)^(?P<file>[^:\n]+?)[(:](?P<line>\d+)[,:]\d+(?:\):| -) error (?P<code>TS\d+): (?P<message>.*)"
 )
+# After an error in its options or in any file's syntax, tsc checks no types.
+_BLOCKING = re.compile(
+    r"(?m)^error TS|\.json[(:][\d,:]+(?:\):| -) error TS(?!502[345])|\berror TS(?:100[235]|1109|1128|1161):"
+)
 _COMPILER = re.compile(r"(?:(?:vue-)?tsc|tsgo)(?: |$)")
 # These check the declarations that the package ships, which its build may write.
 _TYPE_TESTS = re.compile(r"(?:tsd|tstyche|check-dts|svelte-check|flow check)(?: |$)")
 _CHECKING_SCRIPT = re.compile(r"test|type|check|lint|tsc")
 _ENDLESS = re.compile(r" (?:--watch|-w)\b")
-_MAX_TYPE_CHECKS = 4
+_TYPE_SCRIPT = re.compile(r"type-?check|check[-:]types?|(?:test|lint):(?:types?|tsc)")
 
 
 def _checkers(project: Project, changes: Changes, read: Read) -> list[Checker]:
@@ -36,24 +40,35 @@ def _checkers(project: Project, changes: Changes, read: Read) -> list[Checker]:
     found = []
     if build:
         package = _TYPESCRIPT if compiled else None
-        found.append(Checker(name="the project's build", commands=(build,), error=_ERROR, package=package))
+        checker = Checker(
+            name="the project's build",
+            commands=(build,),
+            error=_ERROR,
+            blocking=_BLOCKING,
+            package=package,
+            is_build=True,
+        )
+        found.append(checker)
     # A build that had to be taken apart has lost its checks.
     is_whole = build == manager.run_script("build")
-    checks = [command for command in _type_checks(scripts) if not (is_whole and command in in_build)]
-    if project.find("tsconfig.json") and not compiled and not any(map(_COMPILER.match, checks)):
+    checks = _type_checks(scripts, manager)
+    if project.find("tsconfig.json") and all(map(_TYPE_TESTS.match, checks)):
         has_parts = '"references"' in project.text("tsconfig.json")
         checks.append("tsc --build --force" if has_parts else "tsc --noEmit")
-    for command in checks[:_MAX_TYPE_CHECKS]:
+    for command in checks:
         program = command.split()[0]
+        is_script = not (_COMPILER.match(command) or _TYPE_TESTS.match(command))
         # Built files that lie in the checkout are those of the unfixed code.
         after_build = [f"{build} && {command}"] if build and _TYPE_TESTS.match(command) else []
         checker = Checker(
-            name=f"the project's own {program}",
+            name=f"the project's own {'type check' if is_script else program}",
             commands=(*after_build, command),
             error=_ERROR,
+            blocking=_BLOCKING,
             package=_TYPESCRIPT if program == "tsc" else None,
             extensions=(*_SOURCES, ".json", ".vue", ".svelte"),
-            launcher="npm exec -c",
+            part_of=build if is_whole and command in in_build else "",
+            launcher="" if is_script else "npm exec -c",
         )
         found.append(checker)
     return found
@@ -72,11 +87,16 @@ def _build_command(scripts: Mapping[str, str], manager: Manager) -> str:
     )
 
 
-def _type_checks(scripts: Mapping[str, str]) -> list[str]:
+def _type_checks(scripts: Mapping[str, str], manager: Manager) -> list[str]:
     """The steps that check types, which a detected test command leaves out."""
     names = [name for name in scripts if _CHECKING_SCRIPT.search(name) or name == "build"]
     commands = dict.fromkeys(command for name in names for command in _commands(scripts, name, set()))
-    checks = (command for command in commands if _COMPILER.match(command) or _TYPE_TESTS.match(command))
+    checks = [command for command in commands if _COMPILER.match(command) or _TYPE_TESTS.match(command)]
+    # Such a script may start its checks in another way, as in each package of a workspace.
+    for name in filter(_TYPE_SCRIPT.fullmatch, scripts):
+        own = list(_commands(scripts, name, set()))
+        if set(own).isdisjoint(checks) and not any(map(_ENDLESS.search, own)):
+            checks.append(manager.run_script(name))
     return [command for command in checks if not _ENDLESS.search(command)]
 
 

@@ -51,7 +51,8 @@ def _configured_checkers(project: Project) -> Iterator[Checker]:
     if calls or has_text(project, r"\[(?:tool\.)?mypy\]", *_MYPY_FILES) or "mirrors-mypy" in tasks:
         # Without a target, mypy takes those of its configuration, or stops at once.
         packages = [file.parent.name for file in project.glob("*/__init__.py")]
-        guesses = [["."], ["src"] if project.find("src") else packages]
+        modules = [file.name for file in project.glob("*.py") if file.name != "setup.py"]
+        guesses = [["."], ["src"] if project.find("src") else packages, modules]
         ways = [*calls, [], *guesses]
         yield _mypy("the project's own mypy", *(shlex.join(["mypy", "--no-pretty", *way]) for way in ways))
     calls = _calls("pyright", tasks, project)

@@ -46,6 +46,7 @@ done:
 C = COMMON + "int main(void) { return branches(1); }\n"
 CPP = f"""{COMMON}
 #define LIB_API
+#define NEVER(n) if (n < 0)
 constexpr int square(int n) {{ return n * n + (int)sizeof "no17"; }}
 static_assert(square(2) == 9, "no18");
 template <class T> T unused(T no19) {{ return no19; }}
@@ -60,6 +61,14 @@ class LIB_API Shape {{
 int main() {{
   auto never = [] {{ return size("no22"); }};
   (void)never;
+  NEVER(1) size("unknown7");
+  NEVER(2) {{ size("no24"); }}
+  size("a long \\
+line, yes10"
+#ifdef NEVER_DEFINED
+       "unknown8"
+#endif
+  );
   try {{ Shape().scaled(2); }} catch (int) {{ size("no23"); }}
   return branches(1);
 }}
