@@ -71,7 +71,7 @@ class TypeChecks:
         return leads
 
     def doubts(self, fixes: Collection[Fix]) -> Iterator[Doubt]:
-        """The fixes for which a check could not speak. Ask once no lead of `leads` can be followed further."""
+        """The fixes for which a check could not speak. Ask once no lead can be followed further."""
         for lead in self._open:
             unsettled = tuple(fix for fix in lead.suspects if fix in fixes)
             if unsettled:

@@ -31,6 +31,7 @@ _CONSTANT = (
 )
 _CONSTANT_START = re.compile(r"(?:\w+\s+)*(?:static|constexpr|constinit)\b")
 _MACRO_NAME = re.compile(r"_*[A-Z][A-Z\d_]+|assert")
+_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?![ \t]*include)(?:.*\\\r?\n)*.*")
 _INCLUDES = re.compile(rb"(?:\s*#\s*include\b[^\n]*)+\s*")
 
 
@@ -42,6 +43,7 @@ class CppMarker(Marker):
         parsed, self._unread = readable(source)
         super().__init__(GRAMMAR.parse_in_part(parsed), source)
         self._macros = macros
+        self._in_directives = {at for found in _DIRECTIVE.finditer(source) for at in range(*found.span())}
 
     def marks_of_edit(self, edit: Edit, *, is_hunk: bool) -> set[Mark | None]:
         if any(edit.start <= part.stop and part.start <= edit.end for part in self._unread):
@@ -51,6 +53,8 @@ class CppMarker(Marker):
         return super().marks_of_edit(edit, is_hunk=is_hunk)
 
     def mark_of(self, token: Node) -> Mark | None:
+        if token.start_byte in self._in_directives:
+            return None
         function = around(token, *_FUNCTIONS, *_TYPES)
         if not function or function.type in _TYPES:
             return _outside_functions(token)
@@ -101,8 +105,8 @@ class CppMarker(Marker):
 
 
 def _outside_functions(token: Node) -> Mark | None:
-    """A declaration never runs. Of a macro or an initial value, no mark can tell."""
-    if around(token, "ERROR", "preproc_def", "preproc_function_def", "optional_parameter_declaration"):
+    """A declaration never runs. Of an initial value or a default, no mark can tell."""
+    if around(token, "ERROR", "optional_parameter_declaration"):
         return None
     declaration = around(token, "declaration", "field_declaration")
     if not declaration:

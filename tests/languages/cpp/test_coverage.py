@@ -30,7 +30,7 @@ int branches(int n) {
     case 2: size("yes6"); break;
     default: size("no14");
   }
-#ifdef NEVER_DEFINED
+#if defined(NEVER_DEFINED) && unknown9
   size("no15");
 #else
   size("yes7");
