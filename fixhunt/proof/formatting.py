@@ -39,8 +39,9 @@ class Formatting:
         if not (own and self._is_used):
             return texts
         unknown = {file: text for file, text in own.items() if (file, text) not in self._tidied}
-        tidied = self._changed_lines_formatted(unknown)
-        self._tidied |= {(file, text): tidied.get(file, text) for file, text in unknown.items()}
+        tidied = {**unknown, **self._changed_lines_formatted(unknown)}
+        for file, text in unknown.items():
+            self._tidied[file, text] = _with_newlines_of(self._original(file), tidied[file])
         return {**texts, **{file: self._tidied[file, text] for file, text in own.items()}}
 
     @cached_property
@@ -97,6 +98,12 @@ class Formatting:
 def _lines(text: bytes) -> list[bytes]:
     """Without a BOM and with plain newlines, which are the file's own business."""
     return text.removeprefix(_BOM).replace(b"\r\n", b"\n").splitlines(keepends=True)
+
+
+def _with_newlines_of(original: bytes, text: bytes) -> bytes:
+    """A linter may write plain newlines into a file that has only CRLF."""
+    had_only_crlf = 0 < original.count(b"\r\n") == original.count(b"\n")
+    return re.sub(rb"\r?\n", b"\r\n", text) if had_only_crlf and b"\r\n" in text else text
 
 
 def _slots(lines: range) -> range:

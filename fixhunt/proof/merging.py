@@ -69,7 +69,7 @@ class Merging:
 
     @cached_property
     def _specs(self) -> list[ToolSpec]:
-        """The linters that the project uses, less those that would compile it again and again."""
+        """The linters that the project uses."""
         project = self._workspace.project
         hooks = "".join(map(project.text, project.glob(".pre-commit-config.y*ml", upwards=True)))
 
@@ -79,7 +79,7 @@ class Merging:
             return bool(is_hook) or any(map(spec.is_configured, folders))
 
         specs = [spec for spec in self._toolbox.specs if spec.language == self._environment.language.name]
-        return [spec for spec in specs if not spec.lint.compiles and is_used(spec)]
+        return [spec for spec in specs if is_used(spec)]
 
     @cached_property
     def _linters(self) -> list[Linter]:

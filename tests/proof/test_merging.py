@@ -40,6 +40,7 @@ TIDIED = {
         BOM + b"a = 'x'\r\nb = (1,2,)\r\n",
         BOM + b"a = 'x'\r\nb = (\r\n    1,\r\n    2,\r\n)\r\n",
     ),
+    "mixed newlines": (b"a = 1\r\n", b"a = 1\nb = 2\r\n", b"a = 1\r\nb = 2\r\n"),
     "indentation": (b"if a:\n  b\n  c\n", b"if a:\n  b\n  d\n", b"if a:\n  b\n  d\n"),
     "imports": (
         b"import os\nimport sys\n",

@@ -6,7 +6,11 @@ from fixhunt.domain.evidence import SeenBy
 from fixhunt.domain.finding import Kind
 from fixhunt.languages.registry import own_tools_of
 from fixhunt.project import Project
+from fixhunt.proof.pinning import Doubt
+from fixhunt.proof.runner import Runner
+from fixhunt.proof.type_checks import TypeChecks
 from tests.projects import blamed, commit, scan_folder, write
+from tests.proof.test_merging import opened
 
 SHAPES = """
 from typing import List
@@ -90,6 +94,25 @@ def test_a_build_that_never_worked_is_noted(tmp_path):
     assert not result.findings
     [note] = [note for note in result.notes if "the project's build" in note]
     assert "missing-bundler: not found" in note
+
+
+@pytest.mark.parametrize(
+    ("files", "after", "name"),
+    [
+        ({"mypy.ini": "[mypy]\nplugins = missing\n", "a.py": "a = 1\n#\nb = 1\n"},
+         {"a.py": b"a = 2\n#\nb = (1)\n"}, "mypy"),
+        # This stands for tsc, which prints such an error and then checks no types.
+        ({"package.json": json.dumps({"scripts": {"typecheck": "cat said; false"}}), "a.ts": "f(1)\n",
+          "said": "tsconfig.json(2,3): error TS5107: An option is gone.\n"},
+         {"a.ts": b"f(2)\n"}, "type check"),
+    ],
+)  # fmt: skip
+def test_a_type_checker_that_cannot_run_leaves_all_but_layout_in_doubt(tmp_path, files, after, name):
+    with opened(tmp_path, files, after) as (_, fix_set):
+        checks = TypeChecks(Runner(fix_set.environment, 1), fix_set)
+        assert checks.leads(fix_set.fixes, after) == []
+        [doubt] = checks.doubts(fix_set.fixes)
+    assert doubt == Doubt((fix_set.fixes[0],), f"the project's own {name} could not run")
 
 
 def commands(folder, language, files, changes):
