@@ -173,6 +173,7 @@ class Ladder:
                     break
                 self._progress.stage("Finding a witness for each difference")
                 yield from self._follow(leads, remaining, partial(_give_up, step, given_up))
+        yield from self._type_checks.doubts(remaining)
 
     def _follow(
         self, leads: Sequence[Lead], remaining: dict[Fix, None], give_up: Callable[[str], None]

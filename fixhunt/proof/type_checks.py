@@ -103,8 +103,12 @@ class TypeChecks:
             if before.exit == 0 or (checker.error.search(_output(before)) and not stopped_early):
                 return self._leads(checker, command, fixes, changes)
             self._useless.add(command)
-        cause = why_it_failed(self._run(checker, checker.commands[0], {}))
-        raise FixhuntError(f"`{checker.commands[0]}` does not work on the unmodified project: {cause}.")
+        # A guess at the arguments may fail for want of a target, which says less than an error does.
+        runs = {command: self._run(checker, command, {}) for command in checker.commands}
+        telling = max(runs, key=lambda command: bool(checker.error.search(_output(runs[command]))))
+        raise FixhuntError(
+            f"`{telling}` does not work on the unmodified project: {why_it_failed(runs[telling])}."
+        )
 
     def _leads(self, checker: Checker, command: str, fixes: Collection[Fix], changes: Changes) -> list[Lead]:
         run, read = partial(self._run, checker, command), self._workspace.read

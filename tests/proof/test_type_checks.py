@@ -6,11 +6,7 @@ from fixhunt.domain.evidence import SeenBy
 from fixhunt.domain.finding import Kind
 from fixhunt.languages.registry import own_tools_of
 from fixhunt.project import Project
-from fixhunt.proof.pinning import Doubt
-from fixhunt.proof.runner import Runner
-from fixhunt.proof.type_checks import TypeChecks
 from tests.projects import blamed, commit, scan_folder, write
-from tests.proof.test_merging import opened
 
 SHAPES = """
 from typing import List
@@ -96,23 +92,30 @@ def test_a_build_that_never_worked_is_noted(tmp_path):
     assert "missing-bundler: not found" in note
 
 
+def test_a_type_checker_that_cannot_run_leaves_all_but_layout_unproven(tmp_path):
+    commit(write(tmp_path, {"mypy.ini": "[mypy]\nplugins = missing\n", "a.py": "a = 1\n#\nb = 1\n"}))
+    write(tmp_path, {"a.py": "a = 0 + 1\n#\nb = (1)\n"})
+    result = scan_folder(tmp_path, "python a.py", base="HEAD")
+    assert [(each.site.line, each.reason) for each in result.unproven_sites] == [
+        (1, "the project's own mypy could not run")
+    ]
+    assert [each.site.line for each in result.safe_sites] == [3]
+    assert any('Error importing plugin "missing"' in note for note in result.notes)
+
+
 @pytest.mark.parametrize(
-    ("files", "after", "name"),
+    ("line", "is_blocking"),
     [
-        ({"mypy.ini": "[mypy]\nplugins = missing\n", "a.py": "a = 1\n#\nb = 1\n"},
-         {"a.py": b"a = 2\n#\nb = (1)\n"}, "mypy"),
-        # This stands for tsc, which prints such an error and then checks no types.
-        ({"package.json": json.dumps({"scripts": {"typecheck": "cat said; false"}}), "a.ts": "f(1)\n",
-          "said": "tsconfig.json(2,3): error TS5107: An option is gone.\n"},
-         {"a.ts": b"f(2)\n"}, "type check"),
+        ("tsconfig.json(2,3): error TS5107: Option 'target=ES5' is deprecated.", True),
+        ("error TS2688: Cannot find type definition file for 'node'.", True),
+        ("node_modules/a/index.d.ts(1,9): error TS1005: ';' expected.", True),
+        ("src/a.ts(1,7): error TS2322: Type 'string' is not assignable to type 'number'.", False),
     ],
-)  # fmt: skip
-def test_a_type_checker_that_cannot_run_leaves_all_but_layout_in_doubt(tmp_path, files, after, name):
-    with opened(tmp_path, files, after) as (_, fix_set):
-        checks = TypeChecks(Runner(fix_set.environment, 1), fix_set)
-        assert checks.leads(fix_set.fixes, after) == []
-        [doubt] = checks.doubts(fix_set.fixes)
-    assert doubt == Doubt((fix_set.fixes[0],), f"the project's own {name} could not run")
+)
+def test_some_errors_keep_tsc_from_checking_types(tmp_path, line, is_blocking):
+    project = Project.at(write(tmp_path, {"tsconfig.json": "{}"}))
+    [checker] = own_tools_of("javascript").checkers(project, {"a.ts": b""}, lambda file: b"")
+    assert bool(checker.blocking.search(line)) == is_blocking
 
 
 def commands(folder, language, files, changes):
