@@ -43,7 +43,7 @@ class Publisher:
                 self.search.withheld.update(ruling.fixes)
 
     def publish(self) -> None:
-        """Settle the fixes of the safe patch: exactly they have then been through the tests and the ladder."""
+        """Settle the safe patch. Exactly its fixes have then been through the tests and the ladder."""
         if self.merging:
             self.search.tidy = self.merging.tidy
         candidates = self._chosen(self.coverage)
