@@ -19,6 +19,9 @@ from fixhunt.domain.fix import Changes, Fix
 if TYPE_CHECKING:
     from fixhunt.languages.language import Probe
 
+# Such a change is known to do something else where it stands. Equal results only mean that this went unseen.
+COMPUTES_OTHERWISE = "it changes a number or an operator, and no call showed what that leads to"
+
 
 class Alters(StrEnum):
     """What a fix alters, which decides how much evidence it needs."""

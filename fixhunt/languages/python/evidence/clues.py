@@ -66,7 +66,8 @@ class Clues:
         for subject, function in modules.functions.items():
             if counts[function.name] == 1 and function.name not in _COMMON_METHODS:
                 calls = sites.get(function.name, ())
-                self.seeds[subject] = [_seed(call, parameters.get(subject, [])) for call in calls]
+                seeds = (_seed(call, parameters.get(subject, [])) for call in calls)
+                self.seeds.setdefault(subject, []).extend(seeds)
 
     def _read(self, file: str, tree: ast.Module) -> dict[str, list[str]]:
         parameters = {}
@@ -77,6 +78,10 @@ class Clues:
                 names = [each.arg for each in (*node.args.posonlyargs, *node.args.args)]
                 parameters[subject] = names[1:] if names[:1] in (["self"], ["cls"]) else names
                 self.constants[subject] = list(constants_in(node))
+                # In a function's own doctests, its name means no other.
+                examples = _calls_with_literals(node.body[0]) if is_text(node.body[0]) else ()
+                own = (call for call in examples if dotted(call).rpartition(".")[2] == node.name)
+                self.seeds[subject] = [_seed(call, parameters[subject]) for call in own]
                 self.topics[subject] = topics_in(" ".join(_uses(node)))
                 if guesses := _guesses(node):
                     self.guesses[subject] = guesses
@@ -124,7 +129,7 @@ def constants_in(node: ast.AST) -> Iterator[object]:
                 yield -number
 
 
-def _calls_with_literals(tree: ast.Module) -> Iterator[ast.Call]:
+def _calls_with_literals(tree: ast.AST) -> Iterator[ast.Call]:
     """Also those in doctests, but none that a test expects to raise."""
     pending: list[ast.AST] = [tree]
     while pending:

@@ -13,6 +13,7 @@ from fixhunt.languages.python.marks import FUNCTIONS, blocks_of, is_text, option
 Parents = tuple[ast.stmt, ...]
 _BLOCK_FIELDS = ("body", "orelse", "finalbody")
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_BY_VALUE = (*_ORDERINGS, ast.Eq, ast.NotEq)
 
 
 class Part(Enum):
@@ -182,6 +183,21 @@ def boundary(difference: Difference) -> ast.Compare | None:
             if is_same_order and isinstance(op, _ORDERINGS) and isinstance(other, _ORDERINGS):
                 return old
     return None
+
+
+def computes_otherwise(difference: Difference) -> bool:
+    """Whether a number or an operator gives way to another, with all else left as it is."""
+    match difference.old, difference.new:
+        case ast.Constant(value=int() | float() as old), ast.Constant(value=int() | float() as new):
+            return old != new
+        case ast.BoolOp(values=old_operands), ast.BoolOp(values=new_operands):
+            return list(map(dump, old_operands)) == list(map(dump, new_operands))
+        case ast.Compare(left=a, ops=[op], comparators=[b]), ast.Compare(
+            left=c, ops=[other], comparators=[d]
+        ):
+            is_by_value = isinstance(op, _BY_VALUE) and isinstance(other, _BY_VALUE)
+            return is_by_value and (dump(a), dump(b)) == (dump(c), dump(d))
+    return False
 
 
 def _markable(path: Sequence[ast.AST]) -> Sequence[ast.AST]:

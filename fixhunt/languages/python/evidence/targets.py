@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from fixhunt.domain.fix import Fix
-from fixhunt.languages.examiner import Alters, Target
+from fixhunt.languages.examiner import COMPUTES_OTHERWISE, Alters, Target
 from fixhunt.languages.python.evidence import differences as diff
 from fixhunt.languages.python.evidence.differences import Difference, Part
 from fixhunt.languages.python.evidence.instrument import Marks
@@ -144,6 +144,8 @@ class FileTargets:
         )
         if self._is_test or is_added:
             return  # a test takes one path, and nothing else calls it
+        if diff.computes_otherwise(difference):
+            altered.obstacle = altered.obstacle or COMPUTES_OTHERWISE
         if difference.part is Part.HEADER and isinstance(statement, FUNCTIONS):
             self._require(altered, (*parents, statement), marks.entering(statement.body))
         for clause in difference.path:

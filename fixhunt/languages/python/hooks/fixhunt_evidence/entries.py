@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from .literals import Literals, distinct, in_turn
 from .outcomes import is_in_project
-from .pools import ANYTHING, FUNCTIONS, Pools, rows
-from .programs import UNEVIDENCED, Call, argument_list, reference
+from .pools import ANYTHING, Pools, rows
+from .programs import FUNCTIONS, UNEVIDENCED, Call, argument_list, reference
 
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 _NO_STEPS = {

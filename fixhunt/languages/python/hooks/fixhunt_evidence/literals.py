@@ -66,6 +66,11 @@ class Literals:
         return value
 
     def _varied_text(self, text: str, random: Random) -> str:
+        known = sorted((word for word in self.words if word and word in text), key=len)
+        if known and random.random() < 0.3:
+            return text.replace(
+                random.choice([known[-1], random.choice(known)]), random.choice(self.words), 1
+            )
         parts = re.findall(r"[^\W\d]+|\d+|.", text, re.DOTALL) or [""]
         index = random.randrange(len(parts))
         part, other = parts[index], random.choice(random.choice([self.words or self.texts, self.texts]))

@@ -10,12 +10,11 @@ import typing
 from typing import Any, Callable, Sequence
 
 from .literals import Literals, distinct, in_turn
-from .programs import reference
+from .programs import FUNCTIONS, reference
 from .snapshots import collection
 
 ANYTHING = ["1", "'a'", "0", "2", "''", "[1, 2]", "None", "(1, 2)", "{'a': 1}", "[]", "-1", "1.5", "True"]
 ANYTHING += ["(1,)"]
-FUNCTIONS = ["lambda *args, **named: args", "lambda *args, **named: args[0]", "lambda *args, **named: None"]
 _DATE, _IO = reference("datetime", "") + ".", reference("io", "") + "."
 _DAYS = ["2020, 1, 2", "2020, 2, 29", "1999, 12, 31", "2021, 1, 3"]
 _STANDARD = {
@@ -105,6 +104,8 @@ class Pools:
 
     def like(self, sources: list[str]) -> list[str]:
         """More values of the types that these examples have."""
+        if FUNCTIONS[0] in sources:
+            return FUNCTIONS
         hints = []
         for source in sources:
             try:

@@ -12,6 +12,7 @@ from inspect import Parameter
 from typing import Mapping, NamedTuple, Sequence
 
 UNEVIDENCED = "\1"
+FUNCTIONS = [f"lambda *args, **named: {result}" for result in ("args", "args[0]", "None", "1", "args[-1]")]
 _REFERENCE = re.compile("\0([^:\0]*):([^.\0]*)([^\0]*)\0")
 _IMMUTABLE = re.compile(r"""None|True|False|[-\d.e]+|b?'[^']*'|b?"[^"]*"|lambda .*|float\(.*|\(\)""")
 _TAKEN = {"show", "shown", "result", "instance", "error", "os", "re", "sys", "time", "itertools", "asyncio"}
@@ -61,6 +62,7 @@ class Trial(NamedTuple):
     instance: str = ""
     history: tuple[Call, ...] = ()  # calls on the instance that come first
     then: tuple[Call, ...] = ()  # calls of the function that it returns, and so on
+    helpers: tuple[str, ...] = ()  # functions that hang on the last of those, as `cache_info` does
     is_repeated: bool = False
     has_files: bool = False  # it runs in a scratch folder
 
@@ -101,6 +103,7 @@ def program(trial: Trial) -> str:
     lines += [f"result = {call.text()}" for call in earlier]
     use = _USES.get("statement" if last.manner == "setter" else last.manner, _USES["plain"])
     lines += [use.format(last.text())] * (2 if trial.is_repeated else 1)
+    lines += [f"show(result.{name}())" for name in trial.helpers * 2]
     lines += [f"show({name})" for name in [*variables, *(["instance"] if trial.instance else [])]]
     return with_imports("\n".join(lines + ([_LISTING] if trial.has_files else [])))
 

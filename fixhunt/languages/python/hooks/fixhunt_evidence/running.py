@@ -17,6 +17,7 @@ import time
 import warnings
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
+from time import monotonic
 from typing import Any, NamedTuple
 
 from . import marks, shown
@@ -26,6 +27,7 @@ from .outcomes import digest, is_in_project, is_on_purpose, steady
 CASE_SECONDS, IMPORT_SECONDS = 2, 30
 # Lines that make a witness as steady as the case was.
 _FROZEN_CLOCK = "import time; time.time = lambda: 1700000000.0\n"
+_FROZEN_TIMER = "import time; time.monotonic = time.perf_counter = lambda: 1000.0\n"
 _SEEDED = "import random; random.seed(0)\n"
 
 
@@ -62,7 +64,7 @@ class Runner:
         self.guard = Guard()
         self.hit: set[int] = set()
         self.first_shown: list[Any] = []
-        self._reads_clock = False
+        self._needs: set[str] = set()  # of the lines that make a witness steady
         self._slept = 0.0
         self._cache = tempfile.mkdtemp(prefix="code-")
         vars(shown).update(OWN=tuple(packages))
@@ -78,8 +80,15 @@ class Runner:
             return value
 
         def now() -> float:
-            self._reads_clock = self._reads_clock or "logging" not in sys._getframe(1).f_code.co_filename
+            if "logging" not in sys._getframe(1).f_code.co_filename:
+                self._needs.add(_FROZEN_CLOCK)
             return 1700000000.0
+
+        def elapsed() -> float:
+            if not is_in_project(sys._getframe(1).f_code.co_filename, self.root):
+                return monotonic()  # a library that waits needs it to go on
+            self._needs.add(_FROZEN_TIMER)
+            return 1000.0
 
         def sleep(seconds: float) -> None:
             self._slept += seconds
@@ -90,7 +99,7 @@ class Runner:
             print("logged", record.levelname, record.getMessage())
 
         vars(builtins).update(_fixhunt_pass_=passing)
-        vars(time).update(time=now, sleep=sleep)
+        vars(time).update(time=now, monotonic=elapsed, perf_counter=elapsed, sleep=sleep)
         logging.Logger.handle = log  # type: ignore[assignment]
         logging.root.setLevel(0)
         warnings.showwarning = lambda message, kind, *_: print("warned", kind.__name__, message)
@@ -135,7 +144,8 @@ class Runner:
         out, err = _Output(guard), _Output(guard, "\nstderr ")
         self.hit.clear()
         self.first_shown.clear()
-        self._reads_clock, self._slept, guard.refused = False, 0, ""
+        self._needs.clear()
+        self._slept, guard.refused = 0, ""
         random.seed(0)
         obstacle, has_raised = "", False
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), out, err
@@ -161,7 +171,7 @@ class Runner:
         signal.setitimer(signal.ITIMER_REAL, 0)
         sys.stdin, sys.stdout, sys.stderr = streams
         self._clean_up()
-        needs = [_FROZEN_CLOCK] * self._reads_clock + [_SEEDED] * (random.random() != _FIRST_RANDOM)
+        needs = sorted(self._needs) + [_SEEDED] * (random.random() != _FIRST_RANDOM)
         outcome = guard.refused or steady(out.text() + err.text(), self.root).replace(guard.folder, "/tmp")
         code = "".join(line for line in needs if line not in code) + code
         return Result(code, outcome, sorted(self.hit), guard.refused or obstacle, has_raised)

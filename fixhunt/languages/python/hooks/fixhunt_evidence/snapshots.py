@@ -7,11 +7,11 @@ from collections import deque
 from contextlib import suppress
 from enum import Enum
 from itertools import islice
-from types import MemberDescriptorType
+from types import FunctionType, MemberDescriptorType
 from typing import Any, Iterable
 
 from .outcomes import is_in_project
-from .programs import reference
+from .programs import FUNCTIONS, reference
 
 _SCALARS = (type(None), bool, int, float, complex, str, bytes, bytearray, range)
 # Their repr is the standard library's own, and is source once the class is imported.
@@ -129,6 +129,11 @@ class Snapshots:
         if issubclass(kind, type) and value.__module__ == "builtins" and value is not type(None):
             return str(value.__name__)
         if issubclass(kind, type) and self._is_own(value):
+            return reference(value.__module__, value.__qualname__)
+        if kind is FunctionType and value.__code__.co_filename in self.test_files:
+            self.is_exact = False  # all that it tells is that any function will do
+            return FUNCTIONS[0]
+        if kind is FunctionType and value.__qualname__.isidentifier() and value.__module__ != "__main__":
             return reference(value.__module__, value.__qualname__)
         if not self._is_own(kind):
             raise NoSourceError

@@ -69,7 +69,10 @@ class Trials:
             return []
         calls = [each.call for each in Trials(entry, self._entries, self._random).first()[:3]]
         calls += [self._any_call(entry, trial) for _ in range(2)]
-        return [trial._replace(then=(*trial.then, call)) for call in calls]
+        helpers = tuple(
+            name for name, each in vars(result).items() if name[0] != "_" and _takes_nothing(each)
+        )
+        return [trial._replace(then=(*trial.then, call), helpers=helpers) for call in calls]
 
     def changed(self, trial: Trial) -> Trial:
         random = self._random
@@ -138,6 +141,10 @@ class Trials:
     def _pick(self, pool: list[str]) -> str:
         """The simple values at the start come more often, so that inputs meet."""
         return self._random.choice(pool[: self._random.choice([4, 12, len(pool), len(pool)])])
+
+
+def _takes_nothing(value: Any) -> bool:
+    return inspect.isfunction(value) and not value.__code__.co_argcount
 
 
 def _with_argument(trial: Trial, name: str, source: str) -> Trial:
