@@ -7,6 +7,7 @@ import pytest
 
 from fixhunt.domain.evidence import Evidence, SeenBy
 from fixhunt.domain.result import Conclusion
+from fixhunt.languages.examiner import COMPUTES_OTHERWISE
 from tests.projects import UNITTEST, apply_with_git, commit, scan_by_tests, scan_folder, write
 
 RULES = "F401,TC003,E711,FURB192,C416,PLW0108,D400,UP031,RET504,T201,SIM201"
@@ -202,10 +203,12 @@ def test_a_slip_in_a_hunk_is_found_at_its_boundary(tmp_path):
     source = (
         "def fee(grams: int):\n    return 5 if grams > 740 else 2\n\n\n\n"
         "def _half(n):\n    return n // 2\n\n\n\n"
-        "def share(n: int):\n    return _half(n)\n"
+        "def share(n: int):\n    return _half(n)\n\n\n\n"
+        "def zone(code: str):\n    return {hash('far'): 30}.get(hash(code * 2), 0)\n"
     )
     commit(write(tmp_path, {"post.py": source}))
-    write(tmp_path, {"post.py": source.replace("> 740", ">= 740").replace("n // 2", "n >> 1")})
+    changed = source.replace("> 740", ">= 740").replace("n // 2", "n >> 1").replace("30", "31")
+    write(tmp_path, {"post.py": changed})
 
     result = scan_folder(tmp_path, "python -c 'import post; print(post.fee(1))'", base="HEAD")
 
@@ -213,3 +216,4 @@ def test_a_slip_in_a_hunk_is_found_at_its_boundary(tmp_path):
     assert "fee(740)" in finding.witness.command
     assert (finding.witness.before, finding.witness.after) == ("2", "5")
     assert [(each.site.line, each.evidence) for each in result.safe_sites] == [(7, (Evidence.CALLS,))]
+    assert [(each.site.line, each.reason) for each in result.unproven_sites] == [(17, COMPUTES_OTHERWISE)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fixhunt.domain.fix import Fix
+from fixhunt.languages.examiner import COMPUTES_OTHERWISE
 from fixhunt.languages.python.evidence.clues import Clues, Seed, topics_in
 from fixhunt.languages.python.evidence.modules import LOCALS, Function, Modules, is_private
 from fixhunt.languages.python.evidence.readers import DOC_READERS, HINT_READERS
@@ -59,7 +60,9 @@ class CallPlans:
         functions = [self._modules.functions[way["subject"]] for way in ways]
         functions = [function, *functions] if function else []
         texts = " ".join(edit.text.decode("utf-8", "replace") for fix in fixes for edit in fix.edits)
-        literals = [int(number) for number in re.findall(r"(?<![\w.])[0-9]{1,9}\b", texts)[:4]]
+        literals = [constant for each in fixes.values() for constant in each.constants[:3]]
+        literals += [int(number) for number in re.findall(r"(?<![\w.])[0-9]{1,9}\b", texts)[:4]]
+        literals += self.clues.near(functions)
         topics = topics_in(texts).union(*(self.clues.topics.get(each.subject, ()) for each in functions[:2]))
         script = (
             f"import runpy, sys\nsys.argv = [{subject!r}]\nrunpy.run_path({subject!r}, run_name='__main__')"
@@ -75,10 +78,10 @@ class CallPlans:
                 }
             ),
             "ways": ways,
+            # Only a difference can decide such a fix, so it is worth a longer search.
+            "effort": 3 if any(each.obstacle == COMPUTES_OTHERWISE for each in fixes.values()) else 1,
             "modules": sorted({self._modules.by_file[each.file].name for each in functions}),
-            "literals": list(
-                {repr(each): each for each in [*literals, *self.clues.near(functions)]}.values()
-            ),
+            "literals": list({repr(each): each for each in literals}.values()),
             "topics": sorted(topics),
             "script": "" if function else script,
         }

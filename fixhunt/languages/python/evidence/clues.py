@@ -178,8 +178,9 @@ def _guesses(function: FunctionNode) -> dict[str, list[str]]:
         for node in ast.walk(function)
         if isinstance(node, ast.For | ast.comprehension) and isinstance(node.iter, ast.Name)
     }
-    found = {}
-    for name in bare:
+    used = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+    found = {name: ["unused"] for name in bare if not used & {name, "locals", "vars"}}
+    for name in (each for each in bare if each not in found):
         documented = re.search(
             rf"(?m)(?::type {name}:|^\s*{name} ?[(:]|:param(?= \w+ {name}:))\s*({'|'.join(_SAMPLES)})\b",
             ast.get_docstring(function) or "",

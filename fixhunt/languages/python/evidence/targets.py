@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fixhunt.domain.fix import Fix
 from fixhunt.languages.examiner import COMPUTES_OTHERWISE, Alters, Target
 from fixhunt.languages.python.evidence import differences as diff
+from fixhunt.languages.python.evidence.clues import constants_in
 from fixhunt.languages.python.evidence.differences import Difference, Part
 from fixhunt.languages.python.evidence.instrument import Marks
 from fixhunt.languages.python.evidence.modules import LOCALS, Definition, Module, Modules, dotted, is_private
@@ -30,6 +31,7 @@ class Altered:
     docstrings: dict[str, Reading] = field(default_factory=dict)  # that something reads, by owner
     annotations_are_read: bool = False
     imports: set[tuple[int, str, str]] = field(default_factory=set)  # that it moves or removes
+    constants: list[object] = field(default_factory=list)  # of the conditions that lead to it, nearest first
 
     def target(self, file: str) -> Target:
         if not self.marks and not self.obstacle:
@@ -144,6 +146,8 @@ class FileTargets:
         )
         if self._is_test or is_added:
             return  # a test takes one path, and nothing else calls it
+        for each in (statement, *reversed(parents)):
+            altered.constants += constants_in(each.test) if isinstance(each, ast.If | ast.While) else ()
         if diff.computes_otherwise(difference):
             altered.obstacle = altered.obstacle or COMPUTES_OTHERWISE
         if difference.part is Part.HEADER and isinstance(statement, FUNCTIONS):

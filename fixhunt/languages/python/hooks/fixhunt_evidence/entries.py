@@ -18,6 +18,7 @@ from .pools import ANYTHING, Pools, rows
 from .programs import FUNCTIONS, UNEVIDENCED, Call, argument_list, reference
 
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+_COMPARISONS = {f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge")}  # of two instances
 _NO_STEPS = {
     "__init__",
     "__new__",
@@ -44,6 +45,7 @@ class Entries:
         self._request, self._root = request, root
         self._made: dict[type, list[str]] = {}
         self._namespaces: dict[str, dict[str, Any]] = {}
+        self.has_fixed_values = False  # some parameter of some entry allows only a few
         self.pools = Pools(literals, self.instances)
 
     def named(self, subject: str) -> Entry:
@@ -87,7 +89,12 @@ class Entries:
         target = f"instance.{name}"
         getter = getattr(member, "fget", None) or (not callable(member) and getattr(member, "func", None))
         if not getter:
-            return [self.of(member, target, skipped=1)._replace(owner=owner)]
+            entry = self.of(member, target, skipped=1)
+            if name in _COMPARISONS:
+                for other, pool in entry.pools.items():
+                    evidenced = [source for source in pool if UNEVIDENCED not in source]
+                    entry.pools[other] = in_turn(self.instances(owner), evidenced)
+            return [entry._replace(owner=owner)]
         manners = [(getter, "property"), (getattr(member, "fset", None), "setter")]
         entries = [(self.of(function, target, skipped=1), manner) for function, manner in manners if function]
         return [
@@ -115,6 +122,7 @@ class Entries:
             pools[name] = self._pool(parameter, hint, examples, guesses.get(name, []), depth)
             if "Literal[" in repr(hint):
                 fixed.add(name)
+                self.has_fixed_values = True
         required = [
             each.name for each in parameters if each.default is each.empty and each.kind not in _VARIADIC
         ]
@@ -130,6 +138,8 @@ class Entries:
                 return examples
             items: Any = typing.List
             return in_turn(examples, self.pools.of(items[int if hint is parameter.empty else hint], depth))
+        if guesses == ["unused"]:
+            return examples[:1] or ["None"]
         typed = self.pools.of(hint, depth) if hint is not parameter.empty else []
         if typed not in ([], ["None"]):
             return in_turn(typed, examples)

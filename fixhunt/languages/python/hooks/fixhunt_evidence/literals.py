@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import re
+from contextlib import suppress
 from random import Random
 from typing import Any, Iterable
 
@@ -19,6 +21,8 @@ _BY_TOPIC = {
     "number": "1 0 -1 2 10 1.5 007 1e3 +3 1_0 0x1f 0b1 0.1",
 }
 _MOST_LITERALS = 24
+# A reference, which is passed over, a text or a number.
+_IN_SOURCE = re.compile(r"""\0[^\0]*\0|\bb'(?:\\.|[^'])*'|'(?:\\.|[^'])*'|(?<![\w.])-?\d+(?:\.\d+)?\b""")
 
 
 def distinct(values: Iterable[Any]) -> list[Any]:
@@ -65,15 +69,27 @@ class Literals:
             return (*value[:index], self.varied(value[index], random), *value[index + 1 :])
         return value
 
+    def varied_source(self, source: str, random: Random) -> str:
+        """A literal with a small change, or other source, such as a constructor's call, with one in it."""
+        with suppress(ValueError, SyntaxError, TypeError):
+            return repr(self.varied(ast.literal_eval(source), random))
+        found = [each for each in _IN_SOURCE.finditer(source) if each[0][0] != "\0"]
+        if not found:
+            return source
+        chosen = random.choice(found)
+        with suppress(ValueError, SyntaxError):
+            changed = self.varied(ast.literal_eval(chosen[0]), random)
+            return source[: chosen.start()] + repr(changed) + source[chosen.end() :]
+        return source
+
     def _varied_text(self, text: str, random: Random) -> str:
+        nearest = self.words[: random.choice([1, 3, _MOST_LITERALS])] or self.texts
         known = sorted((word for word in self.words if word and word in text), key=len)
         if known and random.random() < 0.3:
-            return text.replace(
-                random.choice([known[-1], random.choice(known)]), random.choice(self.words), 1
-            )
+            return text.replace(random.choice([known[-1], random.choice(known)]), random.choice(nearest), 1)
         parts = re.findall(r"[^\W\d]+|\d+|.", text, re.DOTALL) or [""]
         index = random.randrange(len(parts))
-        part, other = parts[index], random.choice(random.choice([self.words or self.texts, self.texts]))
+        part, other = parts[index], random.choice(random.choice([nearest, self.texts]))
         if part.isascii() and part.isdigit() and random.random() < 0.7:
             parts[index] = str(abs(self.varied(int(part[:9]), random)))
             return "".join(parts)

@@ -25,7 +25,7 @@ class Search:
     def __init__(self, runner: Runner, request: dict[str, Any], subject: str) -> None:
         self._runner, self._subject = runner, subject
         self._plan = request["plans"][subject]
-        self._size = request["trials"]
+        self._size = request["trials"] * self._plan["effort"]
         self._entries = Entries(request, Literals(self._plan["literals"], self._plan["topics"]), runner.root)
         self._random = Random(0)
         self._file = os.path.join(runner.root, subject.partition("::")[0])

@@ -96,7 +96,10 @@ class Trials:
         return trial._replace(is_repeated=not trial.is_repeated)
 
     def _change_instance(self, trial: Trial) -> Trial:
-        return trial._replace(instance=self._pick(self._instances))
+        is_varied = self._random.random() < 0.5
+        return trial._replace(
+            instance=self._varied(trial.instance) if is_varied else self._pick(self._instances)
+        )
 
     def _change_history(self, trial: Trial) -> Trial:
         history, random = list(trial.history), self._random
@@ -134,9 +137,14 @@ class Trials:
             if ties:
                 return self._random.choice(ties)
         elif choice < 0.65 and present:
-            with suppress(ValueError, SyntaxError, TypeError):
-                return repr(self._entries.pools.literals.varied(ast.literal_eval(present), self._random))
+            return self._varied(present)
         return self._pick(pool)
+
+    def _varied(self, source: str) -> str:
+        """Objects stay as they are where a constructor's type allows only some values."""
+        if self._entries.has_fixed_values and "(" in source:
+            return source
+        return self._entries.pools.literals.varied_source(source, self._random)
 
     def _pick(self, pool: list[str]) -> str:
         """The simple values at the start come more often, so that inputs meet."""
