@@ -164,5 +164,7 @@ def why_it_failed(run: Observation) -> str:
     if run.exit is None:
         return "it was stopped at a limit"
     lines = [line.strip() for line in f"{run.stdout}\n{run.stderr}".splitlines() if line.strip()]
-    telling = next((line for line in lines if re.search("(?i)error|not found", line)), "".join(lines[-1:]))
+    # A count of errors says less than an error does.
+    complaints = (line for line in lines if re.search(r"(?i)(?<!\d )error\b|not found", line))
+    telling = next(complaints, "".join(lines[-1:]))
     return f"it ends with status {run.exit}" + (f" ({telling[:200]})" if telling else "")
