@@ -109,8 +109,25 @@ def _changed_ranges(olds: list[Node], news: list[Node]) -> Iterator[tuple[int, i
             yield head + start, head + end, head + new_start, head + new_end
 
 
+def _member(node: Node) -> tuple[str, ...] | None:
+    """A plain key, with the text of the object that is read or of the value that it gets."""
+    key = nodes.field(node, "key") or nodes.field(node, "property") or nodes.field(node, "index")
+    if node.type == "shorthand_property_identifier" and node.text != b"__proto__":
+        return "pair", nodes.text(node), nodes.text(node)
+    if key is None or key.type not in ("string", "property_identifier") or b"\\" in text_of(key):
+        return None
+    if node.type == "pair":
+        return "pair", nodes.key_name(key), nodes.text(nodes.field(node, "value"))
+    if node.type in ("member_expression", "subscript_expression"):
+        kind = "?." if nodes.has_token(node, "optional_chain") else "."
+        return kind, nodes.key_name(key), nodes.text(nodes.field(node, "object"))
+    return None
+
+
 def _spell_the_same(old: Node, new: Node) -> bool:
-    """Such as `0xFF` and `255`, or `"a"` and `` `a` ``."""
+    """Such as `0xFF` and `255`, `"a"` and `` `a` ``, `{a: a}` and `{a}`, or `x["a"]` and `x.a`."""
+    if _member(old) and _member(old) == _member(new):
+        return True
     if old.type == new.type == "number":
         return nodes.number_value(old) is not None and nodes.number_value(old) == nodes.number_value(new)
     if not {old.type, new.type} <= {"string", "template_string"}:

@@ -94,7 +94,8 @@ class CallPlans:
     def changes(self) -> Changes:
         changes = {}
         number = self._first_guide
-        for module in self._modules.parsed(self.files):
+        with_classes = {each for file in self.files for each in self._class_modules(file)}
+        for module in self._modules.parsed({*self.files, *with_classes}):
             marks = Marks(module, number)
             self._entries[module.file] = guide(module, marks)
             number = marks.next_number
@@ -104,9 +105,8 @@ class CallPlans:
         return changes
 
     def job(self, module: Module, recorded: Sequence[Case]) -> Job:
-        assert self.changes
         reached = [
-            each for each in (*self._modules.dependencies(module.file), module.file) if each in self._entries
+            each for each in (*self._modules.dependencies(module.file), module.file) if each in self.changes
         ]
         leading = self._leading(module)
         own = self._subjects(module.file)
@@ -130,12 +130,22 @@ class CallPlans:
             "wanted": sorted(set[int]().union(*wanted)),
             "literals": literals([*near, *module.contents]),
             "hasState": module.has_state,
+            "classModules": self._class_modules(module.file),
             "reachedFrom": {
                 each.subject: _reached_from(each, leading, own) for each in leading if not each.parent
             },
             "tries": max(min(_TRIES_OF_A_SCAN // len(self.files), _MOST_TRIES), _LEAST_TRIES),
             "leastTries": _LEAST_TRIES_OF_AN_EXPORT,
         }
+
+    def _class_modules(self, file: str) -> list[str]:
+        """Those of its imports whose classes it names, since its functions may take their instances."""
+        module = self._modules.get(file)
+        return [
+            each.file
+            for each in self._modules.parsed(self._modules.imports[file])
+            if module and not each.own_classes.isdisjoint(module.uses) and can_be_marked(each.source)
+        ]
 
     def _subjects(self, file: str) -> set[str]:
         return {subject for each in self._altered.get(file, ()) for subject in (*each.marks, *each.readers)}

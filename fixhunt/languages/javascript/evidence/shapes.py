@@ -31,7 +31,7 @@ _NAMED: dict[str, Shape] = {
     "URL": {"kind": "literal", "value": {"source": 'new URL("https://example.test/a/b?x=1#top")'}},
 }
 _CONTAINERS = {
-    **dict.fromkeys(("Array", "array", "ReadonlyArray", "ArrayLike"), "array"),
+    **dict.fromkeys(("Array", "array", "ReadonlyArray"), "array"),
     **dict.fromkeys(("Set", "ReadonlySet"), "set"),
     **dict.fromkeys(("Promise", "PromiseLike"), "promise"),
     **dict.fromkeys(("Map", "ReadonlyMap", "WeakMap"), "map"),
@@ -127,8 +127,12 @@ class Types:
         if name in _CONTAINERS:
             key, item = [UNKNOWN, UNKNOWN, *given][-2:]
             return {"kind": _CONTAINERS[name], "key": key, "item": item}
+        item = [*given, UNKNOWN][0]
         if name == "Iterable":
-            return union({"kind": kind, "item": [*given, UNKNOWN][0]} for kind in ("array", "set"))
+            return union({"kind": kind, "item": item} for kind in ("array", "set"))
+        if name == "ArrayLike":
+            members = [["0", item, False], ["length", {"kind": "literal", "value": 1}, False]]
+            return union([{"kind": "array", "item": item}, {"kind": "object", "members": members}])
         if given and name in ("Readonly", "Partial", "Required", "Pick", "Omit"):
             return _mapped(name, given[0], given[-1])
         return _NAMED.get(name, {"kind": "instance", "name": name})

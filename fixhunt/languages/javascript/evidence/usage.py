@@ -42,6 +42,9 @@ _TAKEN_BY = {
     **dict.fromkeys(("encodeURIComponent", "decodeURIComponent", "RegExp"), _STRING),
     **{f"Object.{name}": {"kind": "record", "item": UNKNOWN} for name in ("keys", "entries", "values")},
 }
+_TYPE_NAMES = ("string", "number", "boolean", "bigint", "function")
+_CLASSES = ("Array", "Date", "Error", "RegExp", "Set", "Promise")
+_EMPTY_OBJECT: Shape = {"kind": "literal", "value": {"entries": []}}  # fails most tests of a type
 _DEEPEST = 3
 
 
@@ -64,8 +67,9 @@ def _shape(uses: Sequence[Node], label: str, depth: int) -> Shape:
             members.setdefault(text(field(parent, "property")), []).append(parent)
     kinds = {_MEMBERS[member] for member in members if member in _MEMBERS}
     told += [{"kind": kind, "item": _item(uses, label, depth)} for kind in sorted(kinds)]
-    if ANY in told:
-        return ANY  # it tests the type, and so expects several
+    tested = [shape for use in uses for shape in _tested_for(use)]
+    if tested and not members and not told:
+        return ANY  # it only tells types apart, and so expects any
     known = [shape for shape in told if shape["kind"] != "literal"]
     own = [member for member in members if member not in _OF_SEVERAL_KINDS]
     if own and not known and depth < _DEEPEST:
@@ -73,7 +77,35 @@ def _shape(uses: Sequence[Node], label: str, depth: int) -> Shape:
         known = [{"kind": "object", "members": listed}]
     if not known and _item(uses, label, depth) != UNKNOWN:
         known = [{"kind": "array", "item": _item(uses, label, depth)}]
-    return union([*(known or [guess(label)]), *(shape for shape in told if shape["kind"] == "literal")])
+    if tested:
+        known += [*(shape for shape in tested if shape != UNKNOWN), _EMPTY_OBJECT]
+    absent = [shape for shape in told if shape["kind"] == "literal"]
+    if any(map(_is_tested_for_truth, uses)) and any(shape["kind"] == "object" for shape in known):
+        absent += [UNDEFINED, {"kind": "literal", "value": {"source": "null", "doubt": f"`{label}` is null"}}]
+    return union([*(known or [guess(label)]), *absent])
+
+
+def _tested_for(use: Node) -> Iterator[Shape]:
+    """The type that `typeof`, `instanceof` or `Array.isArray` asks this use about."""
+    parent = use.parent
+    outer = parent.parent if parent else None
+    if parent is None or outer is None:
+        return
+    if nodes.operator(parent) == "typeof":
+        kinds = [nodes.string_value(each) for each in code_in(outer) if each.type == "string"]
+        yield {"kind": kinds[0]} if kinds and kinds[0] in _TYPE_NAMES else UNKNOWN
+    elif nodes.operator(parent) == "instanceof" and field(parent, "left") == use:
+        name = nodes.last_name(field(parent, "right"))
+        yield {"kind": name.lower(), "item": UNKNOWN} if name in _CLASSES else {"kind": "instance", "name": name}
+    elif text(field(outer, "function")) == "Array.isArray":
+        yield {"kind": "array", "item": UNKNOWN}
+
+
+def _is_tested_for_truth(use: Node) -> bool:
+    parent = use.parent
+    if parent and parent.type == "parenthesized_expression":
+        parent = parent.parent
+    return parent is not None and (nodes.operator(parent) in ("!", "&&") or bool(field(parent, "condition")))
 
 
 def _told_by(use: Node) -> Iterator[Shape]:
@@ -81,15 +113,11 @@ def _told_by(use: Node) -> Iterator[Shape]:
     if parent is None:
         return
     sign = nodes.operator(parent)
-    if sign == "typeof" or (sign == "instanceof" and field(parent, "left") == use):
-        yield ANY
-    elif parent.type == "call_expression" and field(parent, "function") == use:
+    if parent.type == "call_expression" and field(parent, "function") == use:
         yield {"kind": "function"}
     elif parent.type == "arguments" and code_in(parent)[0] == use:
         callee = text(field(parent.parent, "function") or field(parent.parent, "constructor"))
-        if callee == "Array.isArray":
-            yield ANY
-        elif callee.startswith("Math."):
+        if callee.startswith("Math."):
             yield _NUMBER
         elif callee in _TAKEN_BY:
             yield _TAKEN_BY[callee]

@@ -20,7 +20,7 @@ function parametersOf(about) {
 
 class Chooser {
   constructor(random, constructors, literals) {
-    Object.assign(this, { random, constructors, literals, used: [], learned: { string: [], number: [] } });
+    Object.assign(this, { random, constructors, literals, used: [], sweep: Infinity, learned: { string: [], number: [] } });
   }
 
   /** Remembers what the code compared, since an input that equals it takes another branch. */
@@ -38,6 +38,7 @@ class Chooser {
     return {
       random: this.random,
       used: this.used,
+      sweep: this.sweep,
       words: pool("words", this.learned.string),
       numbers: pool("numbers", this.learned.number),
       patterns: pool("patterns"),
@@ -50,7 +51,7 @@ class Chooser {
     if (!constructor || depth > 4) throw new Unmakeable(name);
     const inputs = this.fresh(constructor.about, depth);
     if (doubtAbout(inputs)) throw new Unmakeable(name);
-    return { make: `new m${constructor.path}`, args: inputs };
+    return { make: constructor.make, args: inputs };
   }
 
   one(parameter, context, depth) {

@@ -6,7 +6,11 @@ const { member } = require("./script.cjs");
 const MARK = /_fixhunt_\)\[([\de]+)\]/g;
 const WITHOUT_PARAMETERS = { name: "", parameters: [], words: [], numbers: [], patterns: [] };
 const isObject = (value) => Object(value) === value && !types.isProxy(value);
-const isBuiltIn = (prototype) => !prototype || /\[native code\]/.test(Object.hasOwn(prototype, "constructor") ? prototype.constructor : "");
+
+function isBuiltIn(prototype) {
+  const { value } = Object.getOwnPropertyDescriptor(prototype, "constructor") || {};
+  return typeof value === "function" && /\[native code\]/.test(Function.prototype.toString.call(value));
+}
 
 /** Own and inherited properties, less those that every object of a built-in kind has. */
 function propertiesOf(holder) {

@@ -24,15 +24,24 @@ async function drain(iterator) {
 }
 
 class Episode {
-  constructor(m, catalog) {
+  constructor(m, catalog, classes) {
     Object.assign(this, { catalog, steps: [], lines: [], closing: [], doubt: "", failure: "" });
     this.scope = new Map([["m", m], ["spy", (value) => () => value], ["show", helpers.show]]);
+    this.imported = [...classes].filter(([, { line }]) => line);
+    for (const [name, { value }] of this.imported) this.scope.set(name, value);
     this.taken = new Set();
     this.holders = new Map(); // the callables of each result that has some
     this.marks = new Set();
     this.features = new Set();
     this.operands = [];
     begin();
+  }
+
+  /** All lines so far, after the imports that they need. */
+  script() {
+    const lines = [...this.lines, ...this.closing];
+    const needed = this.imported.filter(([name]) => lines.some((line) => line.includes(`new ${name}(`)));
+    return [...needed.map(([, { line }]) => line), ...lines];
   }
 
   evaluate(source) {

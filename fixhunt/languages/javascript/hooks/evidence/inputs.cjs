@@ -1,11 +1,12 @@
 // Makes and varies inputs within a shape. Edges come often: empty, one, duplicates, a constant's neighbours.
 //
 // A context has `random`; the function's `words`, `numbers` and `patterns`, nearest first; `used`, the text and
-// numbers of this case so far; and `construct`, which gives an instance of one of the project's classes.
+// numbers of this case so far; `sweep`, which counts the fresh tries; and `construct`, which gives an
+// instance of one of the project's classes.
 "use strict";
 const { UNDEFINED, sourceOf } = require("./script.cjs");
 const { UNKNOWN, narrowed, optionsOf } = require("./shapes.cjs");
-const { makeText, varyText } = require("./texts.cjs");
+const { EDGES: EDGE_TEXTS, makeText, varyText } = require("./texts.cjs");
 
 /** No input of this shape can be written. */
 class Unmakeable extends Error {}
@@ -29,12 +30,14 @@ class Random {
 
 const WHOLE = [0, 1, 2, 3, -1, 1, 2, 0, 5, 10, 4, 7, -2, 9, 100, -10, 25, 1000, 1234];
 const FRACTIONS = [0.5, 1.5, 2.5, -0.5, -1.5, 0.1, 19.99];
+const EDGE_NUMBERS = [0, 1, -1, 2, 10, 100, 1000, 2 ** 32 + 1, ...FRACTIONS];
 const DATES = [0, 951782400000, 1704067199000, 1704067200000, 1700000000000, 1720000000000, 1699990000000];
 const FUNCTIONS = ["(value) => value", "() => true", "() => false", "(a, b) => a + b", "(a, b) => (a > b) - (a < b)"];
 const [NUMBER, STRING] = [{ kind: "number" }, { kind: "string" }];
 const SIMPLE = [NUMBER, STRING, STRING, { kind: "boolean" }, { kind: "literal", value: null }, { kind: "literal", value: UNDEFINED }];
 const ANY = { kind: "any" };
 const MAX_DEPTH = 4;
+const SWEEP = EDGE_TEXTS.length;
 
 function makeNumber(shape, { random, numbers }) {
   const choice = random.below(10);
@@ -127,9 +130,17 @@ function makeOption({ options }, context, depth) {
   throw new Unmakeable(options[0].name);
 }
 
+/** The first tries go through the edges in turn, so that none is left to chance. */
+function edgeOr(edges, context, makeOther) {
+  const isEdge = context.sweep < SWEEP * 2 && (context.sweep < SWEEP || context.random.chance(0.5));
+  return isEdge ? edges[context.sweep % edges.length] : makeOther();
+}
+
+const edgeNumbers = (shape) => (shape.isWhole ? EDGE_NUMBERS.filter(Number.isInteger) : EDGE_NUMBERS);
+
 const MAKERS = {
-  number: (shape, context) => reused("number", context, () => makeNumber(shape, context)),
-  string: (shape, context) => reused("string", context, () => makeText(shape, context)),
+  number: (shape, context) => edgeOr(edgeNumbers(shape), context, () => reused("number", context, () => makeNumber(shape, context))),
+  string: (shape, context) => edgeOr(EDGE_TEXTS, context, () => reused("string", context, () => makeText(shape, context))),
   boolean: (_, { random }) => random.chance(0.5),
   bigint: (_, context) => ({ source: `${BigInt(makeNumber({ isWhole: true }, context))}n` }),
   literal: (shape) => shape.value,
@@ -218,4 +229,4 @@ function completed(input, context) {
   return input.from ? { ...input, from: completed(input.from, context) } : input;
 }
 
-module.exports = { Random, Unmakeable, completed, make, tryToMake, vary };
+module.exports = { Random, SWEEP, Unmakeable, completed, make, tryToMake, vary };

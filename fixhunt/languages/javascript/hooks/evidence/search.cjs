@@ -5,7 +5,7 @@
 "use strict";
 const { Chooser } = require("./arguments.cjs");
 const { Episode } = require("./episode.cjs");
-const { Random, Unmakeable } = require("./inputs.cjs");
+const { Random, SWEEP, Unmakeable } = require("./inputs.cjs");
 const trace = require("./tracing.cjs");
 
 const MAX_STEPS = 9;
@@ -17,8 +17,7 @@ class Search {
   constructor(job, catalog, exported, entry, instance) {
     Object.assign(this, { job, catalog, exported, entry, instance });
     this.random = new Random(job.module + entry.path);
-    const constructors = new Map(exported.filter((each) => each.className).map((each) => [each.className, each]));
-    this.chooser = new Chooser(this.random, constructors, job.literals);
+    this.chooser = new Chooser(this.random, job.classes, job.literals);
     this.wanted = new Set(job.wanted);
     this.seen = new Set();
     this.corpus = [];
@@ -35,7 +34,10 @@ class Search {
     const { random, entry } = this;
     const seeds = entry.about.seeds || [];
     if (number < seeds.length) return [{ holder: "m", callable: entry, inputs: this.chooser.seeded(entry.about, seeds[number]) }];
-    if (!this.corpus.length || random.chance(0.35)) {
+    // Every other try is part of the sweep, until that has had all edges.
+    const turn = (number - seeds.length) / 2;
+    this.chooser.sweep = Number.isInteger(turn) ? turn : Infinity;
+    if (!this.corpus.length || this.chooser.sweep < SWEEP || random.chance(0.35)) {
       const count = this.job.hasState ? random.below(3) : 0;
       const earlier = Array.from({ length: count }, () => this.step("m", random.pick(this.exported)));
       return [...earlier, this.step("m", entry)];
@@ -66,14 +68,15 @@ class Search {
     for (const [holder, callables] of holders().slice(0, 2)) {
       const readers = callables.filter(({ about, kind }) => kind !== "new" && about.isReader && !about.parameters.length);
       const start = random.below(Math.max(readers.length - 2, 1));
-      for (const callable of readers.slice(start, start + 3)) await episode.take({ holder, callable, inputs: [] });
+      const last = episode.steps[episode.steps.length - 1] || {};
+      for (const callable of readers.slice(start, start + 3).filter((each) => each !== last.callable)) await episode.take({ holder, callable, inputs: [] });
     }
     return steps;
   }
 
   async attempt(number) {
     this.chooser.used = [];
-    const episode = new Episode(await this.instance(), this.catalog);
+    const episode = new Episode(await this.instance(), this.catalog, this.job.classes);
     let steps = episode.steps;
     try {
       const plan = this.plan(number);
@@ -98,15 +101,15 @@ class Search {
       if (isOnTarget) this.onTarget.push(steps);
       this.chooser.learn(episode.operands);
     }
-    const lines = [...episode.lines, ...episode.closing];
+    const lines = episode.script();
     const text = lines.join("\n");
-    if (isOnTarget && text.length < 4000 && !this.found.has(text)) this.found.set(text, { lines, doubt: episode.doubt, isNew });
+    if (isOnTarget && text.length < 4000 && !this.found.has(text)) this.found.set(text, { lines, doubt: episode.doubt, isNew: isNew || (this.chooser.sweep < SWEEP && !episode.doubt) });
   }
 
   /** Gives the cases, and a clause on what went wrong most often. `alive` is called now and then. */
   async run(tries, alive) {
     const limit = trace.spent + tries * MARKS_PER_TRY;
-    const total = tries + (this.entry.about.seeds || []).length;
+    const total = tries + SWEEP + (this.entry.about.seeds || []).length;
     for (let number = 0, idle = 0; number < total && trace.spent < limit; number++) {
       const before = this.found.size + this.seen.size;
       await this.attempt(number);
@@ -119,7 +122,7 @@ class Search {
     const doubted = cases.filter((each) => each.doubt);
     const ranked = [...cases.filter((each) => each.isNew), ...cases.filter((each) => !each.isNew && !each.doubt), ...doubted.filter((each) => !each.isNew).slice(0, 30)];
     const [[failure] = []] = [...this.failures].sort((one, other) => other[1] - one[1]);
-    return { cases: ranked.slice(0, Math.max(Math.ceil(tries * 0.6), this.onTarget.length)), failure };
+    return { cases: ranked.slice(0, Math.max(Math.ceil(tries * 0.6), this.onTarget.length + SWEEP)), failure };
   }
 }
 

@@ -57,7 +57,7 @@ const KINDS = { record: "object", tuple: "array" };
 
 /** The option of a shape that an input belongs to, or else the input's own shape. */
 function narrowed(shape, input) {
-  if (input && input.doubt) return shape;
+  if (input && input.doubt) return shape.kind === "union" || shape.kind === "guess" ? shape : shapeOf(input);
   const own = shapeOf(input);
   const fitting = optionsOf(shape).filter((option) => (KINDS[option.kind] || option.kind) === own.kind);
   const literals = optionsOf(shape).filter((option) => option.kind === "literal");

@@ -145,10 +145,11 @@ const helpers = new Function(`${Object.values(WITNESS.helpers).join("\n")}\nretu
 function outcomeOf(how, error) {
   const failures = [...(how === "failed" ? [error] : []), ...state.uncaught].map((each) => (each instanceof Error ? each.name : typeof each));
   const printed = steady(state.output)
+    .replace(/(?<=^|\s)-0(?=,?(?:\s|$))/g, "0")
     .replace(/\[(\w*Function)(?:: [^\]\n]*| \(anonymous\))\]/g, "[$1]")
     .replace(/(?<=^|\s)\/((?:\\.|[^\n\\])+?)\/(?=[a-z]*,?(?:\s|$))/g, (_, source) => `/${plainPattern(source)}/`);
   // Where lines break depends on the length of what was just taken out.
-  const layout = printed === state.output && !printed.includes("[Function") ? printed : printed.replace(/\s+/g, " ");
+  const layout = printed.length === state.output.length && !printed.includes("[Function") ? printed : printed.replace(/\s+/g, " ");
   const text = [how, ...failures, state.refused, layout].join("\n");
   return text.length > 60 ? createHash("sha1").update(text).digest("base64") : text;
 }

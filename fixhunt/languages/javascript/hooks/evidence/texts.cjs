@@ -4,6 +4,7 @@
 const PLAIN = ["", "a", "b", "ab", "abc", "Abc", "a b", "a,b", "hello world", "A", " a ", " ", "0", "1", "7", "12"];
 const NUMERIC = ["0", "1", "7", "10", "-1", "1.5", "007", "08", "0x1f", "1e3", "12px", " 3 ", "", "abc"];
 const ODD = ["é", "😀", "a\nb", "\t", "a.b", "a-b", "a_b", "a/b", "aa", "aXbXc", "$&", "'", '"', "\\", "constructor"];
+const EDGES = [...new Set(["", "a", " a ", "Ab Cd", "a,b,c", "a😀b", ...NUMERIC, ...ODD])];
 const JSON_TEXTS = ["{}", "[]", "null", "1", '"a"', '{"a":1}', "[1,2]", "true"];
 const URLS = ["https://example.test/", "https://example.test/a/b?x=1&y=2#top", "http://user@example.test:8080/a"];
 const CLASSES = { d: "0123456789", w: "abzAZ09_", s: " \t\n", D: "a -", W: " -.", S: "a1-", n: "\n", t: "\t", r: "\r" };
@@ -110,4 +111,4 @@ function varyText(text, context) {
   return parts.join("").slice(0, 1000);
 }
 
-module.exports = { makeText, varyText };
+module.exports = { EDGES, makeText, varyText };

@@ -69,6 +69,21 @@ function instances(m, loader) {
   };
 }
 
+/** By name, the classes whose instances can be inputs. One of another module has the `line` that imports it. */
+async function classesAtHand(catalog, exported, loader) {
+  const classes = new Map();
+  trace.fuel = Infinity;
+  for (const module of job.classModules) {
+    const { m } = await loader.load(`./${module}`).catch(() => ({}));
+    for (const { className, about, path } of catalog.exportedBy(m).filter((each) => each.className)) {
+      const line = `const ${className} = (await load(${stringify(`./${module}`)}))${path};`;
+      classes.set(className, { about, make: `new ${className}`, line, value: new Function("m", `return m${path};`)(m) });
+    }
+  }
+  for (const { className, about, path } of exported) if (className) classes.set(className, { about, make: `new m${path}` });
+  return classes;
+}
+
 async function explore(loader) {
   const { m, globals } = (await importModule(loader)) || exit(0);
   catchExits();
@@ -85,6 +100,7 @@ async function explore(loader) {
   const catalog = new Catalog(job.functions, job.wanted);
   const exported = catalog.exportedBy(m);
   const entries = exported.filter((entry) => (entry.leadsToFix || onImport.length) && !entry.about.isForeign);
+  const classes = await classesAtHand(catalog, exported, loader);
   const instance = instances(m, loader);
   for (const entry of entries) {
     const id = `${entry.kind} ${entry.path}`;
@@ -94,7 +110,7 @@ async function explore(loader) {
     // A class stands for all its methods.
     const share = (entry.kind === "new" ? 3 : 1) * Math.max(job.tries / entries.length, job.leastTries);
     const tries = Math.ceil(Math.min(share, job.tries) / (job.hasState ? 4 : 1));
-    const { cases, failure } = await new Search({ ...job, onImport }, catalog, exported, entry, instance).run(tries, alive);
+    const { cases, failure } = await new Search({ ...job, onImport, classes }, catalog, exported, entry, instance).run(tries, alive);
     for (const { lines, doubt } of cases) {
       const fresh = await instance();
       trace.start();
