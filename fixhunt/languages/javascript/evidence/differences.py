@@ -31,6 +31,17 @@ class Difference:
     # If so, `old` stays. It is the statement that the new ones follow, or else the list that they start.
     is_addition: bool = False
 
+    @property
+    def computes_otherwise(self) -> bool:
+        """Whether it swaps a number for another, or a comparison or a logical operator for another."""
+        old, new = self.old, self.new[0] if len(self.new) == 1 else None
+        if self.is_addition or new is None or old.type != new.type:
+            return False
+        signs = {nodes.operator(old), nodes.operator(new)}
+        if not signs <= {*nodes.COMPARISONS, "&&", "||"} or signs in ({"==", "==="}, {"!=", "!=="}):
+            return old.type == "number"
+        return [each.text for each in code_in(old)] == [each.text for each in code_in(new)]
+
 
 class Differ:
     def __init__(self, *, reads_types: bool) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from fixhunt.domain.evidence import Evidence, ProposedTest
+from fixhunt.domain.finding import HUNK_RULE
 from fixhunt.domain.fix import Changes, Fix, fixes_by_file, splice
 from fixhunt.languages.examiner import Case, Program, Target
 from fixhunt.languages.javascript.evidence import plans, witnesses
@@ -39,7 +40,9 @@ class JavaScriptExaminer:
             elif module and can_be_marked(module.source):
                 marks = Marks(module, self._next_mark)
                 targets = FileTargets(module, marks)
-                self._altered |= {fix: targets.of(splice(module.source, fix.edits)) for fix in own}
+                for fix in own:
+                    changed = splice(module.source, fix.edits)
+                    self._altered[fix] = targets.of(changed, is_hunk=HUNK_RULE in fix.rules)
                 self._marks[file], self._next_mark = marks.placed, marks.next_number
         self.targets: dict[Fix, Target] = {fix: each.target(fix.file) for fix, each in self._altered.items()}
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from fixhunt.domain.fix import Edit
-from fixhunt.languages.examiner import Alters, Target
+from fixhunt.languages.examiner import COMPUTES_OTHERWISE, Alters, Target
 from fixhunt.languages.javascript.evidence import bindings, nodes
 from fixhunt.languages.javascript.evidence.differences import Differ, Difference
 from fixhunt.languages.javascript.evidence.instrument import Marks, branches, is_comparison
@@ -47,7 +47,7 @@ class FileTargets:
         self._is_test = is_test_file(module.file)
         self._differ = Differ(reads_types=any(node.type == "decorator" for node in module.contents))
 
-    def of(self, text: bytes) -> Altered:
+    def of(self, text: bytes, *, is_hunk: bool = False) -> Altered:
         """What this version of the file alters."""
         altered = Altered()
         changed = parse(self._module.file, text)
@@ -59,6 +59,9 @@ class FileTargets:
             return Altered(obstacle="its code is nested too deeply to compare")
         for difference in found:
             self._add(difference, changed, altered)
+        # A linter that swaps an operator makes up for it nearby, as by swapping the branches.
+        if is_hunk and not self._is_test and any(each.computes_otherwise for each in found):
+            altered.obstacle = COMPUTES_OTHERWISE
         added = [node for each in found if each.is_addition for node in each.new]
         if all(each.is_addition for each in found) and not self._is_test:
             altered.obstacle = altered.obstacle or _unseen_addition(added)

@@ -96,7 +96,11 @@ def _tested_for(use: Node) -> Iterator[Shape]:
         yield {"kind": kinds[0]} if kinds and kinds[0] in _TYPE_NAMES else UNKNOWN
     elif nodes.operator(parent) == "instanceof" and field(parent, "left") == use:
         name = nodes.last_name(field(parent, "right"))
-        yield {"kind": name.lower(), "item": UNKNOWN} if name in _CLASSES else {"kind": "instance", "name": name}
+        yield (
+            {"kind": name.lower(), "item": UNKNOWN}
+            if name in _CLASSES
+            else {"kind": "instance", "name": name}
+        )
     elif text(field(outer, "function")) == "Array.isArray":
         yield {"kind": "array", "item": UNKNOWN}
 
