@@ -115,13 +115,13 @@ def start(service: Service, spec: HuntSpec | UrlScanSpec, *, login: str, once: s
     if same := _under_way(service.database, spec):
         return same
     with service.database.begin() as connection:
-        if task_id := outbox.add(connection, spec, key=key, memo=Memo(asked_by=login)):
+        if job_id := outbox.add(connection, spec, key=key, memo=Memo(asked_by=login)):
             if isinstance(spec, UrlScanSpec):
-                _add_scan(connection, task_id, spec)
+                _add_scan(connection, job_id, spec)
         else:
-            task_id = connection.execute(select(JobView.id).filter_by(key=key)).scalar_one()
+            job_id = connection.execute(select(JobView.id).filter_by(key=key)).scalar_one()
     dispatch(service, outbox.line_of(spec))
-    return task_id
+    return job_id
 
 
 def _under_way(database: Engine, spec: HuntSpec | UrlScanSpec) -> str | None:
@@ -130,11 +130,11 @@ def _under_way(database: Engine, spec: HuntSpec | UrlScanSpec) -> str | None:
     return next((job.id for job in outbox.find(database, *live) if job.spec == wanted), None)
 
 
-def _add_scan(connection: Connection, task_id: str, spec: UrlScanSpec) -> None:
+def _add_scan(connection: Connection, job_id: str, spec: UrlScanSpec) -> None:
     ref, command = spec.repository, ScanCommand(rules=spec.rules, unsafe=spec.unsafe, everywhere=True)
     connection.execute(
         insert(RepositoryScanRow).values(
-            task_id=task_id,
+            task_id=job_id,
             installation_id=ref and ref.installation_id,
             repository_id=ref and ref.id,
             full_name=spec.name,

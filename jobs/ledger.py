@@ -12,8 +12,8 @@ LEDGER_NAME = literal(_PREFIX) + JobView.id
 OF_A_JOB = LedgerRow.job.startswith(_PREFIX)
 
 
-def ledger_name(task_id: str) -> str:
-    return _PREFIX + task_id
+def ledger_name(job_id: str) -> str:
+    return _PREFIX + job_id
 
 
 def ledger_of(attempt: Attempt) -> JobLedger:

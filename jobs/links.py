@@ -3,6 +3,6 @@
 from fixhunt.settings import Settings
 
 
-def job_url(settings: Settings, task_id: str) -> str | None:
+def job_url(settings: Settings, job_id: str) -> str | None:
     """None until the service knows its public URL."""
-    return f"{settings.public_url}/jobs/{task_id}" if settings.public_url else None
+    return f"{settings.public_url}/jobs/{job_id}" if settings.public_url else None

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fixhunt.changes.hunks import hunk_fixes
-from fixhunt.changes.source import FixSet, some_of
+from fixhunt.changes.source import FixSet
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.result import ScanResult
+from fixhunt.domain.text import some_of
 from fixhunt.errors import FixhuntError
 from fixhunt.planning.plan import CheckoutPlan
 from fixhunt.trial.git import run_users_git
@@ -28,7 +29,7 @@ class DiffSource:
         record.update(base=commit)
         record.progress.chose("base", commit[:12], f"where the checkout parted from {self.ref}")
         if passed_over:
-            record.note(f"Not text, so their change is untested: {some_of(passed_over)}.")
+            record.note(f"Not text, so their change is untested: {some_of(sorted(passed_over))}.")
         return hunk_fixes(checkout, plan, workspace, record)
 
 

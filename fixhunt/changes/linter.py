@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Self
 
-from fixhunt.changes.source import MAX_FIXES, FixSet, some_of, too_many_fixes
+from fixhunt.changes.source import MAX_FIXES, FixSet, too_many_fixes
 from fixhunt.domain.finding import OffSwitch
 from fixhunt.domain.result import LeftOut, Omission, ScanResult
+from fixhunt.domain.text import some_of
 from fixhunt.languages.registry import language_named
 from fixhunt.linters.fixer import Fixer
 from fixhunt.linters.launcher import has_launcher
@@ -126,7 +127,7 @@ class LinterSource:
         unreadable = [file for file in fixer.unreadable if self.in_scope(file) and self.spec.is_code(file)]
         if unreadable:
             reasons = [f"{file} ({fixer.unreadable[file]})" for file in unreadable]
-            record.note(f"{self.spec.id} could not read or parse {some_of(reasons)}.")
+            record.note(f"{self.spec.id} could not read or parse {some_of(sorted(reasons))}.")
         return fixer
 
     def _check_size(self, environment: Environment, tally: Tally) -> None:

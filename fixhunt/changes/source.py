@@ -18,7 +18,6 @@ from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.workspace import Workspace
 
 MAX_FIXES = 200_000
-_NAMED_IN_A_NOTE = 5
 
 
 class Source(Protocol):
@@ -55,9 +54,3 @@ class FixSet:
 
 def too_many_fixes(count: str) -> FixhuntError:
     return FixhuntError(f"There are {count} fixes; the limit is {MAX_FIXES:,}.", "Choose fewer with --rules.")
-
-
-def some_of(names: Collection[str]) -> str:
-    """The first few names and a count of the rest, for a note."""
-    more = len(names) - _NAMED_IN_A_NOTE
-    return ", ".join(sorted(names)[:_NAMED_IN_A_NOTE]) + (f" and {more:,} more" if more > 0 else "")

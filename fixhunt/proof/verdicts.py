@@ -72,7 +72,8 @@ class Grounds:
         if is_callable and not self.can_call:
             return NO_SANDBOX
         if Evidence.VALUES in steps:
-            return self._suspicion(fix)
+            # Nothing but the tests calls test code, so there is no more evidence to be had for it.
+            return "" if is_test_file(fix.file) else self._suspicion(fix)
         if obstacle:
             return obstacle
         if any(mark in ran for ran in self.ran.values() for mark in target.marks):

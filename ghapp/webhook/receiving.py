@@ -85,8 +85,8 @@ def receive_delivery(service: Service, store: GroupCommit) -> tuple[dict[str, bo
     except OperationalError as error:
         log.error("Could not store a delivery: %s", str(error.orig).partition("\n")[0])
         flask.abort(HTTPStatus.SERVICE_UNAVAILABLE, "The database does not answer.")
-    for task_id in task_ids:
-        log.info("Queued a job for %s", event, extra={"job_id": task_id})
+    for job_id in task_ids:
+        log.info("Queued a job for %s", event, extra={"job_id": job_id})
     if not task_ids:
         log.info("Nothing new to do for %s", event)
     return {"queued": bool(task_ids)}, HTTPStatus.ACCEPTED

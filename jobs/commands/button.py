@@ -101,6 +101,6 @@ def _is_under_way(attempt: Attempt, spec: ButtonSpec, target: Target) -> bool:
 def _apply(attempt: Attempt, spec: ButtonSpec, record: StoredScan | None) -> None:
     pull_number = record.target.pull_number if record else spec.pull_numbers[0]
     if number := pull_number or (record.target.issue_number if record else None):
-        task_id = record.task_id if record else spec.external_id
-        status = StatusComment(number=number, is_pull=bool(pull_number), key=f"apply-{task_id}")
-        attempt.then(ApplySpec(repository=spec.repository, status=status, scan_task_id=task_id))
+        job_id = record.task_id if record else spec.external_id
+        status = StatusComment(number=number, is_pull=bool(pull_number), key=f"apply-{job_id}")
+        attempt.then(ApplySpec(repository=spec.repository, status=status, scan_task_id=job_id))

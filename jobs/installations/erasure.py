@@ -38,7 +38,7 @@ def erase_installation(connection: Connection, installation_id: int, told: Itera
     taken = {each.full_name.lower() for each in others.values()}
     erase_repositories(connection, [each for each in lost.values() if each.id not in others], spared=taken)
     syncs = connection.execute(select(JobView.id, JobView.spec).filter_by(kind="sync")).all()
-    rest = [task_id for task_id, spec in syncs if spec["installation_id"] == installation_id]
+    rest = [job_id for job_id, spec in syncs if spec["installation_id"] == installation_id]
     rest += connection.scalars(select(JobView.id).filter_by(installation_id=installation_id))
     _erase_scans(connection, RepositoryScanRow.installation_id == installation_id)
     _erase_jobs(connection, rest)
@@ -51,7 +51,7 @@ def erase_repositories(
 ) -> None:
     """`spared` are names that other repositories have by now."""
     ids, names = [each.id for each in lost], {each.full_name.lower() for each in lost} - set(spared)
-    task_ids = [task_id for task_id, _ in jobs_by_name(connection, names)]
+    task_ids = [job_id for job_id, _ in jobs_by_name(connection, names)]
     for batch in batches(ids):
         task_ids += connection.scalars(select(JobView.id).where(JobView.repository_id.in_(batch)))
         _erase_scans(connection, RepositoryScanRow.repository_id.in_(batch))

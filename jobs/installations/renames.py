@@ -27,20 +27,20 @@ def carry_names(connection: Connection, renamed: Mapping[str, str]) -> None:
         if renamed.keys() & names:
             moved = sorted({renamed.get(name, name) for name in names})
             connection.execute(update(TokenRow).filter_by(id=token_id).values(repositories=moved))
-    for task_id, spec in jobs_by_name(connection, renamed.keys()):
+    for job_id, spec in jobs_by_name(connection, renamed.keys()):
         new = renamed[spec["repository"]["full_name"].lower()]
         spec["repository"]["full_name"] = new
-        outbox.replace_spec(connection, task_id, spec)
-        outbox.move_to_account(connection, new.partition("/")[0], JobView.id == task_id)
+        outbox.replace_spec(connection, job_id, spec)
+        outbox.move_to_account(connection, new.partition("/")[0], JobView.id == job_id)
 
 
 def jobs_by_name(connection: Connection, names: Collection[str]) -> Iterator[tuple[str, dict[str, Any]]]:
     """The ids and specs of the jobs that have one of these names, in lower case, and no repository's id."""
     for account in {name.partition("/")[0] for name in names}:
         query = select(JobView.id, JobView.spec).filter_by(account=account, repository_id=None)
-        for task_id, spec in connection.execute(query).all():
+        for job_id, spec in connection.execute(query).all():
             if spec["repository"] and spec["repository"]["full_name"].lower() in names:
-                yield task_id, spec
+                yield job_id, spec
 
 
 def _settle_groups(connection: Connection, name: str) -> None:

@@ -55,13 +55,13 @@ class Attempt:
         self._memo = dict(self.job.memo)
 
     @classmethod
-    def claim(cls, service: Service, task_id: str, lane: str) -> "Attempt | None":
+    def claim(cls, service: Service, job_id: str, lane: str) -> "Attempt | None":
         """None if the job has left that lane's queue: RQ's jobs may outlive or repeat a job."""
-        if stands_back(service, task_id, lane):
+        if stands_back(service, job_id, lane):
             return None
         claimed = (
             update(JobRow)
-            .where(JobRow.id == task_id, JobRow.state == JobState.QUEUED, JobRow.lane == lane)
+            .where(JobRow.id == job_id, JobRow.state == JobState.QUEUED, JobRow.lane == lane)
             .values(state=JobState.RUNNING, attempts=JobRow.attempts + 1, started_at=now(), **_lease(service))
         )
         with service.database.begin() as connection:

@@ -42,9 +42,9 @@ def submit(
 ) -> str | None:
     """Add a job and wake a worker. None if a job has had this key before."""
     with service.database.begin() as connection:
-        task_id = outbox.add(connection, spec, key=key, delay=delay, delivery_id=delivery_id)
+        job_id = outbox.add(connection, spec, key=key, delay=delay, delivery_id=delivery_id)
     dispatch(service, outbox.line_of(spec))
-    return task_id
+    return job_id
 
 
 def dispatch(service: Service, line: Line) -> None:

@@ -16,9 +16,9 @@ from jobs.queue.view import JobState
 from jobs.service import Service
 
 
-def stands_back(service: Service, task_id: str, lane: str) -> bool:
+def stands_back(service: Service, job_id: str, lane: str) -> bool:
     """If so the job is waiting again, with nothing held against it."""
-    queued = JobRow.id == task_id, JobRow.state == JobState.QUEUED, JobRow.lane == lane
+    queued = JobRow.id == job_id, JobRow.state == JobState.QUEUED, JobRow.lane == lane
     with service.database.connect() as connection:
         job = connection.execute(select(JobRow.account, JobRow.installation_id).where(*queued)).first()
         if not job:

@@ -38,9 +38,9 @@ WRITE_SECONDS = 0.5
 class JobLog(logging.Handler):
     """A line is not written by whoever logs it, who may hold SQLite's one write lock."""
 
-    def __init__(self, database: Engine, task_id: str) -> None:
+    def __init__(self, database: Engine, job_id: str) -> None:
         super().__init__(logging.INFO)
-        self._database, self._task_id = database, task_id
+        self._database, self._job_id = database, job_id
         self._lines: deque[dict[str, object]] = deque(maxlen=MAX_LINES)
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -53,7 +53,7 @@ class JobLog(logging.Handler):
         text = text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"
         self._lines.append(
             {
-                "task_id": self._task_id,
+                "task_id": self._job_id,
                 "at": datetime.fromtimestamp(record.created, UTC),
                 "level": record.levelname.lower(),
                 "text": encodable(text),
@@ -62,7 +62,7 @@ class JobLog(logging.Handler):
 
     def write(self) -> None:
         """Lines are dropped if the database is down or the job is gone: no job fails for its log."""
-        its = JobLogRow.task_id == self._task_id
+        its = JobLogRow.task_id == self._job_id
         too_old = select(JobLogRow.id).where(its).order_by(JobLogRow.id.desc()).offset(MAX_LINES)
         with suppress(SQLAlchemyError):
             if lines := [self._lines.popleft() for _ in range(len(self._lines))]:
@@ -72,8 +72,8 @@ class JobLog(logging.Handler):
 
 
 @contextmanager
-def stored_log(database: Engine, task_id: str) -> Iterator[None]:
-    handler = JobLog(database, task_id)
+def stored_log(database: Engine, job_id: str) -> Iterator[None]:
+    handler = JobLog(database, job_id)
     loggers = [logging.getLogger(name) for name in OUR_LOGGERS]
 
     for logger in loggers:

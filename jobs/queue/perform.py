@@ -37,7 +37,7 @@ HEARTBEAT_SECONDS = 1.0
 log = logging.getLogger(__name__)
 
 
-def perform_job(task_id: str, lane: str) -> None:
+def perform_job(job_id: str, lane: str) -> None:
     """RQ calls this in a forked process, which must not use its parent's database connections."""
     job = get_current_job()
     assert job is not None
@@ -45,13 +45,13 @@ def perform_job(task_id: str, lane: str) -> None:
     hide_secrets_of(settings)
     database = open_service_database(settings)
     try:
-        perform(Service(settings, database, job.connection), task_id, lane)
+        perform(Service(settings, database, job.connection), job_id, lane)
     finally:
         database.dispose()
 
 
-def perform(service: Service, task_id: str, lane: str) -> None:
-    if not (attempt := Attempt.claim(service, task_id, lane)):
+def perform(service: Service, job_id: str, lane: str) -> None:
+    if not (attempt := Attempt.claim(service, job_id, lane)):
         return
     job = attempt.job
     with process_fields(job_id=job.id, delivery_id=job.delivery_id), stored_log(service.database, job.id):

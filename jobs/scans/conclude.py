@@ -90,8 +90,8 @@ def web_url(repository: Repository, target: Target) -> str:
 _REPLACING = re.compile(r"(-[0-9]+)?-resumed$")
 
 
-def replacement_id(task_id: str, retries: int | None) -> str:
-    return f"{task_id}-{retries}-resumed" if retries else f"{task_id}-resumed"
+def replacement_id(job_id: str, retries: int | None) -> str:
+    return f"{job_id}-{retries}-resumed" if retries else f"{job_id}-resumed"
 
 
 def task_id_in(external_id: str) -> str:

@@ -90,18 +90,18 @@ def of_branch(repository_id: int | None, pull_number: int | None) -> ColumnEleme
     return (Row.repository_id == repository_id) & (Row.pull_number == pull_number)
 
 
-def change(engine: Engine, task_id: str, **values: object) -> None:
+def change(engine: Engine, job_id: str, **values: object) -> None:
     with engine.begin() as connection:
-        connection.execute(update(Row).filter_by(task_id=task_id).values(values))
+        connection.execute(update(Row).filter_by(task_id=job_id).values(values))
 
 
-def store(engine: Engine, task_id: str, result: ScanResult, url: str) -> None:
+def store(engine: Engine, job_id: str, result: ScanResult, url: str) -> None:
     """Leaves the job with one stored scan, wherever an earlier attempt was cut off."""
-    source = f"{url}#{task_id}"
+    source = f"{url}#{job_id}"
     scan_id = save_scan(engine, result, source=source)
     with engine.begin() as connection:
-        connection.execute(update(Row).filter_by(task_id=task_id, scan_id=None).values(scan_id=scan_id))
-        kept = connection.scalar(select(Row.scan_id).filter_by(task_id=task_id))
+        connection.execute(update(Row).filter_by(task_id=job_id, scan_id=None).values(scan_id=scan_id))
+        kept = connection.scalar(select(Row.scan_id).filter_by(task_id=job_id))
         connection.execute(delete(ScanRow).where(ScanRow.source == source, ScanRow.id != (kept or 0)))
     if kept != scan_id:
         raise SupersededError

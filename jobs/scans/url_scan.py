@@ -42,9 +42,9 @@ class UrlScanSpec(JobSpec):
         from jobs.scans.fetch import fetch
         from jobs.scans.running import scan_and_review, scan_options
 
-        service, task_id = attempt.service, attempt.job.id
+        service, job_id = attempt.service, attempt.job.id
         with service.database.connect() as connection:
-            if connection.scalar(select(Row.scan_id).filter_by(task_id=task_id)):
+            if connection.scalar(select(Row.scan_id).filter_by(task_id=job_id)):
                 return
         if problem := sandbox_problem():
             raise problem.as_error()
@@ -53,15 +53,13 @@ class UrlScanSpec(JobSpec):
                 attempt, f"Fetching {self.branch or self.tree or 'the default branch'} of {self.name}"
             )
             got = fetch(service.settings, self, attempt.folder)
-            records.change(
-                service.database, task_id, head_sha=got.sha, branch=got.branch, private=got.private
-            )
+            records.change(service.database, job_id, head_sha=got.sha, branch=got.branch, private=got.private)
             command = ScanCommand(rules=self.rules, unsafe=self.unsafe)
             stranger = ServiceScan(got.config, _scope(self, got.branch), got.parts.ids)
             options = scan_options(attempt, command, stranger)
             options = replace(options, tool=self.tool, setup=self.setup, run=self.run)
             result = scan_and_review(attempt, options, got.parts.notes)
-        records.store(service.database, task_id, result, self.url)
+        records.store(service.database, job_id, result, self.url)
         log.info("%s", headline(result))
 
 

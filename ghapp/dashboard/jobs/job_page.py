@@ -26,9 +26,9 @@ from jobs.queue.view import JobView
 routes = flask.Blueprint("job", __name__)
 
 
-@routes.get("/jobs/<task_id>")
-def show(task_id: str) -> str:
-    service, job = current_service(), visible_job(task_id)
+@routes.get("/jobs/<job_id>")
+def show(job_id: str) -> str:
+    service, job = current_service(), visible_job(job_id)
     stored, database = job.stored, service.database
     lines = select(JobLogRow.at, JobLogRow.level, JobLogRow.text).filter_by(task_id=stored.id)
     found = select(FindingRow.id, FindingRow.rule, FindingRow.kind, FindingRow.cause, FindingRow.effect)
@@ -55,9 +55,9 @@ def show(task_id: str) -> str:
     )
 
 
-@routes.post("/jobs/<task_id>/cancel")
-def cancel(task_id: str) -> Response:
-    job = _changeable(task_id)
+@routes.post("/jobs/<job_id>/cancel")
+def cancel(job_id: str) -> Response:
+    job = _changeable(job_id)
     if control.can_cancel(job.stored):
         control.cancel(current_service(), job.stored, current_viewer().login)
     elif job.is_live and not job.stored.ending:
@@ -65,9 +65,9 @@ def cancel(task_id: str) -> Response:
     return to_job(job.stored.id)  # if it has ended meanwhile, its page says how
 
 
-@routes.post("/jobs/<task_id>/retry")
-def retry(task_id: str) -> Response:
-    job = _changeable(task_id)
+@routes.post("/jobs/<job_id>/retry")
+def retry(job_id: str) -> Response:
+    job = _changeable(job_id)
     if control.can_retry(job.stored):
         try:
             control.retry(current_service(), job.stored, current_viewer().login)
@@ -78,23 +78,23 @@ def retry(task_id: str) -> Response:
     return to_job(job.stored.id)
 
 
-def to_job(task_id: str) -> Response:
-    return flask.redirect(f"/jobs/{task_id}", HTTPStatus.SEE_OTHER)
+def to_job(job_id: str) -> Response:
+    return flask.redirect(f"/jobs/{job_id}", HTTPStatus.SEE_OTHER)
 
 
-def visible_job(task_id: str) -> ShownJob:
-    if not re.fullmatch(r"[\w-]{1,64}", task_id, re.ASCII):
+def visible_job(job_id: str) -> ShownJob:
+    if not re.fullmatch(r"[\w-]{1,64}", job_id, re.ASCII):
         flask.abort(HTTPStatus.NOT_FOUND, "That is not a job's id.")
     with current_service().database.connect() as connection:
-        row = connection.execute(JOBS.where(JobView.id == task_id.lower(), seen_by(current_viewer()))).first()
+        row = connection.execute(JOBS.where(JobView.id == job_id.lower(), seen_by(current_viewer()))).first()
     if not row:
         gone = f"This job is no longer kept, or is not one that you may see. {kept_for('Finished jobs')}"
         flask.abort(HTTPStatus.NOT_FOUND, f"{gone} What a job posted on GitHub stays there.")
     return ShownJob.of(row)
 
 
-def _changeable(task_id: str) -> ShownJob:
-    job = visible_job(task_id)
+def _changeable(job_id: str) -> ShownJob:
+    job = visible_job(job_id)
     if not job.may_be_changed_by(current_viewer()):
         flask.abort(HTTPStatus.FORBIDDEN, f"That needs write access to {job.repository}.")
     return job
