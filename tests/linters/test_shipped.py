@@ -79,10 +79,10 @@ def script(harmless, harmful):
         (
             {".clang-tidy": "Checks: -*,modernize-use-nullptr,modernize-return-braced-init-list"},
             "a.cpp",
-            "#include <initializer_list>\nint *p = 0;\n"
+            "#include <initializer_list>\nint *none() { return 0; }\n"
             "struct S { int n = 0; S(int, int) {} "
             "S(std::initializer_list<int>) : n(1) {} }; S make() { return S(1, 2); }\n"
-            "int main() { return make().n; }\n",
+            "int main() { return make().n + !!none(); }\n",
             "c++ a.cpp -o a && ./a",
             "nullptr",
         ),
