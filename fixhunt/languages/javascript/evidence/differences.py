@@ -19,6 +19,7 @@ _TYPES = (
 )
 _ASSERTIONS = ("as_expression", "satisfies_expression", "non_null_expression")
 _BODIES_OF = ("if_statement", "else_clause", "for_statement", "for_in_statement", "while_statement")
+_STRICTER = ({"==", "==="}, {"!=", "!=="})
 _OBEYED_BY_TYPE_CHECKERS = re.compile(rb"@ts-|^///")
 
 Part = Node | bytes
@@ -34,13 +35,16 @@ class Difference:
     @property
     def computes_otherwise(self) -> bool:
         """Whether it swaps a number for another, or a comparison or a logical operator for another."""
-        old, new = self.old, self.new[0] if len(self.new) == 1 else None
-        if self.is_addition or new is None or old.type != new.type:
+        before, after = _leaves([self.old]), _leaves(self.new)
+        if self.is_addition or len(before) != len(after):
             return False
-        signs = {nodes.operator(old), nodes.operator(new)}
-        if not signs <= {*nodes.COMPARISONS, "&&", "||"} or signs in ({"==", "==="}, {"!=", "!=="}):
-            return old.type == "number"
-        return [each.text for each in code_in(old)] == [each.text for each in code_in(new)]
+        swaps = [
+            {one.type, other.type} for one, other in zip(before, after, strict=True) if one.text != other.text
+        ]
+        operators = {*nodes.COMPARISONS, "&&", "||"}
+        return bool(swaps) and all(
+            swap == {"number"} or (swap <= operators and swap not in _STRICTER) for swap in swaps
+        )
 
 
 class Differ:
@@ -99,6 +103,17 @@ class Differ:
         if part.type in ("readonly", "accessibility_modifier", "?", "!"):
             return parent.type in (*FIELDS, "method_definition")
         return part.type in _TYPES or (parent.type in _LISTS and is_type_only(part))
+
+
+def _leaves(tops: Sequence[Node]) -> list[Node]:
+    """The tokens, which stay in place when an operator regroups the tree."""
+    found, pending = [], list(reversed(tops))
+    while pending:
+        node = pending.pop()
+        pending += node.children[::-1]
+        if not node.child_count and node.type not in ("comment", "(", ")"):
+            found.append(node)
+    return found
 
 
 def _token(part: Part) -> bytes | None:

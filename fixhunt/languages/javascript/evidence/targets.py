@@ -13,7 +13,7 @@ from fixhunt.languages.javascript.evidence.differences import Differ, Difference
 from fixhunt.languages.javascript.evidence.instrument import Marks, branches, is_comparison
 from fixhunt.languages.javascript.evidence.modules import Module, parse
 from fixhunt.languages.javascript.marks import FUNCTIONS, after
-from fixhunt.languages.javascript.syntax import BLOCKS, code_in, is_directive
+from fixhunt.languages.javascript.syntax import BLOCKS, COMMENTS, code_in, is_directive
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.languages.trees import text_of
 
@@ -109,7 +109,7 @@ class FileTargets:
             return self._marks.entering(node)
         if parent.type not in BLOCKS:
             return self._running(parent)
-        is_hoisted = node.type in ("import_statement", "export_statement")
+        is_hoisted = node.type in ("import_statement", "export_statement", *COMMENTS)
         return self._marks.any_of(
             [after(node) if is_after and not is_hoisted else self._marker.before(node, parent)]
         )

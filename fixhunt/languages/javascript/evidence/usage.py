@@ -42,6 +42,7 @@ _TAKEN_BY = {
     **dict.fromkeys(("encodeURIComponent", "decodeURIComponent", "RegExp"), _STRING),
     **{f"Object.{name}": {"kind": "record", "item": UNKNOWN} for name in ("keys", "entries", "values")},
 }
+_VARIABLES = (*nodes.NAMES, "shorthand_property_identifier_pattern")
 _TYPE_NAMES = ("string", "number", "boolean", "bigint", "function")
 _CLASSES = ("Array", "Date", "Error", "RegExp", "Set", "Promise")
 _EMPTY_OBJECT: Shape = {"kind": "literal", "value": {"entries": []}}  # fails most tests of a type
@@ -54,7 +55,8 @@ def guess(name: str) -> Shape:
 
 
 def shape_from_use(name: str, scope: Node, label: str = "", depth: int = 0) -> Shape:
-    uses = [node for node in nodes.walk(scope) if node.type == "identifier" and text(node) == name]
+    named = [node for node in nodes.walk(scope) if node.type in _VARIABLES and text(node) == name]
+    uses = [node for node in named if node != field(scope, "name")][1:]  # the first one declares it
     return _shape(uses, label or name, depth)
 
 
@@ -63,13 +65,21 @@ def _shape(uses: Sequence[Node], label: str, depth: int) -> Shape:
     members: dict[str, list[Node]] = {}
     for use in uses:
         parent = use.parent
-        if parent and parent.type == "member_expression" and field(parent, "object") == use:
-            members.setdefault(text(field(parent, "property")), []).append(parent)
+        key = field(parent, "property") or field(parent, "index")
+        if (
+            parent
+            and key
+            and key.type in ("property_identifier", "string")
+            and field(parent, "object") == use
+        ):
+            members.setdefault(nodes.key_name(key), []).append(parent)
     kinds = {_MEMBERS[member] for member in members if member in _MEMBERS}
     told += [{"kind": kind, "item": _item(uses, label, depth)} for kind in sorted(kinds)]
     tested = [shape for use in uses for shape in _tested_for(use)]
     if tested and not members and not told:
         return ANY  # it only tells types apart, and so expects any
+    if uses and all(map(_is_only_a_condition, uses)):
+        return {"kind": "boolean"}
     known = [shape for shape in told if shape["kind"] != "literal"]
     own = [member for member in members if member not in _OF_SEVERAL_KINDS]
     if own and not known and depth < _DEEPEST:
@@ -103,6 +113,17 @@ def _tested_for(use: Node) -> Iterator[Shape]:
         )
     elif text(field(outer, "function")) == "Array.isArray":
         yield {"kind": "array", "item": UNKNOWN}
+
+
+def _is_only_a_condition(use: Node) -> bool:
+    """Whether nothing but its truth can matter there."""
+    for outer in nodes.ancestors(use):
+        if nodes.operator(outer) == "!" or field(outer, "condition") == use:
+            return True
+        if outer.type != "parenthesized_expression" and nodes.operator(outer) not in ("&&", "||"):
+            break
+        use = outer
+    return False
 
 
 def _is_tested_for_truth(use: Node) -> bool:

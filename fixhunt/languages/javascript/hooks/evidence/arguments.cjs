@@ -32,12 +32,13 @@ class Chooser {
     }
   }
 
-  context(about) {
+  context(about, inputs = []) {
     const isWide = this.random.chance(0.4);
     const pool = (name, learned = []) => (isWide || !about[name].length ? [...this.literals[name], ...about[name], ...learned] : about[name]);
     return {
       random: this.random,
       used: this.used,
+      names: [...new Set(textsIn(inputs).join(" ").match(/\w+/g))].slice(0, 30),
       sweep: this.sweep,
       words: pool("words", this.learned.string),
       numbers: pool("numbers", this.learned.number),
@@ -79,14 +80,21 @@ class Chooser {
   varied(about, inputs) {
     const parameters = parametersOf(about);
     if (!parameters.length) return inputs;
-    const context = this.context(about);
+    const context = this.context(about, inputs);
     const index = this.random.below(Math.max(parameters.length, inputs.length));
     const parameter = parameters[Math.min(index, parameters.length - 1)];
     const changed = Array.from({ length: Math.max(inputs.length, index + 1) }, (_, at) => (at < inputs.length ? inputs[at] : UNDEFINED));
-    if (index >= inputs.length) changed[index] = this.one(parameter, context, 0);
+    if (index >= inputs.length || this.random.chance(0.1)) changed[index] = this.one(parameter, context, 0);
     else changed[index] = parameter.isOptional && this.random.chance(0.1) ? UNDEFINED : vary(inputs[index], parameter.shape, context);
     return trimmed(changed);
   }
+}
+
+/** The text and the keys in an input. One argument often names a part of another. */
+function textsIn(input) {
+  if (typeof input === "string") return [input];
+  const parts = Array.isArray(input) ? input : input && (input.entries || input.from);
+  return Array.isArray(parts) ? parts.flatMap(textsIn) : [];
 }
 
 function trimmed(inputs) {

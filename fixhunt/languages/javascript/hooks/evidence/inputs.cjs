@@ -1,8 +1,8 @@
 // Makes and varies inputs within a shape. Edges come often: empty, one, duplicates, a constant's neighbours.
 //
 // A context has `random`; the function's `words`, `numbers` and `patterns`, nearest first; `used`, the text and
-// numbers of this case so far; `sweep`, which counts the fresh tries; and `construct`, which gives an
-// instance of one of the project's classes.
+// numbers of this case so far; `names`, the words in the inputs that are being varied; `sweep`, which counts the
+// fresh tries; and `construct`, which gives an instance of one of the project's classes.
 "use strict";
 const { UNDEFINED, sourceOf } = require("./script.cjs");
 const { UNKNOWN, narrowed, optionsOf } = require("./shapes.cjs");
@@ -73,7 +73,7 @@ const unique = (pairs) => [...new Map(pairs)];
 function makeKey(shape, context) {
   if (shape && shape.kind !== "string" && shape.kind !== "unknown") return String(make(shape, context));
   const { random, words } = context;
-  const names = words.filter((word) => /^[\w.-]+$/.test(word) && word !== "__proto__");
+  const names = [...context.names, ...words].filter((word) => /^[\w.-]+$/.test(word) && word !== "__proto__");
   return reused("string", context, () => (names.length && random.chance(0.5) ? random.early(names) : random.pick([..."abc"])));
 }
 

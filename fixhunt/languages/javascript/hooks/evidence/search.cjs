@@ -21,7 +21,7 @@ class Search {
     this.wanted = new Set(job.wanted);
     this.seen = new Set();
     this.corpus = [];
-    this.onTarget = [];
+    this.onTarget = new Map(); // by each of the fixes' marks, the calls that passed it
     this.found = new Map();
     this.failures = new Map();
   }
@@ -42,7 +42,9 @@ class Search {
       const earlier = Array.from({ length: count }, () => this.step("m", random.pick(this.exported)));
       return [...earlier, this.step("m", entry)];
     }
-    const steps = [...random.pick(this.onTarget.length && random.chance(0.7) ? this.onTarget : this.corpus)];
+    // A mark that is hard to reach gets as many tries as an easy one.
+    const pool = this.onTarget.size && random.chance(0.7) ? random.pick([...this.onTarget.values()]) : this.corpus;
+    const steps = [...random.pick(pool)];
     for (let changes = random.pick([1, 1, 2, 3]); changes > 0; changes--) {
       const at = random.below(steps.length);
       const step = steps[at];
@@ -91,14 +93,15 @@ class Search {
   }
 
   consider(episode, steps) {
-    const isOnTarget = this.job.onImport.length > 0 || [...episode.marks].some((mark) => this.wanted.has(mark));
+    const passed = [...episode.marks].filter((mark) => this.wanted.has(mark));
+    const isOnTarget = this.job.onImport.length + passed.length > 0;
     const before = this.seen.size;
     const trust = episode.doubt ? "?" : "";
-    for (const feature of [...episode.marks, ...episode.features]) this.seen.add(`${trust}${isOnTarget} ${feature}`);
+    for (const feature of [...episode.marks, ...episode.features]) this.seen.add(`${trust}${Math.min(passed.length, 3)} ${feature}`);
     const isNew = this.seen.size > before;
+    for (const mark of isNew ? passed : []) this.onTarget.set(mark, [...(this.onTarget.get(mark) || []), steps]);
     if (isNew) {
       this.corpus.push(steps);
-      if (isOnTarget) this.onTarget.push(steps);
       this.chooser.learn(episode.operands);
     }
     const lines = episode.script();
@@ -122,7 +125,7 @@ class Search {
     const doubted = cases.filter((each) => each.doubt);
     const ranked = [...cases.filter((each) => each.isNew), ...cases.filter((each) => !each.isNew && !each.doubt), ...doubted.filter((each) => !each.isNew).slice(0, 30)];
     const [[failure] = []] = [...this.failures].sort((one, other) => other[1] - one[1]);
-    return { cases: ranked.slice(0, Math.max(Math.ceil(tries * 0.6), this.onTarget.length + SWEEP)), failure };
+    return { cases: ranked.slice(0, Math.max(Math.ceil(tries * 0.6), cases.filter((each) => each.isNew).length)), failure };
   }
 }
 

@@ -27,7 +27,7 @@ function characterOf(set, random) {
 }
 
 /** Text that is likely to match a regular expression. */
-function matching(source, random) {
+function matching(source, random, names) {
   const tokens = source.match(TOKEN) || [];
   let position = 0;
 
@@ -37,7 +37,7 @@ function matching(source, random) {
       const token = tokens[position++];
       const sequence = choices[choices.length - 1];
       if (token === "|") choices.push([]);
-      else if (/^(?:[*+?]|\{\d)/.test(token) && sequence.length) sequence.push(repeated(sequence.pop(), token));
+      else if (/^(?:[*+?]|\{\d)/.test(token) && sequence.length) sequence.push(repeated(sequence.pop(), token, tokens[position - 2]));
       else sequence.push(atom(token));
     }
     position++;
@@ -54,19 +54,21 @@ function matching(source, random) {
     return () => (token === "." ? random.pick([..."ab1.-"]) : token.replace(/[$^]/, ""));
   }
 
-  function repeated(part, token) {
+  function repeated(part, token, repeatedToken) {
     const [, least, comma, most] = /^\{(\d+)(,?)(\d*)/.exec(token) || [0, token[0] === "+" ? 1 : 0, ",", token[0] === "?" ? 1 : ""];
     const spread = !comma ? 0 : most === "" ? 2 : Math.min(most - least, 8);
-    return () => Array.from({ length: Math.min(+least + random.below(spread + 1), 70) }, part).join("");
+    const takesAName = !most && comma && names.length && /^(?:\.|\\[wS]|\[(?:\^|.*(?:a-z|\\[wS])).*)$/.test(repeatedToken);
+    return () => takesAName && random.chance(0.6) ? random.pick(names) : Array.from({ length: Math.min(+least + random.below(spread + 1), 70) }, part).join("");
   }
 
   return group()().slice(0, 200);
 }
 
-function piece({ random, words, patterns, numbers }) {
+function piece({ random, words, patterns, numbers, names }) {
+  if (names.length && random.chance(0.2)) return random.pick(names);
   const choice = random.below(10);
   if (choice < 4 && words.length) return random.early(words);
-  if (choice < 6 && patterns.length) return matching(random.early(patterns), random);
+  if (choice < 6 && patterns.length) return matching(random.pick(patterns), random, [...names, ...words.slice(0, 3)]);
   if (choice === 6) return random.chance(0.5) || !numbers.length ? random.pick(NUMERIC) : `${random.early(numbers)}`;
   return random.pick(choice === 7 ? ODD : PLAIN);
 }
