@@ -106,7 +106,10 @@ class Examiner(Protocol):
         """The functions whose code differs in this version of the file, less what cannot matter."""
 
     def witness(self, step: Evidence, case: Case) -> str:
-        """A few lines for a shell, which print the case's outcome without fixhunt. Empty if none can."""
+        """Lines for a shell, which print the case's outcome without fixhunt. Empty if none can."""
+
+    def brief_witness(self, step: Evidence, case: Case) -> str:
+        """One that is quicker to read, and may show more or less than the outcome. Empty if there is none."""
 
     def as_test(self, step: Evidence, case: Case, printed: str, command: str) -> ProposedTest | None:
         """The witness as a test for the runner that `command` starts. `printed` is what it should print."""

@@ -132,6 +132,7 @@ class CaseStep:
             seen_by=SeenBy(self._step),
             subject=case.subject,
             command=self._examiner.witness(self._step, case),
+            brief_command=self._examiner.brief_witness(self._step, case),
             suspects=[fix for group in suspects for fix in group],
             closest=next(filter(None, suspects), ()),
             effect=_EFFECTS[self._step].format(case.subject.rpartition("::")[2]),

@@ -19,6 +19,7 @@ class Lead:
     seen_by: SeenBy
     subject: str  # leads of one subject are tried in turn, until one is a finding
     command: str  # the witness; empty if there can be none
+    brief_command: str = ""  # shown in its place, if it too tells the guilty fixes' effect
     suspects: Sequence[Fix]  # likeliest first; the other fixes are searched only if these don't show it
     closest: Sequence[Fix] = ()  # those of them that are worth a try by themselves
     effect: str  # one sentence, for the finding

@@ -1,7 +1,8 @@
 """Pinning a lead on the fewest fixes, by running its witness in a fresh process."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from fixhunt.domain.evidence import Witness
 from fixhunt.domain.finding import Kind
@@ -103,15 +104,29 @@ class Pinner:
         if any(lead.reading(run) == lead.reading(before) for run in [after, *again]):
             raise UnsteadyError
         test = lead.as_test(before.stdout) if before.exit == 0 else None
+        command, before, after = self._briefly(lead, applied) or (lead.command, before, after)
         return Harm(
             fixes=guilty,
             changes=changes,
             patch=patch,
             kind=lead.kind,
             effect=lead.effect,
-            witness=Witness(lead.seen_by, lead.command, _shown(before), _shown(after), test),
+            witness=Witness(lead.seen_by, command, _shown(before), _shown(after), test),
             before=before,
             after=after,
+        )
+
+    def _briefly(self, lead: Lead, changes: Changes) -> tuple[str, Observation, Observation] | None:
+        """The brief witness with its runs before and after, if it shows a steady difference."""
+        if not lead.brief_command:
+            return None
+        brief = replace(lead, command=lead.brief_command)
+        before, again, after = self.runner.side_by_side(partial(self._run, brief), [{}, {}, changes])
+        is_steady = before.exit == 0 and lead.reading(before) == lead.reading(again)
+        return (
+            (brief.command, before, after)
+            if is_steady and lead.reading(after) != lead.reading(before)
+            else None
         )
 
     def _steady_run(self, lead: Lead, changes: Changes, repeats: int) -> Observation:

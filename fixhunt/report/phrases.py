@@ -27,7 +27,7 @@ KINDS = {
 _RESTS_ON: dict[Evidence | Coverage, tuple[str, str]] = {
     Evidence.CALLS: ("acted the same on generated calls", "acted the same on generated calls"),
     Evidence.VALUES: ("gave the same values under the tests", "gave the same values under the tests"),
-    Evidence.INTERFACE: ("leaves imports as they are", "leave imports as they are"),
+    Evidence.INTERFACE: ("acted the same on import", "acted the same on import"),
     Evidence.SYNTAX: ("changes no code that runs", "change no code that runs"),
     Evidence.TESTS: ("rests only on passing tests", "rest only on passing tests"),
     Coverage.SAME_SYNTAX_TREE: ("leaves the syntax tree as it is", "leave the syntax tree as it is"),

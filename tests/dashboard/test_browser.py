@@ -45,6 +45,7 @@ REDIRECTS_AND_FILES = {
     "/login/github",
     "/login/callback",
     "/scans/<>/safe.patch",
+    "/scans/<>/unproven.patch",
     "/static/<>",
 }
 WITHOUT_SESSION = {"/login", "/setup", "/setup/callback"}

@@ -61,13 +61,14 @@ def test_a_url_is_scanned_after_a_cancel_and_a_retry_and_goes_with_its_installat
 
     page = writer.get(job).text
     assert all(
-        words in page for words in ["1 finding among 4 fixes", "Searching for the cause", "Retried by"]
+        words in page for words in ["4 findings among 4 fixes", "Searching for the cause", "Retried by"]
     )
     with database.connect() as connection:
         tie = connection.execute(select(RepositoryScanRow)).one()
     assert (tie.head_sha, tie.branch, tie.private) == (pull.head_sha, "try/it", False)
     result = load_scan(database, tie.scan_id)
-    trail = [(run.purpose, run.sites, run.differed) for run in result.findings[0].trail]
+    [searched] = [finding for finding in result.findings if not finding.witness]
+    trail = [(run.purpose, run.sites, run.differed) for run in searched.trail]
     assert trail[:2] == [(Purpose.BASELINE, 0, False), (Purpose.SEARCH, 4, True)]
     assert {(Purpose.SEARCH, 1, True), (Purpose.CONFIRM, 1, True)} <= set(trail)
     assert len(trail) == result.runs - 3  # not the second baseline, the probe, or the safe patch's run

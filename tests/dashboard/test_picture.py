@@ -24,7 +24,7 @@ def test_one_guilty_site_shows_among_twenty_thousand_and_every_site_is_counted()
         safe_sites=tuple(SafeSite(site, list(Coverage)[site.line % 4]) for site in sites[:19_000]),
     )
     picture = picture_of(result)
-    cleared = dict.fromkeys([Fate.PROVEN, Fate.SAME_TREE, Fate.NEVER_RAN, Fate.UNKNOWN], 4750)
+    cleared = dict.fromkeys([Fate.TESTED, Fate.SAME_TREE, Fate.NEVER_RAN, Fate.UNKNOWN], 4750)
     assert counts(picture.whole) == {Fate.GUILTY: 1, Fate.SUSPECT: 2, Fate.UNDECIDED: 997} | cleared
     assert sum(part.width for part in picture.whole.segments) == pytest.approx(100, abs=0.1)
     for bars, worst in [(picture.by_rule, "R99"), (picture.by_file, "f1999.py")]:

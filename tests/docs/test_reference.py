@@ -94,7 +94,13 @@ def test_the_described_json_keys_are_those_of_the_documents():
     hunted = replace(finding, reproducer=Reproducer(file="a.py", program="", fixed_program="", runtime=""))
     scan = scan_document(ScanResult(findings=(finding,)))
     hunt = hunt_document(HuntResult(rules=(RuleHunt("F401", shown=(hunted,)),)))
-    added_by_the_command = ["patch_file", "guilty_hunks_file", "evidence_files", "written"]
+    added_by_the_command = [
+        "patch_file",
+        "guilty_hunks_file",
+        "unproven_patch_file",
+        "evidence_files",
+        "written",
+    ]
     documents = {
         "scan and apply": [*scan, *added_by_the_command],
         "A finding of a scan": scan["findings"][0],

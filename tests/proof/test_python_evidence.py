@@ -153,6 +153,7 @@ class TestAProjectWithWeakTests:
             run_test = f"python -B -m unittest {witness.test.file}"
             before = shell(copy, witness.command)
             assert before == (0, witness.before)
+            assert len(witness.command.splitlines()) <= 25
             assert shell(copy, run_test)[0] == 0
             apply_with_git(copy, finding.patch)
             assert shell(copy, witness.command) != before

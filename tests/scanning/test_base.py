@@ -77,7 +77,7 @@ def test_what_the_base_branch_gained_since_is_no_part_of_the_change(tmp_path):
     git(tmp_path, "checkout", "-q", "HEAD~1")
     assert scan_by_tests(tmp_path / "sub", "sh run.sh", base="ahead").conclusion is Conclusion.NO_FIXES
     result = scan_by_tests(write(tmp_path / "sub", {"run.sh": "echo 'one'\n"}), "sh run.sh", base="ahead")
-    assert (result.conclusion, len(result.safe_sites)) == (Conclusion.NO_DIFFERENCE, 1)
+    assert (result.conclusion, len(result.safe_sites)) == (Conclusion.UNPROVEN, 1)
 
 
 def test_a_missing_commit_or_repository_is_named(tmp_path):

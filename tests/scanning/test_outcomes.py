@@ -100,7 +100,7 @@ def test_a_test_whose_id_changes_is_listed_and_still_heard(tmp_path):
 
 def test_a_file_that_no_test_loads_is_not_exercised(tmp_path):
     result = scan_by_tests(write(project(tmp_path), {"unused.py": "import os\n"}), UNITTEST, "F401")
-    assert (result.conclusion, result.coverage[Coverage.NOT_EXERCISED]) == (Conclusion.NO_DIFFERENCE, 1)
+    assert (result.conclusion, result.coverage[Coverage.NOT_EXERCISED]) == (Conclusion.UNPROVEN, 1)
 
 
 GUILTY = {"a.py": "import json\n"}

@@ -16,7 +16,7 @@ def verdicts(result):
 def test_a_clean_scan_takes_four_runs_and_leaves_the_checkout_alone(tmp_path):
     before = contents(write(tmp_path, printers(20, heard=[])))
     result = scan_by_tests(tmp_path, RUN, "T201", unsafe=True)
-    assert (result.conclusion, result.runs, len(result.safe_sites)) == (Conclusion.NO_DIFFERENCE, 4, 20)
+    assert (result.conclusion, result.runs, len(result.safe_sites)) == (Conclusion.UNPROVEN, 4, 20)
     assert contents(tmp_path) == before
 
 
@@ -117,7 +117,7 @@ def test_a_budget_too_small_for_any_answer_is_undecided(tmp_path):
 
 def test_a_budget_of_four_is_enough_for_a_clean_scan(tmp_path):
     result = scan_by_tests(write(tmp_path, printers(2, heard=[])), RUN, "T201", unsafe=True, budget=4)
-    assert (result.conclusion, result.problem) == (Conclusion.NO_DIFFERENCE, None)
+    assert (result.conclusion, result.problem) == (Conclusion.UNPROVEN, None)
 
 
 def test_no_minimize_stops_at_the_rule(tmp_path):
@@ -125,7 +125,7 @@ def test_no_minimize_stops_at_the_rule(tmp_path):
     result = scan_by_tests(tmp_path, RUN, "T201,F401", unsafe=True, minimize=False)
     assert blamed(result) == [("T201", [("printers.py", 2), ("printers.py", 4), ("printers.py", 6)])]
     assert not result.findings[0].minimal
-    assert verdicts(result) == {"T201": Verdict.FINDING, "F401": Verdict.NO_DIFFERENCE}
+    assert verdicts(result) == {"T201": Verdict.FINDING, "F401": Verdict.UNPROVEN}
 
 
 def test_once_a_search_is_on_harm_that_a_follow_up_hides_is_found_too(tmp_path):

@@ -98,6 +98,10 @@ class JavaScriptExaminer:
         """A recorded call has none. Its arguments are tried again by `calls`, whose cases do."""
         return "" if step is Evidence.VALUES else witnesses.command(case)
 
+    def brief_witness(self, step: Evidence, case: Case) -> str:
+        """Node.js shows any value well by itself, so the witness is brief already."""
+        return ""
+
     def as_test(self, step: Evidence, case: Case, printed: str, command: str) -> ProposedTest | None:
         scripts = self._modules.manifest.scripts
         tests = sorted(file for file in self._modules.files if is_test_file(file))

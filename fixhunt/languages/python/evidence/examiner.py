@@ -162,6 +162,10 @@ class PythonExaminer:
     def witness(self, step: Evidence, case: Case) -> str:
         return witnesses.command(self._python, self._source(step, case))
 
+    def brief_witness(self, step: Evidence, case: Case) -> str:
+        brief = witnesses.briefer(self._source(step, case))
+        return brief and witnesses.command(self._python, brief)
+
     def as_test(self, step: Evidence, case: Case, printed: str, command: str) -> ProposedTest | None:
         tests = [PurePosixPath(file) for file in self._modules.by_file if is_test_file(file)]
         folders = Counter(str(path.parent) for path in tests if path.name.startswith("test"))

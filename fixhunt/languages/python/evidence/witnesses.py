@@ -13,6 +13,12 @@ from fixhunt.languages.registry import HOOKS
 
 _SHOWN = (HOOKS["python"] / "fixhunt_evidence" / "shown.py").read_text(encoding="utf-8")
 _SHOWN = _SHOWN[_SHOWN.index("def shown") :].strip()
+_SHOWN_BRIEFLY = r"""import re
+def shown(value):
+    text = repr(value) + str(getattr(value, "__dict__", None) or "")
+    return re.sub(r" at 0x\w+|/tmp\w{8}\b", "", text)
+"""
+_HELPER = re.compile(r"(?m)^import itertools, re\nOWN = .*\ndef shown.*\n(?: .*\n)+")
 _NEEDS_HELPER = re.compile(r"<\w|\./|/tmp|\.\.\.")
 # By the line that shows it in an outcome: what in a fix may bring it about, and what makes it print.
 _LISTENERS = {
@@ -114,6 +120,12 @@ def program(case: Case, setting: Setting) -> str:
             f'try:\n{indent(code, "    ")}\nexcept BaseException as error:\n    print("raised", {described})'
         )
     return "\n".join([*lines, code])
+
+
+def briefer(source: str) -> str:
+    """The program with a helper that trusts `repr`. Empty if it has no helper."""
+    brief, count = _HELPER.subn(lambda _: _SHOWN_BRIEFLY, source, count=1)
+    return brief if count else ""
 
 
 def _under_its_test(case: Case, setting: Setting) -> str:
