@@ -93,6 +93,10 @@ class Clues:
             if not is_declared:
                 used = self._undeclared(pattern, default, function, name)
                 shape = shape if written and used["kind"] == "guess" else used
+            elif shape["kind"] == "string":
+                # Its use may tell more: that the text holds JSON, a number or a URL.
+                used = usage.shape_from_use(name, function.node)
+                shape = used if "holds" in used else shape
             is_rest = pattern.type == "rest_pattern"
             is_optional = default or typed.type == "optional_parameter" or (tag and tag.is_optional)
             described.append(

@@ -76,7 +76,7 @@ class Catalog {
 
   /** What can be called on a result: itself, if it is a function, and its members. */
   offeredBy(value) {
-    if (!isObject(value) || Array.isArray(value) || types.isArrayBufferView(value)) return [];
+    if (!isObject(value) || types.isArrayBufferView(value) || (Array.isArray(value) && value.length > 30)) return [];
     const itself = typeof value === "function" && this.callable(value, "", "default");
     return [...(itself ? [itself] : []), ...this.membersOf(value)];
   }
@@ -86,15 +86,16 @@ class Catalog {
     const found = [];
     const seen = new Set();
     const pending = [[m, "", "default", 0]];
-    for (const [value, path, name, depth] of pending) {
-      if (!isObject(value) || seen.has(value) || Array.isArray(value) || seen.size > 2000) continue;
+    for (const [value, path, name, depth, isInherited] of pending) {
+      // A static method may do something else for each class that inherits it.
+      if (!isObject(value) || (seen.has(value) && !isInherited) || Array.isArray(value) || seen.size > 2000) continue;
       seen.add(value);
       if (typeof value === "function") found.push(this.callable(value, path, name));
       if (depth > 2) continue;
       if (depth) found.push(...this.membersOf(value).filter((each) => /^[gs]et$/.test(each.kind)).map((each) => ({ ...each, path: path + each.path })));
       for (const [key, property] of propertiesOf(value)) {
         // A compiler exports through getters.
-        pending.push([depth ? property.value : attempt(() => value[key]), path + member(key), key, depth + 1]);
+        pending.push([depth ? property.value : attempt(() => value[key]), path + member(key), key, depth + 1, !Object.hasOwn(value, key)]);
       }
     }
     return found.filter((each) => each && !each.about.isPrivate);

@@ -2,6 +2,8 @@
 //
 // A step is a `callable` with `inputs`, and the `holder` that it is called on: "m", or an earlier result's name.
 "use strict";
+const { EventEmitter } = require("events");
+const { Stream } = require("stream");
 const { types } = require("util");
 const { doubtAbout } = require("./arguments.cjs");
 const { isDeliberate } = require("./guard.cjs");
@@ -106,9 +108,13 @@ class Episode {
       this.lines.push(`show(${name});`, `show(${name} === ${alike});`);
       return;
     }
+    // What an object tells its listeners is part of what it does.
+    if (value instanceof EventEmitter && !(value instanceof Stream)) {
+      this.lines.push(`${name}.emit = new Proxy(${name}.emit, { apply: (emit, self, given) => (show({ given }), emit.apply(self, given)) });`);
+    }
     this.holders.set(name, offered);
     this.closing.push(`show(${name});`);
-    if (typeof value[Symbol.iterator] === "function") this.closing.push(SHOWING.iterator(name));
+    if (typeof value[Symbol.iterator] === "function" && !Array.isArray(value)) this.closing.push(SHOWING.iterator(name));
   }
 }
 

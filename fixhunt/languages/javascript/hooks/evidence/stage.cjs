@@ -114,14 +114,18 @@ async function loaderNamed(name) {
   };
   // A name in `import()` is resolved from this file, and not from the project as in a witness.
   const fromProject = Module.createRequire(`${process.cwd()}/`);
-  const imported = (file) => import(file[0] === "." ? pathToFileURL(resolve(file)) : Module.isBuiltin(file) ? file : pathToFileURL(esmEntry(fromProject, file)));
+  let query = "";
+  const imported = (file) => import(file[0] === "." ? pathToFileURL(resolve(file)) + query : Module.isBuiltin(file) ? file : pathToFileURL(esmEntry(fromProject, file)));
   const source = `${lines.join("\n")}\nreturn async (FILE) => ({ m: ${load} });`.replace(/\bimport\(/g, "imported(");
   const loadFile = await new AsyncFunction("imported", source)(imported);
   let instances = 0;
 
   async function reload(file) {
     const path = resolve(file);
-    if (load.startsWith("await import")) return { m: await import(`${pathToFileURL(path)}?${++instances}`) };
+    if (load.startsWith("await import")) {
+      query = `?${++instances}`;
+      return loadFile(file).finally(() => (query = ""));
+    }
     if (!compiled.has(path)) return loadFile(file);
     const fresh = Object.assign(new Module(path), { filename: path, paths: Module._nodeModulePaths(resolve(path, "..")) });
     fresh._compile(compiled.get(path), path);

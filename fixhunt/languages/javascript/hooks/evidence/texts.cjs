@@ -80,7 +80,8 @@ function makeText(shape, context) {
   if (shape.holds === "json" && random.chance(0.8)) {
     const keys = words.filter((word) => /^\w+$/.test(word)).slice(0, 6).filter(() => random.chance(0.6));
     const object = Object.fromEntries(keys.map((key) => [key, random.pick([0, 1, 2, "a", "1", "", null, true, [1]])]));
-    return random.chance(0.4) ? random.pick(JSON_TEXTS) : JSON.stringify(object);
+    if (random.chance(0.4)) return random.pick(JSON_TEXTS);
+    return JSON.stringify(random.chance(0.1) ? { ["__proto__"]: object } : object);
   }
   const choice = random.below(20);
   if (choice < 12) return piece(context);
