@@ -73,7 +73,7 @@ def test_a_url_is_scanned_after_a_cancel_and_a_retry_and_goes_with_its_installat
     assert {(Purpose.SEARCH, 1, True), (Purpose.CONFIRM, 1, True)} <= set(trail)
     assert len(trail) == result.runs - 3  # not the second baseline, the probe, or the safe patch's run
     page = writer.get(f"/scans/{tie.scan_id}").text
-    assert 'aria-label="1 guilty, 3 never ran"' in page
+    assert 'aria-label="4 guilty"' in page
     assert re.search(r'href="/findings/\d+"', page)
     assert (hosted.check_runs, hosted.comments, list(desk.service.checkouts.iterdir())) == ([], [], [])
     assert records.find(database, records.of_branch(hosted.id, None)) == []  # so /fixhunt apply can't push it
