@@ -28,7 +28,10 @@ def newly_used(
     found = {}
     for file, new in changes.items() if hints else ():
         old = read(file) or b""
-        added = b"\n".join(set((new or b"").splitlines()).difference(old.splitlines()))
+        old_lines, new_lines = set(old.splitlines()), set((new or b"").splitlines())
+        # An import changes what other lines mean, as when `Iterable[int]` comes to be from collections.abc.
+        changes_imports = any(b"import" in line for line in old_lines ^ new_lines)
+        added = b"\n".join(new_lines if changes_imports else new_lines - old_lines)
         hinted = [feature for feature, hint in hints.items() if hint.search(added)]
         used = used_in(file, new) if new and hinted else ()
         used_before = used_in(file, old) if used else ()

@@ -56,6 +56,19 @@ def test_python_features(tmp_path, source, needs):
     assert [text.split("needs Python ")[1].split(",")[0] for text in found] == [needs] * bool(needs)
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("from typing import Iterable\n", "from collections.abc import Iterable\n"),
+        (LAZY + "from collections.abc import Iterable\n", "from collections.abc import Iterable\n"),
+    ],
+)
+def test_a_changed_import_makes_an_unchanged_line_too_new(tmp_path, before, after):
+    use = "def f(a: Iterable[int]): ..."
+    [warning] = warnings(tmp_path, PYTHON_37, "a.py", after + use, before + use)
+    assert "needs Python 3.9" in warning
+
+
 def test_no_warning_without_a_declaration_or_for_what_the_file_had(tmp_path):
     assert warnings(tmp_path, {}, "a.py", "a: list[int]") == []
     assert warnings(tmp_path, PYTHON_37, "a.py", "a: list[int]\nb: set[int]", "a: list[int]") == []
