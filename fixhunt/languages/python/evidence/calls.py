@@ -12,12 +12,12 @@ from fixhunt.languages.python.evidence.readers import DOC_READERS, HINT_READERS
 from fixhunt.languages.python.evidence.targets import Altered
 
 # Trials of a whole scan, and the fewest and the most that one subject gets.
-_TRIALS, _FEWEST, _MOST = 9000, 40, 1500
+_TRIALS, _FEWEST, _MOST = 6000, 40, 1500
 _CALLERS, _METHODS, _CALLER_DEPTH, _READERS = 5, 3, 4, 12
 
 
 def trials_for_each(subjects: int) -> int:
-    return max(_FEWEST, min(_MOST, _TRIALS // (subjects + 20) * 4 if subjects < 7 else _TRIALS // subjects))
+    return max(_FEWEST, min(_MOST, _TRIALS // subjects))
 
 
 def readers(modules: Modules, file: str, altered: Altered) -> list[str]:

@@ -7,6 +7,7 @@ import builtins
 import json
 import os
 import sys
+from collections import Counter
 from contextlib import suppress
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR, CO_OPTIMIZED
 from sys import _getframe
@@ -20,8 +21,11 @@ from .programs import Call, Trial, program, reference
 from .seeds import Seeds, in_call_order, parameters_of
 from .snapshots import NoSourceError, Snapshots
 
-# Of one function in one process: how many calls are recorded at first, then in each test, and in all.
+# Of one function in one process: how many calls are recorded in full at first, then in each test, and in all.
 _FIRST, _OF_A_TEST, _MOST = 100, 4, 1200
+_MOST_WORK = 30_000  # values that are looked at for those
+# Further calls get a glance: they are looked at only as they end, and only if they ran new changed code.
+_GLANCES, _GLANCED = 10_000, "+"
 _WITH_CODE, _YIELDS = 40, 30
 _SUSPENDS = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
 _UNRECORDED = memoryview(b"").__class__  # a context manager that adds no frame
@@ -36,8 +40,11 @@ class Recorder:
         self.open: dict[int, Record] = {}  # by the id of its frame
         self.wanted = wanted
         self.reported: set[object] = set()
+        self.reported_marks: set[int] = set()
+        self.work: Counter[str] = Counter()  # by subject
         self._current_test = current_test
         self._counts: dict[object, int] = {}
+        self._names: dict[object, tuple[str, str]] = {}  # by test, its name and a digest of it
         self._handlers = marks.handlers(self._hit)
         self._handlers.update(start=self._start, end=self._end, entered=self._entered)
         self._handlers.update({"return": self._returned, "yield": self._yielded})
@@ -61,22 +68,31 @@ class Recorder:
     def _record(self, subject: str, values: tuple[Any, ...], frame: FrameType) -> Record | None:
         test = self._current_test()
         ordinal = self._counts[subject, test] = self._counts.get((subject, test), 0) + 1
-        if self.wanted is None:
-            recorded = self._counts.get(subject, 0)
-            if recorded >= _MOST or (recorded >= _FIRST and ordinal > _OF_A_TEST):
-                return None
-            self._counts[subject] = recorded + 1
-            self.seeds.reached(subject)
-        # pytest adds the phase, as in "test_a (call)".
-        name = test.decode("utf-8", "replace") if isinstance(test, bytes) else str(test or "")
-        place = f"{subject} {digest(steady(name, self.snapshots.root))} {ordinal}"
-        if self.wanted is not None and place not in self.wanted:
+        if test not in self._names:
+            # pytest adds the phase, as in "test_a (call)".
+            name = test.decode("utf-8", "replace") if isinstance(test, bytes) else str(test or "")
+            self._names[test] = name.rpartition(" (")[0] or name, digest(steady(name, self.snapshots.root))
+        place = self._chosen(subject, f"{subject} {self._names[test][1]} {ordinal}", ordinal)
+        if not place:
             return None
-        record = Record(self, subject, place, name.rpartition(" (")[0] or name, values, frame)
-        if self.wanted is None and self._counts[subject] <= _WITH_CODE:
+        record = Record(self, subject, place, self._names[test][0], values, frame)
+        if self.wanted is None and not record.is_glance and self._counts[subject] <= _WITH_CODE:
             record.write_as_code(frame)
         self.open[id(frame)] = record
         return record
+
+    def _chosen(self, subject: str, place: str, ordinal: int) -> str:
+        """The call's place, with a sign if it gets only a glance. Empty if it is not to be recorded."""
+        if self.wanted is not None:
+            return next((each for each in (place, place + _GLANCED) if each in self.wanted), "")
+        recorded = self._counts.get(subject, 0)
+        if recorded < _MOST and (recorded < _FIRST or ordinal <= _OF_A_TEST):
+            self.seeds.reached(subject)
+            if self.work[subject] < _MOST_WORK:
+                self._counts[subject] = recorded + 1
+                return place
+        glances = self._counts[subject, _GLANCED] = self._counts.get((subject, _GLANCED), 0) + 1
+        return place + _GLANCED if glances <= _GLANCES else ""
 
     def _hit(self, number: int) -> None:
         """A mark belongs to its own function's call, or from a lambda or a class, to the nearest call."""
@@ -98,7 +114,7 @@ class Recorder:
     def _returned(self, _: int, value: Any) -> None:
         record = self.open.get(id(_getframe(2)))
         if record:
-            record.result = record.look(value)
+            record.result = value
 
     def _yielded(self, _: int, value: Any) -> None:
         record = self.open.get(id(_getframe(2)))
@@ -142,22 +158,26 @@ class Record:
         self._recorder, self._subject, self._test, self._values = recorder, subject, test, values
         self._frame = id(frame)
         self._is_test = frame.f_code.co_filename in recorder.snapshots.test_files
-        self.given = self.look(values)
-        self._yielded: list[str] = []
+        self.is_glance = place.endswith(_GLANCED)
+        self.given = "" if self.is_glance else self.look(values)
+        self._yielded: list[Any] = []  # in a glance the values, else their texts
         # What others print while it is suspended is not its own, and what a test prints is no behavior.
         is_heard = not self._is_test and not frame.f_code.co_flags & _SUSPENDS
         self._heard_from = recorder.listener.open() if is_heard else None
         self.place = place
         self.marks: set[int] = set()
-        self.result = "None"
+        self.result: Any = None
         self.code = ""
 
     def look(self, value: Any) -> str:
-        return self._recorder.snapshots.text(value)
+        snapshots, before = self._recorder.snapshots, self._recorder.snapshots.work
+        text = snapshots.text(value)
+        self._recorder.work[self._subject] += snapshots.work - before
+        return text
 
     def add_yielded(self, value: Any) -> None:
         if len(self._yielded) < _YIELDS:
-            self._yielded.append(self.look(value))
+            self._yielded.append(value if self.is_glance else self.look(value))
 
     def write_as_code(self, frame: FrameType) -> None:
         snapshots, code, module = self._recorder.snapshots, frame.f_code, frame.f_globals["__name__"]
@@ -188,9 +208,11 @@ class Record:
         recorder, root = self._recorder, self._recorder.snapshots.root
         del recorder.open[self._frame]
         lines = [recorder.listener.close(self._heard_from)] if self._heard_from is not None else []
-        lines += self._yielded
+        if self.is_glance and recorder.wanted is None and self.marks <= recorder.reported_marks:
+            return
+        lines += map(self.look, self._yielded) if self.is_glance else self._yielded
         if error is None:
-            lines.append(self.result)
+            lines.append(self.look(self.result))
         elif type(error) is GeneratorExit:
             # When that happens is up to the garbage collector, so the arguments may have changed since.
             self._values = ()
@@ -205,6 +227,7 @@ class Record:
             report({"key": f"{self.place} {given}", "outcome": outcome})
         elif self.marks and seen not in recorder.reported:
             recorder.reported.add(seen)
+            recorder.reported_marks |= self.marks
             case = {"key": f"{self.place} {given}", "subject": self._subject, "outcome": outcome}
             report({**case, "marks": sorted(self.marks), "code": self.code, "test": self._test})
 

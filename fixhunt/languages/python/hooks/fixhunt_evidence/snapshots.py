@@ -32,11 +32,14 @@ class Snapshots:
         self.built: dict[int, tuple[type, str]] = {}  # by id, the call that constructed an object
         self.is_exact = True  # unset by a source that gives an object as it once was
         self._slots: dict[type, list[tuple[str, Any]] | None] = {}
+        self.work = 0  # how many values it has looked at
         self._room = 0
 
     def text(self, value: Any) -> str:
         self._room = _NODES
-        return self._text(value, ())
+        text = self._text(value, ())
+        self.work += _NODES - self._room
+        return text
 
     def _text(self, value: Any, outer: tuple[int, ...]) -> str:
         kind = type(value)
