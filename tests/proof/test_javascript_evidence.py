@@ -30,7 +30,18 @@ FILES = {
         'console.log("total", total);\n',
         "",
     ),
+    "uncalled.js": (
+        "const Slip = function () {};\nexports.slip = () => Object.create(Slip.prototype);\n",
+        "function () {}",
+        "() => {}",
+    ),
     # Harmless.
+    "optional.js": (
+        "/** @param {{dish?: {hot: boolean}}} order */\n"
+        "exports.lid = (order) => (order.dish && order.dish.hot ? 2 : 1);\n",
+        "order.dish && order.dish.hot",
+        "order.dish?.hot",
+    ),
     "layout.js": (
         "exports.f = (a) => {\n  if (a) return { a: a, b: a['b'] };\n};\n",
         "{ a: a, b: a['b'] }",
@@ -102,11 +113,13 @@ def test_the_harmful_changes_are_findings_and_no_others(result):
         "boundary.mjs": SeenBy.CALLS,
         "registers.js": SeenBy.INTERFACE,
         "script.js": SeenBy.INTERFACE,
+        "uncalled.js": SeenBy.CALLS,
     }
 
 
 def test_the_harmless_changes_are_safe_and_say_why(result):
     assert {name: each.evidence for name, each in by_file(result.safe_sites).items()} == {
+        "optional.js": (Evidence.CALLS,),
         "layout.js": (Evidence.SYNTAX,),
         "unused.mjs": (Evidence.INTERFACE,),
         "on windows.js": (Evidence.CALLS,),

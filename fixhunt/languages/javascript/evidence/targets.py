@@ -90,6 +90,10 @@ class FileTargets:
             marks = [self._running(old)]
             marks += [] if self._is_test else self._parts(difference)
         altered.marks.setdefault(subject, set()).update(marks)
+        function = self._module.functions.get(old.id)
+        if function and function.name and not self._is_test:
+            # A function is a value too, and code that never calls it may read its prototype or its length.
+            self._note_readers(bindings.uses_in_functions(self._module, {function.name}), altered)
         if subject != self._module.file or self._is_test:
             altered.is_code = True
         elif not is_unused:

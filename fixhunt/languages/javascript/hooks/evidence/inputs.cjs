@@ -5,7 +5,7 @@
 // fresh tries; and `construct`, which gives an instance of one of the project's classes.
 "use strict";
 const { UNDEFINED, sourceOf } = require("./script.cjs");
-const { UNKNOWN, narrowed, optionsOf } = require("./shapes.cjs");
+const { UNKNOWN, narrowed, optionsOf, shapeOf } = require("./shapes.cjs");
 const { EDGES: EDGE_TEXTS, makeText, varyText } = require("./texts.cjs");
 
 /** No input of this shape can be written. */
@@ -211,6 +211,8 @@ function vary(input, whole, context) {
   const { random } = context;
   if (optionsOf(whole).length && random.chance(0.15)) return make(whole, context, 1);
   const shape = narrowed(whole, input);
+  // Such as `undefined` for an optional member, which has no parts to change.
+  if (shapeOf(input).kind === "literal") return make(shape, context, 1);
   if (shape.kind === "string") return varyText(input, context);
   if (shape.kind === "boolean") return !input;
   if (shape.kind === "number" && random.chance(0.6)) return random.pick([input + 1, input - 1, -input, input * 2]) || 0;

@@ -104,7 +104,8 @@ async function completed(job, first) {
   for (let restarts = 0, last = first; !all(last, "isFinished").length; restarts++) {
     const culprit = all(last, "started").pop();
     if (!culprit) break;
-    messages.push({ failure: "hangs or crashes", subject: culprit.subject });
+    // A worker that reports a crash has failed by itself, and the project's function is not to blame.
+    if (!all(last, "crash").length) messages.push({ failure: "hangs or crashes", subject: culprit.subject });
     if (restarts === MAX_RESTARTS) break;
     last = await work({ ...job, task: "explore", done: all(messages, "started").map(({ started }) => started) });
     messages.push(...last);
