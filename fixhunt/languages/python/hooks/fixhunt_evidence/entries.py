@@ -118,6 +118,7 @@ class Entries:
         for parameter in parameters:
             name = parameter.name
             examples = distinct(seed["arguments"][name] for seed in seeds if name in seed["arguments"])
+            examples = examples or self._examples_next_door(subject, name)
             hint = self._hint(function, parameter)
             pools[name] = self._pool(parameter, hint, examples, guesses.get(name, []), depth)
             if "Literal[" in repr(hint):
@@ -128,6 +129,15 @@ class Entries:
         ]
         call = Call(target, [(each.name, each.kind) for each in parameters], {}, _manner(function))
         return Entry(call, pools, required, seeds, fixed)
+
+    def _examples_next_door(self, subject: str, name: str) -> list[str]:
+        """What the other methods of its class were given under this name."""
+        owner = subject.rpartition(".")[0]
+        seeds = self._request["seeds"] if "::" in owner and name not in ("args", "kwargs") else {}
+        given = (
+            seed["arguments"] for each in seeds if each.rpartition(".")[0] == owner for seed in seeds[each]
+        )
+        return distinct(arguments[name] for arguments in given if name in arguments)[:12]
 
     def _pool(
         self, parameter: Parameter, hint: Any, examples: list[str], guesses: list[str], depth: int

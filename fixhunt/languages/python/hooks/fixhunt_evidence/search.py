@@ -97,10 +97,12 @@ class Search:
             guess = doubt_about(trial)
             is_case = not self._marks or bool(self._marks.intersection(result.marks))
             is_new = len(self._lines) > known or bool(self._missing.intersection(result.marks))
-            if is_new or not good:
+            # What descends from a guess can be no finding, so guesses lead only where nothing else does.
+            may_lead = not guess or all(map(doubt_about, good))
+            if may_lead and (is_new or not good):
                 good.append(trial)
                 queue.extendleft(trials.further(trial, next(iter(self._runner.first_shown), None)))
-            if is_case and (is_new or len(best) < 10):
+            if may_lead and is_case and (is_new or len(best) < 10):
                 best.append(trial)
             if (
                 not has_base
