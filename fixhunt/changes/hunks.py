@@ -99,7 +99,10 @@ def _hunks(after: Changes, read: Read) -> Iterator[Fix]:
         old, new = _lines(match[2], match[3]), _lines(match[4], match[5])
         start, end = starts[old.start], starts[old.stop]
         line = old.start + 1 if old else max(old.start, 1)
-        site = Site(file, line, 1, max(old.stop, line), HUNK_RULE, f"{len(old)} lines out, {len(new)} in")
+        new_line = new.start + 1 if new else max(new.start, 1)
+        placed = (new_line, max(new.stop, new_line)) if new_lines else None
+        message = f"{len(old)} lines out, {len(new)} in"
+        site = Site(file, line, 1, max(old.stop, line), HUNK_RULE, message, new_lines=placed)
         yield Fix((site,), (Edit(start, end, b"".join(new_lines[new.start : new.stop])),), start, end)
 
 

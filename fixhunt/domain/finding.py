@@ -44,6 +44,9 @@ class Site:
     rule: str
     message: str = ""
     safe: bool = True  # the linter's label, not a verdict
+    new_lines: tuple[int, int] | None = (
+        None  # of a hunk, its first and last in the changed file, if that exists
+    )
 
 
 class Kind(StrEnum):

@@ -19,9 +19,9 @@ LEADS_OF_A_SUBJECT = 3
 _REPEATS, _UNCHECKED_REPEATS, _UNSTEADY_REPEATS = 2, 4, 8
 _CASE = TypeAdapter(Case)
 _EFFECTS = {
-    Evidence.INTERFACE: "Importing {} gives something else.",
-    Evidence.VALUES: "{} does something else while the tests run, though no test fails.",
-    Evidence.CALLS: "{} does something else on an input that the tests don't check.",
+    Evidence.INTERFACE: "Importing `{}` gives something else.",
+    Evidence.VALUES: "`{}` does something else while the tests run, though no test fails.",
+    Evidence.CALLS: "`{}` does something else on an input that the tests don't check.",
 }
 
 
