@@ -42,7 +42,7 @@ _COMMANDS: dict[str, tuple[Callable[..., Command], list[click.Parameter]]] = {
             click.Option(["--all", "everywhere"], is_flag=True),
         ],
     ),
-    "apply": (ApplyCommand, []),
+    "apply": (ApplyCommand, [click.Option(["--here"], is_flag=True)]),
     "risk": (RiskCommand, []),
     # `--rule` is how the command line takes it.
     "hunt": (_hunt, [click.Argument(["words"], nargs=-1), click.Option(["--rule"], multiple=True), _UNSAFE]),

@@ -78,8 +78,8 @@ def _hand_on(attempt: Attempt, repository: Repository, spec: AnswerSpec) -> None
     match command := spec.command:
         case ScanCommand():
             start_commanded_scan(attempt, repository, status, command)
-        case ApplyCommand():
-            attempt.then(ApplySpec(repository=ref, status=status))
+        case ApplyCommand(here=here):
+            attempt.then(ApplySpec(repository=ref, status=status, here=here))
         case RiskCommand():
             queue("risk", RiskSpec(repository=ref, status=status))
         case HuntCommand(rule=rule, unsafe=unsafe):

@@ -13,6 +13,7 @@ class _Frozen(BaseModel):
 
 class ApplyCommand(_Frozen):
     name: Literal["apply"] = "apply"
+    here: bool = False  # on the pull request itself
 
 
 class RiskCommand(_Frozen):

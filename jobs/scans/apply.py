@@ -34,6 +34,7 @@ class ApplySpec(JobSpec):
     repository: RepositoryRef
     status: StatusComment
     scan_task_id: str | None = None  # a button is about its own scan, a comment about the latest
+    here: bool = False  # on the pull request itself, instead of in a new one
     push: bool = False
 
     def limits(self) -> tuple[Lane, int]:
