@@ -92,6 +92,15 @@ class RepositoryConfig(BaseModel):
     on_pull_request: bool = Field(
         default=False, description="Whether the App scans pull requests without being asked."
     )
+    verify_authors: Names = Field(
+        default=(),
+        description='The logins whose pull requests the App verifies unasked. `"*"` stands for everyone.',
+    )
+
+    def verifies(self, login: str) -> bool:
+        """Whether `verify_authors` names that login. It is no pattern: a bot's login ends in `[bot]`."""
+        named = {author.removeprefix("@").casefold() for author in self.verify_authors}
+        return "*" in named or login.casefold() in named
 
 
 def config_text(project: Project) -> str:
