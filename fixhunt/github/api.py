@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from fixhunt.errors import FixhuntError
 from fixhunt.github import rate_limits
 
+VERSION_HEADER = {"X-GitHub-Api-Version": "2022-11-28"}  # the one that every Enterprise Server has too
 UNSTATED_WAIT_SECONDS = 60.0  # what GitHub asks for when a limit names no time
 LONGEST_WAIT_SECONDS = 3600.0  # no limit lasts longer
 
@@ -179,7 +180,7 @@ class Api:
         waits, renewed = 0, False
         while True:
             self._await_limit()
-            headers = self._credentials.headers()
+            headers = {**self._credentials.headers(), **VERSION_HEADER}
             try:
                 return self._exchange(method, path, body, headers)
             except GitHubError as error:
@@ -188,7 +189,8 @@ class Api:
                     continue
                 if error.retry_after is None:
                     raise
-                rate_limits.note(self._credentials.installation_id, error.retry_after)
+                if not path.startswith("/search/"):  # search has a small limit of its own
+                    rate_limits.note(self._credentials.installation_id, error.retry_after)
                 if error.retry_after > PATIENCE_SECONDS or waits == MAX_WAITS:
                     raise
                 waits += 1

@@ -9,7 +9,7 @@ from gidgethub import sansio
 from pydantic import BaseModel, ValidationError
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import certificates
+from fixhunt.github.api import VERSION_HEADER, certificates
 from fixhunt.github.auth import USER_AGENT
 from fixhunt.settings import GitHubSettings
 
@@ -104,7 +104,7 @@ class IssueSearch:
             response = httpx.get(
                 f"{self.settings.api_url}/search/issues",
                 params={"q": query, "per_page": 30},
-                headers=sansio.create_headers(USER_AGENT, oauth_token=self._token),
+                headers=sansio.create_headers(USER_AGENT, oauth_token=self._token) | VERSION_HEADER,
                 timeout=TIMEOUT,
                 verify=certificates(),
             )

@@ -4,8 +4,12 @@ import pytest
 
 from fixhunt.errors import FixhuntError
 from fixhunt.github.checkout import check_out_default_branch
-from fixhunt.github.push import BranchTakenError, push_patch
+from fixhunt.github.commits import UnfitPatchError
+from fixhunt.github.push import BranchTakenError, PushRefusedError, add_commit, push_patch
+from fixhunt.github.repository import RepositoryRef, open_repository
+from fixhunt.settings import load_settings
 from fixhunt.trial.patch import make_patch
+from tests.standin import rules
 from tests.standin.faults import After, Fault
 
 BRANCH = "fixhunt/abc"
@@ -26,10 +30,12 @@ def push(hosted, repository, tmp_path):
 
 
 def test_files_arrive_as_they_were_edited(github, hosted, repository, push, tmp_path, monkeypatch):
+    monkeypatch.setattr("fixhunt.github.commits.FILES_AT_ONCE", 4)
+    rules.require_signed_commits(hosted)
     odd = 'a folder/é "*".py'
     (hosted.folder / "run.sh").touch(mode=0o755)
-    rules = {".gitattributes": "*.bat text eol=crlf\n", ".gitignore": "ignored.py\n"}
-    hosted.commit({**rules, "run.sh": "a\n", "dos.py": "a\r\nb\r\n", "w.bat": "a\nb\n", odd: b"\xe9\n"})
+    dotfiles = {".gitattributes": "*.bat text eol=crlf\n", ".gitignore": "ignored.py\n"}
+    hosted.commit({**dotfiles, "run.sh": "a\n", "dos.py": "a\r\nb\r\n", "w.bat": "a\nb\n", odd: b"\xe9\n"})
     monkeypatch.setenv("GIT_AUTHOR_NAME", "the operator")
     monkeypatch.setenv("GIT_DIR", str(tmp_path / "elsewhere"))
     folder = tmp_path / "checkout"
@@ -40,7 +46,7 @@ def test_files_arrive_as_they_were_edited(github, hosted, repository, push, tmp_
     push(make_patch(changes, lambda path: (folder / path).read_bytes() if (folder / path).exists() else None))
     assert {path: hosted.read(BRANCH, path) for path in changes} == {**changes, "w.bat": b"a\nc\n"}
     assert hosted.git("ls-tree", BRANCH, "run.sh").startswith(b"100755")
-    assert hosted.git("log", "-1", "--format=%an %cn", BRANCH).decode().split() == [github.bot] * 2
+    assert hosted.git("log", "-1", "--format=%an %cn", BRANCH).decode().split() == [github.bot, "GitHub"]
 
 
 def test_a_repeat_changes_nothing_and_a_new_patch_replaces_ours(github, hosted, push):
@@ -69,7 +75,7 @@ def test_a_branch_made_while_we_push_is_kept(github, hosted, push):
             hosted.git("branch", BRANCH)
 
     github.failures = {"git-receive-pack": [Race()]}
-    with pytest.raises(FixhuntError):
+    with pytest.raises(BranchTakenError):
         push(adding("a.py"))
     assert hosted.tip(BRANCH) == hosted.tip("main")
 
@@ -81,6 +87,7 @@ def test_a_branch_made_while_we_push_is_kept(github, hosted, push):
         ("diff --git a/.github/x b/x\nrename from .github/x\nrename to x\n", r"changes \.github/"),
         (adding("a/../.github/y"), "does not apply"),
         (adding(".git/config2"), "does not apply"),
+        (adding("caf\udce9.py"), "only file names in UTF-8"),
         ("", "does not apply"),
     ],
 )
@@ -100,3 +107,62 @@ def test_only_our_branches_and_only_with_permission(github, push):
         push(adding("a.py"))
     assert "403" in raised.value.detail
     assert not any(token in raised.value.detail for token in github.tokens)
+
+
+def test_a_persons_commit_is_unsigned_and_hides_their_address(github, hosted, monkeypatch):
+    monkeypatch.delenv("GITHUB_APP_ID")
+    monkeypatch.delenv("GITHUB_PRIVATE_KEY")
+    monkeypatch.setenv("GITHUB_TOKEN", github.personal_token())
+    with open_repository(load_settings().github, RepositoryRef.named(hosted.full_name)) as repository:
+        asked = {"base": hosted.tip("main"), "branch": BRANCH, "message": "Fix"}
+        push_patch(repository, patch=adding("a.py"), **asked)
+        assert hosted.git("log", "-1", "--format=%ae", BRANCH).endswith(b"@users.noreply.127.0.0.1\n")
+        rules.require_signed_commits(hosted)
+        with pytest.raises(PushRefusedError) as raised:
+            push_patch(repository, patch=adding("b.py"), **asked)
+    assert "verified signatures" in raised.value.detail
+
+
+def test_a_refusal_for_a_moment_is_tried_again(github, hosted, push):
+    rules.refuse_once(hosted, "fatal error in commit_refs")
+    github.failures = {"/git/trees": [409], "/git/commits": [After(502)]}
+    assert push(adding("a.py")) == hosted.tip(BRANCH)
+    assert sum("git-receive-pack" in request for request in github.requests) == 2
+
+
+def test_files_that_github_altered_are_not_committed(github, hosted, push):
+    class OtherTree(Fault):
+        def after(self, response):
+            return {"sha": hosted.git("rev-parse", "main^{tree}").decode().strip()}, 201
+
+    github.failures = {"/git/trees": [OtherTree()]}
+    with pytest.raises(UnfitPatchError):
+        push(adding("a.py"))
+    assert hosted.branches == ["main"]
+
+
+def test_a_commit_is_added_once_and_never_replaced(github, hosted, repository, push):
+    base = hosted.open_pull_request({"theirs.py": ""}, branch=BRANCH).head_sha
+    rules.require_signed_commits(hosted)
+    rules.block_force_pushes(hosted)
+    github.failures = {"git-receive-pack": [After(502)]}
+    script = "diff --git a/run b/run\nnew file mode 100755\n" + adding("run")
+    commit = add_commit(repository, base=base, patch=script, branch=BRANCH, message="Fix")
+    assert hosted.git("rev-parse", BRANCH, f"{BRANCH}^").decode().split() == [commit, base]
+    assert hosted.git("ls-tree", BRANCH, "run").startswith(b"100755")
+    with pytest.raises(BranchTakenError):
+        push(adding("b.py"))
+
+
+@pytest.mark.parametrize("moment", ["/git/commits", "git-receive-pack"])
+def test_a_branch_that_is_rewound_while_we_add_to_it_stays_so(github, hosted, repository, moment):
+    pull = hosted.open_pull_request({"regretted.py": ""})
+
+    class Rewind(Fault):
+        def before(self):
+            hosted.git("branch", "--force", pull.branch, "main")
+
+    github.failures = {moment: [Rewind()]}
+    with pytest.raises(BranchTakenError):
+        add_commit(repository, base=pull.head_sha, patch=adding("a.py"), branch=pull.branch, message="Fix")
+    assert hosted.tip(pull.branch) == hosted.tip("main")

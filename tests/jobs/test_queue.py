@@ -12,6 +12,7 @@ from sqlalchemy.exc import OperationalError
 from fixhunt.domain.result import Problem
 from fixhunt.errors import BusyError, FixhuntError
 from fixhunt.github.api import GitHubError
+from fixhunt.github.issues import search_issues
 from fixhunt.github.rate_limits import sharing
 from fixhunt.github.repository import RepositoryRef, open_repository
 from fixhunt.settings import load_settings
@@ -25,7 +26,7 @@ from jobs.queue.recovery import DIED, recover
 from jobs.queue.spec import REGISTERED, JobSpec, Lane
 from jobs.queue.table import JobRow
 from tests.jobs.working import work
-from tests.standin.faults import SecondaryLimit
+from tests.standin.faults import PrimaryLimit, SecondaryLimit
 
 
 class IssueMemo(Memo):
@@ -222,6 +223,16 @@ def test_a_rate_limit_holds_back_every_task_of_its_installation_and_no_other(git
     assert (500 < held.value.retry_after <= 600, len(github.requests)) == (True, calls)
     work(service)
     assert states(service) == ["done"] * 4
+
+
+def test_the_limit_of_search_holds_up_nothing_else(service, github, hosted):
+    ref = RepositoryRef(github.installation_id, hosted.id, hosted.full_name)
+    github.failures = {"/search/": [PrimaryLimit(60)]}
+    with sharing(RedisRateLimits(service.redis)), open_repository(service.settings.github, ref) as repository:
+        with pytest.raises(GitHubError) as limited:
+            search_issues(repository, "KeyError")
+        assert repository.may_write("maintainer")
+    assert limited.value.retry_after > 50
 
 
 def test_pauses_double_up_to_a_limit(service):

@@ -20,6 +20,7 @@ from tests.standin.checks import checks
 from tests.standin.contents import contents
 from tests.standin.deliveries import Hook, deliveries
 from tests.standin.faults import Before, Fault
+from tests.standin.git_data import git_data
 from tests.standin.git_http import git_http
 from tests.standin.issues import issues
 from tests.standin.lfs import lfs
@@ -28,6 +29,7 @@ from tests.standin.pulls import pulls
 from tests.standin.registration import registration
 from tests.standin.registry import Registry
 from tests.standin.repository import Repository
+from tests.standin.reviews import reviews
 from tests.standin.search import Tracker, search
 from tests.standin.shapes import PREFIX, issue_json, label_json, pull_json, repository_json, user_json
 
@@ -167,7 +169,18 @@ class GitHub:
         application.before_request(self._inspect)
         application.after_request(lambda response: flask.make_response(flask.g.fault.after(response)))
         of_the_app = [app, users, registration, deliveries, oauth, own]
-        for routes in [*of_the_app, contents, issues, pulls, checks, search, git_http, lfs]:
+        for routes in [
+            *of_the_app,
+            contents,
+            issues,
+            pulls,
+            checks,
+            search,
+            git_data,
+            git_http,
+            lfs,
+            reviews,
+        ]:
             application.register_blueprint(routes)
         application.register_error_handler(
             HTTPException, lambda error: ({"message": error.description}, error.code)
@@ -178,6 +191,9 @@ class GitHub:
         request, flask.g.github, flask.g.fault = flask.request, self, Fault()
         line = f"{request.method} {request.path}"
         self.requests.append(line)
+        from_fixhunt = request.path.startswith(PREFIX) and request.user_agent.string == "fixhunt"
+        if from_fixhunt and request.headers.get("X-GitHub-Api-Version") != "2022-11-28":
+            self.violations.append(f"{line}: not the version of the API that the stand-in speaks")
         if self._validate and request.path.startswith(PREFIX):
             path, body = request.path.removeprefix(PREFIX), request.get_json(silent=True)
             if faults := self._validate(request.method, path, request.args, body):

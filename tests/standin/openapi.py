@@ -20,6 +20,15 @@ MEMBER = "package/generated/api.github.com.json"
 CACHED = Path(__file__).parents[2] / ".cache" / "openapi" / f"api.github.com-{VERSION}.json"
 
 
+def _type_or_null(validator, types, instance, schema):
+    """OpenAPI adds `nullable` to JSON Schema."""
+    if not (instance is None and schema.get("nullable")):
+        yield from jsonschema.Draft4Validator.VALIDATORS["type"](validator, types, instance, schema)
+
+
+_Validator = jsonschema.validators.extend(jsonschema.Draft4Validator, {"type": _type_or_null})
+
+
 def violations(method, path, query, body):
     """What is wrong with a request, as a list of sentences."""
     operation = _operation(method.lower(), path)
@@ -34,7 +43,7 @@ def violations(method, path, query, body):
     if expected is None:
         return [*faults, "no body is expected"]
     schema = _resolve(expected["content"]["application/json"]["schema"])
-    validator = jsonschema.Draft4Validator({**schema, "components": _description()["components"]})
+    validator = _Validator({**schema, "components": _description()["components"]})
     faults += [f"{error.json_path}: {error.message[-200:]}" for error in validator.iter_errors(body)]
     # The description allows extra fields, which GitHub would silently drop.
     return faults + [f"unknown field {name}" for name in body if name not in schema["properties"]]

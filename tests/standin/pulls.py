@@ -60,7 +60,13 @@ def update_pull(number):
 
 @pulls.get(f"{PULLS}/<int:number>/files")
 def list_files(number):
-    return paged(g.repository.changed_files(_pull(number))[:3000])
+    pull = _pull(number)
+
+    def with_patch(file):
+        patch = g.repository.diff_of(pull, file["filename"])
+        return {**file, "patch": patch} if patch else file
+
+    return paged(g.repository.changed_files(pull)[:3000], with_patch)
 
 
 def _pull(number):

@@ -43,6 +43,7 @@ class Repository:
         self.pulls = {}
         self.last_number = 0
         self.check_runs = []
+        self.reviews = []
         self.comments_by_id = {}
         self.lock = threading.RLock()
         self.folder.mkdir(parents=True)
@@ -125,17 +126,23 @@ class Repository:
         pairs = zip(listed[:-1:2], listed[1::2], strict=True)
         return [{"filename": name, "status": statuses[status]} for status, name in pairs]
 
+    def diff_of(self, pull, path):
+        """A file's hunks in a pull request, as GitHub shows them. Empty for a binary file."""
+        diff = self.git("diff", f"{pull.base}...{pull.head_sha}", "--", f":(literal){path}")
+        _, start, hunks = diff.decode(errors="replace").partition("\n@@")
+        return (start + hunks).removeprefix("\n").removesuffix("\n")
+
     def read(self, ref, path):
         try:
             return self.git("cat-file", "blob", f"{ref}:{path}")
         except subprocess.CalledProcessError:
             return None
 
-    def git(self, *arguments, stdin=None):
+    def git(self, *arguments, stdin=None, **variables):
         return subprocess.run(
             ["git", *arguments],
             cwd=self.folder,
-            env=GIT_ENVIRONMENT,
+            env=GIT_ENVIRONMENT | variables,
             input=stdin,
             check=True,
             capture_output=True,
