@@ -1,9 +1,9 @@
 """The hunks since a commit, as a source of sites: for fixes that are applied already."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fixhunt.changes.hunks import hunk_fixes
+from fixhunt.changes.hunks import hunk_fixes, is_text
 from fixhunt.changes.source import FixSet
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.result import ScanResult
@@ -30,7 +30,7 @@ class DiffSource:
         record.progress.chose("base", commit[:12], f"where the checkout parted from {self.ref}")
         if passed_over:
             record.note(f"Not text, so their change is untested: {some_of(sorted(passed_over))}.")
-        return hunk_fixes(checkout, plan, workspace, record)
+        return replace(hunk_fixes(checkout, plan, workspace, record), is_applied=True)
 
 
 def _rewind_to(commit: str, workspace: Workspace) -> tuple[Changes, list[str]]:
@@ -53,7 +53,7 @@ def _rewind_to(commit: str, workspace: Workspace) -> tuple[Changes, list[str]]:
         if _needs_a_header(modes[file], *pairs[file])
     }
     changed = {file: pair for file, pair in pairs.items() if pair[0] != pair[1] or file in unplain}
-    text = {file: pair for file, pair in changed.items() if not any(b"\0" in (side or b"") for side in pair)}
+    text = {file: pair for file, pair in changed.items() if all(map(is_text, pair))}
     # The old code may need a binary file or a link that has since been renamed or removed.
     gone = [file for file in old_files if modes[file][1] == _ABSENT and file not in text]
     workspace.bring_back({file: old_files[file] for file in gone})

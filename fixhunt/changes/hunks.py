@@ -22,19 +22,36 @@ _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 
 
 def hunk_fixes(
-    after: Changes, plan: CheckoutPlan, workspace: Workspace, record: ResultBuilder[ScanResult]
+    after: Changes,
+    plan: CheckoutPlan,
+    workspace: Workspace,
+    record: ResultBuilder[ScanResult],
+    prepared: Environment | None = None,
 ) -> FixSet:
-    """The hunks that lead from the workspace to these text files, in the language of most of them."""
+    """The hunks that lead from the workspace to these text files, in the language of most of them.
+
+    An environment that is `prepared` already is kept, if it suits them.
+    """
     language, extensions = language_of(after, plan.settings)
+    if not (language.name or plan.run.value):  # only a lock file, say; the project's tests still need finding
+        language, extensions = language_of(workspace.files, plan.settings)
+    dependencies = {file: text for file, text in after.items() if language.declares_dependencies(file)}
+    if not prepared or prepared.language.name != language.name or dependencies:
+        prepared = Environment(plan, language, workspace, record, dependencies)
     hunks = Hunks(after, workspace.read)
     code = {file for file in after if file.endswith(extensions) and workspace.read(file) is not None}
     return FixSet(
-        environment=Environment(plan, language, workspace, record),
+        environment=prepared,
         fixes=hunks.fixes,
         apply=hunks.apply,
         is_code=code.__contains__,
         independent=False,
     )
+
+
+def is_text(content: bytes | None) -> bool:
+    """Whether a patch can carry it. No file at all counts too."""
+    return b"\0" not in (content or b"")
 
 
 class Hunks:

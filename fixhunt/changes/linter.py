@@ -65,7 +65,7 @@ class LinterSource:
             unsafe=choose(options.unsafe, config.unsafe, False).value,
             isolated=options.isolated,
             limit=options.limit or sys.maxsize,
-            in_scope=lambda file: options.only_files is None or file in options.only_files,
+            in_scope=options.in_scope,
             faulty_rules=options.faulty_rules or (lambda tool: ()),
         )
 

@@ -39,6 +39,7 @@ class FixSet:
     apply: Apply
     is_code: Callable[[str], bool] = lambda file: True  # existing, and in the scan's language
     independent: bool = True  # any subset of the fixes makes sense by itself
+    is_applied: bool = False  # the checkout has them, so they are judged as they are and never tidied
     faulty_rules: Callable[[], Collection[str]] = tuple  # a search suspects them first
     off_switch: Callable[[str], OffSwitch | None] = lambda rule: None
     docs: Callable[[list[str]], Mapping[str, str]] = lambda rules: {}  # needs the sandbox still open

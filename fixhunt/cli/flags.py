@@ -159,6 +159,12 @@ scan_flags = together(
         help="For scan: try the hunks between REF and the checkout, not a linter's fixes.",
     ),
     click.option(
+        "--fixer",
+        metavar="CMD",
+        callback=checked(arguments.filled),
+        help="Try the hunks that this command makes, not a linter's fixes.",
+    ),
+    click.option(
         "--rules",
         metavar="A,B",
         multiple=True,

@@ -116,9 +116,11 @@ def next_steps(scanned: Scanned, *, applied: bool = False) -> list[NextStep]:
     if result.base:
         return _after_hunks(scanned)
     if result.conclusion is Conclusion.NO_FIXES:
-        return _ways_to_widen(options)
+        return [NextStep("The fixer changed no file.")] if result.fixer else _ways_to_widen(options)
     steps = []
-    if guilty := ", ".join(dict.fromkeys(rule for finding in result.findings for rule in finding.rules)):
+    if result.fixer and result.findings:
+        steps.append(NextStep("Make the changes of the findings by hand, or keep the fixer away from them."))
+    elif guilty := ", ".join(dict.fromkeys(rule for finding in result.findings for rule in finding.rules)):
         steps.append(NextStep(f"Fix the sites of {guilty} by hand, or tell the linter to leave them alone."))
     steps += _keeping_witnesses(scanned)
     if result.safe_patch and scanned.patch_file and not applied:

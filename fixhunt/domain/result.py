@@ -137,6 +137,7 @@ class ScanResult:
     command: str | None = None
     setup: str | None = None
     base: str | None = None  # the commit that sites and patches refer to, if that is not the checkout
+    fixer: str | None = None  # the command whose hunks are the sites
     runs: int = 0
     seconds: float = 0.0
     rules: tuple[RuleResult, ...] = ()
@@ -162,7 +163,7 @@ class ScanResult:
     def has_rules(self) -> bool:
         """Whether the sites are a linter's fixes. Otherwise they are hunks, which no rule made."""
         has_hunks = self.tool is None and any(each.rule == HUNK_RULE for each in self.rules)
-        return not (self.base or has_hunks)
+        return not (self.base or self.fixer or has_hunks)
 
     @property
     def site_noun(self) -> str:

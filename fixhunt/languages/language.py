@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Protocol
 
 from fixhunt.domain.fix import Changes, Fix
@@ -12,6 +13,7 @@ from fixhunt.project import Project
 Read = Callable[[str], bytes | None]
 
 NO_TEST = ""  # stands for code that ran outside any test, or under a runner that doesn't say
+UNPARSABLE = b'\n) ] } "broken on purpose by fixhunt\n'  # in any language
 SOME_TEST = "<some test>"  # stands for a test that the marks can't name, and which may be one that fails
 OUTSIDE_RUNNER = "<outside the test runner>"  # stands for another step of the command
 
@@ -92,6 +94,9 @@ class Language:
     # Globs of the manifests and lock files that decide what set-up installs.
     dependency_files: tuple[str, ...] = ("*.lock", "*.sum")
     runtime_command = "true"  # a shell command that prints the runtime's version
+
+    def declares_dependencies(self, file: str) -> bool:
+        return any(PurePosixPath(file).match(glob) for glob in self.dependency_files)
 
     def recipes(self, situation: Situation) -> Iterator[Recipe]:
         """The ways to set the project up and test it, likeliest first. Each is tried until one works."""

@@ -59,6 +59,9 @@ class RepositoryConfig(BaseModel):
 
     tool: str | None = Field(default=None, description="The linter.")
     tool_version: str | None = Field(default=None, description="The linter's release.")
+    fixer: Commands | None = Field(
+        default=None, description="A command that rewrites files. Its hunks are tried, not a linter's fixes."
+    )
     setup: Commands | None = Field(
         default=None,
         description='Installs the dependencies. A list is joined with `&&`, and `""` runs nothing.',

@@ -52,6 +52,7 @@ class ScanOptions(CheckoutOptions):
     unsafe: bool | None = None
     limit: int | None = None
     base: str | None = None
+    fixer: str | None = None
     isolated: bool = False
     each: bool = False
     minimize: bool = True
@@ -66,6 +67,9 @@ class ScanOptions(CheckoutOptions):
     only_files: frozenset[str] | None = None
     faulty_rules: Callable[[str], Collection[str]] | None = None  # by linter; a search suspects them first
 
+    def in_scope(self, file: str) -> bool:
+        return self.only_files is None or file in self.only_files
+
 
 def scan_options(
     *, no_net: bool, host_net: bool, no_minimize: bool, no_judge: bool, no_upstream: bool, **same_name: Any
@@ -74,8 +78,11 @@ def scan_options(
     if no_net and host_net:
         raise FixhuntError("--no-net and --host-net contradict each other.")
     given = [f"--{name}" for name in ("rules", "exclude", "limit") if same_name[name] is not None]
-    if same_name["base"] and given:
-        raise FixhuntError(f"--base tries hunks, which have no rules: leave out {' and '.join(given)}.")
+    sources = [f"--{name}" for name in ("base", "fixer") if same_name[name]]
+    if len(sources) > 1:
+        raise FixhuntError("--base and --fixer each name the changes to try: leave one out.")
+    if sources and given:
+        raise FixhuntError(f"{sources[0]} tries hunks, which have no rules: leave out {' and '.join(given)}.")
     network = Network.OFF if no_net else Network.HOST if host_net else None
     return ScanOptions(
         network=network, minimize=not no_minimize, judge=not no_judge, upstream=not no_upstream, **same_name

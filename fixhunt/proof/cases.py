@@ -104,6 +104,12 @@ class CaseStep:
         groups = sorted(by_subject.values(), key=lambda own: (len(own[0].marks), own[0].subject))
         return [self._lead(case, suspects.of(case)) for own in groups for case in own[:LEADS_OF_A_SUBJECT]]
 
+    def notices(self, changes: Changes) -> bool:
+        """Whether a case that agreed comes out otherwise with these changes. One of each subject is tried."""
+        sample = list({case.subject: case for case in reversed(self.agreed)}.values())
+        outcomes = self._replay(sample, changes).outcomes if sample else {}
+        return any(outcomes.get(case.key) != case.outcome for case in sample)
+
     def give_up_on(self, subject: str) -> None:
         """The subject differs by itself, so it speaks neither for nor against any fix."""
         self._cases = {key: case for key, case in self._cases.items() if case.subject != subject}

@@ -11,11 +11,13 @@ from fixhunt.changes.source import FixSet
 from fixhunt.domain.evidence import Evidence
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.languages.examiner import Alters, Case, Examiner
+from fixhunt.languages.language import UNPARSABLE
 from fixhunt.proof.cases import CaseStep, Reported, Reports
 from fixhunt.proof.lead import Lead, Step
+from fixhunt.proof.other_files import proofs_of
 from fixhunt.proof.pinning import Doubt, Harm, Pinner, UnsteadyError
 from fixhunt.proof.type_checks import TypeChecks
-from fixhunt.proof.verdicts import Grounds
+from fixhunt.proof.verdicts import Grounds, Proof
 from fixhunt.trial.trials import OutOfBudgetError, Trials
 
 T = TypeVar("T")
@@ -43,6 +45,7 @@ class Ladder:
         self._is_confined = fix_set.environment.workspace.sandbox.confined
         self._type_checks = TypeChecks(self._runner, fix_set)
         self._steps: dict[Evidence, CaseStep] = {}
+        self._other_files: dict[str, Proof] = {}
 
     def climb(self, fixes: Sequence[Fix], probed: Reports, loaded: Collection[str]) -> Iterator[Harm | Doubt]:
         """Make the cases, then rule out fixes until the rest makes no difference in any step.
@@ -56,7 +59,21 @@ class Ladder:
         if self._examiner:
             self._make_cases(self._examiner, fixes, Reported.of([probed]), loaded)
         checked.result()
-        yield from self._sift(fixes, list(self._steps))
+        remaining = dict.fromkeys(fixes)
+        for ruling in self._sift(fixes, list(self._steps)):
+            remaining = {fix: None for fix in remaining if fix not in ruling.fixes}
+            yield ruling
+        if self._pinner.whole is not None:
+            changes = self._pinner.apply(list(remaining)).changes
+            examined = {fix.file for fix in self._examiner.targets} if self._examiner else set()
+            loads = partial(self._step_that_loads, changes)
+            self._other_files = proofs_of(changes, self._runner.environment, examined, loads)
+
+    def _step_that_loads(self, changes: Changes, file: str) -> Evidence | None:
+        """A step whose cases agree with these changes, but not once the file is broken."""
+        broken = {**changes, file: UNPARSABLE}
+        names = (name for name in self._steps if name is not Evidence.VALUES)
+        return next((name for name in names if self._steps[name].notices(broken)), None)
 
     def check_again(self, fixes: Sequence[Fix]) -> Iterator[Harm | Doubt]:
         """Rule out fixes until exactly the rest makes no difference. This takes no run of the tests."""
@@ -73,6 +90,7 @@ class Ladder:
             obstacles={key: why for step in reversed(steps.values()) for key, why in step.obstacles.items()},
             guilty_rules=guilty_rules,
             can_call=self._is_confined,
+            other_files=self._other_files,
         )
 
     def files_with_stray_changes(self, fixes: Sequence[Fix], changes: Changes) -> set[str]:

@@ -30,11 +30,14 @@ class Grounds:
     obstacles: Mapping[str, str] = field(default_factory=dict)  # by subject
     guilty_rules: Collection[str] = ()  # those with a finding in this project
     can_call: bool = True
+    other_files: Mapping[str, Proof] = field(default_factory=dict)  # those that no examiner reads
 
     def proof_of(self, fix: Fix, coverage: Coverage) -> Proof:
         target = self.targets.get(fix) if self.targets else None
         if coverage is Coverage.SAME_SYNTAX_TREE:
             return Proof((Evidence.SYNTAX,))
+        if target is None and fix.file in self.other_files:
+            return self.other_files[fix.file]
         if self.targets is None:
             return self._by_tests_alone(fix, coverage)
         if target is None:

@@ -22,6 +22,7 @@ def scan_document(result: ScanResult) -> Document:
         "tool": tool_document(result.tool) if result.tool else None,
         "conclusion": result.conclusion,
         "base": result.base,
+        "fixer": result.fixer,
         "command": result.command,
         "setup": result.setup,
         "runs": result.runs,

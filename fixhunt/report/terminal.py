@@ -51,7 +51,7 @@ def print_scan(console: Console, result: ScanResult, steps: Sequence[NextStep] =
     if result.has_rules:
         print_rules(page, result)
     for number, finding in enumerate(result.findings, start=1):
-        print_finding(page, finding, number, has_rules=result.has_rules)
+        print_finding(page, finding, number, result)
     _print_remedies(page, result)
     if result.accepted:
         page.heading(counted(len(result.accepted), "accepted finding"))
@@ -137,7 +137,8 @@ def print_rules(page: Page, result: ScanResult) -> None:
 
 
 def _needs_a_row(rule: RuleResult) -> bool:
-    return rule.verdict is Verdict.FINDING or rule.left_behind > 0
+    is_partly_unproven = rule.verdict is Verdict.NO_DIFFERENCE and rule.unproven > 0
+    return rule.verdict is Verdict.FINDING or rule.left_behind > 0 or is_partly_unproven
 
 
 def _table(rules: Sequence[RuleResult], result: ScanResult) -> Table:

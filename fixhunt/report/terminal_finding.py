@@ -7,6 +7,7 @@ from rich.text import Text
 from fixhunt.domain.evidence import Witness
 from fixhunt.domain.finding import Finding, Site, UpstreamMatch
 from fixhunt.domain.observation import Observation
+from fixhunt.domain.result import ScanResult
 from fixhunt.report.excerpt import telling_lines
 from fixhunt.report.page import INDENT, Page
 from fixhunt.report.phrases import KINDS, match_state
@@ -22,8 +23,9 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", "\\": "dim"}
 _FILE_HEADER = re.compile(r"^(?:diff --git .*\n)?(?:index .*\n)?--- .*\n\+\+\+ (.*)\n(?=@@ )", re.MULTILINE)
 
 
-def print_finding(page: Page, finding: Finding, number: int, *, has_rules: bool) -> None:
-    """One finding in full. Without `has_rules` its sites are hunks, which no linter has labelled."""
+def print_finding(page: Page, finding: Finding, number: int, result: ScanResult) -> None:
+    """One of the result's findings in full."""
+    has_rules = result.has_rules
     title = plain(
         f"Finding {number}: {' with '.join(finding.rules) if has_rules else 'a hunk'} {KINDS[finding.kind]}",
         "bold red",
@@ -31,7 +33,9 @@ def print_finding(page: Page, finding: Finding, number: int, *, has_rules: bool)
     page.gap()
     page.line(title, margin="")
     page.line(plain(finding.effect))
-    page.lines([_site(site, finding.rule) if has_rules else _hunk(site) for site in finding.sites], SITES)
+    page.lines(
+        [_site(site, finding.rule) if has_rules else _hunk(site, result) for site in finding.sites], SITES
+    )
     page.line(_standing(finding))
     print_diff(page, finding.patch)
     if finding.tests:
@@ -72,8 +76,9 @@ def print_runs(page: Page, before: Observation | None, after: Observation | None
     _print_run(page, "After", after, before)
 
 
-def _hunk(site: Site) -> Text:
-    return plain(f"{site.file}:{site.line}", "cyan") + plain(" (as numbered at the base commit)", "dim")
+def _hunk(site: Site, result: ScanResult) -> Text:
+    numbering = " (as numbered at the base commit)" if result.base else ""
+    return plain(f"{site.file}:{site.line}", "cyan") + plain(numbering, "dim")
 
 
 def _site(site: Site, rule: str) -> Text:

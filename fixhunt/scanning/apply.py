@@ -20,6 +20,7 @@ from pathlib import Path
 from fixhunt.domain.fix import shared_start
 from fixhunt.domain.result import ScanResult
 from fixhunt.errors import FixhuntError
+from fixhunt.project import Project
 from fixhunt.scanning.outcome import digest
 from fixhunt.trial.patch import apply_patch
 
@@ -27,8 +28,8 @@ from fixhunt.trial.patch import apply_patch
 @dataclass(frozen=True, slots=True)
 class _Rewrite:
     file: str
-    old: bytes
-    new: bytes
+    old: bytes | None  # None stands for no file
+    new: bytes | None
 
 
 class PartlyWrittenError(FixhuntError):
@@ -53,7 +54,7 @@ def _write(directory: Path, result: ScanResult, home: Path) -> list[str]:
     journal = _journal_of(directory, home)
     try:
         rewrites = _planned(directory, result)
-        for rewrite in rewrites:
+        for rewrite in (each for each in rewrites if each.old is not None):
             (directory / rewrite.file).open("r+b").close()  # most failures show before anything is written
         _save(journal, rewrites)
     except OSError as error:
@@ -76,7 +77,7 @@ def undo_unfinished_write(directory: Path, home: Path) -> list[str]:
     if not journal.exists():
         return []
     entries = json.loads(journal.read_bytes())
-    rewrites = [_Rewrite(file, base64.b64decode(old), base64.b64decode(new)) for file, old, new in entries]
+    rewrites = [_Rewrite(file, _decoded(old), _decoded(new)) for file, old, new in entries]
     is_finished = all(_read(directory / rewrite.file) == rewrite.new for rewrite in rewrites)
     undone = [] if is_finished else _undo(directory, rewrites, "An earlier `apply` was stopped as it wrote.")
     journal.unlink()
@@ -97,12 +98,17 @@ def _undone_if_killed(directory: Path, home: Path) -> Iterator[None]:
 
 def _planned(directory: Path, result: ScanResult) -> list[_Rewrite]:
     current = {file: _read(directory / file) for file in sorted(result.scanned_digests)}
-    changed = [file for file, content in current.items() if digest(content) != result.scanned_digests[file]]
+    changed = [
+        file
+        for file, content in current.items()
+        # A link where a new file is to be would lead the write elsewhere.
+        if digest(content) != result.scanned_digests[file] or (directory / file).is_symlink()
+    ]
     if changed:
         raise FixhuntError(
             f"{', '.join(changed)} changed during the scan, so nothing was written.", "Run it again."
         )
-    fixed = apply_patch(result.safe_patch, current, current.get)
+    fixed = apply_patch(result.safe_patch, current, current.get, Project.at(directory).subfolder)
     # Two names of one file were two files in the copy, and can't get different fixes.
     by_inode: dict[tuple[int, int], str] = {}
     for file in sorted({*result.sites_by_file, *fixed}):
@@ -114,7 +120,7 @@ def _planned(directory: Path, result: ScanResult) -> list[_Rewrite]:
                     f"{twin} and {file} are one file but get different fixes, so nothing was written.",
                     "Have the linter ignore one of the two names.",
                 )
-    return [_Rewrite(file, current[file] or b"", fixed[file] or b"") for file in current]
+    return [_Rewrite(file, current[file], fixed[file]) for file in current]
 
 
 def _undo(directory: Path, rewrites: list[_Rewrite], why: str) -> list[str]:
@@ -122,7 +128,7 @@ def _undo(directory: Path, rewrites: list[_Rewrite], why: str) -> list[str]:
     undone, stuck = [], []
     for rewrite in rewrites:
         content = _read(directory / rewrite.file)
-        if content is not None and content != rewrite.old and _is_ours(content, rewrite):
+        if content != rewrite.old and _is_ours(content, rewrite):
             try:
                 _overwrite(directory / rewrite.file, rewrite.old)
                 undone.append(rewrite.file)
@@ -133,17 +139,26 @@ def _undo(directory: Path, rewrites: list[_Rewrite], why: str) -> list[str]:
     return undone
 
 
-def _is_ours(content: bytes, rewrite: _Rewrite) -> bool:
+def _is_ours(content: bytes | None, rewrite: _Rewrite) -> bool:
     """A write that is cut off leaves the start of one version over the rest of the other."""
-    for start, rest in [(rewrite.new, rewrite.old), (rewrite.old, rewrite.new)]:
+    if content is None:
+        return rewrite.new is None
+    old, new = rewrite.old or b"", rewrite.new or b""
+    for start, rest in [(new, old), (old, new)]:
         written = shared_start(content, start)
         if content == start or content[written:] == rest[written:]:
             return True
     return False
 
 
-def _overwrite(path: Path, content: bytes) -> None:
+def _overwrite(path: Path, content: bytes | None) -> None:
     """Without emptying the file first, so that putting it back needs no free space."""
+    if content is None:
+        path.unlink()
+        return
+    if not os.path.lexists(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(exist_ok=False)
     with path.open("r+b") as file:
         file.write(content)
         file.truncate()
@@ -156,9 +171,7 @@ def _journal_of(directory: Path, home: Path) -> Path:
 
 
 def _save(journal: Path, rewrites: list[_Rewrite]) -> None:
-    entries = [
-        [each.file, *(base64.b64encode(text).decode() for text in (each.old, each.new))] for each in rewrites
-    ]
+    entries = [[each.file, _encoded(each.old), _encoded(each.new)] for each in rewrites]
     journal.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = journal.with_suffix(".draft")
     with draft.open("w") as file:
@@ -166,6 +179,14 @@ def _save(journal: Path, rewrites: list[_Rewrite]) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(journal)
+
+
+def _encoded(content: bytes | None) -> str | None:
+    return None if content is None else base64.b64encode(content).decode()
+
+
+def _decoded(text: str | None) -> bytes | None:
+    return None if text is None else base64.b64decode(text)
 
 
 def _read(path: Path) -> bytes | None:

@@ -14,12 +14,13 @@ from fixhunt.languages.language import OUTSIDE_RUNNER, Probe, Reach
 from fixhunt.planning.plan import Origin
 from fixhunt.proof.ladder import Ladder
 from fixhunt.proof.merging import Merging
-from fixhunt.proof.pinning import Pinner
+from fixhunt.proof.pinning import Doubt, Pinner
 from fixhunt.proof.runner import Runner
 from fixhunt.sandbox.command import SandboxClosedError
 from fixhunt.scanning.blame import Blame
 from fixhunt.scanning.comparing import Comparer
 from fixhunt.scanning.culprit import findings_of
+from fixhunt.scanning.edited_tests import REMOVES_TESTS, EditedTests
 from fixhunt.scanning.outcome import (
     NOT_REACHED,
     is_accepted,
@@ -63,6 +64,7 @@ class Experiment:
         self._workspace = workspace = fix_set.environment.workspace
         self._patcher = Patcher(workspace.read, workspace.project.subfolder, workspace.modes)
         self._code_fixes = [fix for fix in fix_set.fixes if fix_set.is_code(fix.file)]
+        self._edited_tests = EditedTests([] if fix_set.independent else fix_set.fixes, workspace.read)
         self._layout_only: Collection[Fix] = ()
         self._reach = Reach()
         self._examiner: Examiner | None = None
@@ -106,6 +108,7 @@ class Experiment:
         probe = self._make_probe()
         baselines = working_baselines(trials, self._environment)
         comparer = Comparer(trials, Reference(*baselines))
+        comparer.reference.is_edited = self._edited_tests.__contains__
         if measures_timeout:
             trials.timeout = timeout_after(baselines)
         comparer.complete_the_reference()
@@ -113,7 +116,8 @@ class Experiment:
         progress.stage("Running the tests with every fix applied")
         progress.expects(trials.seconds_for(2))
         # Tests need not load a style sheet or a manifest that a linter also fixes.
-        must_load = bool(self._code_fixes) or not fix_set.independent
+        # Hunks in other files are unproven anyway, unless the user takes the tests' word for them.
+        must_load = bool(self._code_fixes) or (self._plan.include_unproven and not fix_set.independent)
         load_check = LoadCheck(probe, self._code_fixes or fix_set.fixes, comparer, required=must_load)
         load_check.start()
         if to_try and not (everything.faults or self._plan.each):
@@ -192,14 +196,22 @@ class Experiment:
             test=partial(self._clear, search),
         )
         if plan.tests_only or not cleared:
-            return publisher
+            return self._with_old_tests_kept(publisher, comparer.reference)
         runner = Runner(self._environment, plan.jobs, self._examiner.programs if self._examiner else None)
         whole = None if fix_set.independent else fix_set.apply(fix_set.fixes).changes
         pinner = Pinner(runner=runner, apply=search.apply, patcher=self._patcher, whole=whole)
         publisher.ladder = Ladder(fix_set, self._examiner, comparer.trials, pinner)
-        publisher.merging = Merging(runner, fix_set)
+        publisher.merging = None if fix_set.is_applied else Merging(runner, fix_set)
         loaded = {fix.file for fix, tests in self._reach.tests.items() if tests}
         publisher.hear(publisher.ladder.climb(cleared, self._probed, loaded))
+        return self._with_old_tests_kept(publisher, comparer.reference)
+
+    def _with_old_tests_kept(self, publisher: Publisher, reference: Reference) -> Publisher:
+        """A removed test might have objected. Its hunk is unproven, so the rest must pass with it."""
+        hunks = tuple(
+            hunk for hunk in self._edited_tests.removing(reference.gone) if hunk in publisher.coverage
+        )
+        publisher.hear([Doubt(hunks, REMOVES_TESTS)])
         return publisher
 
     def _clear(self, search: Search, fixes: Sequence[Fix]) -> list[Fix]:
@@ -241,6 +253,11 @@ class Experiment:
         if runs_other_steps(self._reach) and not reference.compares_output:
             self._record.note(
                 "The command runs project code besides its tests. What that prints was not compared."
+            )
+        if result.unproven_sites and not self._language.name:
+            self._record.note(
+                "fixhunt does not know the language of these files, so only your tests could speak,"
+                " and it cannot tell what they ran. To take the hunks that pass, add --include-unproven."
             )
         labels = {each.coverage for each in result.safe_sites} | {
             each.coverage for each in result.unproven_sites

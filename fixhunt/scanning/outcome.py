@@ -106,6 +106,7 @@ def set_aside(reference: Reference) -> tuple[SetAside, ...]:
     failing = (test for test, outcome in reference.observation.outcomes.items() if outcome is Outcome.FAILED)
     reasons = dict.fromkeys(failing, "fails before any fix")
     reasons |= dict.fromkeys(reference.renamed, "its id changes from run to run")
+    reasons |= dict.fromkeys(reference.gone, "the change renames or removes it")
     reasons |= dict.fromkeys(reference.flaky, "flaky")
     return tuple(SetAside(test, reason) for test, reason in sorted(reasons.items()))
 

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 
 from fixhunt.changes.diff import DiffSource
+from fixhunt.changes.fixer import FixerSource
 from fixhunt.changes.linter import LinterSource
 from fixhunt.changes.source import Source
 from fixhunt.domain.spend import Role
@@ -56,4 +57,8 @@ def plan_scan(options: ScanOptions, settings: Settings) -> ScanPlan:
 def _source(options: ScanOptions, config: RepositoryConfig, checkout: CheckoutPlan) -> Source:
     if options.base:
         return DiffSource(options.base)
+    asks_for_a_linter = options.tool or options.tool_file or options.tool_version or options.rules
+    fixer = choose(options.fixer, None if asks_for_a_linter else config.fixer, "")
+    if fixer.value:
+        return FixerSource(fixer, options.in_scope)
     return LinterSource.of(options, config, checkout)

@@ -28,8 +28,8 @@ class Publisher:
     progress: Progress
     coverage: Mapping[Fix, Coverage]  # of the fixes that the tests cleared
     test: Callable[[Sequence[Fix]], list[Fix]]  # gives the fixes that pass the tests together
-    ladder: Ladder | None = None  # both None if only the tests decide
-    merging: Merging | None = None
+    ladder: Ladder | None = None  # None if only the tests decide
+    merging: Merging | None = None  # also None for fixes that are applied already
     _published: Sequence[Fix] = ()
     _proofs: dict[Fix, Proof] = field(default_factory=dict)  # of the fixes that are not guilty
     _doubts: dict[Fix, str] = field(default_factory=dict)
@@ -84,11 +84,11 @@ class Publisher:
 
     def _check(self, candidates: Sequence[Fix]) -> None:
         """Look at the files as they would be published, with everything but the tests."""
-        if not (self.ladder and self.merging and candidates) or self.plan.include_unproven:
+        if not (self.ladder and candidates) or self.plan.include_unproven:
             return
         changes = self.search.apply(candidates).changes
         self.search.files_without_follow_ups |= self.ladder.files_with_stray_changes(candidates, changes)
-        objections = self.merging.objections(candidates, self.search.apply)
+        objections = self.merging.objections(candidates, self.search.apply) if self.merging else {}
         self._doubts |= objections
         if not objections:
             self.hear(self.ladder.check_again(candidates))

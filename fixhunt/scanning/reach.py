@@ -9,7 +9,16 @@ from fixhunt.domain.fix import Changes, Fix, fixes_by_file
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.domain.result import Coverage
 from fixhunt.errors import FixhuntError
-from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, SOME_TEST, Language, Probe, Reach, Read
+from fixhunt.languages.language import (
+    NO_TEST,
+    OUTSIDE_RUNNER,
+    SOME_TEST,
+    UNPARSABLE,
+    Language,
+    Probe,
+    Reach,
+    Read,
+)
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.scanning.comparing import Comparer
 from fixhunt.trial.baseline import output_tail
@@ -17,8 +26,6 @@ from fixhunt.trial.normalize import steady_id
 from fixhunt.trial.reference import GENERAL_DIFFERENCES, OUTPUT, Reference
 from fixhunt.trial.trials import Probed
 
-# No language's parser takes this.
-_BROKEN = b'\n) ] } "broken on purpose by fixhunt\n'
 _MAX_PROBES = 4
 
 
@@ -115,7 +122,7 @@ class LoadCheck:
         files = {fix.file for fix in self._fixes}
         # Tests are often loaded from the copy while the code under test is not.
         files = {file for file in files if not is_test_file(file)} or files
-        return {file: _BROKEN + (self._trials.workspace.read(file) or b"") + _BROKEN for file in files}
+        return {file: UNPARSABLE + (self._trials.workspace.read(file) or b"") + UNPARSABLE for file in files}
 
 
 def _ran_as_usual(probed: Observation, reference: Reference) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from fixhunt.domain.fix import Changes
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Failure, Language, Recipe, Situation
 from fixhunt.planning.config import FILE
@@ -36,6 +37,9 @@ class Environment:
     language: Language
     workspace: Workspace
     record: ResultBuilder[Any]
+    # The files of dependencies as the fixes leave them. Set-up gets these, so that new packages are there.
+    new_dependencies: Changes = field(default_factory=dict)
+    _lacks_old_packages: bool = False  # set up that way, the unmodified project did not work
     _is_set_up: bool = False  # for the present recipe
     _errors: dict[Recipe, FixhuntError] = field(default_factory=dict)
     _failures: list[Failure] = field(default_factory=list)
@@ -50,6 +54,13 @@ class Environment:
 
     def give_up_recipe(self, error: FixhuntError, failure: Failure) -> None:
         """Move on to the next recipe, or raise the most telling error when none is left."""
+        if self._setup_changes and self.recipe.setup:
+            self._lacks_old_packages = True
+            self._failed_setups.clear()
+            self._folders.clear()
+            self.record.progress.chose("retry", "set-up", "with the dependencies from before the change")
+            self.use(self.recipe)
+            return
         self._errors[self.recipe] = error
         self._failures.append(failure)
         untried = (r for r in self._recipes if r not in self._errors and r.setup not in self._failed_setups)
@@ -58,6 +69,10 @@ class Environment:
             raise self._last_word()
         self.record.progress.chose("retry", error.cause.partition(": ")[0], "trying another way")
         self.use(recipe)
+
+    @property
+    def _setup_changes(self) -> Changes:
+        return {} if self._lacks_old_packages else self.new_dependencies
 
     def use(self, recipe: Recipe) -> None:
         self.recipe = self._announced(recipe)
@@ -164,7 +179,7 @@ class Environment:
     def set_up_sparing(self, files: Collection[str]) -> None:
         """Run set-up. Neither it nor a later recipe's may rewrite these files, which have fixes to try."""
         prepared = self.set_up()
-        self._spared = files
+        self._spared = set(files) - self.new_dependencies.keys()  # an installer may tidy a lock file
         if prepared:
             self._require_spared()
 
@@ -178,9 +193,9 @@ class Environment:
 
     def _folder_made_by(self, setup: str) -> Path:
         self.record.progress.stage("Setting up")
-        make = partial(prepare, self.workspace, self.shell, setup)
+        make = partial(prepare, self.workspace, self.shell, setup, self._setup_changes)
         if not self.workspace.placement.has_lasting_paths:
-            folder = self.workspace.scratch / f"prepared-{len(self._folders)}"
+            folder = self.workspace.scratch / f"prepared-{len(self._folders)}-{len(self._setup_changes)}"
             make(folder)
             return folder
         folder, reused = cached_environment(
@@ -205,6 +220,7 @@ class Environment:
                 for f in sorted(files)
                 if f.is_relative_to(project.root)
             ],
+            [self._setup_changes.get(file, workspace.read(file)) for file in self.new_dependencies],
             [(name, workspace.sandbox.environ.get(name)) for name in ("PATH", *self.plan.env)],
             (self.shell.network, self.shell.programs),
             [] if service else [(str(folder), _last_change(folder)) for folder in own_environments],

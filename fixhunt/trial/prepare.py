@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from fixhunt.domain.fix import Changes
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox.command import Network
 from fixhunt.trial.layer import EXCHANGE, HOME, PACKAGE_CACHES, PROJECT, read_layer
@@ -33,9 +34,9 @@ class SetupError(FixhuntError):
         self.was_stopped = was_stopped  # at a time-out or another limit
 
 
-def prepare(workspace: Workspace, shell: Shell, setup: str, folder: Path) -> None:
+def prepare(workspace: Workspace, shell: Shell, setup: str, changes: Changes, folder: Path) -> None:
     """Leave in `folder` whatever the command created or changed."""
-    with workspace.copy({}, workspace.placement.for_setup(workspace.snapshot)) as copy:
+    with workspace.copy(changes, workspace.placement.for_setup(workspace.snapshot)) as copy:
         done = shell.run(copy, setup, timeout=TIMEOUT_SECONDS, installing=True)
         if done.exit != 0:
             how = f"failed with exit status {done.exit}" if done.exit else done.limit_hit or "timed out"

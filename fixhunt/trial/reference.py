@@ -6,7 +6,7 @@ end in two ways. One that is merely missing from a run is never excused: the run
 
 import difflib
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 
 from fixhunt.domain.observation import Observation, Outcome
@@ -34,6 +34,9 @@ class Reference:
         self.flaky: set[str] = set()
         self.may_have_steps = True  # that a failing test keeps from running, as in `pytest && smoke.py`
         self.stops_early = False  # the runner was seen to leave out the tests after a failure
+        # Whether the fixes edit a test's own file or name. Such a test may come or go, though not fail.
+        self.is_edited: Callable[[str], bool] = lambda test: False
+        self.gone: set[str] = set()  # edited tests that a run lacked
         self._ids = SteadyIds(first)
         # Failing tests explain an exit status, so it is compared only at an equal number of them.
         self._exits = {first.failures: first.exit}
@@ -95,6 +98,14 @@ class Reference:
             return frozenset(what for what, has_changed in changed.items() if has_changed)
         expected, outcomes = self.expected, self.outcomes_of(run)
         differences = {test for test in only or expected if outcomes.get(test) != expected.get(test)}
+        gone = {test for test in differences - outcomes.keys() if self.is_edited(test)}
+        if (
+            gone
+            and only is None
+            and (run.exit, run.failures) == (self.observation.exit, self.observation.failures)
+        ):
+            self.gone |= gone
+        differences -= self.gone - outcomes.keys()
         if self._flaky_test_failed(run):
             differences &= outcomes.keys()  # it may have kept the missing tests from running
         if only is None:
@@ -116,7 +127,7 @@ class Reference:
     def silent_tests(self, tests: Iterable[str]) -> set[str]:
         """Those of these tests that could not object to a fix, since they fail anyway or are flaky."""
         failing = {test for test, outcome in self.expected.items() if outcome is Outcome.FAILED}
-        unheard = failing | self.flaky
+        unheard = failing | self.flaky | self.gone
         # In a pool, any test may be the one that is not heard.
         pools = {test.rpartition(" #")[0] for test in unheard}
         return {test for test in tests if test in unheard or self._ids.pool_of(test) in pools}
@@ -214,7 +225,8 @@ class Reference:
         new = outcomes.keys() - expected.keys() - self.flaky
         counted = {family_of(test) for test in expected} if new else set()
         counted -= {family_of(test) for test in self.flaky if " #" in test}
-        return {test for test in new if outcomes[test] is Outcome.FAILED or family_of(test) in counted}
+        new_cases = {test for test in new if family_of(test) in counted and not self.is_edited(test)}
+        return new_cases | {test for test in new if outcomes[test] is Outcome.FAILED}
 
 
 def _with_dropped_duplicates(outcomes: Outcomes, run: Observation, baseline: Observation) -> Outcomes:

@@ -100,7 +100,8 @@ def _rewritten(parents: Parents, old: ast.stmt, new: Sequence[ast.stmt]) -> Iter
 
     def visit(parents: Parents, statement: ast.stmt) -> Iterator[Difference]:
         yield Difference(Part.REWRITTEN, parents, statement)
-        for block in () if hasattr(statement, "name") else blocks_of(statement):
+        # A function's body may live on elsewhere, among other names, so it must all run to be compared.
+        for block in blocks_of(statement):
             for inner in block:
                 if not _does_nothing(inner) and dump(inner) not in moved:
                     yield from visit((*parents, statement), inner)

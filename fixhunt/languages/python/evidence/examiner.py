@@ -17,7 +17,8 @@ from fixhunt.languages.python.evidence import calls, witnesses
 from fixhunt.languages.python.evidence.clues import Seed
 from fixhunt.languages.python.evidence.instrument import Marks, watched
 from fixhunt.languages.python.evidence.interface import Interface, importers
-from fixhunt.languages.python.evidence.modules import Modules
+from fixhunt.languages.python.evidence.modules import Modules, is_private
+from fixhunt.languages.python.evidence.removals import Removals
 from fixhunt.languages.python.evidence.targets import Altered, FileTargets
 from fixhunt.languages.python.probe import HEADER, RECORDER, PythonProbe, marked
 from fixhunt.languages.python.runtime import oldest_declared
@@ -59,6 +60,7 @@ class PythonExaminer:
         self._files, self._read, self._fixes = files, read, fixes
         self._by_file = fixes_by_file(fixes)
         self._modules = Modules(files, read, self._by_file)
+        self._removals = Removals(self._modules, files, read, fixes)
         self._oldest = oldest_declared(project)
         self._altered: dict[Fix, Altered] = {}
         self._marks: dict[str, Marks] = {}
@@ -76,9 +78,21 @@ class PythonExaminer:
                 self._altered |= targets.altered(own)
                 self._resolves_hints |= {file} if targets.readers.resolves_hints else set()
                 first_mark = marks.next_number
+        for fix, each in self._altered.items():
+            each.obstacle = each.obstacle or self._loss(fix.file, each)
         self.targets: Mapping[Fix, Target] = {
             fix: each.target(fix.file) for fix, each in self._altered.items()
         }
+
+    def _loss(self, file: str, altered: Altered) -> str:
+        """A clause on something public that the fix takes away. Empty if there is none."""
+        module = self._modules.by_file.get(file)
+        if not module or is_test_file(file) or is_private(module.name):
+            return ""
+        lost = [
+            name for name in sorted(altered.names) if self._removals.has(file, name) and not is_private(name)
+        ]
+        return f"`{module.name}.{lost[0]}` is gone, and outside code may use it" if lost else ""
 
     @cached_property
     def probe(self) -> _RecordingProbe:
@@ -115,7 +129,7 @@ class PythonExaminer:
             # A fix in a function can bring an import with it, and a follow-up can take one away.
             changed = {fix.file for fix in altered if fix.file in modules.by_file}
             declaring = {fix.file for fix, each in altered.items() if fix.file in each.marks}
-            files = changed | importers(modules, declaring)
+            files = (changed | importers(modules, declaring)) - self._removals.files
             return sorted(file for file in files if modules.by_file[file].is_importable)
         self._explored = {}
         for fix, each in altered.items():
@@ -176,7 +190,7 @@ class PythonExaminer:
 
     @cached_property
     def _call_plans(self) -> calls.CallPlans:
-        return calls.CallPlans(self._modules, self.probe.seeds)
+        return calls.CallPlans(self._modules, self.probe.seeds, self._removals)
 
     @cached_property
     def _marked_files(self) -> Changes:
@@ -188,7 +202,7 @@ class PythonExaminer:
     def _interface(self, file: str) -> dict[str, Any]:
         module = self._modules.by_file[file]
         altered = [self._altered[fix] for fix in self._by_file.get(file, ()) if fix in self._altered]
-        interface = Interface(self._modules, module, altered, file in self._resolves_hints)
+        interface = Interface(self._modules, module, altered, self._removals, file in self._resolves_hints)
         return {"module": module.name, "cases": interface.cases() if altered else []}
 
     def _request(self, step: Evidence, subjects: Sequence[str]) -> dict[str, Any]:

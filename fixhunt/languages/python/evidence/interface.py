@@ -5,9 +5,17 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TypedDict
 
-from fixhunt.languages.python.evidence.modules import Definition, Module, Modules, dotted, is_private
+from fixhunt.languages.python.evidence.modules import (
+    Definition,
+    Module,
+    Modules,
+    bound_names,
+    dotted,
+    is_private,
+)
 from fixhunt.languages.python.evidence.readers import Reading
-from fixhunt.languages.python.evidence.targets import Altered, bound_names
+from fixhunt.languages.python.evidence.removals import Removals
+from fixhunt.languages.python.evidence.targets import Altered
 from fixhunt.languages.python.marks import FUNCTIONS, blocks_of
 
 # These have no behavior, or are compared in a way of their own.
@@ -24,8 +32,14 @@ class PlannedCase(TypedDict):
 
 class Interface:
     def __init__(
-        self, modules: Modules, module: Module, altered: Sequence[Altered], resolves_hints: bool
+        self,
+        modules: Modules,
+        module: Module,
+        altered: Sequence[Altered],
+        removals: Removals,
+        resolves_hints: bool,
     ) -> None:
+        self._removals = removals
         self._modules, self._module, self._altered = modules, module, altered
         self._resolves_hints = resolves_hints
         self._taken = modules.taken.get(module.file, set())
@@ -36,7 +50,7 @@ class Interface:
 
     def cases(self) -> list[PlannedCase]:
         tree = self._modules.tree(self._module.file)
-        found = [*self._in_block(tree.body, ""), *self._docstrings()]
+        found = [each for each in (*self._in_block(tree.body, ""), *self._docstrings()) if each["code"]]
         return list({case["code"]: case for case in found}.values())
 
     def _in_block(self, block: Sequence[ast.stmt], prefix: str) -> Iterator[PlannedCase]:
@@ -121,6 +135,9 @@ class Interface:
                 yield case
 
     def _case(self, name: str, template: str, doubt: str = "") -> PlannedCase:
+        is_passed_on = self._module.file.endswith("__init__.py") and "." not in name and not is_private(name)
+        if self._removals.has(self._module.file, name) and not is_passed_on:
+            return PlannedCase(code="", marks=[], doubt="")
         code = f"from {self._module.name} import {name.partition('.')[0]}\n{template.format(name)}"
         return PlannedCase(code=code.strip(), marks=sorted(self._marks.get(name, ())), doubt=doubt)
 

@@ -67,6 +67,17 @@ def definitions(block: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, 
                 yield from definitions(inner, prefix)
 
 
+def bound_names(statement: ast.AST | None) -> Iterator[str]:
+    match statement:
+        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+            yield name
+        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+            yield from ((alias.asname or alias.name).partition(".")[0] for alias in aliases)
+        case ast.Assign() | ast.AnnAssign() | ast.AugAssign():
+            for target in getattr(statement, "targets", None) or [getattr(statement, "target", statement)]:
+                yield from (node.id for node in ast.walk(target) if isinstance(node, ast.Name))
+
+
 def mentioned(node: ast.AST) -> frozenset[str]:
     named = (each for each in ast.walk(node) if isinstance(each, ast.Name | ast.Attribute))
     return frozenset(each.id if isinstance(each, ast.Name) else each.attr for each in named)

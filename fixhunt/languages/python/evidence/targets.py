@@ -10,7 +10,15 @@ from fixhunt.languages.python.evidence import differences as diff
 from fixhunt.languages.python.evidence.clues import constants_in
 from fixhunt.languages.python.evidence.differences import Difference, Part
 from fixhunt.languages.python.evidence.instrument import Marks
-from fixhunt.languages.python.evidence.modules import LOCALS, Definition, Module, Modules, dotted, is_private
+from fixhunt.languages.python.evidence.modules import (
+    LOCALS,
+    Definition,
+    Module,
+    Modules,
+    bound_names,
+    dotted,
+    is_private,
+)
 from fixhunt.languages.python.evidence.readers import Readers, Reading, cannot_raise, examples_in
 from fixhunt.languages.python.evidence.regions import Regions
 from fixhunt.languages.python.marks import FUNCTIONS, blocks_of
@@ -49,17 +57,6 @@ def qualified(parents: Sequence[ast.stmt]) -> str:
     return name.removesuffix(LOCALS).removesuffix(".")
 
 
-def bound_names(statement: ast.AST | None) -> Iterator[str]:
-    match statement:
-        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
-            yield name
-        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
-            yield from ((alias.asname or alias.name).partition(".")[0] for alias in aliases)
-        case ast.Assign() | ast.AnnAssign() | ast.AugAssign():
-            for target in getattr(statement, "targets", None) or [getattr(statement, "target", statement)]:
-                yield from (node.id for node in ast.walk(target) if isinstance(node, ast.Name))
-
-
 class FileTargets:
     def __init__(
         self, modules: Modules, module: Module, tree: ast.Module, marks: Marks, oldest: Oldest | None
@@ -67,6 +64,7 @@ class FileTargets:
         self._file = module.file
         self._is_test = is_test_file(module.file)
         self._is_importable = module.is_importable
+        self._mentions = {*module.mentions, *modules.mentioning}
         self._marks = marks
         self._oldest = oldest
         self._spans: Spans = marks.spans
@@ -81,7 +79,7 @@ class FileTargets:
         altered = Altered()
         found = [each for region in self._regions.of(fix) for each in diff.differences(region)]
         for difference in found:
-            if _is_for_type_checkers(difference):
+            if _is_for_type_checkers(difference) or self._is_in_dead_code(difference, found):
                 continue
             if difference.part is Part.DOCSTRING:
                 self._docstring(difference, altered)
@@ -93,6 +91,17 @@ class FileTargets:
         for added in (each.new for each in found if diff.is_import(each.new)):
             altered.imports -= _imported(added)
         return altered
+
+    def _is_in_dead_code(self, difference: Difference, found: Sequence[Difference]) -> bool:
+        """Whether it lies in a private function or a test that goes away, and that no function mentions."""
+        removed = [each.statement for each in found if each.part is Part.REWRITTEN]
+        return any(
+            isinstance(owner, FUNCTIONS)
+            and owner in removed
+            and (self._is_test or (is_private(owner.name) and not owner.decorator_list))
+            and owner.name not in self._mentions
+            for owner in difference.parents
+        )
 
     def _docstring(self, difference: Difference, altered: Altered) -> None:
         owner = difference.parents[-1] if difference.parents else None
