@@ -1,10 +1,15 @@
-"""Offers a scan's safe patch: as a pull request or, where the App may not push it, to download."""
+"""Offers a scan's safe patch: as a pull request, a commit, suggested changes or a download."""
 
-from fixhunt.domain.result import Problem
+import logging
+from functools import partial
+
+from fixhunt.domain.result import Problem, ScanResult
+from fixhunt.github.api import GitHubError
 from fixhunt.github.checks import CheckRun
 from fixhunt.github.heads import Head, default_branch_tip, read_head
 from fixhunt.github.pulls import BRANCH_PREFIX, put_pull
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
+from fixhunt.github.reviews import create_review, read_diffs
 from fixhunt.report.markdown.rendering import renderer
 from jobs.queue.attempt import Attempt
 from jobs.queue.exclusion import alone
@@ -12,19 +17,22 @@ from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
 from jobs.scans import patch_text, records
 from jobs.scans.records import UNDER_WAY, StoredScan, patch_url
+from jobs.scans.suggestions import UnsuggestableError, suggestions_for
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.status_comment import StatusComment, queued, tell
 
+log = logging.getLogger(__name__)
 render = renderer("jobs.scans")
 
 
 class ApplyMemo(Memo):
     told: bool = False  # that the push is queued
-    opened: str = ""  # the answer, once the pull request exists
+    opened: str = ""  # the answer, once the pull request or the commit exists
+    adding: str = ""  # the job of the scan whose patch may be on the branch already
 
 
 class ApplySpec(JobSpec):
-    """Someone with write access asked for the safe patch as a pull request."""
+    """Someone with write access asked for the safe patch."""
 
     kind = "apply"
     label = "Apply the safe patch"
@@ -61,9 +69,16 @@ def _answer(attempt: Attempt, repository: Repository, spec: ApplySpec) -> str | 
     if opened := attempt.recall(ApplyMemo).opened:
         return opened
     database, number = attempt.service.database, spec.status.number if spec.status.is_pull else None
+    if spec.here and not number:
+        return _refusal("no_pull")
     head = read_head(repository, number) if number else None
     if head and not head.is_open:
         return _refusal("closed")
+    # An earlier attempt's own commit must not make its scan stale, nor lead on to a newer scan's patch.
+    adding = attempt.recall(ApplyMemo).adding
+    begun = records.newest(database, Row.task_id == adding) if adding else None
+    if begun:
+        return _offer(attempt, repository, spec, begun, head)
     tip = head.sha if head else default_branch_tip(repository)
     scans = records.of_branch(spec.repository.id, number)
     if spec.scan_task_id:
@@ -82,38 +97,108 @@ def _answer(attempt: Attempt, repository: Repository, spec: ApplySpec) -> str | 
 def _offer(
     attempt: Attempt, repository: Repository, spec: ApplySpec, record: StoredScan, head: Head | None
 ) -> str | None:
-    from fixhunt.github.push import BranchTakenError, ProtectedPathError, push_patch
+    """Hands the scan's patch over in the best way that is open."""
+    # Only workers load git.
+    from fixhunt.github.commits import UnfitPatchError
+    from fixhunt.github.push import BranchTakenError, ProtectedPathError, PushRefusedError
 
     service, target = attempt.service, record.target
     result = record.result(service.database)
     if not (result and result.safe_patch):
         return _refusal("empty", result=result)
-    url = patch_url(service.settings, record)
+    download = partial(
+        patch_text.download, result, sha=target.head_sha, url=patch_url(service.settings, record)
+    )
     if head and head.is_fork_of(spec.repository):
-        return patch_text.download(result, why="fork", sha=target.head_sha, url=url)
+        try:
+            return (
+                _suggest(repository, spec.status.number, record, result)
+                if spec.here
+                else download(why="fork")
+            )
+        except UnsuggestableError as error:
+            return download(why="fork", reason=str(error))
     if not spec.push:
         return None
     branch = f"{BRANCH_PREFIX}safe-fixes-{target.pull_number or 'default'}"
-    base, title = head.branch if head else repository.details.default_branch, patch_text.title(result)
-    check_url = CheckRun(repository, record.check_run_id).url if record.check_run_id else None
-    body = patch_text.pull_body(result, sha=target.head_sha, check_url=check_url)
-    with alone(attempt, f"apply:{spec.repository.id}:{branch}"):
-        try:
-            push_patch(
-                repository,
-                base=target.head_sha,
-                patch=result.safe_patch,
-                branch=branch,
-                message=title,
-                scratch=attempt.folder,
-            )
-        except (BranchTakenError, ProtectedPathError) as error:
-            why = "taken" if isinstance(error, BranchTakenError) else "protected"
-            return patch_text.download(result, why=why, sha=target.head_sha, url=url, branch=branch)
-        pull = put_pull(repository, branch, title, body, base=base)
-    answer = patch_text.opened(result, url=pull.url, base=base)
+    try:
+        if head and spec.here:
+            answer = _add(attempt, repository, record, result, head.branch)
+        else:
+            base = head.branch if head else repository.details.default_branch
+            answer = _open(attempt, repository, record, result, branch, base)
+    except BranchTakenError:
+        return (
+            _refusal("moved", scanned=target.head_sha) if spec.here else download(why="taken", branch=branch)
+        )
+    except ProtectedPathError:
+        return download(why="protected")
+    except (PushRefusedError, UnfitPatchError) as error:
+        log.warning("%s %s", error.cause, error.detail)
+        return download(why="refused", reason=f"{error.cause} {error.remedy}")
     attempt.remember(ApplyMemo(opened=answer))
     return answer
+
+
+def _open(
+    attempt: Attempt, repository: Repository, record: StoredScan, result: ScanResult, branch: str, base: str
+) -> str:
+    """Opens or updates the pull request from our own branch."""
+    from fixhunt.github.push import push_patch
+
+    sha, title = record.target.head_sha, patch_text.title(result)
+    check_url = CheckRun(repository, record.check_run_id).url if record.check_run_id else None
+    body = patch_text.pull_body(result, sha=sha, check_url=check_url)
+    with alone(attempt, f"apply:{repository.details.id}:{branch}"):
+        push_patch(
+            repository,
+            base=sha,
+            patch=result.safe_patch,
+            branch=branch,
+            message=title,
+            scratch=attempt.folder,
+        )
+        pull = put_pull(repository, branch, title, body, base=base)
+    return patch_text.opened(result, url=pull.url, base=base)
+
+
+def _add(
+    attempt: Attempt, repository: Repository, record: StoredScan, result: ScanResult, branch: str
+) -> str:
+    """Adds one commit to the pull request's own branch."""
+    from fixhunt.github.push import add_commit
+
+    attempt.remember(ApplyMemo(adding=record.task_id))
+    commit = add_commit(
+        repository,
+        base=record.target.head_sha,
+        patch=result.safe_patch,
+        branch=branch,
+        message=patch_text.title(result),
+        scratch=attempt.folder,
+    )
+    return patch_text.added(result, branch=branch, commit=commit)
+
+
+def _suggest(repository: Repository, number: int, record: StoredScan, result: ScanResult) -> str:
+    """Leaves one review for each scan, with the whole patch as suggested changes."""
+    sha = record.target.head_sha
+    suggestions = suggestions_for(result.safe_patch, read_diffs(repository, number))
+    try:
+        review = create_review(
+            repository,
+            number,
+            sha=sha,
+            marker=f"suggestions:{record.task_id}",
+            markdown=patch_text.review_body(result, sha=sha, count=len(suggestions)),
+            comments=patch_text.review_comments(suggestions),
+        )
+    except GitHubError as error:
+        if error.transient:
+            raise
+        log.warning("%s", error.cause)
+        raise UnsuggestableError("GitHub refused the review") from error
+    return patch_text.suggested(result, url=review.url, count=len(suggestions))
 
 
 def _refusal(why: str, **values: object) -> str:

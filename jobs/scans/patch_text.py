@@ -1,17 +1,16 @@
-"""A safe patch as Markdown: in the pull request that offers it, and in a comment that hands it over."""
+"""A safe patch as Markdown: in the pull request or review that offers it, and in the answering comment."""
 
 import base64
 import gzip
-import re
 
 from fixhunt.domain.result import ScanResult, Verdict
+from fixhunt.github.reviews import LineComment
 from fixhunt.report import phrases
 from fixhunt.report.markdown.rendering import fitted, renderer
+from jobs.scans.suggestions import FRAGILE, Suggestion
 
 render = renderer("jobs.scans")
 
-# What a comment, or a copy from a browser, would not keep: control characters, and bytes that were not UTF-8.
-_FRAGILE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _ROOMS = (200, 20, 0)
 
 
@@ -32,7 +31,29 @@ def opened(result: ScanResult, *, url: str, base: str) -> str:
     return render("apply_opened", result=result, undecided=_undecided(result), url=url, base=base)
 
 
-def download(result: ScanResult, *, why: str, sha: str, url: str | None, branch: str = "") -> str:
+def added(result: ScanResult, *, branch: str, commit: str) -> str:
+    return render("apply_added", result=result, undecided=_undecided(result), branch=branch, commit=commit)
+
+
+def review_body(result: ScanResult, *, sha: str, count: int) -> str:
+    return render("apply_review", result=result, sha=sha, count=count)
+
+
+def review_comments(suggestions: list[Suggestion]) -> list[LineComment]:
+    comments = []
+    for number, each in enumerate(suggestions, 1):
+        markdown = render("apply_suggestion", lines=each.lines, number=number, count=len(suggestions))
+        comments.append(LineComment(each.path, each.first, each.last, markdown))
+    return comments
+
+
+def suggested(result: ScanResult, *, url: str, count: int) -> str:
+    return render("apply_suggested", result=result, undecided=_undecided(result), url=url, count=count)
+
+
+def download(
+    result: ScanResult, *, why: str, sha: str, url: str | None, branch: str = "", reason: str = ""
+) -> str:
     """The patch stands in the comment whole or not at all."""
     patch = result.safe_patch
 
@@ -43,9 +64,9 @@ def download(result: ScanResult, *, why: str, sha: str, url: str | None, branch:
                 gzip.compress(patch.encode(errors="surrogateescape"), mtime=0)
             ).decode()
         values = {"why": why, "sha": sha, "url": url, "branch": branch, "form": form, "packed": packed}
-        return render("apply_download", result=result, undecided=_undecided(result), **values)
+        return render("apply_download", result=result, undecided=_undecided(result), reason=reason, **values)
 
-    forms = {"plain": not _FRAGILE.search(patch), "packed": not url, "none": True}
+    forms = {"plain": not FRAGILE.search(patch), "packed": not url, "none": True}
     return fitted(write, [form for form, possible in forms.items() if possible])
 
 

@@ -61,10 +61,10 @@ def update_pull(number):
 @pulls.get(f"{PULLS}/<int:number>/files")
 def list_files(number):
     pull = _pull(number)
+    diffs = g.repository.diffs(pull)
 
     def with_patch(file):
-        patch = g.repository.diff_of(pull, file["filename"])
-        return {**file, "patch": patch} if patch else file
+        return {**file, "patch": diffs[file["filename"]]} if file["filename"] in diffs else file
 
     return paged(g.repository.changed_files(pull)[:3000], with_patch)
 

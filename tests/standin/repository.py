@@ -126,11 +126,13 @@ class Repository:
         pairs = zip(listed[:-1:2], listed[1::2], strict=True)
         return [{"filename": name, "status": statuses[status]} for status, name in pairs]
 
-    def diff_of(self, pull, path):
-        """A file's hunks in a pull request, as GitHub shows them. Empty for a binary file."""
-        diff = self.git("diff", f"{pull.base}...{pull.head_sha}", "--", f":(literal){path}")
-        _, start, hunks = diff.decode(errors="replace").partition("\n@@")
-        return (start + hunks).removeprefix("\n").removesuffix("\n")
+    def diffs(self, pull):
+        """Each file's hunks in a pull request, as GitHub shows them. A binary file has none."""
+        compared = ["diff", "--no-renames", f"{pull.base}...{pull.head_sha}"]
+        names = self.git(*compared, "--name-only", "-z").decode().split("\0")
+        sections = re.split(r"(?m)^diff --git ", self.git(*compared).decode(errors="replace"))[1:]
+        hunks = (section.removesuffix("\n").partition("\n@@")[2] for section in sections)
+        return {name: f"@@{text}" for name, text in zip(names, hunks, strict=False) if text}
 
     def read(self, ref, path):
         try:

@@ -23,7 +23,7 @@ def create_review(number):
     refuse_long_text()
     pull = g.repository.pulls.get(number) or abort(404, "Not Found")
     for comment in request.json.get("comments", []):
-        _check_place(comment, g.repository.diff_of(pull, comment["path"]))
+        _check_place(comment, g.repository.diffs(pull).get(comment["path"], ""))
     review = {**request.json, "id": len(g.repository.reviews) + 1, "number": number, "author": g.login}
     g.repository.reviews.append(review)
     return _review_json(review)
