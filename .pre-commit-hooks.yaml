@@ -2,7 +2,7 @@
 - id: fixhunt
   name: fixhunt scan
   description: Fails if one of the linter's fixes would change what the program does.
-  entry: fixhunt scan
+  entry: python -I -m fixhunt.cli.hook scan
   language: python
   pass_filenames: false
   stages: [pre-push, manual]
@@ -11,7 +11,7 @@
 - id: fixhunt-apply
   name: fixhunt apply
   description: Writes the linter's fixes that have evidence, in place of the linter's own --fix.
-  entry: fixhunt apply
+  entry: python -I -m fixhunt.cli.hook apply
   language: python
   pass_filenames: false
   stages: [pre-commit, manual]
@@ -20,7 +20,7 @@
 - id: fixhunt-verify
   name: fixhunt scan --base HEAD
   description: Fails if an uncommitted change alters what the program does. Run it after a refactoring.
-  entry: fixhunt scan --base HEAD
+  entry: python -I -m fixhunt.cli.hook scan --base HEAD
   language: python
   pass_filenames: false
   always_run: true
