@@ -5,6 +5,11 @@ branding:
   color: red
 
 inputs:
+  mode:
+    description: >-
+      scan tries a linter's or a fixer's fixes. verify tries the pull request's own changes. adopt finds the rules that
+      can be turned on.
+    default: scan
   dir:
     description: The project's folder.
     default: "."
@@ -22,13 +27,19 @@ inputs:
     description: Leave these rules out.
   unsafe:
     description: If true, add the fixes that the linter labels unsafe.
+  fixer:
+    description: Try the hunks that this shell command makes, not a linter's fixes.
+  tests-only:
+    description: If true, only the project's tests decide.
+  include-unproven:
+    description: If true, put unproven fixes into the safe patch too.
   base:
-    description: Try the hunks between this commit and the checkout, not a linter's fixes.
+    description: Try the hunks between this commit and the checkout, not a linter's fixes. verify finds it.
   exit-zero:
     description: If true, a finding doesn't fail the step. A scan that can't decide still does.
     default: "false"
   args:
-    description: Further flags of `fixhunt scan`, quoted as in a shell. Nothing in them is expanded.
+    description: Further flags of `fixhunt scan` or `fixhunt adopt`, quoted as in a shell. Nothing in them is expanded.
 
 outputs:
   conclusion:
@@ -38,13 +49,13 @@ outputs:
     description: How many findings there are, without the accepted ones.
     value: ${{ steps.scan.outputs.findings }}
   json-file:
-    description: The result, as `fixhunt scan --json` prints it.
+    description: The result, as `--json` prints it.
     value: ${{ steps.scan.outputs.json-file }}
   patch-file:
-    description: The safe patch. Empty if there is none.
+    description: The safe patch, or the patch of adopt. Empty if there is none.
     value: ${{ steps.scan.outputs.patch-file }}
   sarif-file:
-    description: The findings for code scanning. Empty if the scan stopped early.
+    description: The findings for code scanning. Empty if the scan stopped early, and for adopt.
     value: ${{ steps.scan.outputs.sarif-file }}
 
 runs:
@@ -71,6 +82,7 @@ runs:
       id: scan
       shell: bash
       env:
+        INPUT_MODE: ${{ inputs.mode }}
         INPUT_DIR: ${{ inputs.dir }}
         INPUT_TOOL: ${{ inputs.tool }}
         INPUT_TOOL_VERSION: ${{ inputs.tool-version }}
@@ -79,6 +91,9 @@ runs:
         INPUT_RULES: ${{ inputs.rules }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
         INPUT_UNSAFE: ${{ inputs.unsafe }}
+        INPUT_FIXER: ${{ inputs.fixer }}
+        INPUT_TESTS_ONLY: ${{ inputs.tests-only }}
+        INPUT_INCLUDE_UNPROVEN: ${{ inputs.include-unproven }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_EXIT_ZERO: ${{ inputs.exit-zero }}
         INPUT_ARGS: ${{ inputs.args }}

@@ -6,7 +6,7 @@ import secrets
 import shlex
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from pathlib import Path
 import click
 
 from fixhunt.cli import app
+from fixhunt.cli.action_base import base_of_event
 from fixhunt.cli.sarif_file import write_sarif
 from fixhunt.cli.scan import scan
 from fixhunt.cli.scanning import Scanned, next_steps, run_scan, show
@@ -23,8 +24,9 @@ from fixhunt.planning.options import scan_options
 from fixhunt.report.document import Document, scan_document
 from fixhunt.report.markdown.scan import step_summary
 
-TEXT_INPUTS = ("dir", "tool", "tool-version", "setup", "run", "rules", "exclude", "base")
-SWITCH_INPUTS = ("unsafe", "exit-zero")
+TEXT_INPUTS = ("dir", "tool", "tool-version", "setup", "run", "rules", "exclude", "base", "fixer")
+SWITCH_INPUTS = ("unsafe", "exit-zero", "tests-only", "include-unproven")
+MODES = ("scan", "verify")
 
 
 @click.command()
@@ -32,7 +34,13 @@ def action() -> None:
     # Of its own, since a job may use the action twice.
     folder = Path(tempfile.mkdtemp(prefix="fixhunt-", dir=os.environ["RUNNER_TEMP"]))
     try:
-        flags = scan.make_context("fixhunt scan", _arguments(os.environ, folder)).params
+        mode = _given("mode") or "scan"
+        if mode not in MODES:
+            raise FixhuntError(f"The input mode is none of {', '.join(MODES)}.")
+        files = [f"--patch={folder / 'safe.patch'}", f"--sarif={folder / 'fixhunt.sarif'}"]
+        flags = scan.make_context("fixhunt scan", files + _arguments()).params
+        if mode == "verify" and not flags["base"]:
+            flags["base"] = base_of_event(os.environ, Path(_given("dir") or "."))
         patch, sarif, evidence = (flags.pop(key) for key in ("patch_file", "sarif_file", "evidence_folder"))
         exit_zero, as_json = flags.pop("exit_zero"), flags.pop("as_json")
         scanned = run_scan(scan_options(**flags), patch, sarif, evidence)
@@ -45,18 +53,18 @@ def action() -> None:
     sys.exit(scanned.status(exit_zero=exit_zero))
 
 
-def _arguments(environ: Mapping[str, str], folder: Path) -> list[str]:
-    def given(name: str) -> str:
-        return environ.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip()
+def _given(name: str) -> str:
+    return os.environ.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip()
 
-    arguments = [f"--patch={folder / 'safe.patch'}", f"--sarif={folder / 'fixhunt.sarif'}"]
-    arguments += [f"--{name}={given(name)}" for name in TEXT_INPUTS if given(name)]
+
+def _arguments() -> list[str]:
+    arguments = [f"--{name}={_given(name)}" for name in TEXT_INPUTS if _given(name)]
     for name in SWITCH_INPUTS:
-        if given(name).lower() not in ("true", "false", ""):
+        if _given(name).lower() not in ("true", "false", ""):
             raise FixhuntError(f"The input {name} is neither true nor false.")
-        arguments += [f"--{name}"] if given(name).lower() == "true" else []
+        arguments += [f"--{name}"] if _given(name).lower() == "true" else []
     try:
-        return arguments + shlex.split(given("args"))
+        return arguments + shlex.split(_given("args"))
     except ValueError as error:
         raise FixhuntError(f"The input args can't be split into flags: {error}.") from None
 

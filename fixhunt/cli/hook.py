@@ -17,7 +17,9 @@ _OF_THE_COMMIT = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
 def users_environment(environ: Mapping[str, str]) -> dict[str, str]:
     restored = {name: value for name, value in environ.items() if name not in _OF_THE_COMMIT}
     ours = Path(restored.pop("VIRTUAL_ENV", sys.prefix), "bin")
-    folders = [folder for folder in restored.get("PATH", os.defpath).split(os.pathsep) if Path(folder) != ours]
+    folders = [
+        folder for folder in restored.get("PATH", os.defpath).split(os.pathsep) if Path(folder) != ours
+    ]
     restored["PATH"] = os.pathsep.join(folders)
     # pre-commit wrote over the name of the user's active environment, which still shows in PATH.
     for folder in map(Path, folders):

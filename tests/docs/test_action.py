@@ -10,9 +10,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+from fixhunt.cli.action_base import base_of_event
+from fixhunt.errors import FixhuntError
 from tests.cli.driving import CHECK, make_shop
 from tests.conftest import CHECKOUT
 from tests.docs.reading import blocks, code, rows
+from tests.standin.repository import Repository
 
 ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text())
 STEPS = ACTION["runs"]["steps"]
@@ -43,8 +46,8 @@ def test_actionlint_passes_the_documented_workflows_and_the_steps(tmp_path):
         return ended.returncode, ended.stdout + ended.stderr
 
     assert complaints() == (0, "")
-    (folder / "1.yml").write_text(workflows[1].replace("base:", "bass:"))
-    assert 'input "bass" is not defined in action "fixhunt"' in complaints()[1]
+    (folder / "1.yml").write_text(workflows[1].replace("mode:", "mood:"))
+    assert 'input "mood" is not defined in action "fixhunt"' in complaints()[1]
 
 
 def test_no_expression_is_pasted_into_a_script():
@@ -106,3 +109,40 @@ def test_a_bad_input_fails_the_step_in_spite_of_exit_zero_and_is_not_expanded(tm
     assert "touch made" in summary
     assert "/fixhunt" not in summary
     assert not (tmp_path / "made").exists()
+
+
+def test_verify_tries_only_the_pull_requests_own_hunks_in_any_checkout(tmp_path, monkeypatch):
+    hosted = Repository(tmp_path, "", 1, "shop", {"shop.py": "print(1)\n"})
+    start, pull = hosted.tip("main"), hosted.open_pull_request({"shop.py": "print(2)\n"})
+    later = hosted.commit({"other.py": "gained = True\n"})
+    hosted.merge(pull)
+    event = tmp_path / "event.json"
+    event.write_text(json.dumps({"pull_request": {"base": {"sha": start}, "head": {"sha": pull.head_sha}}}))
+    monkeypatch.setenv("GITHUB_EVENT_PATH", str(event))
+
+    def clone(branch, depth):
+        folder = tmp_path / f"{branch}-{depth}"
+        hosted.git("clone", f"--depth={depth}", f"--branch={branch}", hosted.folder.as_uri(), folder)
+        return folder
+
+    inputs = {"mode": "verify", "dir": clone("main", 2).name, "run": CHECK, "tests-only": "true"}
+    status, _, outputs, _ = scan_step(tmp_path, inputs | {"args": "--no-upstream"})
+    assert (status, outputs["findings"]) == (1, "1")
+    assert json.loads(Path(outputs["json-file"]).read_text())["base"] == later
+    assert base_of_event(os.environ, clone(pull.branch, 9)) == start
+    with pytest.raises(FixhuntError, match="lacks"):
+        base_of_event(os.environ, clone("main", 1))
+    hosted.git("checkout", later)  # as under pull_request_target
+    with pytest.raises(FixhuntError, match="lacks"):
+        base_of_event(os.environ, hosted.folder)
+    with pytest.raises(FixhuntError, match="not for a pull request"):
+        base_of_event({}, hosted.folder)
+
+
+def test_a_fixers_unproven_hunk_can_be_asked_for(tmp_path):
+    shop = make_shop(tmp_path / "shop")
+    (shop / "check.sh").write_text("echo  one\n")
+    fixer = "echo 'echo one' > check.sh"
+    inputs = {"dir": shop.name, "run": "sh check.sh", "fixer": fixer, "args": "--no-upstream"}
+    status, _, outputs, _ = scan_step(tmp_path, inputs | {"include-unproven": "true"})
+    assert (status, "+echo one" in Path(outputs["patch-file"]).read_text()) == (0, True)
