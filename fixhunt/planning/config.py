@@ -99,6 +99,10 @@ class RepositoryConfig(BaseModel):
         default=(),
         description='The logins whose pull requests the App verifies unasked. `"*"` stands for everyone.',
     )
+    require_verify: bool = Field(
+        default=False,
+        description="Whether `fixhunt verify` reports on every pull request, so that it can be required.",
+    )
 
     def verifies(self, login: str) -> bool:
         """Whether `verify_authors` names that login. It is no pattern: a bot's login ends in `[bot]`."""
