@@ -4,12 +4,12 @@ A source is a frozen dataclass that holds its own choices, and `scanning.plan` p
 knows files before and after gets its fixes from `hunks.hunk_fixes`.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from fixhunt.domain.finding import Finding, OffSwitch, Partner
-from fixhunt.domain.fix import Apply, Fix
+from fixhunt.domain.fix import Apply, Fix, Fixed
 from fixhunt.domain.result import ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.planning.plan import CheckoutPlan
@@ -41,6 +41,10 @@ class FixSet:
     independent: bool = True  # any subset of the fixes makes sense by itself
     is_applied: bool = False  # the checkout has them, so they are judged as they are and never tidied
     faulty_rules: Callable[[], Collection[str]] = tuple  # a search suspects them first
+    # The fixes that the source wants out of a patch of just these, each with a reason. It may apply them.
+    objections: Callable[[Sequence[Fix], Callable[[Sequence[Fix]], Fixed]], Mapping[Fix, str]] = (
+        lambda fixes, apply: {}
+    )
     off_switch: Callable[[str], OffSwitch | None] = lambda rule: None
     docs: Callable[[list[str]], Mapping[str, str]] = lambda rules: {}  # needs the sandbox still open
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from fixhunt.domain.adoption import Adoption
 from fixhunt.domain.evidence import Evidence
 from fixhunt.domain.finding import HUNK_RULE, Finding, Site
 from fixhunt.domain.observation import Observation
@@ -158,6 +159,7 @@ class ScanResult:
     docs: Mapping[str, str] = field(default_factory=dict)  # of the rules with findings, if there is a judge
     spend: Spend = field(default_factory=Spend)
     problem: Problem | None = None
+    adoption: Adoption | None = None  # set by `adopt`, whose safe patch has the new configuration too
 
     @property
     def has_rules(self) -> bool:
@@ -181,6 +183,8 @@ class ScanResult:
         if self.problem:
             return Conclusion.UNDECIDED
         verdicts = {rule.verdict for rule in self.rules}
+        if self.adoption and self.safe_patch and not self.safe_sites:
+            return Conclusion.NO_DIFFERENCE
         if not verdicts:
             return Conclusion.NO_FIXES
         has_evidence = Verdict.NO_DIFFERENCE in verdicts or any(safe.evidence for safe in self.safe_sites)

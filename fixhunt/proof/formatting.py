@@ -36,7 +36,7 @@ class Formatting:
 
     def tidy(self, texts: Texts) -> Texts:
         own = {file: text for file, text in texts.items() if file.endswith(self.formatter.extensions)}
-        if not (own and self._is_used):
+        if not (own and self.is_used):
             return texts
         unknown = {file: text for file, text in own.items() if (file, text) not in self._tidied}
         tidied = {**unknown, **self._changed_lines_formatted(unknown)}
@@ -45,7 +45,7 @@ class Formatting:
         return {**texts, **{file: self._tidied[file, text] for file, text in own.items()}}
 
     @cached_property
-    def _is_used(self) -> bool:
+    def is_used(self) -> bool:
         if not self.formatter.is_presumed:
             return True
         files = sorted(file for file in self._workspace.files if file.endswith(self.formatter.extensions))

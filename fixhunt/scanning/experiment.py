@@ -1,7 +1,7 @@
 """The runs of a scan, in order: two baselines, all fixes beside a probe, the search, then the ladder."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 
@@ -70,8 +70,8 @@ class Experiment:
         self._examiner: Examiner | None = None
         self._probed: Mapping[str, bytes] = {}  # what the instrumented run reported
 
-    def run(self) -> None:
-        """Make all the runs. The sandbox is closed afterwards."""
+    def run(self, last_step: Callable[[Comparer], None] | None = None) -> None:
+        """Make all the runs, then those of `last_step`. The sandbox is closed afterwards."""
         # Dated to now in every copy, or a build would have nothing to do in the baselines,
         # and be slower and louder with any fix.
         self._workspace.just_edited = frozenset(fix.file for fix in self._fix_set.fixes)
@@ -88,6 +88,8 @@ class Experiment:
             try:
                 comparer, too_new = self._first_four_runs(trials)
                 self._search(comparer, too_new)
+                if last_step:
+                    last_step(comparer)
             except OutOfBudgetError:
                 self._note_limit(trials)
             self._look_up_evidence()
@@ -194,6 +196,7 @@ class Experiment:
             progress=self._record.progress,
             coverage=self._labels(cleared, comparer.reference),
             test=partial(self._clear, search),
+            objections=lambda fixes: fix_set.objections(fixes, search.apply),
         )
         if plan.tests_only or not cleared:
             return self._with_old_tests_kept(publisher, comparer.reference)

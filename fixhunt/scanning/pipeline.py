@@ -2,12 +2,15 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 
+from fixhunt.changes.source import FixSet
 from fixhunt.domain.result import INTERRUPTION, Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.planning.options import ScanOptions
 from fixhunt.sandbox.command import SandboxClosedError
+from fixhunt.scanning.comparing import Comparer
 from fixhunt.scanning.experiment import Experiment
 from fixhunt.scanning.outcome import rule_results, undecided_sites, with_accepted
 from fixhunt.scanning.plan import ScanPlan, plan_scan
@@ -30,10 +33,15 @@ def scan(options: ScanOptions, settings: Settings, progress: Progress | None = N
 
     It never raises FixhuntError: that becomes the result's `problem`, beside whatever was learned.
     """
-    started, record = time.monotonic(), ResultBuilder(progress or Progress(), ScanResult())
-    deadline = Deadline(options.max_time)
+    record, deadline = ResultBuilder(progress or Progress(), ScanResult()), Deadline(options.max_time)
+    return guarded(lambda: _scan(plan_scan(options, settings), record, deadline), record, deadline)
+
+
+def guarded(work: Callable[[], None], record: ResultBuilder[ScanResult], deadline: Deadline) -> ScanResult:
+    """The result that the work leaves in the record, with whatever stopped it as the `problem`."""
+    started = time.monotonic()
     try:
-        _scan(plan_scan(options, settings), record, deadline)
+        work()
     except KeyboardInterrupt:
         record.update(problem=INTERRUPTION, seconds=time.monotonic() - started)
         raise ScanInterrupted(record.result) from None
@@ -52,18 +60,28 @@ def _scan(plan: ScanPlan, record: ResultBuilder[ScanResult], deadline: Deadline)
     with open_workspace(plan.checkout) as workspace, deadline.enforced_on(workspace.sandbox):
         record.note(plan.checkout.sandbox.note)
         fix_set = plan.source.collect(plan.checkout, workspace, record)
-        fixes = fix_set.fixes
-        if not fixes:
-            return
-        # What the result says if the scan stops before its search.
-        record.update(
-            rules=rule_results(fixes),
-            undecided_sites=undecided_sites(fixes, {}),
-            sites_by_file=dict(Counter(site.file for fix in fixes for site in fix.sites)),
-        )
-        fix_set.environment.require_command()
-        fix_set.environment.set_up_sparing({fix.file for fix in fixes})
-        try:
-            Experiment(plan, fix_set, record, deadline).run()
-        finally:
-            record.result = with_accepted(record.result, plan.accept)
+        if fix_set.fixes:
+            try_fixes(plan, fix_set, record, deadline)
+
+
+def try_fixes(
+    plan: ScanPlan,
+    fix_set: FixSet,
+    record: ResultBuilder[ScanResult],
+    deadline: Deadline,
+    last_step: Callable[[Comparer], None] | None = None,
+) -> None:
+    """Set the project up and run the experiment. `last_step` may run the tests once there is a safe patch."""
+    fixes = fix_set.fixes
+    # What the result says if the scan stops before its search.
+    record.update(
+        rules=rule_results(fixes),
+        undecided_sites=undecided_sites(fixes, {}),
+        sites_by_file=dict(Counter(site.file for fix in fixes for site in fix.sites)),
+    )
+    fix_set.environment.require_command()
+    fix_set.environment.set_up_sparing({fix.file for fix in fixes})
+    try:
+        Experiment(plan, fix_set, record, deadline).run(last_step)
+    finally:
+        record.result = with_accepted(record.result, plan.accept)

@@ -28,6 +28,7 @@ class Publisher:
     progress: Progress
     coverage: Mapping[Fix, Coverage]  # of the fixes that the tests cleared
     test: Callable[[Sequence[Fix]], list[Fix]]  # gives the fixes that pass the tests together
+    objections: Callable[[Sequence[Fix]], Mapping[Fix, str]]  # those of the fixes' source
     ladder: Ladder | None = None  # None if only the tests decide
     merging: Merging | None = None  # also None for fixes that are applied already
     _published: Sequence[Fix] = ()
@@ -50,6 +51,8 @@ class Publisher:
         while True:
             self._check(candidates)
             kept = self._chosen(candidates)
+            self._doubts |= self.objections(kept)
+            kept = self._chosen(kept)
             if len(kept) == len(candidates):
                 self.progress.stage("Running the tests with the safe patch")
                 passed = set(self.test(kept))
