@@ -3,14 +3,16 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Self
 
 from fixhunt.changes.source import MAX_FIXES, FixSet, too_many_fixes
 from fixhunt.domain.finding import OffSwitch
+from fixhunt.domain.fix import Apply, Fix
 from fixhunt.domain.result import LeftOut, Omission, ScanResult
 from fixhunt.domain.text import some_of
+from fixhunt.errors import FixhuntError
 from fixhunt.languages.registry import language_named
 from fixhunt.linters.fixer import Fixer
 from fixhunt.linters.launcher import has_launcher
@@ -20,7 +22,7 @@ from fixhunt.linters.spec import ToolSpec
 from fixhunt.linters.tally import Tally
 from fixhunt.planning.config import RepositoryConfig
 from fixhunt.planning.options import ScanOptions
-from fixhunt.planning.plan import CheckoutPlan, choose, choose_spec, for_chosen_linter
+from fixhunt.planning.plan import CheckoutPlan, choose, choose_spec, for_chosen_linter, trusted_config
 from fixhunt.trial.environment import Environment
 from fixhunt.trial.git import run_git
 from fixhunt.trial.layer import PROJECT
@@ -69,14 +71,32 @@ class LinterSource:
             faulty_rules=options.faulty_rules or (lambda tool: ()),
         )
 
+    @classmethod
+    def for_adoption(cls, options: ScanOptions, plan: CheckoutPlan) -> Self:
+        """The `rules` of fixhunt.yml are a scan's, and a rule is turned on for every file."""
+        given = {"--base": options.base, "--fixer": options.fixer, "--isolated": options.isolated}
+        if flags := [flag for flag, value in given.items() if value]:
+            cause = (
+                f"adopt adds rules to the project's own configuration of its linter: leave out {flags[0]}."
+            )
+            raise FixhuntError(cause)
+        config = trusted_config(options, plan.project).model_copy(update={"rules": None})
+        return cls.of(replace(options, only_files=None), config, plan)
+
     def collect(self, plan: CheckoutPlan, workspace: Workspace, record: ResultBuilder[ScanResult]) -> FixSet:
         environment = Environment(plan, language_named(self.spec.language), workspace, record)
-        linter = self._open_linter(environment)
+        linter = self.open_linter(environment)
         fixer = self._lint(linter, environment)
         tried = self._sites_to_try(fixer, environment)
         files, rules = {file for file, _ in tried}, {rule for _, rule in tried}
         if self.limit < sys.maxsize:
             fixer = fixer.keeping(rules)
+        return self.fix_set(
+            linter, environment, [fix for fix in fixer.fixes if fix.file in files], fixer.apply
+        )
+
+    def fix_set(self, linter: Linter, environment: Environment, fixes: list[Fix], apply: Apply) -> FixSet:
+        workspace = environment.workspace
 
         def off_switch(rule: str) -> OffSwitch | None:
             found = self.spec.off_switch(rule, workspace.project, linter.release.version)
@@ -88,15 +108,15 @@ class LinterSource:
 
         return FixSet(
             environment=environment,
-            fixes=[fix for fix in fixer.fixes if fix.file in files],
-            apply=fixer.apply,
+            fixes=fixes,
+            apply=apply,
             is_code=self.spec.is_code,
             faulty_rules=cache(lambda: self.faulty_rules(self.spec.id)),
             off_switch=off_switch,
             docs=docs,
         )
 
-    def _open_linter(self, environment: Environment) -> Linter:
+    def open_linter(self, environment: Environment) -> Linter:
         spec, plan, record = self.spec, environment.plan, environment.record
         if has_launcher(spec, plan.project) or (spec.loads_packages and not self.isolated):
             linter = open_linter_after_setup(spec, environment)
@@ -119,18 +139,21 @@ class LinterSource:
         fixer = in_preview_if_needed(
             self.spec,
             selection,
-            lambda chosen: Fixer(linter, chosen, workspace.copy, partial(self._check_size, environment)),
+            lambda chosen: Fixer(linter, chosen, workspace.copy, partial(self.check_size, environment)),
             lacks_fix=lambda tried: tried.reports_anything and not tried.fixes,
         )
+        self.note_what_was_skipped(fixer, record)
+        return fixer
+
+    def note_what_was_skipped(self, fixer: Fixer, record: ResultBuilder[ScanResult]) -> None:
         for note in fixer.notes:
             record.note(note)
         unreadable = [file for file in fixer.unreadable if self.in_scope(file) and self.spec.is_code(file)]
         if unreadable:
             reasons = [f"{file} ({fixer.unreadable[file]})" for file in unreadable]
             record.note(f"{self.spec.id} could not read or parse {some_of(sorted(reasons))}.")
-        return fixer
 
-    def _check_size(self, environment: Environment, tally: Tally) -> None:
+    def check_size(self, environment: Environment, tally: Tally) -> None:
         """Refuse too many fixes while they are only counted, before they fill the memory."""
         tally = Counter({(file, rule): count for (file, rule), count in tally.items() if self.in_scope(file)})
         if tally.total() > MAX_FIXES:
@@ -149,11 +172,14 @@ class LinterSource:
         _report_left_out(left_out, environment.record)
         return {site for site in sites if site not in omitted}
 
+    def barred_files(self, files: Collection[str], environment: Environment) -> dict[str, Omission]:
+        """Those of these files in which no fix is made."""
+        barred = dict.fromkeys(_generated_or_vendored(files, environment.workspace), Omission.GENERATED)
+        return barred | {f: Omission.STORED_ELSEWHERE for f in files if not environment.plan.can_patch(f)}
+
     def _omissions(self, tally: Tally, environment: Environment) -> dict[tuple[str, str], Omission]:
         """The files and rules of the tally whose fixes this scan leaves out."""
-        files = {file for file, _ in tally}
-        barred = dict.fromkeys(_generated_or_vendored(files, environment.workspace), Omission.GENERATED)
-        barred |= {file: Omission.STORED_ELSEWHERE for file in files if not environment.plan.can_patch(file)}
+        barred = self.barred_files({file for file, _ in tally}, environment)
         by_rule: Counter[str] = Counter()
         for (file, rule), count in tally.items():
             by_rule[rule] += 0 if file in barred else count

@@ -62,6 +62,7 @@ class Fixer:
             for file, source in self._sources.items()
             for fix in fixes_in(file, source, self._report.diagnostics[file])
         ]
+        self.diagnostics = self._report.diagnostics  # by file, with or without a fix
         self.reports_anything = any(self._report.diagnostics.values())
         self.notes = list(dict.fromkeys(self._report.notes))
         self.unreadable = {file: errors[0] for file, errors in self._report.errors.items()}

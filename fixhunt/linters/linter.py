@@ -106,6 +106,15 @@ class Linter(Caller):
         spelled = {_letters(name) for name in names - {rule.id for rule in catalog}}
         return [rule.id for rule in catalog if rule.id in names or _letters(rule.name or rule.id) in spelled]
 
+    def disabled(self, place: Place, files: Sequence[str]) -> set[str]:
+        """The rules that the repository turns off by name, if the spec has a query for them."""
+        query = self.spec.adopt and self.spec.adopt.disabled
+        if not query:
+            return set()
+        groups = batches(sorted(filter(self.spec.is_code, files)))
+        answers = [set(self.ask(place, query, {"files": as_arguments(group)}, _NAMES)) for group in groups]
+        return set.intersection(*answers) if answers else set()
+
     def docs(self, place: Place, rules: Sequence[str]) -> dict[str, RuleDocs]:
         """The rules' documentation, as far as the release ships it: that may be a link alone, or nothing."""
         if not (self.spec.docs and rules):

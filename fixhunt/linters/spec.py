@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
+from fixhunt.linters.adopt_spec import AdoptSpec
 from fixhunt.linters.calls import (
     RELEASE_VARIABLES,
     VARIABLES,
@@ -128,6 +129,7 @@ class ToolSpec(Part):
     )
     runtimes: list[Runtime] = Field([], description="The runtimes that the linter can target, oldest first.")
     off: list[OffSwitchSpec] = Field([], description="The first that fits is used, or else the last.")
+    adopt: AdoptSpec | None = Field(default=None, description="How `fixhunt adopt` turns rules on.")
 
     def is_code(self, file: str) -> bool:
         return file.endswith(tuple(self.extensions))

@@ -43,12 +43,16 @@ function noConfiguration(job) {
   return `--config-path=${file}`;
 }
 
+function readJsonc(file) {
+  const text = fs.readFileSync(file, "utf8").replace(/^\uFEFF/, "");
+  const without = (pattern, jsonc) => jsonc.replace(new RegExp(`("(?:[^"\\\\]|\\\\.)*")|${pattern.source}`, "g"), "$1");
+  return JSON.parse(without(/,(?=\s*[\]}])/, without(/\/\/.*|\/\*[^]*?\*\//, text)));
+}
+
 /** The assists that the repository's own configuration file turns on. */
 function configuredAssists(job) {
   const file = nearest(CONFIGURATIONS);
-  const text = file ? fs.readFileSync(file, "utf8").replace(/^\uFEFF/, "") : "{}";
-  const without = (pattern, jsonc) => jsonc.replace(new RegExp(`("(?:[^"\\\\]|\\\\.)*")|${pattern.source}`, "g"), "$1");
-  const { assist = {}, assists, organizeImports } = JSON.parse(without(/,(?=\s*[\]}])/, without(/\/\/.*|\/\*[^]*?\*\//, text)));
+  const { assist = {}, assists, organizeImports } = file ? readJsonc(file) : {};
   if (job.major < 2) return [organizeImports?.enabled !== false && ORGANIZE_IMPORTS, assists?.actions && "source/assists"].filter(Boolean);
   if (assist.enabled === false) return [];
   const { source = {}, ...all } = assist.actions ?? {};
@@ -152,4 +156,27 @@ function enabled(job) {
   return [...(stdout.split("Enabled rules:").at(-1).match(/(?<=^ +)\w+\/\w+$/gm) ?? []), ...configuredAssists(job)];
 }
 
-drive({ catalog, docs, enabled, fix, lint });
+/** The settings of the files that a configuration extends, then its own. */
+function settingsChain(file) {
+  const own = readJsonc(file);
+  const folder = path.dirname(file);
+  const locate = (name) => {
+    if (name === "//") return nearest(CONFIGURATIONS, path.dirname(folder));
+    const beside = path.resolve(folder, name);
+    return fs.statSync(beside, { throwIfNoEntry: false })?.isFile() ? beside : createRequire(file).resolve(name);
+  };
+  return [...[own.extends ?? []].flat().map(locate).filter(Boolean).map(readJsonc), own];
+}
+
+function disabled(job) {
+  const file = nearest(CONFIGURATIONS);
+  const chain = file ? settingsChain(file) : [];
+  const isOff = ({ group, name }) => {
+    const groups = chain.map(({ linter }) => linter?.rules?.[group]);
+    const setting = groups.map((rules) => (typeof rules === "string" ? rules : rules?.[name])).findLast(Boolean);
+    return (setting?.level ?? setting) === "off";
+  };
+  return rulesInSchema(job).filter(isOff).map(({ id }) => id);
+}
+
+drive({ catalog, disabled, docs, enabled, fix, lint });

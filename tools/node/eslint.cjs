@@ -127,4 +127,13 @@ async function enabled(job) {
   return [...new Set(settings.filter(([, setting]) => ![0, "off"].includes([setting].flat()[0])).map(([id]) => id))];
 }
 
-drive({ catalog, docs, enabled, fix, lint });
+/** The rules that are turned off for every file. */
+async function disabled(job) {
+  const configuration = new Configuration(job);
+  const configs = configuration.kind ? [...new Set((await configuration.ofFiles(job.files)).values())] : [];
+  const isOff = (config, id) => [0, "off"].includes([config.rules?.[id]].flat()[0]);
+  const named = new Set(configs.flatMap((config) => Object.keys(config.rules ?? {})));
+  return [...named].filter((id) => configs.every((config) => isOff(config, id)));
+}
+
+drive({ catalog, disabled, docs, enabled, fix, lint });

@@ -52,9 +52,17 @@ function configuration(job) {
   return json(run(job.program, ["--print-config"]));
 }
 
-function enabledIn({ rules }) {
-  const on = Object.entries(rules ?? {}).filter(([, setting]) => [setting].flat()[0] !== "allow");
-  return on.map(([name]) => (name.includes("/") ? name.replace(/^@typescript-eslint/, "typescript").replace("_", "-") : `eslint/${name}`));
+function rulesIn({ rules }, areOn) {
+  const found = Object.entries(rules ?? {}).filter(([, setting]) => ([setting].flat()[0] !== "allow") === areOn);
+  return found.map(([name]) => (name.includes("/") ? name.replace(/^@typescript-eslint/, "typescript").replace("_", "-") : `eslint/${name}`));
+}
+
+function enabledIn(config) {
+  return rulesIn(config, true);
+}
+
+function disabled(job) {
+  return rulesIn(configuration(job), false);
 }
 
 function enabled(job) {
@@ -138,4 +146,4 @@ function fix(job) {
   report(job, [...only, ...flagsFor(job, job.rules), "--fix", ...(job.unsafe ? ["--fix-suggestions", "--fix-dangerously"] : [])]);
 }
 
-drive({ catalog, docs: catalog, enabled, fix, lint });
+drive({ catalog, disabled, docs: catalog, enabled, fix, lint });
