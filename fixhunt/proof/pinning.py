@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from fixhunt.domain.evidence import Witness
+from fixhunt.domain.evidence import SeenBy, Witness
 from fixhunt.domain.finding import Kind
 from fixhunt.domain.fix import Changes, Fix, Fixed
 from fixhunt.domain.observation import Observation
 from fixhunt.languages.examiner import Program
+from fixhunt.languages.test_files import is_test_file
 from fixhunt.proof.lead import Lead
 from fixhunt.proof.runner import Runner
 from fixhunt.trial.patch import Patcher
@@ -55,6 +56,13 @@ class Pinner:
         """The fewest of these fixes with which the witness shows something else. None if it doesn't."""
         if not lead.command:
             return None
+        if (
+            self.whole is not None
+            and lead.seen_by is SeenBy.VALUES
+            and is_test_file(lead.subject.partition("::")[0])
+        ):
+            edits = tuple(lead.closest or lead.suspects)
+            return Doubt(edits, "it changes what a test does") if edits else None
         before = self._steady_run(lead, {}, lead.repeats)
         if before.exit is None:
             return None
@@ -69,9 +77,10 @@ class Pinner:
             if frozenset(some) not in runs:
                 runs[frozenset(some)] = self._run(lead, fixed.changes)
             run = runs[frozenset(some)]
-            # A hunk that fails for want of another does not fail as the whole does.
-            fails_otherwise = with_all and is_in_the_whole and not run.errors <= with_all.errors
-            return lead.reading(run) != lead.reading(before) and not fails_otherwise
+            if with_all and is_in_the_whole:
+                # A hunk that fails for want of another does not give what the whole does.
+                return lead.reading(run) == lead.reading(with_all) and run.errors <= with_all.errors
+            return lead.reading(run) != lead.reading(before)
 
         guilty = _fewest(lead, fixes, shows)
         if not guilty:

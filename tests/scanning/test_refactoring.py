@@ -90,6 +90,37 @@ def test_a_test_that_is_edited_to_hide_a_change_does_not_hide_it(tmp_path):
     assert [site.file for finding in result.findings for site in finding.sites] == ["post/fees.py"]
 
 
+def test_other_private_state_and_a_private_base_class_are_no_findings(tmp_path):
+    before = """
+        class Box:
+            def __init__(self) -> None:
+                self._letters = []
+
+            def add(self, letter: str) -> int:
+                self._letters.append(letter)
+                return len(self._letters)
+    """
+    after = """
+        class _Counting:
+            _count = 0
+
+
+        class Box(_Counting):
+            def __init__(self) -> None:
+                self._count = 0
+
+            def add(self, letter: str) -> int:
+                self._count += 1
+                return self._count
+    """
+    commit(write(tmp_path, {"box.py": before}))
+
+    result = scan_folder(write(tmp_path, {"box.py": after}), "python -c 'import box'", base="HEAD")
+
+    assert (result.findings, result.problem) == ((), None)
+    assert result.unproven_sites
+
+
 @pytest.mark.parametrize(("before", "after"), [("old", "old new"), ("old new", "old")])
 def test_set_up_installs_what_either_side_needs(tmp_path, before, after):
     def side(packages):

@@ -10,8 +10,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from fixhunt.domain.evidence import Evidence, ProposedTest
+from fixhunt.domain.finding import HUNK_RULE
 from fixhunt.domain.fix import Changes, Edit, Fix, fixes_by_file
-from fixhunt.languages.examiner import Alters, Case, Program, Target
+from fixhunt.languages.examiner import COMPUTES_OTHERWISE, Alters, Case, Program, Target
 from fixhunt.languages.language import Reach, Read
 from fixhunt.languages.python.evidence import calls, witnesses
 from fixhunt.languages.python.evidence.clues import Seed
@@ -270,8 +271,19 @@ class PythonExaminer:
             module=module.name,
             fix_text=" ".join(self._written(file)),
             freezes_clock=step is Evidence.VALUES and "time" in self._modules.mentioning,
+            shows_private_state=not self._is_refactoring,
         )
         return witnesses.program(case, setting)
+
+    @cached_property
+    def _is_refactoring(self) -> bool:
+        """Whether hunks rework the code. That private state then differs is no finding."""
+        hunks = (
+            each
+            for fix, each in self._altered.items()
+            if HUNK_RULE in fix.rules and not is_test_file(fix.file)
+        )
+        return any(each.is_code and each.obstacle != COMPUTES_OTHERWISE for each in hunks)
 
     def _written(self, file: str) -> Iterator[str]:
         for fix in self._by_file.get(file, ()):

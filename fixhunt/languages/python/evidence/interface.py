@@ -21,7 +21,10 @@ from fixhunt.languages.python.marks import FUNCTIONS, blocks_of
 # These have no behavior, or are compared in a way of their own.
 _NOT_SHOWN = re.compile(r"__(?!version__|match_args__)\w+__|_")
 _MEMBERS = 'show([(each.name, each.value, str(each), f"{{each}}") for each in {}])'
-_BASES = 'show([each.__name__ for each in {}.__mro__ if each.__module__ not in ("abc", "typing", "enum")])'
+_BASES = (
+    'bases = [each for each in {}.__mro__ if each.__module__ not in ("abc", "typing", "enum")]\n'
+    'show([each.__name__ for each in bases if each.__name__[0] != "_"])'
+)
 
 
 class PlannedCase(TypedDict):

@@ -91,6 +91,7 @@ class Setting:
     module: str  # of the subject
     fix_text: str  # what the fixes write into the subject's file
     freezes_clock: bool
+    shows_private_state: bool
 
 
 def program(case: Case, setting: Setting) -> str:
@@ -104,6 +105,8 @@ def program(case: Case, setting: Setting) -> str:
         if re.search(rf"(?m)^{kind} ", case.outcome) or cause.search(setting.fix_text):
             lines.append(listener)
     helper = f"import itertools, re\nOWN = {tuple(sorted(setting.packages))}\n{_SHOWN}"
+    if not setting.shows_private_state:
+        helper = helper.replace('if n[:2] != "__"', 'if n[0] != "_"')
     if not case.code:
         # The test must still find its iterators unused.
         helper = re.sub(r'return f"<iterator .*', 'return "<iterator>"', helper)
