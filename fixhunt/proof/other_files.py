@@ -1,6 +1,7 @@
 """What speaks for a hunk in a file that no examiner reads: prose, a lock file, or a new source file."""
 
 import re
+import tomllib
 from collections.abc import Callable, Collection
 from pathlib import PurePosixPath
 
@@ -18,6 +19,7 @@ _NO_PART_OF_THE_PROGRAM = re.compile(
     r"|\.?ruff\.toml|biome\.jsonc?|\.(?:oxlint|eslint|prettier)rc(?:\.\w+)?|\.rubocop\.yml|\.clang-tidy",
     re.IGNORECASE,
 )
+_LINT_TABLES = ("ruff", "black", "isort", "flake8", "pylint", "mypy", "pyright", "ty", "codespell")
 _MOST_NEW_FILES = 20  # each takes a replay
 
 StepThatLoads = Callable[[str], Evidence | None]
@@ -30,8 +32,9 @@ def proofs_of(
     suffixes = {PurePosixPath(file).suffix for file in examined}
     proofs, new_sources = {}, []
     for file in changes.keys() - examined:
-        is_new = environment.workspace.read(file) is None
-        if _NO_PART_OF_THE_PROGRAM.fullmatch(file):
+        old = environment.workspace.read(file)
+        is_new = old is None
+        if _NO_PART_OF_THE_PROGRAM.fullmatch(file) or _changes_only_lint(file, old, changes[file]):
             proofs[file] = Proof((Evidence.SYNTAX,))
         elif environment.language.declares_dependencies(file):
             proofs[file] = Proof(reason="it may change what is installed, and all runs had the same packages")
@@ -44,3 +47,19 @@ def proofs_of(
         step = step_that_loads(file)
         proofs[file] = Proof((step,)) if step else Proof(reason="it is new, and nothing that ran loads it")
     return proofs
+
+
+def _changes_only_lint(file: str, old: bytes | None, new: bytes | None) -> bool:
+    """Whether it is a pyproject.toml in which only the tables of linters differ."""
+    if PurePosixPath(file).name != "pyproject.toml" or old is None or new is None:
+        return False
+    try:
+        return _without_lint(old) == _without_lint(new)
+    except (ValueError, AttributeError):
+        return False
+
+
+def _without_lint(text: bytes) -> dict[str, object]:
+    manifest = tomllib.loads(text.decode("utf-8-sig"))
+    tools = {name: table for name, table in manifest.get("tool", {}).items() if name not in _LINT_TABLES}
+    return manifest | {"tool": tools}

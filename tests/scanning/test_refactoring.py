@@ -24,6 +24,7 @@ PROJECT = {
     "post/letters.py": "from post.stamps import stamp\n\n\ndef letter() -> str:\n    return stamp(85)\n",
     "tests/test_fees.py": TEST,
     "README.md": "Post\n",
+    "pyproject.toml": "[tool.pytest.ini_options]\n",
 }
 SPLIT = {
     "post/_weights.py": ROUNDING.replace("_round_up", "round_up"),
@@ -47,6 +48,7 @@ def reasons(result):
 def test_a_helper_that_moves_to_a_new_file_has_evidence_in_every_hunk(tmp_path):
     more_tests = TEST + "\n\ndef test_more():\n    assert fee(1) == 5\n"
     others = {"README.md": "The post\n", "tests/test_fees.py": more_tests, "tests/test_new.py": TEST}
+    others["pyproject.toml"] = PROJECT["pyproject.toml"] + "[tool.ruff]\nline-length = 99\n"
 
     result = verify(tmp_path, SPLIT | others)
 
