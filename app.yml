@@ -10,6 +10,7 @@ default_events:
   - check_suite # "Re-run all checks"
   - issue_comment # /fixhunt commands
   - issues # the label that asks for a repair
+  - merge_group # reports a required check to a merge queue
   - pull_request # scans on open and on push; a repair is merged or declined
   - repository # renames, transfers, deletions and changes of visibility
 
@@ -18,5 +19,6 @@ default_permissions:
   checks: write # report scans and known risks
   contents: write # fetch code, read .github/fixhunt.yml, and push fixhunt/… branches
   issues: write # react to commands and answer them; file reports and errors
+  merge_queues: read # hear of merge groups
   metadata: read # list repositories, and ask whether a commenter has write access
   pull_requests: write # read the head and the changed files, answer commands, and offer patches and repairs

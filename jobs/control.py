@@ -32,8 +32,8 @@ from jobs.queue.memo import Memo
 from jobs.queue.outbox import Job
 from jobs.queue.view import IS_UNDER_WAY, STOPPED, UNFINISHED, JobView
 from jobs.scans.conclude import ConclusionMemo
-from jobs.scans.records import ScanCommand
 from jobs.scans.table import RepositoryScanRow
+from jobs.scans.target import ScanCommand
 from jobs.scans.url_scan import UrlScanSpec
 from jobs.service import Service
 

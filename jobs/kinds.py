@@ -20,6 +20,7 @@ from jobs.missed.catch_up import CatchUpSpec
 from jobs.queue.spec import register
 from jobs.scans.apply import ApplySpec
 from jobs.scans.follow import FollowSpec
+from jobs.scans.merge_queue import MergeGroupSpec
 from jobs.scans.scan import ScanSpec
 from jobs.scans.url_scan import UrlScanSpec
 
@@ -40,6 +41,7 @@ KINDS = register(
     AnswerSpec,
     RefusalSpec,
     FollowSpec,
+    MergeGroupSpec,
     ButtonSpec,
     WelcomeSpec,
     SyncSpec,

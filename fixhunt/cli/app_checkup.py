@@ -10,7 +10,7 @@ from fixhunt.errors import FixhuntError
 from fixhunt.github.api import GitHubError, GitHubObject
 from fixhunt.github.auth import AppCredentials
 from fixhunt.github.installations import Installation
-from fixhunt.github.manifest import AppManifest, beyond, read_manifest
+from fixhunt.github.manifest import FOR_MERGE_QUEUES, AppManifest, beyond, read_manifest
 from fixhunt.settings import GitHubSettings, Settings
 
 TIMEOUT_SECONDS = 4
@@ -58,9 +58,7 @@ def _compare(http: httpx.Client, github: GitHubSettings, wanted: AppManifest) ->
     yield Check("key", Health.OK, f"GitHub accepts it, for {app.slug}")
     page = f"{app.settings_page(github)}/permissions"
     if lacking := beyond(wanted.default_permissions, app.permissions):
-        yield Check(
-            "permissions", Health.BROKEN, f"Not granted: {', '.join(lacking)}.", f"Add them at {page}"
-        )
+        yield _lack("permissions", "Not granted:", lacking, f"Add them at {page}")
     elif spare := beyond(app.permissions, wanted.default_permissions):
         yield Check("permissions", Health.OK, f"More than it needs: {', '.join(spare)}.", f"See {page}")
     else:
@@ -68,10 +66,17 @@ def _compare(http: httpx.Client, github: GitHubSettings, wanted: AppManifest) ->
     # GitHub sends these to every App that may write checks.
     implied = {"check_run", "check_suite"} if app.permissions.get("checks") == "write" else set()
     if unheard := sorted(set(wanted.default_events) - set(app.events) - implied):
-        yield Check("events", Health.BROKEN, f"Not subscribed: {', '.join(unheard)}.", f"Add them at {page}")
+        yield _lack("events", "Not subscribed:", unheard, f"Add them at {page}")
     else:
         yield Check("events", Health.OK, "as in app.yml")
     yield from _installations(_listed(http, github), app, github, wanted)
+
+
+def _lack(name: str, opening: str, lacking: list[str], remedy: str) -> Check:
+    detail = f"{opening} {', '.join(lacking)}."
+    if FOR_MERGE_QUEUES.issuperset(lacking):
+        return Check(name, Health.MISSING, f"{detail} All works, but a merge queue gets no check.", remedy)
+    return Check(name, Health.BROKEN, detail, remedy)
 
 
 def _installations(
@@ -94,8 +99,8 @@ def _installations(
             detail = f"It is suspended on {each.login}."
             faults.append(Check("installation", Health.MISSING, detail, f"Unsuspend it {where}"))
         elif lacking:
-            detail = f"{each.login} has not accepted {', '.join(lacking)}."
-            faults.append(Check("installation", Health.BROKEN, detail, f"An owner accepts that {where}"))
+            opening = f"{each.login} has not accepted"
+            faults.append(_lack("installation", opening, lacking, f"An owner accepts that {where}"))
     faults.sort(key=lambda fault: fault.state is not Health.BROKEN)
     yield from faults[:MAX_NAMED]
     if rest := faults[MAX_NAMED:]:

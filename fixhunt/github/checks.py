@@ -9,6 +9,8 @@ from fixhunt.github.api import GitHubObject, find_or_create, repeat
 from fixhunt.github.repository import Repository
 
 NAME = "fixhunt"
+VERIFY_NAME = "fixhunt verify"
+ADOPT_NAME = "fixhunt adopt"
 ANNOTATIONS_PER_REQUEST = 50
 MAX_TEXT_BYTES = 65_535  # of a summary or a text; counting bytes also satisfies a count of characters
 MAX_TITLE_CHARACTERS = 255

@@ -1,4 +1,4 @@
-"""Which commit a pull request or the default branch is at."""
+"""Which commit a pull request or a branch is at."""
 
 import tempfile
 from pathlib import Path
@@ -14,6 +14,9 @@ class Head(GitHubObject):
     sha: str = Field(validation_alias=AliasPath("head", "sha"))
     branch: str = Field(default="", validation_alias=AliasPath("head", "ref"))
     state: str = "open"
+    author: str = Field(default="", validation_alias=AliasPath("user", "login"))
+    # Where the base branch stood when the pull request was last pushed to or given another base.
+    base_sha: str = Field(default="", validation_alias=AliasPath("base", "sha"))
     origin_id: int | None = Field(default=None, validation_alias=AliasPath("head", "repo", "id"))
     origin_name: str = Field(default="", validation_alias=AliasPath("head", "repo", "full_name"))
     # The last push to any branch of the repository that the head is in.
@@ -35,15 +38,20 @@ def read_head(repository: Repository, pull_number: int) -> Head:
 
 
 def default_branch_tip(repository: Repository) -> str:
-    """The default branch's newest commit. It is asked of git, so that it is one that can be fetched."""
+    return branch_tip(repository, repository.details.default_branch)
+
+
+def branch_tip(repository: Repository, branch: str) -> str:
+    """A branch's newest commit. It is asked of git, so that it is one that can be fetched."""
     from fixhunt.github.git import Git
 
     with tempfile.TemporaryDirectory(prefix="fixhunt-tip-") as folder:
         git = Git(repository, Path(folder))
-        ref = f"refs/heads/{repository.details.default_branch}"
+        ref = f"refs/heads/{branch}"
         listed = repeat(lambda: git.remote("ls-remote", "--heads", "--", git.url, ref))
     for line in listed.splitlines():
         sha, _, name = line.partition("\t")
         if name == ref:
             return sha
-    raise FixhuntError(f"{repository.full_name} has no commit on its default branch.", "Push one first.")
+    where = "its default branch" if branch == repository.details.default_branch else f"the branch {branch}"
+    raise FixhuntError(f"{repository.full_name} has no commit on {where}.", "Push one first.")

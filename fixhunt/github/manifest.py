@@ -10,6 +10,9 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel has it inside the package, a checkout beside it.
 FILE = _PACKAGE / "app.yml" if (_PACKAGE / "app.yml").is_file() else _PACKAGE.parent / "app.yml"
 
+# The App works without this permission and this event, except in a repository that has a merge queue.
+FOR_MERGE_QUEUES = frozenset({"merge_queues: read", "merge_group"})
+
 _LEVELS = {"read": 1, "write": 2, "admin": 3}
 
 

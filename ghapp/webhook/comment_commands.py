@@ -9,21 +9,30 @@ import click
 from markdown_it import MarkdownIt
 
 from jobs.commands.request import ApplyCommand, Command, FixCommand, HuntCommand, RiskCommand, UsageCommand
-from jobs.scans.records import ScanCommand
+from jobs.scans.target import AdoptCommand, ScanCommand, VerifyCommand
 
 PREFIX = "/fixhunt"
 
 _RULE = re.compile(r"[\w@][\w@/.-]{0,199}", re.ASCII)
 _QUOTES = "\"'\u2018\u2019\u201c\u201d"
 _UNSAFE = click.Option(["--unsafe"], is_flag=True)
+_RULES = click.Option(["--rules"], multiple=True)
 _HELP = click.Option(["--help", "-h"], is_flag=True)
 
 
-def _scan(rules: tuple[str, ...], unsafe: bool, everywhere: bool) -> Command:
-    names = [rule for value in rules for rule in value.strip(_QUOTES).split(",") if rule]
-    if rules and not (names and all(map(_RULE.fullmatch, names))):
+def _rule_names(values: tuple[str, ...]) -> tuple[str, ...] | None:
+    names = [rule for value in values for rule in value.strip(_QUOTES).split(",") if rule]
+    if values and not (names and all(map(_RULE.fullmatch, names))):
         raise click.UsageError("`--rules` takes the names of rules, with commas between them.")
-    return ScanCommand(rules=tuple(dict.fromkeys(names)) or None, unsafe=unsafe, everywhere=everywhere)
+    return tuple(dict.fromkeys(names)) or None
+
+
+def _scan(rules: tuple[str, ...], unsafe: bool, everywhere: bool) -> Command:
+    return ScanCommand(rules=_rule_names(rules), unsafe=unsafe, everywhere=everywhere)
+
+
+def _adopt(rules: tuple[str, ...], unsafe: bool) -> Command:
+    return AdoptCommand(rules=_rule_names(rules), unsafe=unsafe)
 
 
 def _hunt(words: tuple[str, ...], rule: tuple[str, ...], unsafe: bool) -> Command:
@@ -34,14 +43,9 @@ def _hunt(words: tuple[str, ...], rule: tuple[str, ...], unsafe: bool) -> Comman
 
 
 _COMMANDS: dict[str, tuple[Callable[..., Command], list[click.Parameter]]] = {
-    "scan": (
-        _scan,
-        [
-            click.Option(["--rules"], multiple=True),
-            _UNSAFE,
-            click.Option(["--all", "everywhere"], is_flag=True),
-        ],
-    ),
+    "scan": (_scan, [_RULES, _UNSAFE, click.Option(["--all", "everywhere"], is_flag=True)]),
+    "verify": (VerifyCommand, []),
+    "adopt": (_adopt, [_RULES, _UNSAFE]),
     "apply": (ApplyCommand, [click.Option(["--here"], is_flag=True)]),
     "risk": (RiskCommand, []),
     # `--rule` is how the command line takes it.

@@ -19,7 +19,7 @@ from jobs.queue.attempt import Attempt
 from jobs.queue.spec import JobSpec, Lane
 from jobs.scans.apply import ApplySpec
 from jobs.scans.fork_approval import start_commanded_scan
-from jobs.scans.records import ScanCommand
+from jobs.scans.target import AdoptCommand, ScanCommand, VerifyCommand
 from jobs.status_comment import StatusComment, ending, queued, say, tell
 
 render = renderer("jobs.commands")
@@ -76,7 +76,7 @@ def _hand_on(attempt: Attempt, repository: Repository, spec: AnswerSpec) -> None
         attempt.then(next_spec)
 
     match command := spec.command:
-        case ScanCommand():
+        case ScanCommand() | VerifyCommand() | AdoptCommand():
             start_commanded_scan(attempt, repository, status, command)
         case ApplyCommand(here=here):
             attempt.then(ApplySpec(repository=ref, status=status, here=here))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import ColumnElement
 
+from fixhunt.github.checks import NAME
 from fixhunt.github.repository import RepositoryRef, open_repository
 from jobs.installations.welcome import WelcomeSpec
 from jobs.queue import outbox
@@ -13,9 +14,10 @@ from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.view import IS_UNFINISHED, JobView
 from jobs.scans import records
 from jobs.scans.apply import ApplySpec
-from jobs.scans.records import UNDER_WAY, ScanCommand, StoredScan, Target
+from jobs.scans.records import UNDER_WAY, StoredScan
 from jobs.scans.start import start_scan
 from jobs.scans.table import RepositoryScanRow as Row
+from jobs.scans.target import ScanCommand, Target, VerifyCommand
 from jobs.status_comment import StatusComment
 
 log = logging.getLogger(__name__)
@@ -34,6 +36,7 @@ class ButtonSpec(JobSpec):
     head_sha: str | None = None
     external_id: str | None = None  # None for a whole suite
     check_run_id: int | None = None
+    check_name: str = NAME
     pull_numbers: tuple[int, ...] = ()  # empty for forks
     apply: bool = False
     risk: bool = False  # the check run is the one on known risks
@@ -56,9 +59,8 @@ class ButtonSpec(JobSpec):
                     attempt.then(WelcomeSpec(repository=self.repository, rerun_sha=self.head_sha))
                 for target in _targets(self, pressed):
                     if not _is_under_way(attempt, self, target):
-                        start_scan(
-                            attempt, repository, target, key=f"{attempt.job.id} scan {target.pull_number}"
-                        )
+                        key = f"{attempt.job.id} {target.command.name} {target.pull_number}"
+                        start_scan(attempt, repository, target, key=key)
 
 
 def _pressed(attempt: Attempt, spec: ButtonSpec) -> list[StoredScan]:
@@ -82,16 +84,18 @@ def _risk_checks(attempt: Attempt, spec: ButtonSpec, condition: ColumnElement[bo
 
 def _targets(spec: ButtonSpec, pressed: list[StoredScan]) -> list[Target]:
     """The commit that was scanned, never a newer one: on a fork, nobody has vouched for that."""
-    latest = {record.target.pull_number: record.target for record in reversed(pressed)}
+    oldest_first = [record.target for record in reversed(pressed)]
+    latest = {(target.pull_number, target.command.name): target for target in oldest_first}
     if not (latest or spec.risk) and spec.head_sha and spec.external_id is not None:
-        return [Target(spec.head_sha, ScanCommand(), spec.pull_numbers[0])]
+        named = [each for each in (ScanCommand(), VerifyCommand()) if each.check_name == spec.check_name]
+        return [Target(spec.head_sha, command, spec.pull_numbers[0]) for command in named]
     return [replace(target, automatic=False) for target in latest.values()]
 
 
 def _is_under_way(attempt: Attempt, spec: ButtonSpec, target: Target) -> bool:
     """Such as after a double click. One that this job has yet to announce doesn't count."""
-    here = records.of_branch(spec.repository.id, target.pull_number)
-    running = records.find(attempt.service.database, here, Row.head_sha == target.head_sha, UNDER_WAY)
+    here = Row.repository_id == spec.repository.id, Row.pull_number == target.pull_number
+    running = records.find(attempt.service.database, *here, Row.head_sha == target.head_sha, UNDER_WAY)
     return any(
         record.target.command == target.command and record.announcer_id != attempt.job.id
         for record in running

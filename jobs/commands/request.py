@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from jobs.scans.records import ScanCommand
+from jobs.scans.target import CheckCommand
 
 
 class _Frozen(BaseModel):
@@ -38,6 +38,6 @@ class UsageCommand(_Frozen):
 
 
 Command = Annotated[
-    ScanCommand | ApplyCommand | RiskCommand | HuntCommand | FixCommand | UsageCommand,
+    CheckCommand | ApplyCommand | RiskCommand | HuntCommand | FixCommand | UsageCommand,
     Field(discriminator="name"),
 ]

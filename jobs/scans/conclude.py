@@ -8,13 +8,15 @@ from fixhunt.github.api import GitHubError
 from fixhunt.github.checks import CheckConclusion, CheckReport, CheckRun
 from fixhunt.github.repository import Repository
 from fixhunt.report.markdown.rendering import renderer
-from fixhunt.report.markdown.scan import cancelled_report, check_report
+from fixhunt.report.markdown.scan import cancelled_report, check_report, merge_group_report
+from fixhunt.report.markdown.verify import verify_report
 from jobs.links import job_url
 from jobs.queue.attempt import Attempt
 from jobs.queue.memo import Memo
 from jobs.scans import records, status_comment
-from jobs.scans.records import StoredScan, Target, patch_url
+from jobs.scans.records import StoredScan, patch_url
 from jobs.scans.report_issue import update_report
+from jobs.scans.target import ScanCommand, Target, VerifyCommand
 from jobs.service import Service
 from jobs.status_comment import StatusComment
 
@@ -40,24 +42,35 @@ def conclude(
     if cancelled and result.problem:
         report = cancelled_report(result.problem)
     else:
-        download = patch_url(service.settings, record)
-        report = check_report(result, whole_repository=target.whole_repository, patch_url=download)
+        report = _report(service, record, result)
     url = _details_url(service, check_run, record)
     if not attempt.recall(ConclusionMemo).concluded:
         if attempt.recall(ConclusionMemo).annotated or not _complete(check_run, report, url):
             # A stop had completed it, and GitHub won't change that verdict or drop its annotations.
             external_id = replacement_id(record.task_id, attempt.recall(ConclusionMemo).retries)
-            check_run = CheckRun.queue(check_run.repository, target.head_sha, external_id=external_id)
+            check_run = CheckRun.queue(
+                check_run.repository, target.head_sha, external_id=external_id, name=target.command.check_name
+            )
             records.change(service.database, record.task_id, check_run_id=check_run.id)
             _complete(check_run, report, url)
         attempt.remember(ConclusionMemo(concluded=True))
         log.info("%s (%s)", report.title, report.conclusion)
     report_url = None
-    if target.pull_number is None and record.scan_id:
+    if target.is_default_branch and isinstance(target.command, ScanCommand) and record.scan_id:
         report_url = update_report(attempt, check_run, record, result, asked=bool(status))
     status_comment.ended(
         service, check_run, record, status, result, cancelled=cancelled, report_url=report_url
     )
+
+
+def _report(service: Service, record: StoredScan, result: ScanResult) -> CheckReport:
+    target = record.target
+    if isinstance(target.command, VerifyCommand):
+        return verify_report(result)
+    if target.merge_group:
+        return merge_group_report(result)
+    download = patch_url(service.settings, record)
+    return check_report(result, whole_repository=target.whole_repository, patch_url=download)
 
 
 def conclude_for_now(service: Service, check_run: CheckRun, record: StoredScan) -> None:
@@ -105,6 +118,7 @@ def check_run_of(service: Service, repository: Repository, record: StoredScan) -
         repository,
         record.target.head_sha,
         external_id=record.task_id,
+        name=record.target.command.check_name,
         details_url=job_url(service.settings, record.task_id),
     )
     records.change(service.database, record.task_id, check_run_id=check_run.id)

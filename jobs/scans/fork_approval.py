@@ -10,8 +10,8 @@ from jobs.queue.memo import Memo
 from jobs.queue.view import JobView
 from jobs.scans import status_comment
 from jobs.scans.follow import FollowSpec
-from jobs.scans.records import ScanCommand, Target
 from jobs.scans.start import start_scan
+from jobs.scans.target import AdoptCommand, CheckCommand, Target
 from jobs.status_comment import StatusComment
 
 
@@ -40,15 +40,17 @@ def _is_approved(attempt: Attempt, head: Head, status: StatusComment) -> bool:
 
 
 def start_commanded_scan(
-    attempt: Attempt, repository: Repository, status: StatusComment, command: ScanCommand
+    attempt: Attempt, repository: Repository, status: StatusComment, command: CheckCommand
 ) -> None:
     """For a sender whose write access is checked. Safe to repeat."""
+    # Rules are adopted on the default branch, wherever that is asked for.
+    is_of_pull = status.is_pull and not isinstance(command, AdoptCommand)
     if not attempt.recall(CommandedScanMemo).head_sha:
-        head = read_head(repository, status.number) if status.is_pull else None
+        head = read_head(repository, status.number) if is_of_pull else None
         if head and not _is_approved(attempt, head, status):
             status_comment.unapproved(repository, status, head.sha)
             return
         attempt.remember(CommandedScanMemo(head_sha=head.sha if head else default_branch_tip(repository)))
-    pull, issue = (status.number, None) if status.is_pull else (None, status.number)
+    pull, issue = (status.number, None) if is_of_pull else (None, status.number)
     target = Target(attempt.recall(CommandedScanMemo).head_sha, command, pull, issue)
     start_scan(attempt, repository, target, key=f"{attempt.job.id} scan", status=status)

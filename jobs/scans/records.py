@@ -3,10 +3,9 @@
 import re
 from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict
-from sqlalchemy import ColumnElement, Engine, delete, select, update
+from sqlalchemy import ColumnElement, Engine, delete, func, select, update
 
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.github.heads import Head
@@ -16,41 +15,12 @@ from jobs.queue import outbox
 from jobs.queue.attempt import SupersededError
 from jobs.queue.dispatch import dispatch_all
 from jobs.queue.view import IS_UNDER_WAY, JobView
-from jobs.scans import records
 from jobs.scans.table import RepositoryScanRow as Row
+from jobs.scans.target import Target
 from jobs.service import Service
 
-
-class ScanCommand(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    name: Literal["scan"] = "scan"
-    rules: tuple[str, ...] | None = None
-    unsafe: bool = False
-    everywhere: bool = False
-
-
 UNDER_WAY = Row.task_id.in_(select(JobView.id).where(IS_UNDER_WAY, JobView.kind == "scan"))
-
-
-@dataclass(frozen=True, slots=True)
-class Target:
-    """What a scan looks at, and how."""
-
-    head_sha: str
-    command: ScanCommand
-    pull_number: int | None = None  # None for the default branch
-    issue_number: int | None = None  # where a scan of the default branch was asked for
-    automatic: bool = False
-
-    @property
-    def whole_repository(self) -> bool:
-        return self.command.everywhere or self.pull_number is None
-
-    @property
-    def columns(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return values | {"command": self.command.model_dump(mode="json")}
+COMMAND_NAME = func.coalesce(Row.command["name"].as_string(), "scan")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +35,8 @@ class StoredScan:
 
     @classmethod
     def of(cls, row: Any) -> "StoredScan":
-        command = ScanCommand.model_validate(row.command)
-        target = Target(row.head_sha, command, row.pull_number, row.issue_number, row.automatic)
         named = {field.name: getattr(row, field.name) for field in fields(cls) if field.name != "target"}
-        return cls(target=target, **named)
+        return cls(target=Target.of(row), **named)
 
     def result(self, engine: Engine) -> ScanResult | None:
         return load_scan(engine, self.scan_id) if self.scan_id else None
@@ -85,9 +53,14 @@ def newest(engine: Engine, *conditions: ColumnElement[bool]) -> StoredScan | Non
     return next(iter(find(engine, *conditions, limit=1)), None)
 
 
+def of_pull(repository_id: int | None, pull_number: int | None) -> ColumnElement[bool]:
+    """The scans of one pull request, or of the default branch, for every command."""
+    return (Row.repository_id == repository_id) & (Row.pull_number == pull_number) & Row.branch.is_(None)
+
+
 def of_branch(repository_id: int | None, pull_number: int | None) -> ColumnElement[bool]:
-    """The scans of one pull request, or of the default branch."""
-    return (Row.repository_id == repository_id) & (Row.pull_number == pull_number)
+    """Those of `of_pull` that tried the linter's fixes. No others have a patch for `/fixhunt apply`."""
+    return of_pull(repository_id, pull_number) & (COMMAND_NAME == "scan")
 
 
 def change(engine: Engine, job_id: str, **values: object) -> None:
@@ -117,21 +90,24 @@ def patch_url(settings: Settings, record: StoredScan) -> str | None:
 def patch_bytes(engine: Engine, token: str) -> bytes | None:
     if not re.fullmatch(r"[\w-]{1,64}", token, re.ASCII):
         return None
-    record = records.newest(engine, Row.patch_token == token)
+    record = newest(engine, Row.patch_token == token)
     result = record.result(engine) if record else None
     return result.safe_patch.encode(errors="surrogateescape") if result and result.safe_patch else None
 
 
 def cancel_outdated(service: Service, head: Head, *conditions: ColumnElement[bool]) -> int:
-    """Of the scans that match, those that `head` outdates. One that has its result is left to publish it."""
-    outdated = select(Row.task_id).where(Row.scan_id.is_(None), *conditions)
-    if head.is_open:
-        outdated = outdated.where(Row.head_sha != head.sha)
-        why = Problem(f"A newer push, {head.sha[:7]}, replaced this commit.")
-    else:
-        why = Problem("The pull request was closed.")
+    """Of the scans that match, those that `head` outdates."""
+    if not head.is_open:
+        return cancel(service, "The pull request was closed.", *conditions)
+    why = f"A newer push, {head.sha[:7]}, replaced this commit."
+    return cancel(service, why, Row.head_sha != head.sha, *conditions)
+
+
+def cancel(service: Service, why: str, *conditions: ColumnElement[bool]) -> int:
+    """The scans that match. One that has its result is left to publish it."""
+    unfinished = select(Row.task_id).where(Row.scan_id.is_(None), *conditions)
     with service.database.begin() as connection:
-        count = outbox.cancel(connection, why, JobView.id.in_(outdated))
+        count = outbox.cancel(connection, Problem(why), JobView.id.in_(unfinished))
     if count:
         dispatch_all(service)
     return count

@@ -1,4 +1,4 @@
-"""Scans a pull request's head or the default branch, and publishes the result."""
+"""Scans a commit, for `scan`, `verify` or `adopt`, and publishes the result."""
 
 from contextlib import suppress
 
@@ -18,11 +18,18 @@ from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.view import IS_UNFINISHED, JobView
 from jobs.scans import records, status_comment
 from jobs.scans.conclude import ConclusionMemo, check_run_of, conclude, conclude_for_now, web_url
-from jobs.scans.records import StoredScan, Target, cancel_outdated
+from jobs.scans.records import StoredScan, cancel_outdated
 from jobs.scans.table import RepositoryScanRow as Row
+from jobs.scans.target import Target
 from jobs.status_comment import StatusComment
 
 ANNOUNCING_SECONDS = 5  # how long a scan waits before it looks whether its announcer still lives
+
+_WORDS_WHILE_RUNNING = {
+    "scan": ("Scanning", "The tests are being run before and after the linter's fixes."),
+    "verify": ("Verifying", "The project is being run before and after this pull request's hunks."),
+    "adopt": ("Trying rules", "The project is being run before and after the fixes of further rules."),
+}
 
 
 class ScanSpec(JobSpec):
@@ -45,7 +52,7 @@ class ScanSpec(JobSpec):
             check_run = check_run_of(service, repository, record)
             if not (result := record.result(service.database)):
                 _stop_if_outdated(attempt, repository, record.target)
-                check_run.start("Scanning", "The tests are being run before and after the linter's fixes.")
+                check_run.start(*_WORDS_WHILE_RUNNING[record.target.command.name])
                 with suppress(UnreachableError):  # it then stays hidden
                     records.change(service.database, record.task_id, private=repository.details.private)
                 with interruptible():

@@ -18,9 +18,9 @@ from jobs.queue.dispatch import dispatch
 from jobs.queue.view import JobView
 from jobs.scans import records, status_comment
 from jobs.scans.conclude import check_run_of
-from jobs.scans.records import Target
 from jobs.scans.scan import ANNOUNCING_SECONDS, ScanSpec
 from jobs.scans.table import RepositoryScanRow as Row
+from jobs.scans.target import Target
 from jobs.status_comment import StatusComment
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ def _add(attempt: Attempt, spec: ScanSpec, target: Target, key: str) -> None:
                 full_name=ref.full_name,
                 private=True,  # until the scan's job has asked GitHub
                 announcer_id=job.id,
-                patch_token=secrets.token_urlsafe(24),
+                patch_token=secrets.token_urlsafe(24) if target.offers_patch else None,
                 **target.columns,
             )
             connection.execute(row)

@@ -27,12 +27,12 @@ class RepositoryScanRow(Base):
 
     # Set for a scan that was started on the dashboard, of which GitHub hears nothing.
     url: Mapped[str | None] = mapped_column(Text)
-    branch: Mapped[str | None] = mapped_column(Text)
+    branch: Mapped[str | None] = mapped_column(Text)  # of such a scan, or of a merge group
 
     head_sha: Mapped[str] = mapped_column(Text, default="")
-    pull_number: Mapped[int | None]  # null for the default branch
+    pull_number: Mapped[int | None]  # null for the default branch and for a merge group
     issue_number: Mapped[int | None]  # where a scan of the default branch was asked for
-    command: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)
+    command: Mapped[dict[str, Any]] = mapped_column(JSON, default=dict)  # and a merge group's base branch
     automatic: Mapped[bool] = mapped_column(default=False)
     announcer_id: Mapped[str | None] = mapped_column(Text)  # the job that is still making the check run
     check_run_id: Mapped[int | None] = mapped_column(BigInteger)

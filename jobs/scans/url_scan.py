@@ -13,8 +13,8 @@ from jobs.queue.attempt import Attempt, enter_stage
 from jobs.queue.interruption import interruptible
 from jobs.queue.spec import JobSpec, Lane
 from jobs.scans import records
-from jobs.scans.records import ScanCommand
 from jobs.scans.table import RepositoryScanRow as Row
+from jobs.scans.target import ScanCommand
 
 log = logging.getLogger(__name__)
 

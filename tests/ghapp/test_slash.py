@@ -6,7 +6,7 @@ from fixhunt.github.repository import RepositoryRef
 from ghapp.webhook.comment_commands import find_command
 from jobs.commands.answer import AnswerSpec
 from jobs.commands.request import ApplyCommand, FixCommand, HuntCommand, RiskCommand, UsageCommand
-from jobs.scans.records import ScanCommand
+from jobs.scans.target import ScanCommand
 
 
 @pytest.mark.parametrize(

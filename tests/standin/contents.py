@@ -1,6 +1,7 @@
-"""The stand-in's routes for a repository itself: its settings, its collaborators and its files."""
+"""The stand-in's routes for a repository itself: its settings, its collaborators, its files and its history."""
 
 import base64
+import subprocess
 
 from flask import abort, g, request
 
@@ -26,3 +27,13 @@ def read_file(path):
     if content is None:
         abort(404, "Not Found")
     return {"type": "file", "encoding": "base64", "content": base64.encodebytes(content).decode()}
+
+
+@contents.get(f"{REPOSITORY}/compare/<basehead>")
+def compare(basehead):
+    base, _, head = basehead.partition("...")
+    try:
+        merge_base = g.repository.git("merge-base", base, head).decode().strip()
+    except subprocess.CalledProcessError:
+        abort(404, f"No common ancestor between {base} and {head}.")
+    return {"base_commit": {"sha": base}, "merge_base_commit": {"sha": merge_base}}

@@ -1,4 +1,4 @@
-"""The payloads of events on pull requests and check runs."""
+"""The payloads of events on pull requests, merge groups and check runs."""
 
 from tests.standin.shapes import pull_json, repository_json, user_json
 
@@ -6,6 +6,11 @@ from tests.standin.shapes import pull_json, repository_json, user_json
 def pull_event(github, repository, pull, action, **more):
     subject = {"number": pull.number, "pull_request": pull_json(repository, pull), **more}
     return _event(github, repository, action, pull.author, subject)
+
+
+def merge_group_event(github, repository, group, action="checks_requested"):
+    reason = {"reason": "dequeued"} if action == "destroyed" else {}
+    return _event(github, repository, action, "maintainer", {"merge_group": group, **reason})
 
 
 def run_event(github, repository, run, *, button=None, login="maintainer", **changes):

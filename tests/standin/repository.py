@@ -108,6 +108,23 @@ class Repository:
             if issue := self.issues.get(int(number)):
                 issue.close()
 
+    def enqueue(self, pull, after=None):
+        """A merge group, as its event has it. `after` is the group that is ahead of it in the queue."""
+        base_sha = after["head_sha"] if after else self.tip(pull.base)
+        ref = f"refs/heads/gh-readonly-queue/{pull.base}/pr-{pull.number}-{base_sha}"
+        self.git("checkout", "--detach", base_sha)
+        self.git("merge", "--no-ff", "--message", f"Merge pull request #{pull.number}", pull.head_sha)
+        self.git("update-ref", ref, "HEAD")
+        head_sha = self.git("rev-parse", "HEAD").decode().strip()
+        self.git("checkout", self.default_branch)
+        return {
+            "head_sha": head_sha,
+            "head_ref": ref,
+            "base_sha": base_sha,
+            "base_ref": f"refs/heads/{pull.base}",
+            "head_commit": {"id": head_sha},
+        }
+
     def tip(self, branch):
         file = self.folder / ".git/refs/heads" / branch  # nothing here packs refs
         return file.read_text().strip() if file.is_file() else None

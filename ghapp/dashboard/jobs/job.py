@@ -31,8 +31,10 @@ JOBS = select(
     RepositoryScanRow.pull_number,
     RepositoryScanRow.head_sha,
     RepositoryScanRow.check_run_id,
+    RepositoryScanRow.command,
 ).outerjoin(RepositoryScanRow, RepositoryScanRow.task_id == JobView.id)
 
+_COMMAND_LABELS = {"verify": "Verify a pull request", "adopt": "Adopt rules"}  # both are jobs of a scan
 _TONES = {JobState.RUNNING: "info", JobState.DONE: "good", JobState.FAILED: "bad"}
 
 
@@ -59,6 +61,7 @@ class ShownJob:
     pull_number: int | None
     head_sha: str | None
     check_run_id: int | None
+    command: dict[str, Any] | None
 
     @classmethod
     def of(cls, row: Row[*tuple[Any, ...]]) -> "ShownJob":
@@ -85,6 +88,8 @@ class ShownJob:
 
     @property
     def title(self) -> str:
+        if label := _COMMAND_LABELS.get((self.command or {}).get("name", "")):
+            return label
         kind = KINDS.get(self.stored.kind)
         return f"{kind.label if kind else self.stored.kind} {self.stored.spec.get('rule', '')}".strip()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import AliasPath, BaseModel, Field
 
-from fixhunt.github.checks import APPLY, NAME
+from fixhunt.github.checks import ADOPT_NAME, APPLY, NAME, VERIFY_NAME
 from ghapp.webhook.events.payloads import RepositoryEvent, UserPayload
 from ghapp.webhook.events.router import Payload, on
 from jobs.commands.button import ButtonSpec
@@ -42,6 +42,7 @@ class _Press(RepositoryEvent):
             head_sha=check.head_sha,
             external_id=external_id,
             check_run_id=check.id if isinstance(check, _Run) else None,
+            check_name=check.name if isinstance(check, _Run) else NAME,
             pull_numbers=tuple(pull.number for pull in pulls),
             apply=apply,
         )
@@ -62,7 +63,10 @@ def press_on_run(payload: Payload) -> Iterator[ButtonSpec]:
         return
     event, apply = _RunEvent.model_validate(payload), payload["action"] == "requested_action"
     run = event.check_run
-    if run.name == NAME and (not apply or event.button == APPLY):
+    is_ours = (
+        (run.name, event.button) == (NAME, APPLY) if apply else run.name in {NAME, VERIFY_NAME, ADOPT_NAME}
+    )
+    if is_ours:
         yield event.spec(run, external_id=task_id_in(run.external_id or ""), apply=apply)
     elif not apply and (run.external_id or "").partition(" ")[0] == risk_run_id(event.repository.id):
         yield event.spec(run, external_id=run.external_id).model_copy(update={"risk": True})

@@ -10,6 +10,7 @@ from ghapp.webhook.events.payloads import IssuePayload, RepositoryEvent, UserPay
 from ghapp.webhook.events.router import Payload, on
 from jobs.commands.answer import AnswerSpec
 from jobs.commands.request import FixCommand, UsageCommand
+from jobs.scans.target import VerifyCommand
 
 _INSIDERS = {"OWNER", "MEMBER", "COLLABORATOR"}
 
@@ -39,6 +40,8 @@ def answer_command(payload: Payload) -> Iterator[AnswerSpec]:
     is_pull = event.issue.pull_request is not None
     if isinstance(command, FixCommand) and is_pull:
         command = UsageCommand(complaint="This is a pull request, and a fix needs an issue.")
+    if isinstance(command, VerifyCommand) and not is_pull:
+        command = UsageCommand(complaint="This is an issue, and `verify` needs a pull request.")
     yield AnswerSpec(
         repository=event.ref,
         number=event.issue.number,
