@@ -52,7 +52,7 @@ def hide_lfs_downloads(repository: Repository, folder: Path) -> None:
 def _ask_github(repository: Repository, base_sha: str, head_sha: str) -> str | None:
     """None if GitHub won't compare them, as when the diff is too large."""
     try:
-        comparison = repository.api.get(f"{repository.path}/compare/{base_sha}...{head_sha}", per_page="1")
+        comparison = repository.api.get(f"{repository.path}/compare/{base_sha}...{head_sha}", per_page=1)
     except GitHubError as error:
         if error.status in {404, 422}:
             return None

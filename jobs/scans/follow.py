@@ -1,11 +1,10 @@
 """Follows a pull request: cancels the scans that are outdated, and checks its head if the repository asks."""
 
-from dataclasses import replace
-
 from sqlalchemy import ColumnElement
 
 from fixhunt.github.heads import Head, read_head
 from fixhunt.github.repository import Repository, RepositoryRef, open_repository
+from fixhunt.planning.config import RepositoryConfig
 from jobs.columns import now
 from jobs.queue.attempt import Attempt, NotYetError
 from jobs.queue.memo import Memo
@@ -14,8 +13,8 @@ from jobs.scans import records, unasked
 from jobs.scans.records import UNDER_WAY, cancel_outdated
 from jobs.scans.start import start_scan
 from jobs.scans.table import RepositoryScanRow as Row
-from jobs.scans.target import CheckCommand, ScanCommand, Target, VerifyCommand
-from jobs.scans.unasked import NOT_CANCELLED, Wishes
+from jobs.scans.target import ScanCommand, Target, VerifyCommand
+from jobs.scans.unasked import NOT_CANCELLED
 
 LAG_SECONDS = 2
 LAG_TRIES = 3
@@ -55,10 +54,12 @@ def _decide(attempt: Attempt, repository: Repository, spec: FollowSpec) -> None:
     service, here = attempt.service, records.of_pull(spec.repository.id, spec.number)
     if spec.action == "closed" and not records.newest(service.database, here, UNDER_WAY):
         return
-    asked_at, head = now(), read_head(repository, spec.number)
-    wishes = Wishes() if spec.action == "closed" else unasked.read_wishes(repository, head.author)
-    if wishes == Wishes() and spec.action not in {"closed", "edited"}:
+    wishes = RepositoryConfig() if spec.action == "closed" else unasked.read_wishes(repository)
+    has_opted_in = wishes.on_pull_request or wishes.verify_authors or wishes.require_verify
+    is_checked_again = spec.action == "edited" and records.newest(service.database, here)
+    if not (has_opted_in or is_checked_again or spec.action == "closed"):
         return
+    asked_at, head = now(), read_head(repository, spec.number)
     if head.sha == spec.before and attempt.job.attempts <= LAG_TRIES:
         raise NotYetError(LAG_SECONDS)  # the API can lag behind its own event
     # A scan that was stored since may be of a head that is newer still.
@@ -67,24 +68,33 @@ def _decide(attempt: Attempt, repository: Repository, spec: FollowSpec) -> None:
     if spec.action == "closed" or not head.is_open:
         return
     repeated = _outdate_base(attempt, head, *older) if spec.action == "edited" else set()
+    keys = {name: f"{attempt.job.id} {name}" for name in repeated}
+    standing = UNDER_WAY if spec.action == "reopened" else NOT_CANCELLED
+    for target in _wanted(attempt, repository, spec, head, wishes):
+        if target.command.name not in keys:
+            keys[target.command.name] = unasked.new_key(attempt, target, standing)
+    attempt.remember(
+        FollowMemo(head_sha=head.sha, key=keys.get("scan", ""), verify_key=keys.get("verify", ""))
+    )
 
-    def key_for(command: CheckCommand, is_wanted: bool) -> str:
-        target = Target(head.sha, command, spec.number)
-        if command.name in repeated:
-            return f"{attempt.job.id} {command.name}"
-        if not is_wanted:
-            return ""
-        if head.is_fork_of(spec.repository):
+
+def _wanted(
+    attempt: Attempt, repository: Repository, spec: FollowSpec, head: Head, wishes: RepositoryConfig
+) -> list[Target]:
+    """What may run unasked. Each other check that a branch rule can wait for gets its report here."""
+    scan = Target(head.sha, ScanCommand(), spec.number)
+    verification = Target(head.sha, VerifyCommand(), spec.number)
+    wanted = [scan] if wishes.on_pull_request else []
+    if wishes.verifies(head.author):
+        wanted.append(verification)
+    elif wishes.require_verify:
+        unasked.report_unverified(attempt, repository, verification)
+    if not head.is_fork_of(spec.repository):
+        return wanted
+    for target in wanted:
+        if target == scan or wishes.require_verify:
             unasked.report_waiting(attempt, repository, target)
-            return ""
-        return unasked.new_key(attempt, target, UNDER_WAY if spec.action == "reopened" else NOT_CANCELLED)
-
-    if not wishes.verify_is_required and head.is_fork_of(spec.repository):
-        wishes = replace(wishes, verify=False)  # no branch rule waits for it
-    if wishes.verify_is_required and not wishes.verify:
-        unasked.report_unverified(attempt, repository, Target(head.sha, VerifyCommand(), spec.number))
-    key, verify_key = key_for(ScanCommand(), wishes.scan), key_for(VerifyCommand(), wishes.verify)
-    attempt.remember(FollowMemo(head_sha=head.sha, key=key, verify_key=verify_key))
+    return []
 
 
 def _outdate_base(attempt: Attempt, head: Head, *older: ColumnElement[bool]) -> set[str]:

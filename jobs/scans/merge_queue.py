@@ -40,11 +40,11 @@ class MergeGroupSpec(JobSpec):
 
 def _check(attempt: Attempt, repository: Repository, spec: MergeGroupSpec) -> None:
     wishes = unasked.read_wishes(repository)
-    if wishes.verify_is_required:
+    if wishes.require_verify:
         unverified = Target(spec.head_sha, VerifyCommand(), merge_group=spec.group)
         unasked.report_unverified(attempt, repository, unverified)
     target = Target(spec.head_sha, ScanCommand(), automatic=True, merge_group=spec.group)
-    if wishes.scan and not attempt.recall(MergeGroupMemo).key:
+    if wishes.on_pull_request and not attempt.recall(MergeGroupMemo).key:
         attempt.remember(MergeGroupMemo(key=unasked.new_key(attempt, target, NOT_CANCELLED)))
     if key := attempt.recall(MergeGroupMemo).key:
         start_scan(attempt, repository, target, key=key)

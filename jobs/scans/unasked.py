@@ -5,7 +5,6 @@ A branch rule may require a check, and then no commit can be merged until that c
 
 import logging
 import re
-from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, select
 
@@ -31,41 +30,29 @@ NOT_CANCELLED = ~select(JobView.id).where(JobView.id == Row.task_id, JobView.can
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Wishes:
-    """What fixhunt.yml on the default branch asks for."""
-
-    scan: bool = False
-    verify: bool = False
-    verify_is_required: bool = False
-
-
-def read_wishes(repository: Repository, author: str = "") -> Wishes:
-    """For a pull request by `author`, or with none for a merge group."""
+def read_wishes(repository: Repository) -> RepositoryConfig:
+    """fixhunt.yml on the default branch, for what it says about checks that nobody asked for."""
     try:
         text = read_config(repository).text
     except GitHubError:
         raise
     except FixhuntError as error:
         log.warning("%s", error.cause)
-        return Wishes()
+        return RepositoryConfig()
     try:
-        config = parse_config(text)
+        return parse_config(text)
     except FixhuntError:
-        return _wishes_of_broken(text, author)
-    return _wishes_of(config, author)
+        return _guess_wishes(text)
 
 
-def _wishes_of(config: RepositoryConfig, author: str) -> Wishes:
-    return Wishes(config.on_pull_request, bool(author) and config.verifies(author), config.require_verify)
-
-
-def _wishes_of_broken(text: str, author: str) -> Wishes:
+def _guess_wishes(text: str) -> RepositoryConfig:
     """A broken file gets each check that it seems to ask for, which then shows the fault and runs nothing."""
-    words = set(re.findall(r"[\w-]+", re.sub(r"#.*", "", text).casefold()))
+    words = re.findall(r"[\w-]+(?:\[bot\])?", re.sub(r"#.*", "", text).casefold())
     is_required = "require_verify" in words
-    is_named = "verify_authors" in words and author.casefold().removesuffix("[bot]") in words
-    return Wishes(wants_pull_requests(text), is_required or is_named, is_required)
+    authors = ["*"] if is_required else words if "verify_authors" in words else []
+    return RepositoryConfig(
+        on_pull_request=wants_pull_requests(text), verify_authors=tuple(authors), require_verify=is_required
+    )
 
 
 def new_key(attempt: Attempt, target: Target, standing: ColumnElement[bool]) -> str:

@@ -58,6 +58,7 @@ def test_the_demo_shows_the_finding_and_keeps_out_of_the_user_s_data(fixhunt_hom
     assert ended.returncode == 0, ended.stdout + ended.stderr
     assert "stand-in" in ended.stdout
     assert "Annotation (failure): shop/checkout.py:3" in ended.stdout
+    assert "fixhunt verify: failure" in ended.stdout
     assert list(fixhunt_home.iterdir()) == []
 
 

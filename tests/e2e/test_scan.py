@@ -99,3 +99,26 @@ def test_rules_narrow_a_scan_that_has_no_configuration(scan):
     base = {name: content for name, content in SHOP.items() if name != CONFIG}
     _, run = scan(touched("shop/checkout.py"), "--rules SIM300", base=base)
     assert (run.conclusion, run.output["title"]) == ("success", "No difference from 1 fix"), run.output
+
+
+def test_a_verification_marks_the_head_s_line_and_lists_what_it_could_not_try(github, app):
+    repository = github.create_repository(SHOP)
+    stored = {".gitattributes": "*.csv filter=lfs\n", "same.csv": repository.store_in_lfs(b"a,b\n")}
+    repository.commit(stored)
+    harmed = (
+        SHOP["shop/receipt.py"]
+        .replace(b"// 100", b"// 10")
+        .replace(b'order."""', b'order.\n\nIn euros.\n"""')
+    )
+    pull = repository.open_pull_request({"shop/receipt.py": harmed, "logo.png": b"\0"})
+    repository.commit(
+        {"shop/cart.py": "raise ImportError\n"}
+    )  # what the base gains is not the pull request's
+    app.deliver(github.delivery(github.comment_payload(repository, pull.number, "/fixhunt verify")))
+    run = app.completed_check_run(repository)
+    assert (run.fields["name"], run.conclusion) == ("fixhunt verify", "failure"), run.output
+    assert [(note["path"], note["start_line"]) for note in run.annotations] == [("shop/receipt.py", 10)]
+    assert run.output["title"] == "1 finding among 2 hunks"
+    assert "- logo.png: not tried" in run.output["summary"]
+    assert "same.csv" not in run.output["summary"]
+    assert github.violations == []

@@ -6,13 +6,15 @@ from fixhunt.github.repository import RepositoryRef
 from ghapp.webhook.comment_commands import find_command
 from jobs.commands.answer import AnswerSpec
 from jobs.commands.request import ApplyCommand, FixCommand, HuntCommand, RiskCommand, UsageCommand
-from jobs.scans.target import ScanCommand
+from jobs.scans.target import AdoptCommand, ScanCommand, VerifyCommand
 
 
 @pytest.mark.parametrize(
     ("comment", "expected"),
     [
         ("/fixhunt scan", ScanCommand()),
+        ("/fixhunt Verify", VerifyCommand()),
+        ("/fixhunt adopt --rules UP, B --unsafe", AdoptCommand(rules=("UP", "B"), unsafe=True)),
         ("\ufeff  /FixHunt \t\u00a0SCAN  \r\n", ScanCommand()),
         ("Thanks!\r\n/fixhunt scan --ALL\r\nLet's see.", ScanCommand(everywhere=True)),
         ("> /fixhunt scan --all\n\n/fixhunt scan --unsafe", ScanCommand(unsafe=True)),
@@ -94,7 +96,7 @@ def test_no_command(comment):
         ("/fixhunt hnut B010", "`/fixhunt hunt`"),
         ("/fixhunt hlep", "`/fixhunt help`"),
         ("/fixhunt fxi", "`/fixhunt fix`"),
-        ("/fixhunt apply --all", "`apply` takes no arguments"),
+        ("/fixhunt verify --all", "`verify` takes no arguments"),
         ("/fixhunt hunt", "one rule"),
         ("/fixhunt hunt B010, B013", "one rule"),
         ("/fixhunt hunt B010 B013", "one rule"),

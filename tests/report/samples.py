@@ -1,5 +1,6 @@
 """Scan results to render and store."""
 
+from fixhunt.domain.evidence import Evidence
 from fixhunt.domain.finding import Finding, Kind, Site
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.domain.result import Coverage, RuleResult, SafeSite, ScanResult, SetAside, Tool, Verdict
@@ -59,4 +60,14 @@ GUILTY = ScanResult(
     scanned_digests=CLEAN.scanned_digests,
     set_aside=(SetAside("tests/test_clock.py::test_now", "differs between two unmodified runs"),),
     notes=("The network was off.",),
+)
+
+HUNK = Site("a.py", 2, 1, 2, "hunk", new_lines=(7, 9))
+
+VERIFIED = ScanResult(
+    base="b" * 40,
+    rules=(RuleResult("hunk", 1, Verdict.NO_DIFFERENCE, in_safe_patch=1),),
+    safe_patch=PATCH,
+    safe_sites=(SafeSite(HUNK, Coverage.EXERCISED, evidence=(Evidence.CALLS,)),),
+    sites_by_file={"a.py": 1},
 )

@@ -1,4 +1,4 @@
-"""The stand-in's routes for a repository itself: its settings, its collaborators, its files and its history."""
+"""The stand-in's routes for a repository itself: its settings, collaborators, files and history."""
 
 import base64
 import subprocess

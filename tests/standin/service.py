@@ -84,8 +84,9 @@ class RunningApp:
             raise ChildProcessError(f"The service ended. Its log:\n{self.log}")
         return value
 
-    def completed_check_run(self, repository, seconds=90):
+    def completed_check_run(self, repository, seconds=90, *, head_sha=None):
         def completed():
-            return next((run for run in repository.check_runs if run.conclusion), None)
+            runs = [run for run in repository.check_runs if head_sha in {None, run.fields["head_sha"]}]
+            return next((run for run in runs if run.conclusion), None)
 
         return self.wait_for(completed, seconds)

@@ -25,6 +25,17 @@ def test_it_names_what_the_app_and_its_installations_lack(github):
     ]
 
 
+def test_an_app_from_before_merge_queues_is_told_but_not_broken(github):
+    registry = github.registry
+    earlier = {name: level for name, level in registry.permissions.items() if name != "merge_queues"}
+    registry.installations[github.installation_id].permissions = earlier
+    [(name, state, detail)] = faults()
+    assert (name, state, "merge_queues: read" in detail) == ("installation", "missing", True)
+    registry.permissions = earlier
+    registry.events.remove("merge_group")
+    assert [fault[:2] for fault in faults()] == [("permissions", "missing"), ("events", "missing")]
+
+
 def test_it_leads_to_installing(github):
     github.registry.installations.clear()
     assert examine_app(load_settings())[-1].remedy.endswith(f"/{github.slug}/installations/new")

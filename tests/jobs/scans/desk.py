@@ -91,6 +91,10 @@ class Desk:
         return [run.conclusion for run in self.hosted.check_runs]
 
     @property
+    def checks(self):
+        return [(run.fields["name"], run.conclusion) for run in self.hosted.check_runs]
+
+    @property
     def offers(self):
         return [pull for pull in self.hosted.pulls.values() if pull.author == self.github.bot]
 

@@ -57,14 +57,11 @@ def test_what_is_not_scanned_unasked(desk):
     desk.happen(desk.hosted.open_pull_request({CONFIG: "on_pull_request: true\n"}), "opened")
     desk.opt_in("run: [\n")
     desk.happen(desk.pull(), "opened")
-    desk.opt_in()
-    for fields in [{"fork": True}, {"fork": True, "fork_deleted": True}, {"branch": "fixhunt/safe-fixes-1"}]:
-        desk.happen(desk.pull(**fields), "opened")
+    desk.happen(desk.pull(fork=True), "opened")
     assert desk.hosted.check_runs == desk.hosted.comments == []
 
 
 def test_a_fork_is_rerun_at_the_commit_and_with_the_flags_that_were_asked_for(desk):
-    desk.opt_in()
     desk.comment(pull := desk.pull(fork=True), "/fixhunt scan --rules F401 --unsafe")
     [run], vouched = desk.hosted.check_runs, pull.head_sha
     desk.send("pull_request", desk.push(pull))
