@@ -18,6 +18,7 @@ from jobs.installations.sync import SyncSpec
 from jobs.installations.welcome import WelcomeSpec
 from jobs.missed.catch_up import CatchUpSpec
 from jobs.queue.spec import register
+from jobs.scans.adopt import OfferAdoptionSpec
 from jobs.scans.apply import ApplySpec
 from jobs.scans.follow import FollowSpec
 from jobs.scans.merge_queue import MergeGroupSpec
@@ -30,6 +31,7 @@ KINDS = register(
     HuntSpec,
     RiskSpec,
     ApplySpec,
+    OfferAdoptionSpec,
     FixSpec,
     RepairSpec,
     ShipSpec,

@@ -7,7 +7,7 @@ import httpx
 
 from fixhunt.cli.diagnosis import Check, Health
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import GitHubError, GitHubObject
+from fixhunt.github.api import VERSION_HEADER, GitHubError, GitHubObject
 from fixhunt.github.auth import AppCredentials
 from fixhunt.github.installations import Installation
 from fixhunt.github.manifest import FOR_MERGE_QUEUES, AppManifest, beyond, read_manifest
@@ -44,7 +44,7 @@ def examine_app(settings: Settings) -> list[Check]:
     except FixhuntError as error:
         return [Check("key", Health.BROKEN, error.cause, error.remedy)]
     # Not `Api`, whose tries and pauses would keep someone who is offline waiting for a minute.
-    with httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS) as http:
+    with httpx.Client(headers=headers | VERSION_HEADER, timeout=TIMEOUT_SECONDS) as http:
         try:
             for check in _compare(http, github, read_manifest()):
                 checks.append(check)

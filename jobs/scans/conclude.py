@@ -6,17 +6,19 @@ import re
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.github.api import GitHubError
 from fixhunt.github.checks import CheckConclusion, CheckReport, CheckRun
+from fixhunt.github.heads import default_branch_tip
 from fixhunt.github.repository import Repository
 from fixhunt.report.markdown.rendering import renderer
-from fixhunt.report.markdown.scan import cancelled_report, check_report, merge_group_report
+from fixhunt.report.markdown.scan import adoption_report, cancelled_report, check_report, merge_group_report
 from fixhunt.report.markdown.verify import verify_report
 from jobs.links import job_url
 from jobs.queue.attempt import Attempt
 from jobs.queue.memo import Memo
 from jobs.scans import records, status_comment
+from jobs.scans.adopt import OfferAdoptionSpec
 from jobs.scans.records import StoredScan, patch_url
 from jobs.scans.report_issue import update_report
-from jobs.scans.target import ScanCommand, Target, VerifyCommand
+from jobs.scans.target import AdoptCommand, ScanCommand, Target, VerifyCommand
 from jobs.service import Service
 from jobs.status_comment import StatusComment
 
@@ -55,6 +57,12 @@ def conclude(
             _complete(check_run, report, url)
         attempt.remember(ConclusionMemo(concluded=True))
         log.info("%s (%s)", report.title, report.conclusion)
+    if isinstance(target.command, AdoptCommand) and result.safe_patch:
+        # A re-run of an old commit, which has no status comment, must not take the pull request back.
+        if status or target.head_sha == default_branch_tip(check_run.repository):
+            ref = attempt.job.repository
+            attempt.then(OfferAdoptionSpec(repository=ref, status=status, scan_task_id=record.task_id))
+        return  # that job answers
     report_url = None
     if target.is_default_branch and isinstance(target.command, ScanCommand) and record.scan_id:
         report_url = update_report(attempt, check_run, record, result, asked=bool(status))
@@ -67,6 +75,8 @@ def _report(service: Service, record: StoredScan, result: ScanResult) -> CheckRe
     target = record.target
     if isinstance(target.command, VerifyCommand):
         return verify_report(result)
+    if isinstance(target.command, AdoptCommand):
+        return adoption_report(result)
     if target.merge_group:
         return merge_group_report(result)
     download = patch_url(service.settings, record)

@@ -7,6 +7,7 @@ from functools import partial
 
 from rq.timeouts import JobTimeoutException
 
+from fixhunt.adopting.pipeline import adopt
 from fixhunt.assistance.scans import review_scan
 from fixhunt.domain.finding import HUNK_RULE, Finding
 from fixhunt.domain.result import LeftOut, Omission, ScanResult
@@ -29,7 +30,7 @@ from jobs.ledger import ledger_of
 from jobs.queue.attempt import Attempt, enter_stage
 from jobs.queue.interruption import keep_result
 from jobs.repository_config import read_config
-from jobs.scans.target import CheckCommand, Target, VerifyCommand
+from jobs.scans.target import AdoptCommand, CheckCommand, Target, VerifyCommand
 
 _UNLISTED = f"GitHub lists only {MAX_LISTED_FILES:,} of a pull request's files, so every file was scanned."
 _NO_TIME = "The scan was stopped before its findings were graded and searched for upstream."
@@ -76,11 +77,13 @@ def scan_options(attempt: Attempt, command: CheckCommand, service: ServiceScan) 
     return replace(options, rules=command.rules, unsafe=command.unsafe or None)
 
 
-def scan_and_review(attempt: Attempt, options: ScanOptions, notes: tuple[str, ...]) -> ScanResult:
+def scan_and_review(
+    attempt: Attempt, options: ScanOptions, notes: tuple[str, ...], *, adopting: bool = False
+) -> ScanResult:
     """`notes` are about the checkout, and come first in the result."""
     settings = attempt.service.settings
     with JobProgress(attempt) as progress:
-        result = scan(options, settings, progress)
+        result = adopt(options, settings, progress) if adopting else scan(options, settings, progress)
     result = replace(result, notes=notes + result.notes)
     try:
         return review_scan(result, options, settings, ledger_of(attempt), Progress())
@@ -104,7 +107,8 @@ def scan_target(attempt: Attempt, repository: Repository, target: Target) -> Sca
         return _verify(attempt, repository, target, config.text, base_sha)
     changed = _changed_files(attempt, repository, target)
     options, parts = _complete_checkout(attempt, repository, target, config.text)
-    result = scan_and_review(attempt, replace(options, only_files=changed), parts.notes)
+    adopting = isinstance(target.command, AdoptCommand)
+    result = scan_and_review(attempt, replace(options, only_files=changed), parts.notes, adopting=adopting)
     if changed is None and not target.whole_repository:
         return replace(result, notes=(*result.notes, _UNLISTED))
     return result

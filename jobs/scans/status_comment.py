@@ -5,10 +5,11 @@ from fixhunt.github.checks import CheckRun
 from fixhunt.github.repository import Repository
 from fixhunt.report import phrases
 from fixhunt.report.markdown import verify
+from fixhunt.report.markdown.adoption import adoption_summary
 from fixhunt.report.markdown.rendering import renderer
 from jobs.links import job_url
 from jobs.scans.records import StoredScan
-from jobs.scans.target import VerifyCommand
+from jobs.scans.target import AdoptCommand, VerifyCommand
 from jobs.service import Service
 from jobs.status_comment import StatusComment, tell
 
@@ -32,17 +33,21 @@ def ended(
     cancelled: bool = False,
     report_url: str | None = None,
 ) -> None:
-    is_verification = isinstance(record.target.command, VerifyCommand)
-    markdown = render(
-        "scan_ended",
-        headline=verify.headline(result) if is_verification else phrases.headline(result),
-        brief=verify.brief if is_verification else phrases.brief,
-        result=result,
-        phrases=phrases,
-        cancelled=cancelled,
-        report_url=report_url,
-        **_links(service, check_run, record),
-    )
+    links, command = _links(service, check_run, record), record.target.command
+    if isinstance(command, AdoptCommand) and not cancelled:  # one that has no patch to offer
+        markdown = f"{adoption_summary(result)}\n{render('scan_links', **links)}"
+    else:
+        wording = verify if isinstance(command, VerifyCommand) else phrases
+        markdown = render(
+            "scan_ended",
+            result=result,
+            headline=wording.headline(result),
+            brief=wording.brief,
+            phrases=phrases,
+            cancelled=cancelled,
+            report_url=report_url,
+            **links,
+        )
     tell(check_run.repository, status, markdown)
 
 

@@ -111,9 +111,7 @@ def test_a_verification_marks_the_head_s_line_and_lists_what_it_could_not_try(gi
         .replace(b'order."""', b'order.\n\nIn euros.\n"""')
     )
     pull = repository.open_pull_request({"shop/receipt.py": harmed, "logo.png": b"\0"})
-    repository.commit(
-        {"shop/cart.py": "raise ImportError\n"}
-    )  # what the base gains is not the pull request's
+    repository.commit({"shop/cart.py": "raise ImportError\n"})  # no part of the pull request
     app.deliver(github.delivery(github.comment_payload(repository, pull.number, "/fixhunt verify")))
     run = app.completed_check_run(repository)
     assert (run.fields["name"], run.conclusion) == ("fixhunt verify", "failure"), run.output
@@ -121,4 +119,17 @@ def test_a_verification_marks_the_head_s_line_and_lists_what_it_could_not_try(gi
     assert run.output["title"] == "1 finding among 2 hunks"
     assert "- logo.png: not tried" in run.output["summary"]
     assert "same.csv" not in run.output["summary"]
+    assert github.violations == []
+
+
+def test_adopting_opens_a_pull_request_with_the_configuration_and_its_fixes(github, app):
+    repository = github.create_repository(SHOP | {"ruff.toml": '[lint]\nselect = ["E9"]  # Kept.\n'})
+    issue = repository.open_issue("More rules")
+    comment = "/fixhunt adopt --rules F541,B009"
+    app.deliver(github.delivery(github.comment_payload(repository, issue.number, comment)))
+    app.wait_for(lambda: any("is queued" not in body for _, body in repository.comments))
+    [offer] = repository.pulls.values()
+    configuration = repository.read(offer.branch, "ruff.toml").decode()
+    assert all(word in configuration for word in ["F541", "B009", "# Kept."])
+    assert b'f"Thank you!"' not in repository.read(offer.branch, "shop/receipt.py")
     assert github.violations == []

@@ -14,6 +14,8 @@ from fixhunt.github.checks import (
     CheckReport,
 )
 from fixhunt.report import phrases
+from fixhunt.report.adoption import adoption_headline
+from fixhunt.report.markdown.adoption import adoption_summary
 from fixhunt.report.markdown.check_parts import annotation, config_annotations, fitted_summary
 from fixhunt.report.markdown.rendering import MAX_BYTES, render
 from fixhunt.report.remedies import accept_lines, joined_off_switches
@@ -54,6 +56,13 @@ def check_report(
 def merge_group_report(result: ScanResult) -> CheckReport:
     """A scan of a merge queue's commit. It offers no patch, since nobody can push there."""
     return replace(check_report(result), summary=_summary(result, False, in_queue=True), text="", actions=())
+
+
+def adoption_report(result: ScanResult) -> CheckReport:
+    """It is advice: a harmful rule that nobody has turned on is no fault of the commit."""
+    conclusion = CheckConclusion.ACTION_REQUIRED if result.problem else CheckConclusion.NEUTRAL
+    annotations = tuple(config_annotations(result.problem))
+    return CheckReport(conclusion, adoption_headline(result), adoption_summary(result), "", annotations)
 
 
 def cancelled_report(problem: Problem) -> CheckReport:

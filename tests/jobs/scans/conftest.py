@@ -11,6 +11,7 @@ from tests.jobs.scans.desk import Desk
 def desk(github, hosted, service, monkeypatch):
     desk = Desk(github, hosted, service)
     monkeypatch.setattr("jobs.scans.running.scan", desk.engine)
+    monkeypatch.setattr("jobs.scans.running.adopt", desk.engine)
     monkeypatch.setattr("jobs.scans.running.sandbox_problem", lambda: None)
     # Fetching is slow, and tests/e2e does it for real.
     monkeypatch.setattr("jobs.scans.running.check_out_pull", lambda *_: None)

@@ -55,7 +55,7 @@ def test_a_merge_group_is_scanned_with_the_groups_ahead_of_it(desk):
     assert "there is no scan" in desk.comment(desk.hosted.open_issue("Hello"), "/fixhunt apply")
 
     desk.send("check_run", run_event(desk.github, desk.hosted, run), **QUEUE_ONLY)
-    announce(desk, group, "destroyed")
+    announce(desk, group, "destroyed", **QUEUE_ONLY)
     assert (desk.conclusions, len(desk.scanned)) == (["failure", "cancelled"], 1)
 
 
