@@ -16,7 +16,7 @@ from jobs.queue.attempt import Attempt
 from jobs.queue.exclusion import alone
 from jobs.queue.spec import JobSpec, Lane
 from jobs.scans import patch_text, records
-from jobs.scans.records import COMMAND_NAME, StoredScan, patch_url
+from jobs.scans.records import StoredScan, patch_url
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.status_comment import StatusComment, ending, say, tell
 
@@ -94,7 +94,7 @@ def _offer(attempt: Attempt, repository: Repository, record: StoredScan, result:
 def _is_superseded(attempt: Attempt, record: StoredScan) -> bool:
     """Whether an adoption that was asked for later has a patch, which the one pull request is for."""
     database = attempt.service.database
-    adoptions = records.of_pull(attempt.job.repository.id, None), COMMAND_NAME == "adopt"
+    adoptions = records.of_pull(attempt.job.repository.id, None), records.of_command("adopt")
     later = records.find(database, *adoptions, Row.created_at > record.created_at)
     results = (each.result(database) for each in later)
     return any(result and result.safe_patch for result in results)

@@ -20,7 +20,6 @@ from jobs.scans.target import Target
 from jobs.service import Service
 
 UNDER_WAY = Row.task_id.in_(select(JobView.id).where(IS_UNDER_WAY, JobView.kind == "scan"))
-COMMAND_NAME = func.coalesce(Row.command["name"].as_string(), "scan")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +57,13 @@ def of_pull(repository_id: int | None, pull_number: int | None) -> ColumnElement
     return (Row.repository_id == repository_id) & (Row.pull_number == pull_number) & Row.branch.is_(None)
 
 
+def of_command(name: str) -> ColumnElement[bool]:
+    return func.coalesce(Row.command["name"].as_string(), "scan") == name
+
+
 def of_branch(repository_id: int | None, pull_number: int | None) -> ColumnElement[bool]:
     """Those of `of_pull` that tried the linter's fixes. No others have a patch for `/fixhunt apply`."""
-    return of_pull(repository_id, pull_number) & (COMMAND_NAME == "scan")
+    return of_pull(repository_id, pull_number) & of_command("scan")
 
 
 def change(engine: Engine, job_id: str, **values: object) -> None:

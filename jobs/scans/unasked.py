@@ -19,7 +19,6 @@ from jobs.queue.view import JobView
 from jobs.repository_config import read_config
 from jobs.scans import records
 from jobs.scans.conclude import web_url
-from jobs.scans.records import COMMAND_NAME
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.scans.target import Target
 
@@ -95,4 +94,4 @@ def _report(attempt: Attempt, repository: Repository, target: Target, report: Ch
 
 def _same_check(attempt: Attempt, target: Target) -> tuple[ColumnElement[bool], ...]:
     here = Row.repository_id == attempt.job.repository.id
-    return here, Row.head_sha == target.head_sha, target.command.name == COMMAND_NAME
+    return here, Row.head_sha == target.head_sha, records.of_command(target.command.name)

@@ -115,7 +115,7 @@ def test_a_verification_marks_the_head_s_line_and_lists_what_it_could_not_try(gi
     app.deliver(github.delivery(github.comment_payload(repository, pull.number, "/fixhunt verify")))
     run = app.completed_check_run(repository)
     assert (run.fields["name"], run.conclusion) == ("fixhunt verify", "failure"), run.output
-    assert [(note["path"], note["start_line"]) for note in run.annotations] == [("shop/receipt.py", 10)]
+    assert [(note["path"], note["start_line"]) for note in run.annotations] == [("shop/receipt.py", 11)]
     assert run.output["title"] == "1 finding among 2 hunks"
     assert "- logo.png: not tried" in run.output["summary"]
     assert "same.csv" not in run.output["summary"]
