@@ -119,6 +119,13 @@ def test_a_verification_marks_the_head_s_line_and_lists_what_it_could_not_try(gi
     assert run.output["title"] == "1 finding among 2 hunks"
     assert "- logo.png: not tried" in run.output["summary"]
     assert "same.csv" not in run.output["summary"]
+
+    repository.commit({"shop/cart.py": SHOP["shop/cart.py"]})
+    tidied = SHOP["shop/cart.py"].replace(b"get(product, None)", b"get(product)")
+    pull = repository.open_pull_request({"shop/cart.py": tidied})
+    app.deliver(github.delivery(github.comment_payload(repository, pull.number, "/fixhunt verify")))
+    run = app.completed_check_run(repository, head_sha=pull.head_sha)
+    assert (run.conclusion, run.output["title"]) == ("success", "No difference from 1 hunk"), run.output
     assert github.violations == []
 
 

@@ -89,5 +89,5 @@ def _place(site: Site) -> str:
 def _annotation(result: ScanResult, finding: Finding, site: Site) -> Annotation:
     subject = "This hunk" if site.new_lines else "This file's change"  # it is gone or empty
     title = f"{subject} {phrases.KINDS[finding.kind]}"
-    opening = f"{title}, compared with {result.short_base}."
+    opening = f"Compared with {result.short_base}, where this pull request parted from its base branch:"
     return annotation(finding, site.file, site.new_lines or (1, 1), title, opening)
