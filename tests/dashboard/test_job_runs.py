@@ -22,8 +22,10 @@ from jobs.scans.conclude import task_id_in
 from jobs.scans.table import RepositoryScanRow
 from tests.jobs.repair import desk as repairing
 from tests.jobs.repair.conftest import model  # noqa: F401
-from tests.jobs.scans.conftest import desk  # noqa: F401
+from tests.jobs.scans.conftest import desk, fetching_desk  # noqa: F401
+from tests.jobs.scans.test_adopt import adopting
 from tests.projects import printers
+from tests.report.samples import VERIFIED
 
 
 def only(service, kind):
@@ -114,3 +116,17 @@ def test_a_retried_repair_uses_the_same_issue(github, hosted, service, model, me
     errors.work()
     assert groups.find(service)[0].stage == Stage.OFFERED
     assert (len(errors.issues), len(hosted.comments), len(errors.pulls)) == (1, 1, 1)
+
+
+def test_a_verification_and_an_adoption_have_their_pages(fetching_desk, operator):  # noqa: F811
+    pull = fetching_desk.pull()
+    for command, result, label, headline in [
+        ("verify", VERIFIED, "Verify a pull request", "No difference from 1 hunk"),
+        ("adopt", adopting("ruff.toml"), "Adopt rules", "1 of 1 rule can be turned on"),
+    ]:
+        fetching_desk.result = result
+        fetching_desk.comment(pull, f"/fixhunt {command}")
+        record = records.newest(fetching_desk.service.database)
+        assert label in operator.get(f"/jobs/{record.task_id}").text
+        assert headline in operator.get(f"/scans/{record.scan_id}").text
+    assert "Offer rules to adopt" in operator.get("/jobs").text

@@ -15,6 +15,7 @@ EVENT_NEEDS = {
     "check_suite": "checks",
     "issue_comment": "issues",
     "issues": "issues",
+    "merge_group": "merge_queues",
     "pull_request": "pull_requests",
     "repository": "metadata",
 }

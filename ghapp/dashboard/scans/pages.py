@@ -9,6 +9,7 @@ from sqlalchemy import Row, func, select
 
 from fixhunt.domain.result import Conclusion, ScanResult
 from fixhunt.report import phrases
+from fixhunt.report.adoption import adoption_headline
 from fixhunt.store.findings import FindingRow
 from fixhunt.store.scans import ScanRow, load_scan
 from ghapp.dashboard.jobs.job import JOBS, ShownJob, seen_by
@@ -66,6 +67,7 @@ def show(scan_id: str) -> str:
         scan=scan,
         result=result,
         findings=list(zip(ids, result.findings, strict=False)),
+        headline=adoption_headline(result) if result.adoption else phrases.headline(result),
         max_findings=MAX_FINDINGS,
         picture=picture_of(result),
         repository_url=scan.url or f"{service.settings.github.server_url}/{scan.full_name}",
