@@ -1,11 +1,12 @@
-"""`scan`, `check` and `hunt` for programs: they print nothing, and may run in any thread."""
+"""`scan`, `adopt`, `check` and `hunt` for programs: they print nothing, and may run in any thread."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from fixhunt import arguments
+from fixhunt.adopting import pipeline as adopting
 from fixhunt.arguments import AnyPath, Names
 from fixhunt.assistance.hunts import assisted_hunt
 from fixhunt.assistance.scans import review_scan
@@ -16,14 +17,14 @@ from fixhunt.errors import FixhuntError
 from fixhunt.hunting import check as checking
 from fixhunt.hunting.options import ONE_RULE_EFFORT, HuntOptions
 from fixhunt.hunting.workbench import ToolChoice
-from fixhunt.planning.options import DEFAULT_BUDGET, scan_options
+from fixhunt.planning.options import DEFAULT_BUDGET, ScanOptions, scan_options
 from fixhunt.scanning import pipeline
-from fixhunt.settings import load_settings
+from fixhunt.settings import Settings, load_settings
 from fixhunt.store.bank import faulty_rules
 from fixhunt.store.ledger import command_ledger
 from fixhunt.trial.progress import Progress
 
-__all__ = ["CheckResult", "Finding", "HuntResult", "ScanResult", "check", "hunt", "scan"]
+__all__ = ["CheckResult", "Finding", "HuntResult", "ScanResult", "adopt", "check", "hunt", "scan"]
 
 Value = TypeVar("Value")
 
@@ -64,39 +65,86 @@ def scan(
 
     The arguments are the flags of `fixhunt scan`. Raises FixhuntError if the scan could not decide.
     """
-    options = scan_options(
-        directory=_checked("dir", dir, arguments.folder),
-        tool=_optional("tool", tool, arguments.word),
-        tool_file=_optional("tool_file", tool_file, arguments.file),
-        tool_version=_optional("tool_version", tool_version, arguments.word),
-        run=_optional("run", run, arguments.filled),
-        setup=_optional("setup", setup, arguments.text),
-        fresh=fresh,
-        base=_optional("base", base, arguments.word),
-        fixer=_optional("fixer", fixer, arguments.filled),
-        rules=_optional("rules", rules, arguments.some_rules),
-        exclude=_optional("exclude", exclude, arguments.names),
-        limit=_optional("limit", limit, arguments.count),
-        unsafe=unsafe,
-        isolated=isolated,
-        each=each,
-        no_minimize=no_minimize,
-        exercised_only=exercised_only,
-        tests_only=tests_only,
-        include_unproven=include_unproven,
-        timeout=_optional("timeout", timeout, arguments.seconds),
-        budget=_checked("budget", budget, arguments.count),
-        max_time=_optional("max_time", max_time, arguments.seconds),
-        jobs=_optional("jobs", jobs, arguments.count),
-        env=_checked("env", env, arguments.variables),
-        no_net=no_net,
-        host_net=host_net,
-        no_sandbox=no_sandbox,
-        no_judge=no_judge,
-        no_upstream=no_upstream,
+    return _reviewed(pipeline.scan, _scan_options(locals()))
+
+
+def adopt(
+    dir: AnyPath = ".",
+    *,
+    tool: str | None = None,
+    tool_file: AnyPath | None = None,
+    tool_version: str | None = None,
+    run: str | None = None,
+    setup: str | None = None,
+    fresh: bool = False,
+    rules: Names | None = None,
+    exclude: Names | None = None,
+    limit: int | None = None,
+    unsafe: bool | None = None,
+    each: bool = False,
+    no_minimize: bool = False,
+    exercised_only: bool = False,
+    tests_only: bool | None = None,
+    include_unproven: bool | None = None,
+    timeout: float | None = None,
+    budget: int = DEFAULT_BUDGET,
+    max_time: float | None = None,
+    jobs: int | None = None,
+    env: Names = (),
+    no_net: bool = False,
+    host_net: bool = False,
+    no_sandbox: bool = False,
+    no_judge: bool = False,
+    no_upstream: bool = False,
+) -> ScanResult:
+    """Find the rules that the project in `dir` can turn on today. It is not written to.
+
+    The arguments are the flags of `fixhunt adopt`. The result's `adoption` has each rule's state, and its
+    `safe_patch` the new configuration with the fixes. Raises FixhuntError if it could not decide.
+    """
+    return _reviewed(
+        adopting.adopt, _scan_options({"base": None, "fixer": None, "isolated": False, **locals()})
     )
+
+
+def _scan_options(given: Mapping[str, Any]) -> ScanOptions:
+    """From the arguments of `scan`, by name."""
+    return scan_options(
+        directory=_checked("dir", given["dir"], arguments.folder),
+        tool=_optional("tool", given["tool"], arguments.word),
+        tool_file=_optional("tool_file", given["tool_file"], arguments.file),
+        tool_version=_optional("tool_version", given["tool_version"], arguments.word),
+        run=_optional("run", given["run"], arguments.filled),
+        setup=_optional("setup", given["setup"], arguments.text),
+        fresh=given["fresh"],
+        base=_optional("base", given["base"], arguments.word),
+        fixer=_optional("fixer", given["fixer"], arguments.filled),
+        rules=_optional("rules", given["rules"], arguments.some_rules),
+        exclude=_optional("exclude", given["exclude"], arguments.names),
+        limit=_optional("limit", given["limit"], arguments.count),
+        unsafe=given["unsafe"],
+        isolated=given["isolated"],
+        each=given["each"],
+        no_minimize=given["no_minimize"],
+        exercised_only=given["exercised_only"],
+        tests_only=given["tests_only"],
+        include_unproven=given["include_unproven"],
+        timeout=_optional("timeout", given["timeout"], arguments.seconds),
+        budget=_checked("budget", given["budget"], arguments.count),
+        max_time=_optional("max_time", given["max_time"], arguments.seconds),
+        jobs=_optional("jobs", given["jobs"], arguments.count),
+        env=_checked("env", given["env"], arguments.variables),
+        no_net=given["no_net"],
+        host_net=given["host_net"],
+        no_sandbox=given["no_sandbox"],
+        no_judge=given["no_judge"],
+        no_upstream=given["no_upstream"],
+    )
+
+
+def _reviewed(run: Callable[[ScanOptions, Settings], ScanResult], options: ScanOptions) -> ScanResult:
     settings = load_settings()
-    result = pipeline.scan(replace(options, faulty_rules=partial(faulty_rules, settings)), settings)
+    result = run(replace(options, faulty_rules=partial(faulty_rules, settings)), settings)
     with command_ledger(settings, f"scan {options.directory}") as ledger:
         result = review_scan(result, options, settings, ledger, Progress())
     _refuse_undecided(result.problem, found=bool(result.findings))

@@ -73,8 +73,8 @@ class Configuration:
 
     @property
     def ignored(self) -> frozenset[str]:
-        """The rules that every file turns off."""
-        return frozenset.intersection(*(file.ignored for file in self.files))
+        """The rules that the main file turns off. A nested one only keeps its own from being added to it."""
+        return self.files[0].ignored
 
     def by_hand(self, obstacle: str) -> Self:
         return replace(self, obstacle=obstacle)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Self
 
+from fixhunt.changes.other_release import copies_for, note_what_is_new
 from fixhunt.changes.source import MAX_FIXES, FixSet, too_many_fixes
 from fixhunt.domain.finding import OffSwitch
 from fixhunt.domain.fix import Apply, Fix
@@ -128,10 +129,10 @@ class LinterSource:
         return linter
 
     def _lint(self, linter: Linter, environment: Environment) -> Fixer:
-        workspace, record = environment.workspace, environment.record
+        copies, record = copies_for(linter, environment), environment.record
         record.progress.stage(f"Linting with {linter}")
         names_rules = self.rules or self.exclude
-        with workspace.copy({}) as copy:
+        with copies({}) as copy:
             catalog = linter.catalog(copy, isolated=self.isolated, quick=True) if names_rules else []
         selection = choose_rules(
             catalog, self.rules, self.exclude, release=str(linter), isolated=self.isolated, unsafe=self.unsafe
@@ -139,10 +140,11 @@ class LinterSource:
         fixer = in_preview_if_needed(
             self.spec,
             selection,
-            lambda chosen: Fixer(linter, chosen, workspace.copy, partial(self.check_size, environment)),
+            lambda chosen: Fixer(linter, chosen, copies, partial(self.check_size, environment)),
             lacks_fix=lambda tried: tried.reports_anything and not tried.fixes,
         )
         self.note_what_was_skipped(fixer, record)
+        note_what_is_new(linter, selection, fixer.diagnostics, environment)
         return fixer
 
     def note_what_was_skipped(self, fixer: Fixer, record: ResultBuilder[ScanResult]) -> None:

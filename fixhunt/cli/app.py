@@ -63,6 +63,7 @@ class LazyCommand:
 COMMANDS = {
     "scan": LazyCommand("fixhunt.cli.scan:scan", "Find the linter fixes that change what your tests do."),
     "apply": LazyCommand("fixhunt.cli.apply:apply", "Scan, then write the fixes that made no difference."),
+    "adopt": LazyCommand("fixhunt.cli.adopt:adopt", "Find the rules that you can turn on today."),
     "check": LazyCommand("fixhunt.cli.check:check", "Run one program before and after one rule's fix."),
     "risk": LazyCommand("fixhunt.cli.risk:risk", "List the enabled rules with a known faulty fix."),
     "hunt": LazyCommand("fixhunt.cli.hunt:hunt", "Generate programs that expose a rule's faulty fix."),

@@ -1,7 +1,8 @@
-"""What `scan` and `apply` share: from flags to a result that is kept and shown."""
+"""What `scan`, `apply` and `adopt` share: from flags to a result that is kept and shown."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,8 +19,10 @@ from fixhunt.domain.result import INTERRUPTION, Conclusion, Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.planning.options import ScanOptions
 from fixhunt.report.document import Document, problem_keys, scan_document
+from fixhunt.report.page import Page
+from fixhunt.report.phrases import counted
 from fixhunt.report.terminal import NextStep, print_scan
-from fixhunt.report.text import problem_block
+from fixhunt.report.text import plain, problem_block
 
 EPILOG = (
     "--tool, --run and --setup default to .github/fixhunt.yml, then to what is detected.\n\n"
@@ -56,8 +59,13 @@ class Scanned:
 
 
 def run_scan(
-    options: ScanOptions, patch_file: Path | None, sarif_file: Path | None, evidence_folder: Path | None
+    options: ScanOptions,
+    patch_file: Path | None,
+    sarif_file: Path | None,
+    evidence_folder: Path | None,
+    pipeline: Callable[..., ScanResult] | None = None,
 ) -> Scanned:
+    """`pipeline` takes the place of a plain scan, and is called like it."""
     if patch_file and sarif_file and patch_file.resolve() == sarif_file.resolve():
         raise click.UsageError("--patch and --sarif name the same file.")
     with interruptible(), failure_logged(sarif_file, options.directory), show_progress(stderr()) as progress:
@@ -72,7 +80,7 @@ def run_scan(
         informed = replace(options, faulty_rules=partial(faulty_rules, settings))
         interrupted = False
         try:
-            result = scan(informed, settings, progress)
+            result = (pipeline or scan)(informed, settings, progress)
         except ScanInterrupted as stop:
             result, interrupted = stop.result, True
         saved = save_patch(result, options.directory, settings, patch_file)
@@ -109,6 +117,22 @@ def show(scanned: Scanned, steps: Sequence[NextStep], document: Document, *, as_
             stderr().print(problem_block(result.problem), soft_wrap=True)
     else:
         print_scan(stdout(), result, steps)
+        if result.conclusion is Conclusion.NO_FIXES and result.has_rules:
+            _point_to_other_uses(scanned.options)
+
+
+def _point_to_other_uses(options: ScanOptions) -> None:
+    """After the report, since the count takes one more lint."""
+    from fixhunt.adopting.pipeline import count_fixes_to_try  # not needed for --help
+    from fixhunt.settings import load_settings
+
+    page = Page(stdout())
+    page.line(plain("To check a branch that claims to change nothing, use `fixhunt scan --base main`."))
+    with suppress(KeyboardInterrupt):  # the scan itself is done
+        count = count_fixes_to_try(options, load_settings())
+        if count is not None:
+            fixes = counted(count, "fix")
+            page.line(plain(f"To turn on further rules, use `fixhunt adopt`, which would try {fixes}."))
 
 
 def next_steps(scanned: Scanned, *, applied: bool = False) -> list[NextStep]:
@@ -124,10 +148,10 @@ def next_steps(scanned: Scanned, *, applied: bool = False) -> list[NextStep]:
         steps.append(NextStep(f"Fix the sites of {guilty} by hand, or tell the linter to leave them alone."))
     steps += _keeping_witnesses(scanned)
     if result.safe_patch and scanned.patch_file and not applied:
-        steps.append(NextStep("Apply the safe patch:", _git_apply(options.directory, scanned.patch_file)))
+        steps.append(NextStep("Apply the safe patch:", git_apply(options.directory, scanned.patch_file)))
     if scanned.unproven_patch_file:
         advice = "Read the unproven fixes. To take them too, scan with --include-unproven, or go on with:"
-        steps.append(NextStep(advice, _git_apply(options.directory, scanned.unproven_patch_file)))
+        steps.append(NextStep(advice, git_apply(options.directory, scanned.unproven_patch_file)))
     return steps
 
 
@@ -149,7 +173,7 @@ def _after_hunks(scanned: Scanned) -> list[NextStep]:
     steps += _keeping_witnesses(scanned)
     if file := scanned.guilty_hunks_file:
         # -C1, since a harmless hunk nearby may have changed the rest of the context.
-        command = _git_apply(scanned.options.directory, file, "-R", "-C1")
+        command = git_apply(scanned.options.directory, file, "-R", "-C1")
         steps.append(NextStep("Revert the hunks of the findings, then scan again:", command))
     return steps
 
@@ -165,6 +189,6 @@ def _ways_to_widen(options: ScanOptions) -> list[NextStep]:
     return steps
 
 
-def _git_apply(directory: Path, patch_file: Path, *flags: str) -> str:
+def git_apply(directory: Path, patch_file: Path, *flags: str) -> str:
     place = [] if directory == Path.cwd() else ["-C", str(directory)]
     return shlex.join(["git", *place, "apply", *flags, str(patch_file)])

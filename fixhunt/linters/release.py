@@ -62,6 +62,14 @@ def choose_release(
     return supported(spec, release, settings, asked=wanted is not None)
 
 
+def projects_release(spec: Installable, project: Project, settings: Settings) -> Release | None:
+    """The release that the project has installed or pins, if it has one."""
+    if spec.release.registry == "none":
+        return None
+    pin = _pinned(spec, project)
+    return installed_release(spec, project) or (pin and _in_cache(spec, settings, *pin))
+
+
 def supported(spec: Installable, release: Release, settings: Settings, *, asked: bool = False) -> Release:
     """The release itself, or a stand-in if it is too old and was only the project's choice."""
     oldest = spec.release.oldest

@@ -9,13 +9,16 @@ from fixhunt.linters.adopt_spec import AdoptSpec
 from fixhunt.linters.calls import (
     RELEASE_VARIABLES,
     VARIABLES,
+    Call,
     Catalog,
     Enabled,
     LintCall,
     Query,
     RealFix,
     Regex,
+    Selector,
 )
+from fixhunt.linters.settings_files import settings_chain, texts_in
 from fixhunt.linters.template import Argument, Part, ReleaseSpan, Version, fill, knowing, numbers
 from fixhunt.project import Project
 
@@ -40,6 +43,13 @@ class Launcher(Part):
     remedy: str = Field(description="What to do if it does not start.")
 
 
+class Unlock(Call):
+    """Takes out of a copy's {files} the setting with which they refuse any other release."""
+
+    files: list[str] = Field(min_length=1, description="Patterns for the names of such files.")
+    containing: Regex = Field(description="Only a file with this text counts.")
+
+
 class ReleaseSpec(Part):
     registry: Registry = Field(description="With none, the program is taken from PATH.")
     package: str = Field("", pattern=r"^[\w@][\w@/.-]*$", description="The package's name in that registry.")
@@ -54,6 +64,9 @@ class ReleaseSpec(Part):
     version_pattern: Regex = Field(description="Its first group finds the version in that output.")
     pre_commit: str | None = Field(None, description="The name of its pre-commit hook repository.")
     pins: dict[str, Regex] = Field({}, description="Further files that pin a release.")
+    unlock: Unlock | None = Field(
+        default=None, description="Lets `--tool-version` past a configuration's lock."
+    )
 
     @model_validator(mode="after")
     def _is_complete(self) -> "ReleaseSpec":
@@ -86,9 +99,14 @@ class OffSwitchSpec(ReleaseSpan):
     rules: Regex | None = Field(None, description="Only for the rules that this matches.")
     files: list[str] = Field(min_length=1, description="The configuration files that take these lines.")
     containing: Regex | None = Field(None, description="Only a file with this text counts.")
-    lines: list[Annotated[str, knowing("rule", "group", "name")]] = Field(
+    lines: list[Annotated[str, knowing("rule", "group", "name", "level")]] = Field(
         min_length=1, description="What to paste, with {rule}, or {group} and {name}, on a line of its own."
     )
+    level: Selector | None = Field(
+        None,
+        description="Selects the rule's {level} in the file, or in one that it extends. It may use {name}.",
+    )
+    default_level: str = Field("", description="The {level} of a rule that no file names.")
 
 
 class ToolSpec(Part):
@@ -168,4 +186,18 @@ class ToolSpec(Part):
         )
         file, switch = next(present, (switches[-1].files[0], switches[-1]))
         group, _, name = rule.rpartition("/")
-        return file, fill("\n".join(switch.lines), {"rule": rule, "group": group, "name": name})
+        words = {"rule": rule, "group": group, "name": name}
+        return file, fill(
+            "\n".join(switch.lines), words | {"level": self._level(switch, words, project, file)}
+        )
+
+    def _level(self, switch: OffSwitchSpec, words: dict[str, str], project: Project, file: str) -> str:
+        """Lines that have to state a level must not lower the one that the project gave the rule."""
+        if not switch.level:
+            return ""
+        selector = fill("".join(switch.level), words)
+        chain = settings_chain(
+            project, project.directory / file, [], self.adopt.extends if self.adopt else None
+        )
+        levels = (level for settings in chain for level in texts_in(selector, settings))
+        return next(filter(str.isalpha, levels), switch.default_level)

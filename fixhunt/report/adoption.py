@@ -31,9 +31,9 @@ def patch_account(result: ScanResult) -> list[str]:
     adoption = result.adoption or Adoption()
     sentences = []
     if adoption.configuration_files:
-        sentences.append(f"The patch turns them on in {listed(adoption.configuration_files, 5)}.")
+        sentences.append(f"The patch turns the rules on in {listed(adoption.configuration_files, 5)}.")
     if result.safe_sites:
-        sentences.append(f"It has {counted(len(result.safe_sites), 'fix')}: {evidence_line(result)}.")
+        sentences.append(f"The patch has {evidence_line(result)}.")
     if result.safe_patch:
         tests = ", and the tests end as before" if result.runs else ""
         sentences.append(f"With all of it applied, these rules report nothing{tests}.")

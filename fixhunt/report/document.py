@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from fixhunt.domain.adoption import Adoption
 from fixhunt.domain.evidence import Witness
 from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.observation import Observation
@@ -51,9 +52,19 @@ def scan_document(result: ScanResult) -> Document:
         "spend": spend_document(result.spend),
         "problem": asdict(result.problem) if result.problem else None,
     }
+    if result.adoption:
+        document |= _adoption_keys(result.adoption) | {"patch": result.safe_patch}
     if result.problem and result.conclusion is Conclusion.UNDECIDED:
         document |= problem_keys(result.problem)
     return document
+
+
+def _adoption_keys(adoption: Adoption) -> Document:
+    return {
+        "rules": [asdict(rule) for rule in adoption.rules],
+        "configuration_files": adoption.configuration_files,
+        "lines_to_add": asdict(adoption.lines_to_add) if adoption.lines_to_add else None,
+    }
 
 
 def tool_document(tool: Tool) -> Document:

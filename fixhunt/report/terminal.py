@@ -66,6 +66,10 @@ def print_scan(console: Console, result: ScanResult, steps: Sequence[NextStep] =
         for note in result.notes:
             page.line(plain(note))
     _print_verdict(page, result)
+    print_steps(page, steps)
+
+
+def print_steps(page: Page, steps: Sequence[NextStep]) -> None:
     if steps:
         page.heading("Next")
     for step in steps:

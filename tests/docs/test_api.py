@@ -34,12 +34,13 @@ def test_importing_loads_nothing_of_the_engine():
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "fixhunt.errors\n"
 
 
-@pytest.mark.parametrize("name", ["scan", "check", "hunt"])
+@pytest.mark.parametrize("name", ["scan", "adopt", "check", "hunt"])
 def test_the_keywords_are_the_flags_and_are_documented(name):
     keywords = inspect.signature(getattr(fixhunt, name)).parameters
     command = getattr(import_module(f"fixhunt.cli.{name}"), name)
     flags = {flag.opts[0][2:].replace("-", "_"): flag.to_info_dict() for flag in command.params}
-    assert set(keywords) == set(flags) - FLAGS_FOR_OUTPUT - {"version"}
+    unused = {"write", "base", "fixer", "isolated"} if name == "adopt" else set()
+    assert set(keywords) == set(flags) - FLAGS_FOR_OUTPUT - {"version"} - unused
     for keyword in keywords.values():
         if keyword.default is not keyword.empty:
             assert (keyword.default or None) == (flags[keyword.name]["default"] or None), keyword.name
@@ -49,7 +50,7 @@ def test_the_keywords_are_the_flags_and_are_documented(name):
 
 def test_the_documented_types_have_their_attributes():
     documented = {code(name)[0]: code(attributes) for name, attributes in rows("docs/api.md", "type")}
-    assert {*documented, "FixhuntError", "scan", "check", "hunt"} == set(fixhunt.__all__)
+    assert {*documented, "FixhuntError", "scan", "adopt", "check", "hunt"} == set(fixhunt.__all__)
     for name, attributes in documented.items():
         assert set(attributes) <= set(dir(getattr(fixhunt, name)))
 

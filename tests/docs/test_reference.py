@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from docs import generate
+from fixhunt.domain.adoption import Adoption
 from fixhunt.domain.finding import Finding, Kind, Reproducer, Site
 from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.observation import Observation
@@ -102,6 +103,7 @@ def test_the_described_json_keys_are_those_of_the_documents():
         "written",
     ]
     documents = {
+        "adopt": {"rules", *scan_document(ScanResult(adoption=Adoption())).keys() - scan.keys()},
         "scan and apply": [*scan, *added_by_the_command],
         "A finding of a scan": scan["findings"][0],
         "A site": scan["findings"][0]["sites"][0],

@@ -75,7 +75,7 @@ def test_a_runtime_is_clamped_to_what_the_release_knows(runtime, release, name):
         ("eslint", "eslint.config.ts", "eslint.config.ts", '{ rules: { "a/b": "off" } },'),
         ("eslint", ".eslintrc.yml", ".eslintrc.yml", 'rules:\n  "a/b": "off"'),
         ("eslint", "package.json", "eslint.config.mjs", "export default"),
-        ("biome", "biome.jsonc", "biome.jsonc", '"a": { "b": { "level": "warn", "fix": "none" } }'),
+        ("biome", "biome.jsonc", "biome.jsonc", '"a": { "b": { "level": "on", "fix": "none" } }'),
     ],
 )
 def test_the_off_switch_fits_the_file_that_the_project_has(tmp_path, tool, present, file, line):

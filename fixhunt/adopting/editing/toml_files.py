@@ -20,9 +20,9 @@ def edit_toml(text: str, additions: Additions) -> str:
                 text = _with_key(text, path, tomlkit.item(value).as_string())
                 _made(expected, path[:-1])[path[-1]] = value
         for wanted in additions.lists:
-            path = next((each for each in wanted.paths if each[-1] in table(expected, *each[:-1])), None)
-            text = _extended(text, path, wanted) if path else _with_key(text, wanted.paths[0], _list(wanted))
-            path = path or wanted.paths[0]
+            present = [each for each in wanted.paths if each[-1] in table(expected, *each[:-1])]
+            path = (present or wanted.paths)[0]
+            text = _extended(text, path, wanted) if present else _with_key(text, path, _list(wanted))
             _made(expected, path[:-1]).setdefault(path[-1], []).extend(wanted.items)
         if tomllib.loads(text) != expected:
             raise UneditableError("an edit would change its other settings")
