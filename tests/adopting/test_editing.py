@@ -36,7 +36,7 @@ CASES = [
         "ruff",
         "pyproject.toml",
         '[tool.ruff]\n[project]\n[tool.ruff.lint]\nselect = ["E"«, "a/b"»]\n'
-        '[b]\n[tool.ruff.lint.isort]\ny = 2\n',
+        "[b]\n[tool.ruff.lint.isort]\ny = 2\n",
     ),
     (
         "biome",
