@@ -16,11 +16,13 @@ class EditedTests:
         own = [hunk for hunk in hunks if is_test_file(hunk.file)]
         sources = {file: read(file) or b"" for file in {hunk.file for hunk in own}}
         self._removed = {hunk: sources[hunk.file][hunk.start : hunk.end] for hunk in own}
+        self._text = b"\n".join(sources.values())
         self._stems = {PurePosixPath(file).name.partition(".")[0] for file in sources}
 
     def __contains__(self, test: str) -> bool:
-        """Whether its id names a file with hunks, or a hunk takes out its name."""
-        return not self._stems.isdisjoint(re.findall(r"[\w-]+", test)) or bool(self.removing([test]))
+        """Whether its id names a file with hunks, or such a file has its name."""
+        is_in_text = any(name.encode(errors="replace") in self._text for name in _names_in(test))
+        return is_in_text or not self._stems.isdisjoint(re.findall(r"[\w-]+", test))
 
     def removing(self, tests: Collection[str]) -> tuple[Fix, ...]:
         """The hunks that take out the name of one of these tests, or of a group that has it."""
