@@ -58,9 +58,7 @@ class CallPlans:
     def plan(self, subject: str, fixes: Mapping[Fix, Altered]) -> dict[str, Any]:
         """`fixes` are those that the subject is explored for."""
         function = self._modules.functions.get(subject)
-        # Only a difference can decide such a fix, so it is worth a longer and wider search.
-        is_wide = any(each.obstacle == COMPUTES_OTHERWISE for each in fixes.values())
-        ways = self._ways(function, is_wide) if function else []
+        ways = self._ways(function) if function else []
         functions = [self._modules.functions[way["subject"]] for way in ways]
         functions = [function, *functions] if function else []
         texts = " ".join(edit.text.decode("utf-8", "replace") for fix in fixes for edit in fix.edits)
@@ -82,15 +80,15 @@ class CallPlans:
                 }
             ),
             "ways": ways,
-            "effort": 3 if is_wide else 1,
-            "texts": self.clues.texts_with(literals[:30]) if is_wide else [],
+            # Only a difference can decide such a fix, so it is worth a longer search.
+            "effort": 3 if any(each.obstacle == COMPUTES_OTHERWISE for each in fixes.values()) else 1,
             "modules": sorted({self._modules.by_file[each.file].name for each in functions}),
             "literals": list({repr(each): each for each in literals}.values()),
             "topics": sorted(topics),
             "script": "" if function else script,
         }
 
-    def _ways(self, function: Function, is_wide: bool) -> list[dict[str, Any]]:
+    def _ways(self, function: Function) -> list[dict[str, Any]]:
         """The function itself, the callers that reached it under the tests, and the nearest in the source."""
         reaching = self._reaching.get(function.subject, {})
         seen = sorted(reaching, key=lambda subject: -len(reaching[subject]))
@@ -98,8 +96,6 @@ class CallPlans:
         callers = [each for each in callers if self._is_public(each) and each is not function][:3]
         callers += self._users_of_the_instance(function)
         callers = list(dict.fromkeys([*callers, *self._callers(function)]))[:_CALLERS]
-        if is_wide and not reaching:
-            callers = list(dict.fromkeys([*callers, *self._main_entries(function)]))
         ways = [{"subject": each.subject, "share": 2, "doubt": ""} for each in callers]
         if self._is_public(function):
             ways.insert(0, {"subject": function.subject, "share": 2 + 2 * len(callers), "doubt": ""})
@@ -107,13 +103,6 @@ class CallPlans:
             doubt = f"`{function.name}` gets an input that no caller was seen to give it"
             ways.append({"subject": function.subject, "share": 1, "doubt": doubt})
         return [way | {"seeds": reaching.get(str(way["subject"]), [])} for way in ways]
-
-    def _main_entries(self, function: Function) -> list[Function]:
-        """The plain functions that the tests call most. They may reach it in ways that no source shows."""
-        own = (each for each in self._modules.functions.values() if "." not in each.qualified_name)
-        public = [each for each in own if self._is_public(each) and each is not function]
-        called = [each for each in public if self.seeds.get(each.subject)]
-        return sorted(called, key=lambda each: (each.file.count("/"), -len(self.seeds[each.subject])))[:3]
 
     def _users_of_the_instance(self, function: Function) -> list[Function]:
         """For a constructor, the public methods that use most of what it sets up."""

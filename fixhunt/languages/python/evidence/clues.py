@@ -12,11 +12,10 @@ from fixhunt.languages.python.evidence.modules import Function, Modules, definit
 from fixhunt.languages.python.evidence.readers import examples_in
 from fixhunt.languages.python.marks import FUNCTIONS, is_text
 from fixhunt.languages.python.syntax import parse
-from fixhunt.languages.test_files import is_test_file
 
 Seed = dict[str, Any]
 
-_SEEDS_OF_A_FUNCTION, _TEXTS = 12, 300
+_SEEDS_OF_A_FUNCTION = 12
 _SAMPLES = {"str": "'a'", "int": "1", "float": "1.5", "bool": "True", "bytes": "b'a'"}
 _SAMPLES |= {"list": "[1, 2]", "tuple": "(1, 2)", "set": "{1, 2}", "dict": "{'a': 1}"}
 # Each method that only one of these types has.
@@ -52,12 +51,10 @@ class Clues:
         self.typing_imports: dict[str, list[str]] = {}  # by module
         self.constants: dict[str, list[object]] = {}  # by subject, and by "file::name" of a variable
         self.topics: dict[str, set[str]] = {}  # by subject
-        self._texts: dict[str, None] = {}  # that the tests hold
         parameters: dict[str, list[str]] = {}
         sites: dict[str, list[ast.Call]] = {}
         for module in modules.by_file.values():
             tree = modules.tree(module.file)
-            self._texts |= dict.fromkeys(_texts_in(tree) if is_test_file(module.file) else ())
             for call in _calls_with_literals(tree):
                 own = sites.setdefault(dotted(call).rpartition(".")[2], [])
                 own += [call] if len(own) < _SEEDS_OF_A_FUNCTION else []
@@ -96,11 +93,6 @@ class Clues:
                     self.constants[f"{file}::{name}"] = list(constants_in(statement))[:20]
         return parameters
 
-    def texts_with(self, words: Iterable[object]) -> list[str]:
-        """Texts from the tests, those with most of these words first. Any may be an input that matters."""
-        wanted = {word.lower() for word in words if isinstance(word, str) and word}
-        return sorted(self._texts, key=lambda text: -sum(word in text.lower() for word in wanted))[:_TEXTS]
-
     def near(self, functions: Iterable[Function]) -> list[object]:
         """The constants in these functions, and in the variables of their files that they mention."""
         found: list[object] = []
@@ -109,11 +101,6 @@ class Clues:
             for name in sorted(function.mentions):
                 found += self.constants.get(f"{function.file}::{name}", ())
         return found
-
-
-def _texts_in(tree: ast.Module) -> Iterator[str]:
-    values = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return (value for value in values if isinstance(value, str) and 3 < len(value) < 400)
 
 
 def topics_in(text: str) -> set[str]:

@@ -10,7 +10,7 @@ from typing import Any, Iterator
 
 from .entries import Entries
 from .isolation import WRITES_OUTSIDE
-from .literals import Literals, in_turn
+from .literals import Literals
 from .programs import Trial, doubt_about, program
 from .running import Result, Runner
 from .trials import Trials
@@ -110,7 +110,7 @@ class Search:
                 and (is_case or not queue or count >= len(fallback) - 1)
             ):
                 has_base = True
-                queue.extend(in_turn(trials.around(trial), trials.with_texts(trial, self._plan["texts"])))
+                queue.extend(trials.around(trial))
             if not guess:
                 self._missing.difference_update(result.marks)
             elif self._missing.intersection(result.marks):

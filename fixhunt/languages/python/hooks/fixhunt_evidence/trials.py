@@ -59,11 +59,6 @@ class Trials:
         instances = [base._replace(instance=source) for source in self._instances]
         return in_turn([base._replace(is_repeated=True)], *varied, instances)
 
-    def with_texts(self, base: Trial, texts: list[str]) -> list[Trial]:
-        """The first argument that is a text, replaced by each of these."""
-        names = [name for name, source in base.call.arguments.items() if source[:1] in ("'", '"')]
-        return [_with_argument(base, name, repr(text)) for name in names[:1] for text in texts]
-
     def further(self, trial: Trial, result: Any) -> list[Trial]:
         """Calls of a function that the trial returned, such as a decorator's wrapper."""
         if not inspect.isfunction(result) or len(trial.then) > 1:
