@@ -103,7 +103,7 @@ class Caller:
         if done.limit_hit:
             raise FixhuntError(f"{self} {done.limit_hit}.", _FEWER, stderr[-4000:])
         if done.exit not in call.ok:
-            remedy = "Mend what it reports, or pass --isolated to ignore the repository's configuration."
+            remedy = "Mend what it reports. A scan with --isolated ignores the repository's configuration."
             raise FixhuntError(f"{self} failed with exit status {done.exit}.", remedy, detail)
 
     def read(self, query: Query, done: Completed, shape: TypeAdapter[_T]) -> _T:
