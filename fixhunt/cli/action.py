@@ -10,11 +10,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
+from fixhunt.adopting import pipeline as adopting
 from fixhunt.cli import app
 from fixhunt.cli.action_base import base_of_event
+from fixhunt.cli.adopt import adopt
+from fixhunt.cli.output import stdout
 from fixhunt.cli.sarif_file import write_sarif
 from fixhunt.cli.scan import scan
 from fixhunt.cli.scanning import Scanned, next_steps, run_scan, show
@@ -22,11 +26,16 @@ from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.planning.options import scan_options
 from fixhunt.report.document import Document, scan_document
+from fixhunt.report.markdown.adoption import adoption_summary
 from fixhunt.report.markdown.scan import step_summary
+from fixhunt.report.page import Page
+from fixhunt.report.terminal_adoption import print_adoption
+from fixhunt.scanning.apply import write_safe_patch
+from fixhunt.settings import load_settings
 
 TEXT_INPUTS = ("dir", "tool", "tool-version", "setup", "run", "rules", "exclude", "base", "fixer")
 SWITCH_INPUTS = ("unsafe", "exit-zero", "tests-only", "include-unproven")
-MODES = ("scan", "verify")
+MODES = ("scan", "verify", "adopt")
 
 
 @click.command()
@@ -37,20 +46,40 @@ def action() -> None:
         mode = _given("mode") or "scan"
         if mode not in MODES:
             raise FixhuntError(f"The input mode is none of {', '.join(MODES)}.")
-        files = [f"--patch={folder / 'safe.patch'}", f"--sarif={folder / 'fixhunt.sarif'}"]
-        flags = scan.make_context("fixhunt scan", files + _arguments()).params
-        if mode == "verify" and not flags["base"]:
-            flags["base"] = base_of_event(os.environ, Path(_given("dir") or "."))
+        flags = _flags(mode, folder)
         patch, sarif, evidence = (flags.pop(key) for key in ("patch_file", "sarif_file", "evidence_folder"))
-        exit_zero, as_json = flags.pop("exit_zero"), flags.pop("as_json")
-        scanned = run_scan(scan_options(**flags), patch, sarif, evidence)
+        exit_zero, as_json, write = flags.pop("exit_zero"), flags.pop("as_json"), flags.pop("write", False)
+        pipeline = adopting.adopt if mode == "adopt" else None
+        scanned = run_scan(scan_options(**flags), patch, sarif, evidence, pipeline)
+        document = scanned.document()
+        if mode == "adopt":
+            document |= {"written": _write(scanned) if write else []}
     except BaseException as error:
         failed = ScanResult(problem=_problem(error))
         _publish(folder, failed, scan_document(failed), None, None)
         raise
-    _publish_scan(folder, scanned, sarif)
-    show(scanned, next_steps(scanned), scanned.document(), as_json=as_json)
+    _publish_scan(folder, scanned, document, sarif)
+    if mode == "adopt" and not as_json:
+        print_adoption(Page(stdout()), scanned.result, [])
+    else:
+        show(scanned, next_steps(scanned), document, as_json=as_json)
     sys.exit(scanned.status(exit_zero=exit_zero))
+
+
+def _flags(mode: str, folder: Path) -> dict[str, Any]:
+    arguments = [f"--patch={folder / 'safe.patch'}", *_arguments()]
+    if mode == "adopt":  # with no SARIF, since a rule that is off deserves no alert
+        return adopt.make_context("fixhunt adopt", arguments).params
+    flags = scan.make_context("fixhunt scan", [f"--sarif={folder / 'fixhunt.sarif'}", *arguments]).params
+    if mode == "verify" and not flags["base"]:
+        flags["base"] = base_of_event(os.environ, Path(_given("dir") or "."))
+    return flags
+
+
+def _write(scanned: Scanned) -> list[str]:
+    if scanned.interrupted or not scanned.result.safe_patch:
+        return []
+    return write_safe_patch(scanned.options.directory, scanned.result, load_settings().home)
 
 
 def _given(name: str) -> str:
@@ -77,14 +106,14 @@ def _problem(error: BaseException) -> Problem:
     return Problem(f"The scan was stopped by {type(error).__name__}.", "The step's log has more.")
 
 
-def _publish_scan(folder: Path, scanned: Scanned, sarif: Path) -> None:
+def _publish_scan(folder: Path, scanned: Scanned, document: Document, sarif: Path | None) -> None:
     result = scanned.result
-    if result.accepted and not result.problem:
+    if sarif and result.accepted and not result.problem:
         # Code scanning doesn't read suppressions, so an accepted finding would be an open alert.
         write_sarif(sarif, replace(result, accepted=()), scanned.options.directory)
     patch = scanned.patch_file if result.safe_patch else None
     # Code scanning refuses the log of a scan that stopped early.
-    _publish(folder, result, scanned.document(), patch, None if result.problem else sarif.absolute())
+    _publish(folder, result, document, patch, sarif.absolute() if sarif and not result.problem else None)
 
 
 def _publish(
@@ -100,7 +129,7 @@ def _publish(
         "sarif-file": sarif or "",
     }
     _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
-    _append("GITHUB_STEP_SUMMARY", step_summary(result))
+    _append("GITHUB_STEP_SUMMARY", adoption_summary(result) if result.adoption else step_summary(result))
 
 
 def _append(variable: str, text: str) -> None:

@@ -146,3 +146,14 @@ def test_a_fixers_unproven_hunk_can_be_asked_for(tmp_path):
     inputs = {"dir": shop.name, "run": "sh check.sh", "fixer": fixer, "args": "--no-upstream"}
     status, _, outputs, _ = scan_step(tmp_path, inputs | {"include-unproven": "true"})
     assert (status, "+echo one" in Path(outputs["patch-file"]).read_text()) == (0, True)
+
+
+def test_adopt_sorts_the_rules_and_can_write_its_patch(tmp_path):
+    shop = make_shop(tmp_path / "shop")
+    (shop / "ruff.toml").write_text('[lint]\nselect = ["E9"]\n')
+    inputs = {"mode": "adopt", "dir": shop.name, "run": CHECK, "rules": "F541"}
+    status, log, outputs, summary = scan_step(tmp_path, inputs | {"args": "--no-upstream --write"})
+    result = json.loads(Path(outputs["json-file"]).read_text())
+    assert (status, outputs["sarif-file"], result["rules"][0]["state"]) == (0, "", "fixable")
+    assert Path(outputs["patch-file"]).read_text() == result["patch"]
+    assert all("F541" in text for text in (log, summary, (shop / "ruff.toml").read_text()))
