@@ -17,11 +17,14 @@ from fixhunt.cli.tools import tool_entry
 from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.specs import load_specs
+from fixhunt.llm import provider
 from fixhunt.report.page import INDENT, Page
 from fixhunt.report.text import plain
 from fixhunt.sandbox import caps, sandbox_problem
-from fixhunt.settings import Settings, load_settings, settings_file
+from fixhunt.settings import ModelSettings, Settings, load_settings, settings_file
 from fixhunt.store.database import describe, open_database
+
+_MODEL_SECONDS = 60
 
 
 def examine(directory: Path) -> dict[str, list[Check]]:
@@ -94,11 +97,31 @@ def _linters(directory: Path, settings: Settings) -> list[Check]:
     ]
 
 
+def _trouble_with(llm: ModelSettings, model: str) -> str:
+    """Why the model gives no answer. Empty if it does, or if its budget allows no call."""
+    if not (llm.budget_calls and llm.budget_dollars):
+        return ""
+    brief = llm.model_copy(update={"timeout": min(llm.timeout, _MODEL_SECONDS)})
+    try:
+        provider.load()
+        provider.complete(brief, model, provider.Question([provider.ChatMessage("user", "Answer with OK.")]))
+    except provider.RequestError as error:
+        return str(error)
+    return ""
+
+
 def _models(settings: Settings) -> list[Check]:
-    """List the configured models. It asks none of them, since that would cost money."""
+    """List the configured models. Each gets one short question."""
     llm = settings.llm
-    names = {role: llm.name(role) for role in Role}
-    named = [Check(f"{role} model", Health.OK, name) for role, name in names.items() if name]
+    names = {role: name for role in Role if (name := llm.name(role))}
+    troubles = {name: _trouble_with(llm, name) for name in dict.fromkeys(names.values())}
+    remedy = "Check the model's name, FIXHUNT_MODEL_API_BASE and the key."
+    named = [
+        Check(f"{role} model", Health.BROKEN, f"{name} does not answer: {troubles[name]}.", remedy)
+        if troubles[name]
+        else Check(f"{role} model", Health.OK, name)
+        for role, name in names.items()
+    ]
     if not named:
         detail = "None is set; findings get no grade, and a hunt writes its own programs."
         return [

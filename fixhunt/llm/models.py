@@ -10,7 +10,7 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -18,7 +18,8 @@ from fixhunt.domain.spend import Role, Spend, Usage
 from fixhunt.llm import provider
 from fixhunt.llm.ledger import Budget, Ledger, LlmCache
 from fixhunt.llm.prompting import render_prompt
-from fixhunt.llm.provider import ChatMessage, Reply, RequestError
+from fixhunt.llm.provider import ChatMessage, Question, Reply, RequestError
+from fixhunt.llm.secrets import without_secrets
 from fixhunt.settings import ModelSettings
 
 MAX_CHARACTERS = 200_000
@@ -72,6 +73,7 @@ def _objects(text: str) -> Iterator[object]:
 
 ATTEMPTS = 3  # for a malformed answer
 RETRY_PAUSES = (0.5, 2.0)  # for a busy server
+LONGEST_PAUSE = 60  # a server that asks for more is not waited for
 FAILURES_IN_A_ROW = 5
 CACHED_FOR = timedelta(days=30)
 
@@ -82,6 +84,17 @@ _TIME_OUT_STRIKES = 3  # each is a long wait, so two in a row are enough
 
 class _HaltedError(Exception):
     """No request may be sent. The notes say why, if that needs saying."""
+
+
+class _CutOffError(Exception):
+    """The answer ended at its limit of tokens, as the next would."""
+
+
+class Turn(NamedTuple):
+    """An earlier answer of the model's, and what came of it."""
+
+    answer: BaseModel
+    result: str
 
 
 class Models:
@@ -97,6 +110,8 @@ class Models:
         self._reached: set[str] = set()
         self._failures: Counter[tuple[Role, str]] = Counter()
         self._given_up: set[tuple[Role, str]] = set()
+        self._unavailable: set[str] = set()  # models whose last request met a rate limit or an outage
+        self._not_before: dict[str, float] = {}  # by model, on the monotonic clock
 
     @property
     def spend(self) -> Spend:
@@ -111,16 +126,41 @@ class Models:
     def has(self, role: Role) -> bool:
         return self._settings.name(role) is not None
 
+    def is_unavailable(self, role: Role) -> bool:
+        """Whether the last answer is missing because of the provider, so that a later try may work."""
+        return self._settings.name(role) in self._unavailable
+
+    @property
+    def retry_after(self) -> float | None:
+        """The seconds that a provider still wants to be left alone for, if one has named a time."""
+        seconds = max(self._not_before.values(), default=0) - time.monotonic()
+        return seconds if seconds > 0 else None
+
     def stop(self) -> None:
         """Makes every `ask` return at once, for a job that is interrupted."""
         self._stopped.set()
 
-    def ask(self, role: Role, prompt: str, schema: type[Answer]) -> Answer | None:
-        """Ask the role's model. It never raises: None without a model, budget or a usable answer."""
+    def ask(
+        self,
+        role: Role,
+        prompt: str,
+        schema: type[Answer],
+        turns: Sequence[Turn] = (),
+        *,
+        as_tool: bool = False,
+    ) -> Answer | None:
+        """Ask the role's model. It never raises: None without a model, budget or a usable answer.
+
+        With `as_tool`, a model that has tool calls answers by one. No secret is sent, whoever asks.
+        """
         if (model := self._settings.name(role)) is None:
             return None
         system = render_prompt("fixhunt.llm", "system", schema=json.dumps(schema.model_json_schema()))
-        messages = [ChatMessage("system", system), ChatMessage("user", prompt)]
+        messages = [ChatMessage("system", system), ChatMessage("user", without_secrets(prompt))]
+        for turn in turns:
+            messages.append(ChatMessage("assistant", turn.answer.model_dump_json(exclude_defaults=True)))
+            messages.append(ChatMessage("user", without_secrets(turn.result)))
+        opening = Question(messages, schema.model_json_schema() if as_tool else None)
         question = json.dumps(["model", self._settings.api_base, model, messages])
         if (known := self._cache.get(question)) is not None:
             with suppress(MalformedAnswerError):
@@ -128,13 +168,18 @@ class Models:
                 self._budget.charge(role, model, Usage(cached=1))
                 return answer
         try:
-            text, answer = self._converse(role, model, messages, schema)
+            text, answer = self._converse(role, model, opening, schema)
         except _HaltedError:
             return None
         except MalformedAnswerError:
             self._failed(role, model, "its answer did not have the form asked for", 1)
             return None
+        except _CutOffError:
+            self._failed(role, model, "its answer was cut off; raise FIXHUNT_MODEL_MAX_TOKENS", 1)
+            return None
         except RequestError as error:
+            if error.transient or error.status == _TIMED_OUT:
+                self._unavailable.add(model)
             self._failed(role, model, str(error), self._strikes(model, error))
             return None
         with self._lock:
@@ -143,30 +188,42 @@ class Models:
         return answer
 
     def _converse(
-        self, role: Role, model: str, opening: list[ChatMessage], schema: type[Answer]
+        self, role: Role, model: str, opening: Question, schema: type[Answer]
     ) -> tuple[str, Answer]:
-        messages = opening
+        question = opening
         for _ in range(ATTEMPTS - 1):
-            text = self._request(role, model, messages)
+            text = self._request(role, model, question)
             try:
                 return text, read_answer(text, schema)
             except MalformedAnswerError as fault:
+                echo = ChatMessage("assistant", text[-_ECHOED_CHARACTERS:] or "…")
                 again = ChatMessage("user", render_prompt("fixhunt.llm", "again", fault=fault))
-                messages = [*opening, ChatMessage("assistant", text[-_ECHOED_CHARACTERS:] or "…"), again]
-        text = self._request(role, model, messages)
+                question = Question([*opening.messages, echo, again])  # no tool, since this was no call
+        text = self._request(role, model, question)
         return text, read_answer(text, schema)
 
-    def _request(self, role: Role, model: str, messages: Sequence[ChatMessage]) -> str:
-        for pause in RETRY_PAUSES:
+    def _request(self, role: Role, model: str, question: Question) -> str:
+        pauses = iter(RETRY_PAUSES)
+        while True:
+            self._wait_for(model)
             try:
-                return self._request_once(role, model, messages)
+                return self._request_once(role, model, question)
             except RequestError as error:
-                if not error.transient:
+                if error.retry_after:
+                    self._not_before[model] = time.monotonic() + error.retry_after
+                pause = next(pauses, None)
+                if pause is None or not error.transient or (error.retry_after or 0) > LONGEST_PAUSE:
                     raise
                 self._stopped.wait(pause)
-        return self._request_once(role, model, messages)
 
-    def _request_once(self, role: Role, model: str, messages: Sequence[ChatMessage]) -> str:
+    def _wait_for(self, model: str) -> None:
+        """Until the time that its provider named, unless that is far off."""
+        seconds = self._not_before.get(model, 0) - time.monotonic()
+        if seconds > LONGEST_PAUSE:
+            raise _HaltedError
+        self._stopped.wait(max(seconds, 0))
+
+    def _request_once(self, role: Role, model: str, question: Question) -> str:
         if self._stopped.is_set() or (role, model) in self._given_up:
             raise _HaltedError
         if limit := self._budget.begin_call():
@@ -176,26 +233,29 @@ class Models:
             raise _HaltedError
         usage = Usage(calls=1, unpriced=1)  # a request that is abandoned may still be billed
         try:
-            text, usage = self._in_time(model, messages)
+            text, usage, is_cut_off = self._in_time(model, question)
         except RequestError as error:
             usage = usage if error.status == _TIMED_OUT else Usage(calls=1)
             raise
         finally:
             self._budget.charge(role, model, usage)
         self._reached.add(model)
+        self._unavailable.discard(model)
         if usage.unpriced:
             self._note(
                 "price", model, f"The price of {model} is unknown: only the budget in calls limits it."
             )
+        if is_cut_off:
+            raise _CutOffError
         return text
 
-    def _in_time(self, model: str, messages: Sequence[ChatMessage]) -> Reply:
+    def _in_time(self, model: str, question: Question) -> Reply:
         """A client's time-out is per read, which a server that drips its answer never reaches."""
         reply: Future[Reply] = Future()
 
         def request() -> None:
             try:
-                reply.set_result(provider.complete(self._settings, model, messages))
+                reply.set_result(provider.complete(self._settings, model, question))
             except RequestError as error:
                 reply.set_exception(error)
 

@@ -5,6 +5,8 @@ from functools import cache
 
 import jinja2
 
+from fixhunt.llm.secrets import without_secrets
+
 
 def render_prompt(package: str, name: str, /, **values: object) -> str:
     prompt = _templates(package).get_template(f"{name}.md").render(values).strip()
@@ -14,6 +16,7 @@ def render_prompt(package: str, name: str, /, **values: object) -> str:
 def fenced(text: str, limit: int) -> str:
     """Untrusted text in a block that it cannot close. Past `limit` characters, it loses its middle."""
     if len(text) > limit:
+        text = without_secrets(text)  # now, since half of one would not be known
         text = f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}"
     fence = "```" + max(re.findall("`+", text), key=len, default="")
     return "\n".join([fence, text.rstrip("\n"), fence])

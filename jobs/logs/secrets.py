@@ -8,7 +8,8 @@ from urllib.parse import quote, unquote
 from pydantic import BaseModel, SecretStr
 
 from fixhunt import vault
-from fixhunt.repair.events.scrub import SECRET, scrub
+from fixhunt.domain.secrets import SECRET
+from fixhunt.repair.events.scrub import scrub
 from fixhunt.settings import Settings
 
 SHORTEST = 6  # to hide a shorter value everywhere would garble the log, and give the value away
