@@ -24,14 +24,14 @@ _NAME = (
 _QUOTED = re.compile(
     rf"""{_NAME}["']?[\])]?
         (?:\s{{0,9}}:\s{{0,9}}[\w.\[\] |]{{1,40}}?(?=\ ?=))?  # a type
-        \s{{0,40}}(?:={{1,3}}|!==?|=>|:=?|\|\|=?|\?\?|or\b|(?<=["']),)[\s(]{{0,40}}
+        \s{{0,40}}(?:={{1,3}}|!==?|=>|:=?|\|\|=?|\?\?|or\b|(?-i:(?<=[A-Z]["']),))[\s(]{{0,40}}
         [bru]{{0,2}}(?P<quote>\"{{3}}|\\?["'`])(?P<value>(?:(?!(?P=quote))[^\n]){{4,4000}})(?P=quote)""",
     re.IGNORECASE | re.VERBOSE,
 )
 # A line of a configuration file or of a shell script, and an element of XML.
 _BARE = re.compile(
     rf"{_NAME}(?P<sign>\ {{0,9}}=\ {{0,9}}|:\ {{1,9}}|>)"
-    r"(?P<value>[^\s\"'`<>\[\](){}]{4,4000})(?=\ *(?:\r?$|\ \#|</))",
+    r"(?P<value>[^\s\"'`<>\[\](){}]{4,300})(?=\ *(?:\r?$|\ \#|</))",
     re.IGNORECASE | re.MULTILINE,
 )
 _ANY_QUOTED = re.compile(r"""(?<=["'`])[A-Za-z0-9+/_-]{32,4000}={0,2}(?=\\?["'`])""")

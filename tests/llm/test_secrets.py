@@ -48,6 +48,7 @@ def test_a_secret_is_hidden_and_comes_back(line, secret):
         "password: this.password,",
         'token = "punctuation"',
         'key = "content-type"',
+        '["main_key1", "main_key2"]',
         'PASSWORD_FIELD = "password"',
         'password = os.environ["DB_PASSWORD"]',
         'password = "${DB_PASSWORD}"',
