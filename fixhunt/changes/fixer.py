@@ -11,6 +11,7 @@ from fixhunt.domain.fix import Changes
 from fixhunt.domain.result import ScanResult
 from fixhunt.domain.text import some_of
 from fixhunt.errors import FixhuntError
+from fixhunt.languages.language import Failure
 from fixhunt.planning.plan import CheckoutPlan, Choice, language_of
 from fixhunt.sandbox.command import Completed
 from fixhunt.trial.environment import Environment
@@ -22,6 +23,7 @@ from fixhunt.trial.workspace import Copy, Workspace
 
 TIMEOUT_SECONDS = 1800
 _NOT_FOUND = 127
+_MISSING = "The fixer's program was not found."
 _SHOWN_CHARACTERS = 3000
 _PLAIN_FILE = 0o644
 
@@ -35,20 +37,24 @@ class FixerSource:
         record.update(fixer=self.command.value)
         record.progress.chose("fixer", self.command.value, self.command.origin)
         environment = Environment(plan, language_of(workspace.files, plan.settings)[0], workspace, record)
-        # The fixer may be one of the project's packages. If it is not, a failed set-up can wait.
-        with suppress(FixhuntError):
-            environment.set_up()
-        record.progress.stage("Running the fixer")
-        with workspace.copy({}) as copy:
-            shell = replace(environment.shell, skips_lint=False)
-            done = shell.run(copy, self.command.value, timeout=TIMEOUT_SECONDS)
-            changed = _changed_files(copy)
+        done, changed = self._run(environment)
+        while not changed and _is_missing(done) and _has_another_set_up(environment):
+            done, changed = self._run(environment)
         _require_success(done, has_changed=bool(changed))
         if done.exit not in (0, 1):
             record.note(f"The fixer ended with status {done.exit}, so it may have left some files undone.")
         changes = self._to_try(changed, plan, workspace, record)
         workspace.modes = _empty_files(changes, workspace)
         return hunk_fixes(changes, plan, workspace, record, prepared=environment)
+
+    def _run(self, environment: Environment) -> tuple[Completed, Changes]:
+        # The fixer may be one of the project's packages. If it is not, a failed set-up can wait.
+        with suppress(FixhuntError):
+            environment.set_up()
+        environment.record.progress.stage("Running the fixer")
+        with environment.workspace.copy({}) as copy:
+            shell = replace(environment.shell, skips_lint=False)
+            return shell.run(copy, self.command.value, timeout=TIMEOUT_SECONDS), _changed_files(copy)
 
     def _to_try(
         self, changed: Changes, plan: CheckoutPlan, workspace: Workspace, record: ResultBuilder[ScanResult]
@@ -64,15 +70,30 @@ class FixerSource:
         return {file: text for file, text in wanted.items() if file not in barred}
 
 
+def _is_missing(done: Completed) -> bool:
+    return done.exit == _NOT_FOUND or (done.exit != 0 and b": No module named " in done.stderr)
+
+
+def _has_another_set_up(environment: Environment) -> bool:
+    """Moves on to it, as when the tests lack a program. The first choice may have been to install nothing."""
+    if environment.recipe.setup:
+        return False
+    try:
+        environment.give_up_recipe(FixhuntError(_MISSING), Failure("command not found", in_setup=False))
+    except FixhuntError:
+        return False
+    return True
+
+
 def _require_success(done: Completed, *, has_changed: bool) -> None:
     """Many fixers exit with 1 to say that they changed something."""
     output = (done.stdout + done.stderr).decode(errors="replace").strip()[-_SHOWN_CHARACTERS:]
     if done.exit is None:
         cause = "The fixer was stopped at a limit, so its changes may be half made."
         raise FixhuntError(cause, "Give it fewer files.", output)
-    if done.exit == _NOT_FOUND and not has_changed:
+    if _is_missing(done) and not has_changed:
         remedy = "Install it with --setup, or start it through `uv tool run` or `npx`."
-        raise FixhuntError("The fixer's program was not found.", remedy, output)
+        raise FixhuntError(_MISSING, remedy, output)
     if done.exit and not has_changed:
         cause = f"The fixer ended with status {done.exit} and changed no file."
         raise FixhuntError(cause, "Give --fixer a command that rewrites files in place.", output)

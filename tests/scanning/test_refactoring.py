@@ -123,6 +123,24 @@ def test_other_private_state_and_a_private_base_class_are_no_findings(tmp_path):
     assert result.unproven_sites
 
 
+def test_an_inner_javascript_module_may_move_and_rename_its_export(tmp_path):
+    index = 'import { coin } from "./coins.js";\n\n\n\nexport const stamp = () => coin(85);\n'
+    coins = "export const coin = (cents) => `${cents} c`;\n"
+    manifest = '{"type": "module", "exports": "./index.js"}'
+    commit(write(tmp_path, {"package.json": manifest, "index.js": index, "coins.js": coins}))
+    (tmp_path / "coins.js").unlink()
+    commit(
+        write(
+            tmp_path,
+            {"index.js": index.replace("coin", "price"), "prices.js": coins.replace("coin", "price")},
+        )
+    )
+
+    result = scan_folder(tmp_path, "node index.js", base="HEAD~1")
+
+    assert (result.conclusion, set(reasons(result))) == (Conclusion.NO_DIFFERENCE, {"coins.js"})
+
+
 @pytest.mark.parametrize(("before", "after"), [("old", "old new"), ("old new", "old")])
 def test_set_up_installs_what_either_side_needs(tmp_path, before, after):
     def side(packages):

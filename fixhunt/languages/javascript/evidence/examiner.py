@@ -8,7 +8,7 @@ from fixhunt.domain.evidence import Evidence, ProposedTest
 from fixhunt.domain.finding import HUNK_RULE
 from fixhunt.domain.fix import Changes, Fix, fixes_by_file, splice
 from fixhunt.languages.examiner import Case, Program, Target
-from fixhunt.languages.javascript.evidence import plans, witnesses
+from fixhunt.languages.javascript.evidence import plans, removals, witnesses
 from fixhunt.languages.javascript.evidence.instrument import Marks
 from fixhunt.languages.javascript.evidence.modules import Module, Modules
 from fixhunt.languages.javascript.evidence.targets import Altered, FileTargets
@@ -32,6 +32,7 @@ class JavaScriptExaminer:
         self._altered: dict[Fix, Altered] = {}
         self._marks: dict[str, list[Mark]] = {}
         self._next_mark = 0
+        self._indirect: set[str] = set()  # modules that are tried only through their importers
         self._call_plans = plans.CallPlans(self._modules, {}, {}, 0)
         for file, own in self._by_file.items():
             module = self._modules.get(file)
@@ -44,7 +45,15 @@ class JavaScriptExaminer:
                     changed = splice(module.source, fix.edits)
                     self._altered[fix] = targets.of(changed, is_hunk=HUNK_RULE in fix.rules)
                 self._marks[file], self._next_mark = marks.placed, marks.next_number
+                if not is_test_file(file) and removals.loses_something(self._modules, module, own):
+                    self._try_indirectly(file)
         self.targets: dict[Fix, Target] = {fix: each.target(fix.file) for fix, each in self._altered.items()}
+
+    def _try_indirectly(self, file: str) -> None:
+        self._indirect.add(file)
+        if not removals.hides_inner_modules(self._modules):
+            for altered in (each for each in self._altered_in(file) if file in each.marks):
+                altered.obstacle = altered.obstacle or removals.GONE
 
     @cached_property
     def probe(self) -> JavaScriptProbe:
@@ -65,19 +74,20 @@ class JavaScriptExaminer:
             changed = [file for file, own in altered.items() if any(each.marks for each in own)]
             declaring = [file for file in changed if any(file in each.marks for each in altered[file])]
             importers = {each for file in declaring for each in self._modules.product_importers(file)}
-            return [module.file for module in self._modules.parsed({*changed, *importers})]
+            return [module.file for module in self._modules.parsed({*changed, *importers} - self._indirect)]
         called = {
             file: own for file, own in altered.items() if any(each.is_code or each.readers for each in own)
         }
         self._call_plans = plans.CallPlans(self._modules, called, self._marks, self._next_mark)
-        return self._call_plans.files
+        return [file for file in self._call_plans.files if file not in self._indirect]
 
     def explore(self, step: Evidence, subjects: Sequence[str], recorded: Sequence[Case]) -> Program:
         modules = self._modules.parsed(subjects)
         if step is Evidence.CALLS:
             jobs = [self._call_plans.job(module, recorded) for module in modules]
             return Program(self._call_plans.changes, _START, request={"explore": jobs})
-        changes = {each.file: marked(each.source, self._marks.get(each.file, ())) for each in modules}
+        loaded = self._modules.parsed({*subjects, *self._indirect})
+        changes = {each.file: marked(each.source, self._marks.get(each.file, ())) for each in loaded}
         return Program(changes, _START, request={"explore": [self._import_job(each) for each in modules]})
 
     def replay(self, step: Evidence, cases: Sequence[Case], changes: Changes) -> Program:
