@@ -15,6 +15,7 @@ from fixhunt.trial.prepare import remove_idle
 from jobs.columns import now
 from jobs.deliveries import DeliveryRow
 from jobs.errors.table import ErrorGroupRow, ErrorHourRow, Stage
+from jobs.errors.unreadable import UnreadableRow
 from jobs.ledger import OF_A_JOB
 from jobs.queue import outbox
 from jobs.queue.view import IS_UNFINISHED, JobView
@@ -60,6 +61,7 @@ def _batches(limit: datetime) -> Iterator[Delete]:
     yield _some(LedgerRow, LedgerRow.created_at < limit, OF_A_JOB)
     yield _some(AnswerRow, AnswerRow.expires_at < now())
     yield _some(ErrorHourRow, ErrorHourRow.hour < limit)
+    yield _some(UnreadableRow, UnreadableRow.last_seen < limit)
     # Only groups that left no trace on GitHub: the others keep an issue or a declined fix from coming twice.
     group = ErrorGroupRow
     yield _some(

@@ -1,10 +1,15 @@
-"""Reads the JSON that reporters send."""
+"""Reads the JSON that reporters send, and refuses an event that says nothing about an error."""
 
 import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from fixhunt.domain.error import ErrorEvent
+from fixhunt.domain.text import some_of
 from fixhunt.errors import FixhuntError
-from fixhunt.repair.events.reading import event_from_fields
+from fixhunt.repair.events.reading import event_from_fields, is_blank
+from fixhunt.repair.events.sentry import events_in_envelope, events_in_store_request
+from ghapp.intake.excerpt import scrubbed
 
 MAX_EVENTS = 1000
 
@@ -13,14 +18,33 @@ class PayloadTooLargeError(FixhuntError):
     pass
 
 
-def events_in_json(body: bytes) -> list[ErrorEvent]:
-    """One event, or a list of them."""
+@dataclass(frozen=True, slots=True)
+class Received:
+    events: Sequence[ErrorEvent]
+    refused: Mapping[int, str] = field(default_factory=dict)  # why, by the item's number in its list, from 1
+
+
+def read_json(body: bytes) -> Received:
+    """One event, or a list of them. A bad item of a list does not take the good ones with it."""
     value = _parse(body)
     if not isinstance(value, list):
-        return [_event(value, "The body")]
+        return Received([_event(value, "The body")])
     if len(value) > MAX_EVENTS:
         raise PayloadTooLargeError(f"The list has more than {MAX_EVENTS:,} events.")
-    return [_event(each, f"Item {number} of the list") for number, each in enumerate(value, 1)]
+    events, refused = [], {}
+    for number, item in enumerate(value, 1):
+        try:
+            events.append(_event(item, f"Item {number} of the list"))
+        except FixhuntError as error:
+            refused[number] = error.cause
+    return Received(events, refused)
+
+
+def read_sentry(body: bytes, *, envelope: bool) -> Received:
+    events = events_in_envelope(body) if envelope else events_in_store_request(body)
+    why = "The exception has no `type`, `value` or `stacktrace`."
+    refused = {number: why for number, event in enumerate(events, 1) if is_blank(event)}
+    return Received([event for event in events if not is_blank(event)], refused)
 
 
 def event_in_json(body: bytes) -> ErrorEvent:
@@ -39,4 +63,11 @@ def _parse(body: bytes) -> object:
 def _event(value: object, what: str) -> ErrorEvent:
     if not isinstance(value, dict):
         raise FixhuntError(f"{what} is not a JSON object.")
-    return event_from_fields(value)
+    event = event_from_fields(value)
+    if is_blank(event):
+        names = some_of([f"`{name}`" for name in value], 10)
+        raise FixhuntError(
+            f"{what} describes no error: it needs text in `exception_class`, `message` or `caller_file`, "
+            f"or a frame in `backtrace`. Its fields are: {scrubbed(names, 300) or 'none'}."
+        )
+    return event

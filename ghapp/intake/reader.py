@@ -22,9 +22,11 @@ from fixhunt.domain.error import ErrorEvent
 from fixhunt.errors import FixhuntError
 from fixhunt.settings import Settings
 from fixhunt.store.database import database_error
+from ghapp.intake.excerpt import excerpt_of, scrubbed
 from ghapp.intake.payload import event_in_json
 from jobs.errors.intake import store
 from jobs.errors.receipts import read_receipts, write_receipts
+from jobs.errors.unreadable import UnreadableMessage, keep
 
 MAX_MESSAGE_BYTES = 1024 * 1024
 POLL_SECONDS = 0.2
@@ -38,7 +40,7 @@ class BrokerMessage:
     tag: int
     redelivered: bool
     digest: str
-    event: ErrorEvent | None  # None if it can't be read
+    content: ErrorEvent | UnreadableMessage
 
 
 def take_batch(
@@ -50,8 +52,8 @@ def take_batch(
     def receive(_channel: object, delivery: Basic.Deliver, _properties: object, body: bytes) -> None:
         assert delivery.delivery_tag is not None
         digest = hashlib.blake2b(body, digest_size=12).hexdigest()
-        event = _read(body, delivery.routing_key)
-        batch.append(BrokerMessage(delivery.delivery_tag, delivery.redelivered, digest, event))
+        content = _read(body, digest, str(delivery.routing_key))
+        batch.append(BrokerMessage(delivery.delivery_tag, delivery.redelivered, digest, content))
 
     channel.basic_qos(prefetch_count=size)
     consumer = channel.basic_consume(queue, receive)
@@ -69,16 +71,19 @@ def take_batch(
     return batch
 
 
-def _read(body: bytes, routing_key: object) -> ErrorEvent | None:
+def _read(body: bytes, digest: str, routing_key: str) -> ErrorEvent | UnreadableMessage:
     try:
         if len(body) > MAX_MESSAGE_BYTES:
             raise FixhuntError(f"The body is over {MAX_MESSAGE_BYTES // 1024**2} MiB.")
         return event_in_json(body)
     except FixhuntError as error:
-        log.warning("Dead-lettering %d bytes with the key %r. %s", len(body), routing_key, error.cause)
-    except Exception:  # or one message would stop the queue for good
-        log.exception("Dead-lettering %d bytes with the key %r", len(body), routing_key)
-    return None
+        reason = error.cause
+    except Exception as error:  # or one message would stop the queue for good
+        log.exception("Reading a message failed")
+        reason = f"fixhunt itself failed to read it, with {type(error).__name__}."
+    key = scrubbed(routing_key, 255)
+    log.warning("Dead-lettering %d bytes with the key %r. %s", len(body), key, reason)
+    return UnreadableMessage(digest, key, len(body), reason, excerpt_of(body))
 
 
 BATCH_SIZE = 500
@@ -120,27 +125,33 @@ class QueueReader:
                 stored(groups)
 
     def _store(self, batch: Sequence[BrokerMessage]) -> list[int]:
-        events = []
+        events, unreadable = [], []
         for message in batch:
             if message.redelivered and self._leftover[message.digest] > 0:
                 self._leftover[message.digest] -= 1
-            elif message.event:
-                events.append(message.event)
+            elif isinstance(message.content, ErrorEvent):
+                events.append(message.content)
+            else:
+                unreadable.append(message.content)
         # Redeliveries come first, so a new message means that they are over.
         self._leftover = +self._leftover if all(each.redelivered for each in batch) else Counter()
-        receipts = self._leftover + Counter(message.digest for message in batch if message.event)
+        receipts = self._leftover + Counter(message.digest for message in batch)
 
         def with_receipts(connection: Connection) -> list[int]:
             write_receipts(connection, self.source, receipts)
+            keep(connection, unreadable)
             return store(connection, self.settings, events)
 
         return self._transact(with_receipts)
 
     def _settle(self, batch: Sequence[BrokerMessage]) -> None:
+        stored = []
         for message in batch:
-            if not message.event:
+            if isinstance(message.content, ErrorEvent):
+                stored.append(message.tag)
+            else:  # a queue with a dead-letter exchange then keeps the whole of it
                 self.channel.basic_reject(message.tag, requeue=False)
-        if stored := [message.tag for message in batch if message.event]:
+        if stored:
             self.channel.basic_ack(stored[-1], multiple=True)
 
     def _ready(self) -> int:

@@ -6,17 +6,16 @@ import logging
 import re
 import zlib
 from collections.abc import Callable
+from functools import partial
 from http import HTTPStatus
 
 import brotli  # type: ignore[import-untyped]
 import flask
 from sqlalchemy.exc import OperationalError
 
-from fixhunt.domain.error import ErrorEvent
 from fixhunt.errors import FixhuntError
-from fixhunt.repair.events.sentry import events_in_envelope, events_in_store_request
 from fixhunt.store.database import database_error
-from ghapp.intake.payload import PayloadTooLargeError, events_in_json
+from ghapp.intake.payload import PayloadTooLargeError, Received, read_json, read_sentry
 from jobs.errors import tokens
 from jobs.errors.intake import record
 from jobs.service import Service
@@ -87,7 +86,7 @@ def intake_routes(service: Service) -> flask.Blueprint:
         scheme, _, secret = flask.request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             flask.abort(HTTPStatus.UNAUTHORIZED, "Send an intake token, as `Authorization: Bearer TOKEN`.")
-        return _receive(service, secret.strip(), events_in_json), HTTPStatus.ACCEPTED
+        return _receive(service, secret.strip(), read_json, HTTPStatus.ACCEPTED)
 
     @routes.post("/api/<_project>/<any(envelope, store):form>/", strict_slashes=False)
     def sentry(_project: str, form: str) -> Reply:
@@ -96,8 +95,7 @@ def intake_routes(service: Service) -> flask.Blueprint:
         secret = in_header[1] if in_header else flask.request.args.get("sentry_key")
         if not secret:
             flask.abort(HTTPStatus.UNAUTHORIZED, "Neither X-Sentry-Auth nor the query has a sentry_key.")
-        read = events_in_envelope if form == "envelope" else events_in_store_request
-        return _receive(service, secret, read), HTTPStatus.OK
+        return _receive(service, secret, partial(read_sentry, envelope=form == "envelope"), HTTPStatus.OK)
 
     @routes.errorhandler(FixhuntError)
     def refuse(error: FixhuntError) -> Reply:
@@ -116,10 +114,17 @@ def intake_routes(service: Service) -> flask.Blueprint:
     return routes
 
 
-def _receive(service: Service, secret: str, read: Callable[[bytes], list[ErrorEvent]]) -> dict[str, object]:
+def _receive(service: Service, secret: str, read: Callable[[bytes], Received], success: HTTPStatus) -> Reply:
     token = tokens.find(service.database, secret)
     if not token or token.revoked_at:
         flask.abort(HTTPStatus.UNAUTHORIZED, "The token is unknown or revoked.")
-    events = read(read_body(flask.request))
-    record(service, events, repositories=token.repositories)
-    return {"stored": len(events)}
+    received = read(read_body(flask.request))
+    record(service, received.events, repositories=token.repositories)
+    answer: dict[str, object] = {"stored": len(received.events)}
+    if not received.refused:
+        return answer, success
+    answer["refused"] = [{"item": number, "error": why} for number, why in received.refused.items()]
+    if received.events:
+        return answer, success
+    first = next(iter(received.refused.values()))
+    return answer | {"error": f"{first} Nothing was stored."}, HTTPStatus.BAD_REQUEST

@@ -33,6 +33,7 @@ PAGES = [
     "/jobs",
     "/jobs/{tasks[failed]}",
     "/errors",
+    "/errors/unreadable",
     "/errors/{errors[offered]}",
     "/errors/{errors[hostile]}",
     "/installations",

@@ -27,7 +27,7 @@ SEARCHES = [
 
 def lists(app):
     plain = {rule.rule for rule in app.url_map.iter_rules() if "GET" in rule.methods and not rule.arguments}
-    others = ("/login", "/setup", "/healthz", "/metrics", "/installations/")
+    others = ("/login", "/setup", "/healthz", "/metrics", "/installations/", "/errors/unreadable")
     return sorted(path for path in plain if not path.startswith(others))
 
 

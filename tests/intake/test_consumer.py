@@ -11,10 +11,13 @@ import pytest
 
 from fixhunt.errors import FixhuntError
 from fixhunt.settings import AmqpSettings, load_settings
+from ghapp.dashboard.access import sessions
 from ghapp.intake import reader
 from ghapp.intake.broker import broker_address, take_turn
 from ghapp.intake.consumer import consume
+from ghapp.web import create_app
 from jobs.errors.receipts import read_receipts
+from tests.dashboard.conftest import signed_in
 from tests.intake.groups import FIELDS, orders, total
 from tests.servers.rabbitmq import PASSWORD, RabbitMQ, Topic
 from tests.standin.service import FIXHUNT, wait_for
@@ -71,6 +74,30 @@ def test_an_existing_queue_is_used_as_it_is_and_bound_to_every_key(service, topi
             topic.publish([FIELDS], f"legion.logging.exception.{level}.a.b")
         wait_for(lambda: orders(service))
     assert (total(service), topic.waiting()) == (3, 0)
+
+
+def test_the_operator_sees_what_a_queue_without_dead_letters_would_drop(service, topic, monkeypatch):
+    monkeypatch.setattr("jobs.errors.unreadable.MOST_KEPT", 4)
+    private = ["ghp_" + "a1B2" * 9, "hunter2-x9", "Annabel", "u-48213", "ada@example.org"]
+    text = '<b>boom</b>\n{} password="{}" for {} ({}, {})'.format(*private)
+    foreign = json.dumps({"error": text, "user": {"name": private[2], "ids": [private[3]]}}).encode()
+    topic.declare()
+    topic.publish([b"the oldest", foreign, foreign, foreign[:-3], b"\0\xff", b"long " * 2**18])
+    with consumer(service, topic, "_settle") as process:
+        process.join(60)
+    assert drain(service, topic) == 0
+
+    app = create_app()
+    operator = signed_in(app, sessions.begin(service.database, "operator", None))
+    member = signed_in(app, sessions.begin(service.database, "mona", "ghu_unused", []))
+    page = operator.get("/errors/unreadable").text
+    for words in ["&lt;b&gt;boom", "2 times", "not JSON", "describes no error", "over 1 MiB"]:
+        assert words in page
+    assert [words for words in [*private, "the oldest", "long " * 1000] if words in page] == []
+    assert "5 messages" in operator.get("/errors").text
+    assert "unreadable" not in member.get("/errors").text
+    assert member.get("/errors/unreadable").status_code == 403
+    app.extensions["service"].database.dispose()
 
 
 @pytest.mark.parametrize("arguments", [None, QUORUM], ids=["classic", "quorum"])

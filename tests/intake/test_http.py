@@ -77,7 +77,10 @@ def test_a_bad_request_is_named_and_stores_nothing(service, post):
     for reply, status, cause in [
         (post(b""), 400, "not JSON"),
         (post(b"[" * 100_000), 400, "nested"),
-        (post([FIELDS, 7]), 400, "Item 2"),
+        (post([7, {}]), 400, "Item 1"),
+        (post({}), 400, "`exception_class`, `message`"),
+        (post({"error": "boom", "stack": "at f (a.js:1:1)"}), 400, "`error`, `stack`"),
+        (post({"message": " ", "backtrace": ["junk"], "error_fingerprint": "f"}), 400, "no error"),
         (post([FIELDS] * 1001), 413, "1,000 events"),
         (post(b" " * (MAX_BYTES + 1)), 413, "10 MiB"),
         (post(FIELDS, Content_Encoding="zip"), 415, "gzip"),
@@ -88,6 +91,14 @@ def test_a_bad_request_is_named_and_stores_nothing(service, post):
     ]:
         assert (reply.status_code, cause in reply.json["error"]) == (status, True), reply.json
     assert groups(service) == []
+
+
+def test_a_list_keeps_its_good_events_and_names_the_others(service, post):
+    reply = post([FIELDS, 7, {"stack": "x"}, FIELDS | {"user": list(range(300))}, FIELDS])
+    assert (reply.status_code, reply.json["stored"], total(service)) == (202, 2, 2)
+    refused = {each["item"]: each["error"] for each in reply.json["refused"]}
+    assert list(refused) == [2, 3, 4]
+    assert "`stack`" in refused[3]
 
 
 @pytest.mark.parametrize("encoding", COMPRESSORS)
@@ -104,9 +115,9 @@ def test_an_older_sentry_sdk_s_event_is_stored(service, post):
     event = {"exception": {"values": [{"type": "KeyError", "value": "'price'"}]}}
     replies = [
         post(body, "/api/2/store/", X_Sentry_Auth=f"Sentry sentry_key={key}, sentry_version=7")
-        for body in (event, {"message": "Started"}, [])
+        for body in (event, {"message": "Started"}, [], {"exception": [{"module": "shop"}]})
     ]
-    assert [reply.status_code for reply in replies] == [200, 200, 400]
+    assert [reply.status_code for reply in replies] == [200, 200, 400, 400]
     [group] = groups(service)
     assert (group.repository, group.event["message"], group.count) == ("x/old", "'price'", 1)
 

@@ -53,6 +53,11 @@ def event_from_fields(fields: Mapping[str, object]) -> ErrorEvent:
     return finish(raw, identities_in(fields))
 
 
+def is_blank(event: ErrorEvent) -> bool:
+    """Whether it says neither what went wrong nor where."""
+    return not (event.exception_class or event.message or event.frames or event.caller)
+
+
 def _backtrace(value: object) -> tuple[Frame, ...]:
     entries = value.split("\n", MAX_BACKTRACE_LINES) if isinstance(value, str) else list_of(value)
     lines = [text_of(entry) for entry in entries[:MAX_BACKTRACE_LINES] if isinstance(entry, str)]
@@ -93,7 +98,7 @@ def read_error(text: str) -> ErrorEvent:
     _check_size(text)
     text = text.removeprefix("\ufeff")
     event = _from_json(text) if re.match(r'\s*+\{\s*+["}]', text) else event_from_text(text)
-    if event is None or not (event.exception_class or event.message or event.frames or event.caller):
+    if event is None or is_blank(event):
         raise FixhuntError(
             "Found no error in the text.",
             "Give a traceback, or JSON with `exception_class` and `backtrace`.",

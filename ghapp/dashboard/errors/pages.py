@@ -1,4 +1,4 @@
-"""The list of error groups, and a group's page."""
+"""The list of error groups, a group's page, and the messages that were no events."""
 
 from http import HTTPStatus
 
@@ -8,6 +8,7 @@ from ghapp.dashboard.errors import reading
 from ghapp.dashboard.listing import chosen, page_of, repository_name
 from ghapp.dashboard.viewer import current_service, current_viewer
 from jobs.errors.table import ErrorGroupRow, Stage
+from jobs.errors.unreadable import MOST_KEPT
 
 routes = flask.Blueprint("errors", __name__)
 
@@ -30,7 +31,19 @@ def groups() -> str:
         next=page.next,
         repositories=repositories,
         chosen=filters,
+        unreadable=reading.count_unreadable(service.database) if current_viewer().is_operator else 0,
         server_url=service.settings.github.server_url,
+    )
+
+
+@routes.get("/errors/unreadable")
+def unreadable() -> str:
+    if not current_viewer().is_operator:
+        flask.abort(
+            HTTPStatus.FORBIDDEN, "These messages belong to no repository, so only the operator sees them."
+        )
+    return flask.render_template(
+        "errors/unreadable.html", page=page_of(reading.UNREADABLE), most_kept=MOST_KEPT
     )
 
 

@@ -6,13 +6,14 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, Engine, Select, select
+from sqlalchemy import ColumnElement, Connection, Engine, Select, func, select
 
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.domain.repair import RepairResult
 from jobs.columns import now
 from jobs.errors.table import ErrorGroupRow as Row
 from jobs.errors.table import ErrorHourRow, Stage
+from jobs.errors.unreadable import NEWEST_FIRST, UnreadableRow
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -142,3 +143,14 @@ def repositories(engine: Engine, condition: ColumnElement[bool]) -> list[str]:
     query = select(Row.repository).distinct().where(condition, Row.repository != "").order_by(Row.repository)
     with engine.connect() as connection:
         return list(connection.scalars(query))
+
+
+# A result's row has a method named `count`.
+UNREADABLE: Select[*tuple[Any, ...]] = select(UnreadableRow, UnreadableRow.count.label("times")).order_by(
+    *NEWEST_FIRST
+)
+
+
+def count_unreadable(engine: Engine) -> int:
+    with engine.connect() as connection:
+        return connection.scalar(select(func.sum(UnreadableRow.count))) or 0
