@@ -31,6 +31,7 @@ VARIABLES = {
     "FIXHUNT_RUNS_PER_ACCOUNT": "runs_per_account",
     "FIXHUNT_CATCH_UP_SECONDS": "catch_up_seconds",
     "FIXHUNT_MAX_REPOSITORY_MB": "github.max_repository_mb",
+    "FIXHUNT_METRICS_TOKEN": "metrics_token",
     "DATABASE_URL": "database_url",
     "REDIS_URL": "redis_url",
     "GITHUB_APP_ID": "github.app_id",
@@ -243,6 +244,9 @@ class Settings(_Section):
         ge=0,
         le=86_400,
         description="The time between two looks for missed deliveries. 0 turns them off.",
+    )
+    metrics_token: Secret | None = Field(
+        default=None, description="The bearer token with which another machine may read `/metrics`."
     )
     database_url: Secret | None = Field(
         default=None, description="The database. By default, SQLite in `home`."

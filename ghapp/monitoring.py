@@ -1,5 +1,7 @@
 """/healthz and /metrics. They keep no state, so every web process gives the same answer."""
 
+import hmac
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -16,6 +18,9 @@ from jobs.queue.presence import count_workers
 from jobs.queue.spec import Lane
 from jobs.queue.vitals import Vitals, read_vitals
 from jobs.service import Service
+
+_PROXY_HEADER = re.compile(r"(?:x-)?forwarded|x-real-ip|via$|cf-connecting-ip|true-client-ip", re.IGNORECASE)
+_LOOPBACK = re.compile(r"(?:::ffff:)?(?:127(?:\.\d{1,3}){3}|localhost|\[::1]|0\.0\.0\.0)(?::\d+)?|::1")
 
 # By a field of the vitals: its metric, and what it tells.
 _OF_A_LANE = {
@@ -75,12 +80,28 @@ def health(service: Service, *, credentials: bool) -> tuple[dict[str, object], H
         **reading.parts,
         "credentials": credentials,
         "workers": all(reading.workers.values()) if reading.workers else False,
-        **(asdict(reading.vitals) if reading.vitals else {}),
+        **(asdict(reading.vitals) if reading.vitals and may_see_figures(service) else {}),
     }
     return answer, HTTPStatus.OK if all(reading.parts.values()) else HTTPStatus.SERVICE_UNAVAILABLE
 
 
+def may_see_figures(service: Service) -> bool:
+    """Whether the request has the token, or comes straight from this machine."""
+    request, token = flask.request, service.settings.metrics_token
+    given = request.headers.get("Authorization", "").encode(errors="replace")
+    if token and hmac.compare_digest(given, f"Bearer {token.get_secret_value()}".encode()):
+        return True
+    # A proxy on this machine is local too. It adds a header, keeps the public host, or speaks HTTP/1.0.
+    is_passed_on = any(_PROXY_HEADER.match(name) for name, _ in request.headers)
+    is_passed_on |= request.environ.get("SERVER_PROTOCOL") == "HTTP/1.0"
+    names = request.remote_addr or "", request.host
+    return not is_passed_on and all(map(_LOOPBACK.fullmatch, names))
+
+
 def metrics(service: Service) -> flask.Response:
+    if not may_see_figures(service):
+        advice = "Ask from this machine, or send FIXHUNT_METRICS_TOKEN as a bearer token.\n"
+        return flask.Response(advice, HTTPStatus.FORBIDDEN, content_type="text/plain")
     return flask.Response(generate_latest(Reading.of(service)), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 

@@ -4,9 +4,10 @@ from http import HTTPStatus
 
 import flask
 
-from jobs.scans.records import patch_bytes
+from jobs.scans.patch_links import patch_bytes
 from jobs.service import Service
 
+_MISSING = "There is no such patch, or the link has expired. Comment `/fixhunt apply` for a new one."
 _HEADERS = {
     "Content-Disposition": 'attachment; filename="fixhunt.patch"',
     "X-Content-Type-Options": "nosniff",
@@ -20,8 +21,8 @@ def patch_routes(service: Service) -> flask.Blueprint:
 
     @routes.get("/patches/<token>.patch")
     def download(token: str) -> flask.Response:
-        if (patch := patch_bytes(service.database, token)) is None:
-            flask.abort(HTTPStatus.NOT_FOUND, "There is no such patch, or its scan has been deleted.")
+        if (patch := patch_bytes(service.settings, service.database, token)) is None:
+            flask.abort(HTTPStatus.NOT_FOUND, _MISSING)
         return flask.Response(patch, headers=_HEADERS, content_type="text/x-diff")
 
     return routes

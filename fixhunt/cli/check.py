@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from fixhunt.cli.flags import exit_zero_flag, json_flag, no_sandbox_flag, timeout_flag, tool_flags
+from fixhunt.cli.flags import (
+    exit_zero_flag,
+    json_flag,
+    no_sandbox_flag,
+    publish_flag,
+    timeout_flag,
+    tool_flags,
+)
 from fixhunt.cli.interrupts import interruptible
 from fixhunt.cli.keeping import bank
 from fixhunt.cli.output import print_json, stderr, stdout
@@ -27,10 +34,18 @@ from fixhunt.report.check import check_document, print_check
 @click.option("--unsafe", is_flag=True, help="Add the fixes that the linter labels unsafe.")
 @timeout_flag
 @no_sandbox_flag
+@publish_flag
 @exit_zero_flag
 @json_flag
 def check(
-    rule: str, file: Path, unsafe: bool, timeout: float | None, exit_zero: bool, as_json: bool, **choice: Any
+    rule: str,
+    file: Path,
+    unsafe: bool,
+    timeout: float | None,
+    publish: bool,
+    exit_zero: bool,
+    as_json: bool,
+    **choice: Any,
 ) -> None:
     """Run one program before and after one rule's fix."""
     with interruptible():
@@ -43,7 +58,7 @@ def check(
             ToolChoice(**choice), rule.strip(), file, settings, unsafe=unsafe, timeout=timeout
         )
         if result.tool and result.finding:
-            bank(result.tool, [result.finding], settings)
+            bank(result.tool, [result.finding], settings, private=not publish)
     if as_json:
         print_json(check_document(result))
     if result.problem or not as_json:

@@ -76,6 +76,10 @@ timeout_flag = click.option(
     help="The limit for each run.",
 )
 
+publish_flag = click.option(
+    "--publish", is_flag=True, help="Let members and the static site see findings made from your own files."
+)
+
 exit_zero_flag = click.option("--exit-zero", is_flag=True, help="Exit with 0 after a finding.")
 
 dir_flag = click.option(

@@ -18,6 +18,7 @@ def hunt(
     no_judge: bool,
     no_upstream: bool,
     evidence_folder: Path | None,
+    publish: bool,
     exit_zero: bool,
     as_json: bool,
     **flags: Any,
@@ -31,5 +32,6 @@ def hunt(
 
     settings, flags = load_settings(), flags | {"rules": (rule.strip(),), "effort": ONE_RULE_EFFORT}
     result = run_hunt(settings, flags, no_judge=no_judge, no_upstream=no_upstream, resumable=False)
-    keep_and_show(result, settings, evidence_folder, as_json=as_json)
+    private = bool(flags["examples"]) and not publish
+    keep_and_show(result, settings, evidence_folder, private=private, as_json=as_json)
     sys.exit(status(result, failed=bool(result.findings) and not exit_zero))

@@ -17,6 +17,7 @@ from fixhunt.cli.flags import (
     exit_zero_flag,
     json_flag,
     no_sandbox_flag,
+    publish_flag,
     together,
     tool_flags,
 )
@@ -128,6 +129,7 @@ hunt_flags = together(
         type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
         help="More programs to start from, such as the linter's fixtures. Repeatable.",
     ),
+    publish_flag,
     click.option("--against", metavar="VERSION", help="Rerun the findings on this release."),
     click.option("--jobs", metavar="N", type=click.IntRange(min=1), help="How many rules go side by side."),
     no_sandbox_flag,
@@ -167,9 +169,11 @@ def run_hunt(
             return result
 
 
-def keep_and_show(result: HuntResult, settings: "Settings", evidence: Path | None, *, as_json: bool) -> None:
+def keep_and_show(
+    result: HuntResult, settings: "Settings", evidence: Path | None, *, private: bool, as_json: bool
+) -> None:
     if result.rules:
-        bank_hunt(result, settings)
+        bank_hunt(result, settings, private=private)
     if result.tool and result.findings:
         write_sheets(evidence, result.tool, result.findings)
     if as_json:

@@ -25,16 +25,16 @@ def record(result: ScanResult, directory: Path, settings: "Settings") -> None:
     _store("This scan", settings, lambda engine: save_scan(engine, result, source=str(directory)))
 
 
-def bank(tool: Tool, findings: Sequence[Finding], settings: "Settings") -> None:
+def bank(tool: Tool, findings: Sequence[Finding], settings: "Settings", *, private: bool) -> None:
     from fixhunt.store.bank import deposit
 
-    _store("What was found", settings, lambda engine: deposit(engine, tool, findings))
+    _store("What was found", settings, lambda engine: deposit(engine, tool, findings, private=private))
 
 
-def bank_hunt(result: HuntResult, settings: "Settings") -> None:
+def bank_hunt(result: HuntResult, settings: "Settings", *, private: bool) -> None:
     from fixhunt.store.bank import keep_hunt
 
-    _store("This hunt", settings, lambda engine: keep_hunt(engine, result))
+    _store("This hunt", settings, lambda engine: keep_hunt(engine, result, private=private))
 
 
 def _store(what: str, settings: "Settings", save: Callable[["Engine"], object]) -> None:

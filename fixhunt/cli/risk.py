@@ -36,7 +36,7 @@ def risk(exit_zero: bool, as_json: bool, **flags: Any) -> None:
 
         shipped = shipped_sweep(tool.id)
         swept = shipped.release if shipped else None
-        result = Risk(tool, frozenset(enabled), bank_findings(settings, tool.id), swept)
+        result = Risk(tool, frozenset(enabled), bank_findings(settings, tool.id, with_private=True), swept)
     if as_json:
         print_json(risk_document(result))
     else:

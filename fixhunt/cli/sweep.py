@@ -40,6 +40,7 @@ def sweep(
     no_judge: bool,
     no_upstream: bool,
     evidence_folder: Path | None,
+    publish: bool,
     exit_zero: bool,
     as_json: bool,
     **flags: Any,
@@ -54,7 +55,8 @@ def sweep(
     failing = _new(result, settings) if fail_on_new else result.findings
     if fail_on_new and result.findings:
         result = result.noting(_verdict(result, failing))
-    keep_and_show(result, settings, evidence_folder, as_json=as_json)
+    private = bool(flags["examples"]) and not publish
+    keep_and_show(result, settings, evidence_folder, private=private, as_json=as_json)
     if export and result.tool and not result.problem:
         export.write_text(sweep_text(result.tool, result), encoding="utf-8")
     sys.exit(status(result, failed=bool(failing) and not exit_zero))

@@ -48,6 +48,12 @@ def base_interpreters(environment: Path) -> Iterator[Path]:
         yield from (Path(home[1], name) for name in ("python", "python3"))
 
 
+def is_installed(interpreter: Path) -> bool:
+    """Whether it lies in an installation of Python, with the standard library beside it."""
+    standard_library = f"{escape(str(interpreter.parent.parent))}/lib/py*/os.py"
+    return interpreter.parent.name == "bin" and os.path.isfile(interpreter) and bool(glob(standard_library))
+
+
 def site_folders(prefix: Path) -> list[Path]:
     return [Path(folder) for folder in sorted(glob(f"{escape(str(prefix))}/lib/py*/*-packages"))]
 
@@ -67,13 +73,16 @@ def editable_sources(prefix: Path) -> Iterator[Path]:
 
 
 def holds_modules(source: Path) -> bool:
-    """Whether it has Python code. A cloned repository's .pth file must not ask for just any folder."""
+    """Whether it has Python code. A .pth file must not ask for just any folder."""
     patterns = (f"{escape(str(source))}{depth}/*.py" for depth in ("", "/*", "/*/*"))
     return source.suffix == ".py" or any(next(iglob(pattern), None) for pattern in patterns)
 
 
 def belongs_to(environment: Path, project: Path) -> bool:
     """Whether Poetry or Pipenv made `environment` for `project`."""
-    return environment.name.lower().startswith(f"{project.name.lower()}-") or any(
-        real(source).is_relative_to(real(project)) for source in editable_sources(environment)
-    )
+    return environment.name.lower().startswith(f"{project.name.lower()}-") or serves(environment, project)
+
+
+def serves(environment: Path, project: Path) -> bool:
+    """Whether the project is installed in it, as an editable one."""
+    return any(real(source).is_relative_to(real(project)) for source in editable_sources(environment))

@@ -109,7 +109,6 @@ class _Search:
 
     def add_users_packages(self) -> None:
         active = [folder for variable in _ACTIVE for folder in self._pass(variable)]
-        inside = pythons.environments_in(self.project) if self.project else []
         for variable, default in _ENVIRONMENT_STORES.items():
             self._pass(variable)
             store = absolute(os.environ.get(variable) or self.home / default)
@@ -117,7 +116,7 @@ class _Search:
             if own:
                 active += own
                 self.view.show(store / "envs.toml")
-        for environment in filter(pythons.is_environment, (*active, *inside)):
+        for environment in filter(pythons.is_environment, active):
             self._add_environment(environment)
             self.environments.append(real(environment))
         versions = entries(Path(self.variables.get("PYENV_ROOT", self.home / ".pyenv"), "versions"))
@@ -126,11 +125,31 @@ class _Search:
         ):
             for source in filter(pythons.holds_modules, pythons.editable_sources(prefix)):
                 self.view.show(source)
+        if self.project:
+            self._add_environments_inside(self.project)
         user_sites = pythons.site_folders(self.home / ".local")
         self.environments += user_sites
         searched = (self._pass(variable) for variable in ("PYTHONPATH", "NODE_PATH", "LD_LIBRARY_PATH"))
         for folder in (*user_sites, *(folder for folders in searched for folder in folders)):
             self.view.show(folder)
+
+    def _add_environments_inside(self, project: Path) -> None:
+        """A stranger may have made them, so one that is not active gets nothing from outside but a Python."""
+        for environment in pythons.environments_in(project):
+            is_elsewhere = not real(environment).is_relative_to(real(project))
+            if real(environment) in self.environments or (
+                is_elsewhere and not pythons.serves(environment, project)
+            ):
+                continue
+            self.view.show(environment)
+            self.environments.append(real(environment))
+            for spelling in (
+                each for path in pythons.base_interpreters(environment) for each in spellings(path)
+            ):
+                if pythons.is_installed(spelling) and not any(map(spelling.is_relative_to, SYSTEM)):
+                    self.view.show(spelling.parent)
+                    self.view.show(spelling.parent.parent / "lib")
+                    self.view.show(spelling.parent.parent / "include")
 
     def add_program(self, program: Path) -> None:
         if os.path.isfile(program) and os.access(program, os.X_OK):

@@ -20,20 +20,23 @@ from fixhunt.store.hunted import keep_counts
 from fixhunt.store.shipped import shipped_sweep, swept_rules
 
 
-def keep_hunt(engine: Engine, result: HuntResult) -> list[int]:
+def keep_hunt(engine: Engine, result: HuntResult, *, private: bool = False) -> list[int]:
     """Store its findings and its rules' counts. Returns an id for each of `result.findings`."""
     # A build bears the number of a release that need not share its faults.
     if not result.tool or result.tool.origin == OWN_BUILD:
         return []
     with sole_writer(engine) as session:
         keep_counts(session, result.tool, swept_rules(result), shipped=False)
-        return [_deposit(session, result.tool, finding) for finding in result.findings]
+        return [_deposit(session, result.tool, finding, private) for finding in result.findings]
 
 
-def deposit(engine: Engine, tool: Tool, findings: Iterable[Finding]) -> list[int]:
-    """A program that is in the bank already renews its earlier entry, and keeps that id."""
+def deposit(engine: Engine, tool: Tool, findings: Iterable[Finding], *, private: bool = False) -> list[int]:
+    """A program that is in the bank already renews its earlier entry, and keeps that id.
+
+    Only the operator sees a `private` one, unless that same program is public already.
+    """
     with sole_writer(engine) as session:
-        return [_deposit(session, tool, finding) for finding in findings]
+        return [_deposit(session, tool, finding, private) for finding in findings]
 
 
 def digest(tool: str, finding: Finding) -> str:
@@ -48,13 +51,15 @@ def fill(row: FindingRow, tool: Tool, finding: Finding) -> None:
         setattr(row, name, value)
 
 
-def _deposit(session: Session, tool: Tool, finding: Finding) -> int:
+def _deposit(session: Session, tool: Tool, finding: Finding, private: bool) -> int:
     same = select(FindingRow).filter_by(digest=digest(tool.id, finding), release=tool.version)
     if row := session.scalar(same):
         finding = _renewed(FINDING.validate_python(row.evidence), finding)
     else:
         row = FindingRow()
+    is_public = row.audience == Audience.BANK or not private
     fill(row, tool, finding)
+    row.audience = Audience.BANK if is_public else Audience.OPERATOR
     row.found_here = True
     session.add(row)
     session.flush()
@@ -73,14 +78,14 @@ def _renewed(earlier: Finding, later: Finding) -> Finding:
     )
 
 
-def bank_findings(settings: Settings, tool: str) -> dict[str, list[Finding]]:
+def bank_findings(settings: Settings, tool: str, *, with_private: bool = False) -> dict[str, list[Finding]]:
     """By release. A program that is in both counts once."""
     sweep = shipped_sweep(tool)
     entries = [(sweep.release, finding) for finding in sweep.findings] if sweep else []
     if settings.database_url or (settings.home / FILE_NAME).exists():  # asking must not create a database
         engine = open_database(settings)
         try:
-            entries += found_here(engine, tool)
+            entries += found_here(engine, tool, with_private=with_private)
         finally:
             engine.dispose()
     distinct = {
@@ -95,17 +100,19 @@ def bank_findings(settings: Settings, tool: str) -> dict[str, list[Finding]]:
 def faulty_rules(settings: Settings, tool: str) -> set[str]:
     """Those with a finding in any release. A database that can't be read counts as empty."""
     try:
-        known = bank_findings(settings, tool)
+        known = bank_findings(settings, tool, with_private=True)
     except FixhuntError:
         return set()
     return {finding.rule for findings in known.values() for finding in findings}
 
 
-def found_here(engine: Engine, tool: str) -> list[tuple[str, Finding]]:
+def found_here(engine: Engine, tool: str, *, with_private: bool = True) -> list[tuple[str, Finding]]:
     """What hunts and checks on this machine found, each with its release."""
     query = select(FindingRow.release, FindingRow.evidence).filter_by(
         scan_id=None, found_here=True, tool=tool
     )
+    if not with_private:
+        query = query.filter_by(audience=Audience.BANK.value)
     try:
         with engine.connect() as connection:
             rows = connection.execute(query.order_by(FindingRow.id))

@@ -65,5 +65,5 @@ def _add(session: Session, sweep: shipped.Sweep, file_digest: str) -> None:
         row = rows.setdefault(digest(tool.id, finding), FindingRow())
         if not row.found_here:  # what was found here may have a grade
             fill(row, tool, finding)
-        row.shipped = True
+        row.shipped, row.audience = True, Audience.BANK
         session.add(row)

@@ -16,7 +16,8 @@ from jobs.queue.attempt import Attempt
 from jobs.queue.exclusion import alone
 from jobs.queue.spec import JobSpec, Lane
 from jobs.scans import patch_text, records
-from jobs.scans.records import StoredScan, patch_url
+from jobs.scans.patch_links import patch_url
+from jobs.scans.records import StoredScan
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.status_comment import StatusComment, ending, say, tell
 

@@ -16,7 +16,8 @@ from jobs.queue.attempt import Attempt
 from jobs.queue.memo import Memo
 from jobs.scans import records, status_comment
 from jobs.scans.adopt import OfferAdoptionSpec
-from jobs.scans.records import StoredScan, patch_url
+from jobs.scans.patch_links import patch_url
+from jobs.scans.records import StoredScan
 from jobs.scans.report_issue import update_report
 from jobs.scans.target import AdoptCommand, ScanCommand, Target, VerifyCommand
 from jobs.service import Service

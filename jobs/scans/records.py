@@ -1,6 +1,5 @@
 """What is known of each scan of a repository: reading and storing it, its patch's link, and cancelling it."""
 
-import re
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -9,7 +8,6 @@ from sqlalchemy import ColumnElement, Engine, delete, func, select, update
 
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.github.heads import Head
-from fixhunt.settings import Settings
 from fixhunt.store.scans import ScanRow, load_scan, save_scan
 from jobs.queue import outbox
 from jobs.queue.attempt import SupersededError
@@ -31,6 +29,7 @@ class StoredScan:
     check_run_id: int | None
     scan_id: int | None
     patch_token: str | None
+    private: bool
 
     @classmethod
     def of(cls, row: Any) -> "StoredScan":
@@ -81,21 +80,6 @@ def store(engine: Engine, job_id: str, result: ScanResult, url: str) -> None:
         connection.execute(delete(ScanRow).where(ScanRow.source == source, ScanRow.id != (kept or 0)))
     if kept != scan_id:
         raise SupersededError
-
-
-def patch_url(settings: Settings, record: StoredScan) -> str | None:
-    """None until the service knows its public URL."""
-    if not (settings.public_url and record.patch_token):
-        return None
-    return f"{settings.public_url}/patches/{record.patch_token}.patch"
-
-
-def patch_bytes(engine: Engine, token: str) -> bytes | None:
-    if not re.fullmatch(r"[\w-]{1,64}", token, re.ASCII):
-        return None
-    record = newest(engine, Row.patch_token == token)
-    result = record.result(engine) if record else None
-    return result.safe_patch.encode(errors="surrogateescape") if result and result.safe_patch else None
 
 
 def cancel_outdated(service: Service, head: Head, *conditions: ColumnElement[bool]) -> int:

@@ -21,9 +21,10 @@ def test_what_check_finds_goes_into_the_bank_once_and_risk_lists_it_where_it_is_
     write(tmp_path, {"a.py": "x = ''u'a'\n", "ruff.toml": 'lint.select = ["UP025", "W292"]\n'})
     status, risk = fixhunt_json("risk", *OLD, "--dir", tmp_path)
     assert (status, risk["rules"], "never have been swept" in risk["notes"][0]) == (0, [], True)
-    for _ in range(2):
-        status, checked = fixhunt_json("check", *OLD, "--rule", "UP025", "--file", tmp_path / "a.py")
+    for flags in ([], ["--publish"]):
+        status, checked = fixhunt_json("check", *OLD, "--rule", "UP025", "--file", tmp_path / "a.py", *flags)
         assert (status, checked["outcome"]) == (1, "fix-breaks-syntax")
+        assert len(found_here(open_database(load_settings()), "ruff", with_private=False)) == len(flags)
     status, risk = fixhunt_json("risk", *OLD, "--dir", tmp_path)
     assert (status, [(rule["rule"], rule["findings"]) for rule in risk["rules"]]) == (1, [("UP025", 1)])
     assert "only what was found here" in risk["notes"][0]

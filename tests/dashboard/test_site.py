@@ -1,19 +1,24 @@
 import json
 import re
+from dataclasses import replace
 from html import unescape
 
 import pytest
 from click.testing import CliRunner
 from sqlalchemy import update
 
+from fixhunt.domain.finding import Reproducer
+from fixhunt.domain.result import Tool
 from fixhunt.errors import FixhuntError
 from fixhunt.settings import load_settings
 from fixhunt.store import shipped
+from fixhunt.store.bank import deposit
 from ghapp.dashboard.site.command import render
 from ghapp.dashboard.site.folder import MANIFEST, publish
 from jobs.installations.table import RepositoryRow
 from jobs.service import open_service_database
 from tests.dashboard.seeding import seed
+from tests.report.samples import FINDING
 
 
 def rendered(out, *flags):
@@ -44,6 +49,11 @@ def test_what_is_private_needs_asking_and_goes_again(tmp_path, monkeypatch):
         connection.execute(update(RepositoryRow).values(private=True))
     result, text = rendered(out)
     assert (result["findings"], "acme" in text, list(out.glob("errors*"))) == (1, False, [])
+
+    checked = replace(FINDING, reproducer=Reproducer("a.py", "our_own_code()", "", "Python 3"))
+    deposit(engine, Tool("ruff", "1.0"), [checked], private=True)
+    assert "our_own_code" not in rendered(out)[1]
+    assert "our_own_code" in rendered(out, "--include-private")[1]
 
 
 def files(folder, **texts):

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from pydantic import SecretStr
 from sqlalchemy import text, update
 
 from fixhunt.domain.spend import Role, Usage
@@ -35,6 +36,29 @@ def scrape(client):
 
 def ago(minutes):
     return now() - timedelta(minutes=minutes)
+
+
+@pytest.mark.parametrize(
+    "request_from_afar",
+    [
+        {"environ_overrides": {"REMOTE_ADDR": "203.0.113.7"}},
+        {"environ_overrides": {"SERVER_PROTOCOL": "HTTP/1.0"}},
+        {"headers": {"X-Forwarded-For": "127.0.0.1"}},
+        {"headers": {"Host": "fixhunt.example.test"}},
+    ],
+)
+def test_the_figures_need_a_local_request_or_the_token(service, request_from_afar):
+    settings = service.settings.model_copy(update={"metrics_token": SecretStr("open sesame")})
+    client = create_app(settings).test_client()
+
+    def seen(token):
+        headers = request_from_afar.get("headers", {}) | {"Authorization": f"Bearer {token}"}
+        health, metrics = (
+            client.get(path, **request_from_afar | {"headers": headers}) for path in ("/healthz", "/metrics")
+        )
+        return health.status_code, "lanes" in health.json, metrics.status_code
+
+    assert (seen("wrong é"), seen("open sesame")) == ((200, False, 403), (200, True, 200))
 
 
 def test_depth_age_failures_and_spend(service, client):

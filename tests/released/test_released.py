@@ -7,6 +7,7 @@ hunt, an error in every stage with the jobs that are due for it, two tokens and 
 import gzip
 import json
 import math
+import re
 import subprocess
 from contextlib import nullcontext
 from pathlib import Path
@@ -17,6 +18,7 @@ import pytest
 import sqlalchemy as sa
 
 from fixhunt.settings import Settings
+from fixhunt.store.findings import Audience
 from jobs.service import open_service_database
 from tests.released.scene import set_scene
 from tests.servers.postgres import postgres
@@ -25,6 +27,8 @@ from tests.standin.service import FIXHUNT, RunningApp
 from tests.standin.shapes import PREFIX
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/fixhunt.db.gz"))
+DERIVED = re.compile(r".*_version|counts_by_.*|finding_words.*")
+BANKED = "SELECT audience FROM findings WHERE found_here"
 UNFINISHED = "SELECT id, kind FROM tasks WHERE state IN ('waiting', 'queued', 'running')"
 
 
@@ -46,7 +50,7 @@ def query(database, statement):
 
 def contents(database):
     """By table, each row's values, whatever their columns are called."""
-    tables = [name for name in sa.inspect(database).get_table_names() if not name.endswith("_version")]
+    tables = [name for name in sa.inspect(database).get_table_names() if not DERIVED.fullmatch(name)]
     return {
         name: [set(map(repr, row)) for row in query(database, f"SELECT * FROM {name}")] for name in tables
     }
@@ -77,6 +81,9 @@ def test_nothing_is_lost_and_the_unfinished_jobs_finish(release, kind, server, g
 
         open_service_database(Settings(home=app.home, database_url=url)).dispose()
 
+        # The one value that changes: what was found here becomes the operator's alone.
+        assert query(database, BANKED) == [(Audience.OPERATOR,)]
+        before["findings"] = [row - {repr(Audience.BANK.value)} for row in before["findings"]]
         after = contents(database)
         for table, rows in before.items():
             assert len(after[table]) == len(rows), table

@@ -45,8 +45,8 @@ def test_the_active_virtualenv_with_editable_siblings(opened, home, write, monke
 
 def test_the_base_interpreter_of_a_projects_virtualenv(opened, home, write, program):
     release = home / "pythons/cpython-3.13.1"
-    program(release / "bin/python3.13", 'cat "$(dirname "$(readlink -f "$0")")/../lib/os.py"')
-    write(release / "lib/os.py", "library")
+    program(release / "bin/python3.13", 'cat "$(dirname "$(readlink -f "$0")")/../lib/python3.13/os.py"')
+    write(release / "lib/python3.13/os.py", "library")
     (home / "pythons/cpython-3.13").symlink_to(release.name)
     environment = write(home / "app/api/.venv/pyvenv.cfg").parent
     (environment / "bin").mkdir()
@@ -55,7 +55,28 @@ def test_the_base_interpreter_of_a_projects_virtualenv(opened, home, write, prog
     session = opened(home / "app")
     assert session.run(environment / "bin/python", mounts=mounts).stdout == b"library"
     assert session.sandbox.environments == []
-    assert opened(home / "app", service=True).read(release / "lib/os.py") == ""
+    assert opened(home / "app", service=True).read(release / "lib/python3.13/os.py") == ""
+
+
+def test_a_virtualenv_in_a_checkout_opens_nothing_outside_it(opened, home, write, program):
+    source = write(home / "work/private/code.py", "secret")
+    beside_a_program = write(home / "work/tool/lib/code.py", "secret")
+    in_another_environment = write(make_environment(home / "work/other/.venv") / "code.py", "secret")
+    project = home / "stranger"
+    write(make_environment(project / ".venv") / "editable.pth", str(source.parent))
+    for name, target in [
+        ("a", program(home / "work/tool/bin/run", "")),
+        ("b", home / "work/other/.venv/bin/python"),
+    ]:
+        write(project / name / "pyvenv.cfg", f"home = {target.parent}")
+        (project / name / "bin").mkdir()
+        (project / name / "bin/python").symlink_to(target)
+    (project / "venv").symlink_to(home / "work/other/.venv")
+
+    session = opened(project)
+
+    assert session.run("cat", source, beside_a_program, in_another_environment).stdout == b""
+    assert session.sandbox.environments == []
 
 
 def test_a_pipx_program_and_the_user_site(opened, home, write, program, monkeypatch):

@@ -88,7 +88,8 @@ def _public_findings() -> ColumnElement[bool]:
     tie = RepositoryScanRow
     closed = select(RepositoryRow.id).where(RepositoryRow.id == tie.repository_id, RepositoryRow.private)
     scans = select(tie.scan_id).where(tie.scan_id.is_not(None), ~tie.private, ~closed.exists())
-    return FindingRow.scan_id.is_(None) | FindingRow.scan_id.in_(scans)
+    in_bank = FindingRow.scan_id.is_(None) & (FindingRow.audience != Audience.OPERATOR.value)
+    return in_bank | FindingRow.scan_id.in_(scans)
 
 
 def _public_errors() -> ColumnElement[bool]:

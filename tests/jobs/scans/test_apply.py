@@ -3,11 +3,13 @@
 import re
 import subprocess
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
 from fixhunt.domain.result import Problem, RuleResult, ScanResult, Verdict
 from ghapp.web import create_app
+from jobs.columns import now
 from jobs.queue.spec import Lane
 from tests.jobs.scans.desk import PUBLIC_URL, adding, fences
 from tests.standin.events import run_event
@@ -78,6 +80,24 @@ def test_a_fork_gets_a_link_to_the_very_bytes(desk):
     assert client.get(path).data == desk.result.safe_patch.encode(errors="surrogateescape")
     assert [client.get(f"/patches/{token}.patch").status_code for token in ["a" * 32, "%00"]] == [404, 404]
     assert desk.hosted.branches == ["main"]
+
+
+def test_the_link_to_a_private_repository_s_patch_expires_and_can_be_renewed(desk, monkeypatch):
+    def link():
+        return re.search(rf"{PUBLIC_URL}(/patches/\S+?\.patch)", desk.comment(pull, APPLY))[1]
+
+    desk.go_public()
+    desk.hosted.private = True
+    desk.result, pull = adding(), desk.pull(fork=True)
+    desk.comment(pull)
+    client, first = create_app(desk.service.settings).test_client(), link()
+    assert client.get(first).status_code == 200
+
+    tomorrow = now() + timedelta(hours=25)
+    monkeypatch.setattr("jobs.scans.patch_links.now", lambda: tomorrow)
+    token, end, seal, _ = first.split(".")
+    forged = [f"{token}.patch", f"{token}.{int(end) + 10**6}.{seal}.patch"]
+    assert [client.get(path).status_code for path in [first, *forged, link()]] == [404, 404, 404, 200]
 
 
 @pytest.mark.parametrize("line", ["```\n", "caf\udce9\r\n"])
