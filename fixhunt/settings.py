@@ -29,6 +29,7 @@ VARIABLES = {
     "FIXHUNT_WORKERS": "workers",
     "FIXHUNT_RETENTION_DAYS": "retention_days",
     "FIXHUNT_RUNS_PER_ACCOUNT": "runs_per_account",
+    "FIXHUNT_UPSTREAM": "upstream",
     "FIXHUNT_CATCH_UP_SECONDS": "catch_up_seconds",
     "FIXHUNT_MAX_REPOSITORY_MB": "github.max_repository_mb",
     "FIXHUNT_METRICS_TOKEN": "metrics_token",
@@ -234,11 +235,13 @@ class Settings(_Section):
         le=36_500,
         description="How long the service keeps old data. With 0, it keeps everything.",
     )
-    runs_per_account: int = Field(
-        default=0,
+    runs_per_account: int | None = Field(
+        default=None,
         ge=0,
-        description="How many scans, hunts and repairs one account may run at once. 0 is no cap.",
+        description="How many scans, hunts and repairs one account may run at once. 0 is no cap. By default,"
+        " it is one fewer than the workers, if there are several of them and several accounts.",
     )
+    upstream: bool = Field(default=True, description="Whether a linter's issue tracker may be searched.")
     catch_up_seconds: float = Field(
         default=300,
         ge=0,

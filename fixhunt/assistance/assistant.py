@@ -21,6 +21,7 @@ class Assistant:
         self._runs = 0
         self.models = Models(settings.llm, ledger.cache, ledger)
         self.writer: ProgramWriter | None = ModelWriter(self.models) if self.models.has(Role.GEN) else None
+        upstream = upstream and settings.upstream
         self.review = Reviewer(self.models, settings.github, ledger.cache, judge=judge, upstream=upstream)
 
     @property

@@ -25,5 +25,6 @@ def review_scan(
 
     progress.stage("Gathering evidence")
     models = Models(settings.llm, ledger.cache, ledger)
-    reviewer = Reviewer(models, settings.github, ledger.cache, judge=options.judge, upstream=options.upstream)
+    upstream = options.upstream and settings.upstream
+    reviewer = Reviewer(models, settings.github, ledger.cache, judge=options.judge, upstream=upstream)
     return reviewer.scanned(result)

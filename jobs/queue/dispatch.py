@@ -15,6 +15,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, select, updat
 from jobs.columns import now
 from jobs.queue import outbox
 from jobs.queue.outbox import Line
+from jobs.queue.presence import count_workers
 from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.table import JobRow
 from jobs.queue.view import JobState
@@ -80,10 +81,23 @@ def dispatch(service: Service, line: Line) -> None:
 
 def _has_its_share(service: Service, connection: Connection, line: Line) -> bool:
     share = service.settings.runs_per_account
-    if line.lane != Lane.RUNS or not share:
+    if line.lane != Lane.RUNS or share == 0:
         return False
-    running = select(func.count()).select_from(JobRow).filter_by(state=JobState.RUNNING, **line._asdict())
-    return connection.execute(running).scalar_one() >= share
+    counted = select(func.count()).select_from(JobRow).filter_by(state=JobState.RUNNING, **line._asdict())
+    running = connection.execute(counted).scalar_one()
+    if share:
+        return running >= share
+    # By default, the last of several workers is kept for any other account that the service has met.
+    others = select(JobRow.id).where(JobRow.account.not_in([line.account, ""])).limit(1)
+    return running > 0 and 0 < _workers(service) - 1 <= running and bool(connection.scalar(others))
+
+
+def _workers(service: Service) -> int:
+    """0 while Redis is down, when nothing is handed over anyway."""
+    try:
+        return count_workers(service.redis)[Lane.RUNS]
+    except RedisError:
+        return 0
 
 
 def dispatch_all(service: Service) -> None:

@@ -17,7 +17,7 @@ from fixhunt.github.rate_limits import sharing
 from fixhunt.github.repository import RepositoryRef, open_repository
 from fixhunt.settings import load_settings
 from jobs.columns import now
-from jobs.queue import interruption, outbox, recovery
+from jobs.queue import interruption, outbox, presence, recovery
 from jobs.queue.attempt import MAX_STRIKES, MAX_STRIKES_TO_TELL, Attempt, NotYetError, SupersededError
 from jobs.queue.dispatch import submit
 from jobs.queue.memo import Memo
@@ -197,6 +197,19 @@ def test_an_account_can_be_kept_from_taking_every_worker(service, job, monkeypat
     running.finish()
     work(service)
     assert job.ran == ["other", "busy"]
+
+
+def test_by_default_the_last_worker_is_kept_for_another_account(service, job):
+    for name in ("one", "two"):
+        presence.announce(service.redis, Lane.RUNS, name)
+    Attempt.claim(service, errand(service, "busy"), Lane.RUNS)
+    errand(service, "busy")
+    work(service)
+    assert job.ran == ["busy"]  # it is still the only account
+    errand(service, "other")
+    errand(service, "busy")
+    work(service)
+    assert job.ran == ["busy", "other"]
 
 
 def test_a_rate_limit_holds_back_every_task_of_its_installation_and_no_other(github, hosted, service, job):

@@ -27,6 +27,11 @@ def test_one_query_for_each_rule_holds_its_name_alone_and_is_cached(github):
     ]
 
 
+def test_a_setting_turns_the_search_off(github, monkeypatch):
+    monkeypatch.setenv("FIXHUNT_UPSTREAM", "false")
+    assert (search("RUF005"), github.tracker.queries) == (([None], ()), [])
+
+
 def test_only_the_repositorys_own_issues_and_pull_requests_count(github):
     others = [f"{RUFF}/discussions/1", f"{RUFF}-vscode/issues/1", f"{RUFF}/issues/1/../../x", "javascript:1"]
     for url in [*others, "https://example.com/astral-sh/ruff/issues/1", f"{RUFF}/issues/2", f"{RUFF}/pull/3"]:
