@@ -50,3 +50,4 @@ class RepairResult:
     notes: tuple[str, ...] = ()
     spend: Spend = field(default_factory=Spend)
     problem: Problem | None = None
+    provider_unavailable: bool = False  # it ended for a rate limit or an outage, so a later try may work

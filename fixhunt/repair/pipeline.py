@@ -55,6 +55,8 @@ def repair(
     except OSError as error:
         remedy = "Check free disk space and permissions."
         record.update(problem=Problem(f"The repair could not go on: {error}", remedy))
+    if record.result.outcome is not RepairOutcome.FIXED:
+        record.update(provider_unavailable=models.is_unavailable(Role.MID))
     result = record.result
     spend = replace(models.spend, sandbox_runs=result.runs)
     return replace(result, seconds=time.monotonic() - started, notes=result.notes + models.notes, spend=spend)
