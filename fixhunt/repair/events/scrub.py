@@ -23,7 +23,8 @@ _PAIR = re.compile(
           |session[_-]?id|(?<![a-z])(?:pass|pwd|auth|sig|dsn|jwt|otp|cvv)|(?<=[?&])key)
         (?:[_-]?(?:key|base|hash|digest|confirmation|value|\d)){0,3})
       (?:(?P<quoted>\\?["']\]?\ {0,9}(?:=>|=|:)\s{0,9})(?=b?\\?["']|[\d\[{])
-        |(?P<bare>\ {0,9}(?:=>|=(?!=|'\ for\ |':|'$)|:(?!:))\ {0,9}))
+        |(?P<bare>\ {0,9}(?:=>|=(?!=|'\ for\ |':|'$)|:(?!:))\ {0,9}
+          (?:(?<=:\ )[A-Za-z][\w.,|\[\]\ ]{0,60}\ =\ (?=b?["']))?))  # a type between a name and its value
       (?P<value>b?(?P<quote>\\"|["'])(?>(?:(?!(?P=quote))(?:\\.|[^\n]))*)(?P=quote)?
         |\[[^\]\n]*+\]?|\{[^}\n]*+\}?
         |[^\s&,;"')}\]]++(?>(?:[,;)](?![\w-]{1,40}[=:])[^\s&,;"')}\]]++)*))""",
@@ -45,6 +46,24 @@ _NO_SECRET = re.compile(
     r"|expired|invalid|missing|required|empty|field|value|too|failed|denied|unknown|str|string|\d+:in",
     re.IGNORECASE,
 )
+# Tracebacks and a test's output quote source, where such a name is followed by a type or an expression.
+# A name with a digit counts as neither, since `password=Summer2(24)` is no call.
+_NAME = r"[A-Za-z_]{1,60}"
+_CODE = re.compile(
+    rf"""(?:await|new|return|raise|throw|yield|lambda|function|async|typeof)[\ (:]
+      |(?:bytes|int|float|bool|dict|list|tuple|object|Any|any|number|boolean|String|SecretStr|str|string
+          |break|continue)(?=[\s,;)=|]|$|\[])
+      |(?:dict|list|tuple|set|type)\[[A-Za-z]
+      |(?:(?:typing|t)\.)?(?:Optional|Union|Annotated|Literal|Dict|List|Set|Tuple|Type|Mapp(?:ing|ed)|Sequence
+          |Iterable|Callable|Final|ClassVar|Record|Array|Promise|Map|Partial)[\[<]["'\[A-Za-z]
+      |(?:self|this|cls)\.{_NAME}\b
+      |(?:(?:{_NAME}\??\.){{1,6}}{_NAME}|ENV|_?[a-z]{{1,30}}(?:[_A-Z][a-z]{{1,30}}){{0,6}})
+          (?:\((?:[)"']|[:*]{{0,2}}{_NAME}[,)=.\[(\ ]|$)|\[(?:["']|:?{_NAME}[]\ .]|-?\d]))
+      |{_NAME}\(\)""",
+    re.VERBOSE | re.MULTILINE,
+)
+_RANDOM = re.compile(r"""[^\s"']{0,60}?(?:[!#$%^]|\d[A-Za-z])""")  # as a generated password soon has
+_VARIABLE = re.compile(rf"@?(?:{_NAME}\.){{0,6}}{_NAME}(?=[\s,;):]|$)")
 # Not a package's version (left-pad@1.3.0-rc.one), an image (logo@2x.png) or a Git remote.
 _ADDRESS = re.compile(
     r"(?<![\w.+%-])(?!git@)[\w.+%-]{1,200}?(?:'[\w.+-]{1,64}+)?(?:@|%40)(?!\d+\.\d|\dx\.)"
@@ -58,12 +77,43 @@ def scrub(text: str) -> str:
         text = _SCHEME.sub(lambda found: f"{found[1]} {SECRET}", text)
     text = _AFTER_NAME.sub(lambda found: "".join(found.groups("")) + SECRET, text)
     if ":" in text or "=" in text or "," in text:
-        text = _PAIR.sub(_without_value, _HEADER.sub(_without_credentials, text))
+        text = _without_values(_HEADER.sub(_without_credentials, text))
     return _ADDRESS.sub(EMAIL, text) if "@" in text or "%40" in text else text
 
 
 def _without_credentials(header: re.Match[str]) -> str:
-    return header[0] if _NO_SECRET.fullmatch(header[3]) else header[1] + header[2] + SECRET
+    is_quoted = header[2].endswith(("'", '"'))
+    is_code = not is_quoted and _is_code(header.string, header.start(3), header[1], header[2])
+    return header[0] if is_code or _NO_SECRET.fullmatch(header[3]) else header[1] + header[2] + SECRET
+
+
+def _without_values(text: str) -> str:
+    parts, done = [], 0
+    while pair := _PAIR.search(text, done):
+        start = pair.start("value")
+        if _is_code(text, start, pair["name"], pair["bare"] or ""):
+            # The search goes on inside it, as in `token = login(password="…")`.
+            parts.append(text[done:start])
+            done = start
+        else:
+            parts += [text[done : pair.start()], _without_value(pair)]
+            done = pair.end()
+    return "".join(parts) + text[done:]
+
+
+def _is_code(text: str, start: int, name: str, joint: str) -> bool:
+    """Whether what follows a secret's name, from `start`, is source code and not its value."""
+    if _CODE.match(text, start):
+        return not _RANDOM.match(text, start)
+    # A variable or a class that is called like the name: `token=token`, `key = args.key`, `token: Token`.
+    variable = _VARIABLE.match(text, start)
+    if not variable:
+        return False
+    words, wanted = variable[0].lower().replace("_", "").split("."), re.sub(r"[_ -]", "", name.lower())
+    if len(words) > 1:
+        return words[0] == wanted or words[-1].endswith(wanted)
+    is_in_code = joint.startswith(" ") or text.startswith((",", ")", " = "), variable.end())
+    return is_in_code and words[0].endswith(wanted)
 
 
 def _without_value(pair: re.Match[str]) -> str:
