@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 from urllib.parse import unquote
 
-from fixhunt.domain.error import ErrorEvent, Frame
+from fixhunt.domain.error import ErrorEvent, Frame, Variable
 from fixhunt.languages.registry import all_tracebacks
 
 MAX_LINE = 1000
@@ -60,6 +60,9 @@ class Tracebacks:
     error_at: Callable[[Sequence[str], int], ErrorEvent | None] = lambda lines, index: None
     heading: re.Pattern[str] = _NEVER  # starts a reporter's backtrace that only `error_in` can read
     top_level: tuple[str, ...] = ()  # what a frame outside any function is called
+    overflow: re.Pattern[str] = _NEVER  # matches "Class: message" if the stack ran out
+    # Describes a local variable, from its name and the JSON that Sentry's SDK makes of its value.
+    variable: Callable[[str, object], Variable] = lambda name, value: Variable(name, "unknown")
 
     # Of a deployed path, with a slash in front.
     installed: re.Pattern[str] = _NEVER  # with the package's `name`, and the `path` in it

@@ -15,6 +15,7 @@ from fixhunt.languages.test_files import is_test_file
 from fixhunt.languages.tracebacks import SourceFolder
 from fixhunt.repair.events.identities import PLACEHOLDER
 from fixhunt.repair.events.origin import CodeOrigin, origin_of, package_key
+from fixhunt.repair.events.recursion import cycle_of, is_same_cycle
 
 Parts = tuple[str, ...]
 
@@ -133,8 +134,9 @@ class Reported:
 
     @cached_property
     def frames(self) -> list[Frame]:
-        """In the checkout, innermost first."""
-        return locate(self.event, self.files, self.names)
+        """In the checkout, innermost first. Of an endless recursion, those of its cycle come first."""
+        frames = (*cycle_of(self.event), *self.event.frames)
+        return locate(replace(self.event, frames=frames), self.files, self.names)
 
     @property
     def place(self) -> Frame | None:
@@ -145,6 +147,11 @@ class Reported:
         event, place = self.event, self.place
         if event.exception_class and not any(_same_class(event.exception_class, n) for n in raised.names):
             return "The test fails, but not with the reported exception."
+        if cycle := self._own_cycle(event, self.names):
+            met = ErrorEvent("", event.exception_class, raised.message, raised.frames)
+            if is_same_cycle(cycle, self._own_cycle(met)):
+                return None
+            return "The test's recursion goes through other functions than the reported one."
         frames = locate(ErrorEvent("", frames=raised.frames), {*self.files, *test_files})
         if not frames or frames[0].file in test_files or self._is_test_code(frames[0]):
             return "The exception is raised by the test itself, not by the project's code."
@@ -158,6 +165,10 @@ class Reported:
         if any(_same_place(place, frame, alike) for frame in (frames[:1] if event.frames else frames)):
             return None
         return "The exception is raised at another place than the reported one."
+
+    def _own_cycle(self, event: ErrorEvent, names: Collection[str] = ()) -> list[Frame]:
+        """The checkout's frames in the recursion that overflowed the stack, if one did."""
+        return locate(replace(event, frames=cycle_of(event), caller=None), self.files, names)
 
     def _is_test_code(self, frame: Frame) -> bool:
         return is_test_file(frame.file) and frame.file not in {each.file for each in self.frames[:1]}

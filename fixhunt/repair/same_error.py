@@ -8,6 +8,7 @@ from fixhunt.errors import FixhuntError
 from fixhunt.languages.guards import last_name
 from fixhunt.repair.events.origin import origin_of
 from fixhunt.repair.events.reading import event_from_text
+from fixhunt.repair.events.recursion import cycle_of, is_same_cycle
 from fixhunt.repair.events.scrub import scrub
 
 TELLING_LENGTH = 12  # a shorter message, such as "not found", could be any error's
@@ -35,6 +36,9 @@ def is_same(one: ErrorEvent, other: ErrorEvent) -> bool:
     """By the same rule, for a pasted error and a reported one, whose fingerprints are made differently."""
     if not short_class(one) or short_class(one) != short_class(other):
         return False
+    cycles = [list(filter(_is_own, cycle_of(event))) for event in (one, other)]
+    if all(cycles):
+        return is_same_cycle(*cycles)
     if one.frames and other.frames:
         return _place(one) == _place(other)
     return _quotes(one.message, other) or _quotes(other.message, one)
@@ -45,8 +49,9 @@ def short_class(event: ErrorEvent) -> str:
 
 
 def own_frame(event: ErrorEvent) -> Frame | None:
-    """The innermost that is not known to be a library's."""
-    frames = [frame for frame in event.frames if _is_own(frame)] or event.frames
+    """The innermost that is not known to be a library's. Of an endless recursion, one in its cycle."""
+    frames = [*cycle_of(event), *event.frames]
+    frames = list(filter(_is_own, frames)) or frames
     return frames[0] if frames else event.caller
 
 
@@ -61,5 +66,6 @@ def _quotes(text: str, event: ErrorEvent) -> bool:
 
 def _place(event: ErrorEvent) -> list[tuple[str, str]]:
     """Without folders and lines, which differ between machines and versions."""
-    frames = [event.frames[0], own_frame(event)]
+    innermost = (cycle_of(event) or event.frames)[0]
+    frames = [innermost, own_frame(event)]
     return [(PureWindowsPath(frame.file).name, last_name(frame.function)) for frame in frames if frame]

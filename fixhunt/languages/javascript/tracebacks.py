@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from fixhunt.domain.error import ErrorEvent, Frame
+from fixhunt.domain.error import ErrorEvent, Frame, Variable
 from fixhunt.languages.tracebacks import (
     MAX_FRAMES,
     MESSAGE_LINES,
@@ -80,6 +80,26 @@ def _published_name(text_of_file: Callable[[str], str | None]) -> str:
     return PackageJson.parse(text_of_file("package.json") or "").name
 
 
+def _variable(name: str, value: object) -> Variable:
+    """The SDK sends plain values as JSON, and others as a word in brackets, which a string may be too."""
+    match value:
+        case None:
+            return Variable(name, "null")
+        case bool():
+            return Variable(name, "boolean")
+        case list() | dict():
+            return Variable(name, "array" if isinstance(value, list) else "object", len(value))
+        case "<undefined>" | "[undefined]":
+            return Variable(name, "undefined")
+        case "<null>":
+            return Variable(name, "null")
+        case str() if re.fullmatch(r"<[^<>]*>|\[[A-Z][^\[\]]*\]", value):
+            return Variable(name, "unknown")
+        case str():
+            return Variable(name, "string", len(value))
+    return Variable(name, "number")
+
+
 TRACEBACKS = Tracebacks(
     last_error=re.compile(
         r"(?m)^[ \t]*\^+\n+([^\s][^\n]*(?:\n(?!    at |\n)[^\n]+)*)\n(?:    at |\n|\(Use )"
@@ -90,6 +110,8 @@ TRACEBACKS = Tracebacks(
     frame_of=_frame_of,
     error_at=_error_at,
     top_level=("Object.<anonymous>",),
+    overflow=re.compile(r"RangeError: Maximum call stack size|InternalError: too much recursion"),
+    variable=_variable,
     installed=re.compile(r".*/node_modules/(?P<name>(?:@[^/]+/)?[^/]+)/(?P<path>.+)"),
     runtime=re.compile(r"^/(?:node:|<|internal/.*\.js$)"),
     mocking=re.compile(r"/(?:sinon|jest-mock)/"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from fixhunt.domain.error import ErrorEvent, Frame
+from fixhunt.domain.error import Cause, ErrorEvent, Frame, Variable
 from fixhunt.languages.tracebacks import FENCE, SourceFolder, Tracebacks, frame_in
 
 _FRAME = re.compile(r'File "(?P<file>[^"]+)", line (?P<line>\d{1,9})(?:, in (?P<function>\S+))?')
@@ -36,7 +36,8 @@ def _python_error(lines: Sequence[str]) -> ErrorEvent | None:
         elif following and _REMOTE_END in gap:
             found = replace(following, frames=found.frames + following.frames)
         elif following:
-            found = following
+            cause = Cause(found.exception_class, found.message, found.frames)
+            found = replace(following, causes=(cause, *found.causes))
     return found
 
 
@@ -113,6 +114,40 @@ def _holds_package(folder: SourceFolder, package: str) -> bool:
     return (is_importable or folder.is_package_published) and not folder.has_file("__init__.py")
 
 
+_SENTRY_ITEMS = 10  # the most that the SDK sends of a collection
+_QUOTED = re.compile(r"""(?P<bytes>b?)(?P<quote>['"])(?P<text>.*)(?P<end>(?P=quote)|\.\.\.)""")
+_ESCAPE = re.compile(r"\\(?:x..|u.{4}|U.{8}|.)")
+_PLAIN_TYPES = {
+    "None": r"None",
+    "bool": r"True|False",
+    "int": r"-?\d+",
+    "float": r"-?(\d+(\.\d+)?(e[+-]\d+)?|inf|nan)",
+}
+# A class may print itself as anything, so only these forms are trusted to begin with a type and no value.
+_NAMES_TYPE = re.compile(
+    r"<(?:[\w.<>]{1,200}\.)?(\w+) object (?:\S+ )?at 0x|<(function|class|module|bound method) "
+    r"|(Decimal|Fraction|UUID|\w{0,12}Path|datetime\.\w+|range|bytearray)\(|([A-Z]\w{0,60})\(\w+="
+)
+
+
+def _variable(name: str, value: object) -> Variable:
+    """The SDK sends collections as JSON, with tuples and sets as lists, and all else as its `repr`."""
+    if isinstance(value, list | dict):
+        kind = "dict" if isinstance(value, dict) else "sequence"
+        return Variable(name, kind, len(value), may_be_larger=len(value) == _SENTRY_ITEMS)
+    shown = str(value)
+    if quoted := _QUOTED.fullmatch(shown):
+        size = len(_ESCAPE.sub("_", quoted["text"]))
+        return Variable(
+            name, "bytes" if quoted["bytes"] else "str", size, may_be_larger=quoted["end"] == "..."
+        )
+    for kind, pattern in _PLAIN_TYPES.items():
+        if re.fullmatch(pattern, shown):
+            return Variable(name, kind)
+    named = _NAMES_TYPE.match(shown)
+    return Variable(name, "".join(named.groups("")) if named else "unknown")
+
+
 TRACEBACKS = Tracebacks(
     last_error=re.compile(r'(?m)^  File "[^\n]*\n(?: [^\n]*\n)*([^\s][^\n]*(?:\n(?!\n)[^\n]+)*)'),
     suffixes=(".py", ".pyx"),
@@ -122,6 +157,8 @@ TRACEBACKS = Tracebacks(
     error_in=lambda lines: _python_error(lines) or _pytest_error(lines),
     heading=re.compile(r"Traceback \("),
     top_level=("<module>",),
+    overflow=re.compile(r"(?:builtins\.)?RecursionError:"),
+    variable=_variable,
     installed=re.compile(r".*/(?:site|dist)-packages/(?:[^/]+\.egg/)?(?P<path>(?P<name>[^/.]+).*)"),
     runtime=re.compile(r"^/<|/lib(?:64)?/(?:python|pypy)\d[\d.]*t?/|/Python[\d.-]*/Lib/"),
     mocking=re.compile(r"/(?:unittest|mock)/mock\.py"),

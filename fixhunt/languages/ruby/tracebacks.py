@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from fixhunt.domain.error import ErrorEvent, Frame
+from fixhunt.domain.error import ErrorEvent, Frame, Variable
 from fixhunt.languages.tracebacks import (
     CLASS_NAME,
     FENCE,
@@ -96,6 +96,29 @@ def _holds_gem(folder: SourceFolder, gem: str) -> bool:
     return folder.has_file(f"{gem}.gemspec") or holds_package(folder, gem)
 
 
+_INSPECTED = {
+    "nil": r"nil",
+    "boolean": r"true|false",
+    "Numeric or String": r"-?\d+(\.\d+)?",
+    "Symbol": r":\w+[?!]?",
+    "Array": r"\[(?!Filtered]).*",
+    "Hash": r"\{.*",
+    "unknown": r"\[Filtered]|#<.*",
+}
+
+
+def _variable(name: str, value: object) -> Variable:
+    """The SDK sends a string as it is, and what `inspect` gives for all else."""
+    if not isinstance(value, str):
+        return Variable(name, "nil" if value is None else "unknown")
+    if instance := re.match(r"#<([A-Z][\w:]{0,100}?)(?::0x|[ >]|: )", value):
+        return Variable(name, instance[1])
+    for kind, pattern in _INSPECTED.items():
+        if re.fullmatch(pattern, value, re.DOTALL):
+            return Variable(name, kind, 0 if value in ("[]", "{}") else None)
+    return Variable(name, "String", len(value.removesuffix("...")), may_be_larger=value.endswith("..."))
+
+
 TRACEBACKS = Tracebacks(
     last_error=re.compile(r"(?m)^\S+:(?:N|\d+):in [`'][^\n]*?': ([^\n]*)"),
     suffixes=(".rb", ".rake", ".erb", ".ru"),
@@ -104,6 +127,8 @@ TRACEBACKS = Tracebacks(
     frame_of=_frame_of,
     error_at=_error_at,
     top_level=("<main>", "<top (required)>"),
+    overflow=re.compile(r"SystemStackError:"),
+    variable=_variable,
     installed=re.compile(r".*/gems/(?P<name>[^/]+?)-(?:\d+\.[^/]*|[0-9a-f]{12})/(?P<path>.+)"),
     runtime=re.compile(r"^/[<(]|/lib/ruby/(?:\d|site_ruby/|vendor_ruby/)|/rubygems/core_ext/"),
     mocking=re.compile(r"/rspec/mocks/|/mocha/expectation"),

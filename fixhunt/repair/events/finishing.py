@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from fixhunt.domain.error import ErrorEvent, Frame
+from fixhunt.domain.error import Cause, ErrorEvent, Frame
 from fixhunt.languages.tracebacks import MAX_FRAMES, MAX_LINE, language_of
 from fixhunt.repair.events.fingerprint import digest
 from fixhunt.repair.events.identities import Identity, Rarity, fold
@@ -13,6 +13,9 @@ from fixhunt.repair.events.scrub import scrub
 
 MAX_MESSAGE = 4000
 MAX_NAME = 200
+MAX_CAUSES = 5
+MAX_CAUSE_MESSAGE = 500
+MAX_CAUSE_FRAMES = 20
 _LAST_WORD = re.compile(r"\s\S{0,200}+\Z")
 
 
@@ -23,8 +26,21 @@ def finish(raw: ErrorEvent, identities: Sequence[Identity] = ()) -> ErrorEvent:
     def name(text: str) -> str:
         return _hide(_scrub_name(_cut(text, MAX_NAME)), identities, Rarity.UNIQUE) if text else ""
 
-    frames = [*raw.frames[:MAX_FRAMES], *([raw.caller] if raw.caller else [])]
-    frames = _hide_in_frames([_scrub_frame(frame) for frame in frames], identities)
+    def message(text: str, limit: int) -> str:
+        return _hide(scrub(_cut(text, limit)), identities, Rarity.COMMON)
+
+    def with_clean_variables(frame: Frame) -> Frame:
+        variables = [replace(each, name=name(each.name), type=name(each.type)) for each in frame.variables]
+        return replace(frame, variables=tuple(variables)) if variables else frame
+
+    def clean_frames(frames: Sequence[Frame]) -> list[Frame]:
+        return _hide_in_frames([with_clean_variables(_scrub_frame(frame)) for frame in frames], identities)
+
+    def clean_cause(cause: Cause) -> Cause:
+        frames = tuple(clean_frames(cause.frames[:MAX_CAUSE_FRAMES]))
+        return Cause(name(cause.exception_class), message(cause.message, MAX_CAUSE_MESSAGE), frames)
+
+    frames = clean_frames([*raw.frames[:MAX_FRAMES], *([raw.caller] if raw.caller else [])])
     language = raw.language or language_of(frames)
     caller = frames.pop() if raw.caller else None
     # Only a long value is surely an identity here: a short one may be part of any hash.
@@ -34,7 +50,7 @@ def finish(raw: ErrorEvent, identities: Sequence[Identity] = ()) -> ErrorEvent:
     return ErrorEvent(
         fingerprint=digest(raw.fingerprint) if telling else raw.fingerprint,
         exception_class=name(raw.exception_class),
-        message=_hide(scrub(_cut(raw.message, MAX_MESSAGE)), identities, Rarity.COMMON),
+        message=message(raw.message, MAX_MESSAGE),
         frames=tuple(frames),
         caller=caller,
         language=language,
@@ -43,6 +59,7 @@ def finish(raw: ErrorEvent, identities: Sequence[Identity] = ()) -> ErrorEvent:
         component_type=_hide(name(raw.component_type), identities, Rarity.WORD),
         handled=raw.handled,
         lex=name(raw.lex),
+        causes=tuple(map(clean_cause, raw.causes[:MAX_CAUSES])),
     )
 
 

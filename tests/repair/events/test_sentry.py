@@ -1,10 +1,19 @@
+import json
+import traceback
+from dataclasses import asdict
+from decimal import Decimal
+
 import pytest
 import sentry_sdk
+from pydantic import TypeAdapter
 from sentry_sdk.transport import Transport
 from sentry_sdk.utils import event_from_exception
 
+from fixhunt.domain.error import ErrorEvent
 from fixhunt.errors import FixhuntError
-from fixhunt.repair.events.sentry import events_in_envelope
+from fixhunt.repair.events.reading import event_from_text
+from fixhunt.repair.events.sentry import event_from_sentry, events_in_envelope
+from fixhunt.repair.events.text import as_text
 
 
 def total():
@@ -49,6 +58,77 @@ def test_the_raised_exception_is_read_without_its_surroundings():
     ]
     assert (event.package, event.version, event.language) == ("shop", "1.2.3", "python")
     assert "4111" not in repr(event.frames) + event.message
+
+
+class Customer:
+    def __repr__(self):
+        return "<Wilhelmina: gold>"
+
+
+def charge(card, items, rates, amount, coupon, count, customer, plain):
+    try:
+        return {}["u-48213"]
+    except KeyError as error:
+        raise ValueError("no account") from error
+
+
+def test_locals_leave_their_types_and_sizes_and_causes_are_kept():
+    with pytest.raises(ValueError, match="no account") as caught:
+        charge("4111\n9", [7319] * 50, {"Wilhelmina": 1}, Decimal(7319), None, 7319, Customer(), object())
+    event = sent(caught.value, user={"id": "u-48213"})
+    text = as_text(event)
+    assert (
+        "locals: card (str of length 6), items (sequence of length 10 or more), rates (dict of length 1),"
+        " amount (Decimal), coupon (None), count (int), customer (unknown), plain (object)\n"
+    ) in text
+    assert f"Caused by KeyError: '[user]'\n  at {__file__}:" in text
+    stored = json.dumps(asdict(event))
+    assert not any(value in stored for value in ("4111", "7319", "Wilhelmina", "48213"))
+    assert TypeAdapter(ErrorEvent).validate_json(stored) == event
+
+
+@pytest.mark.parametrize(
+    ("platform", "values", "described"),
+    [
+        (
+            "node",
+            ["<Ann>", "Ann", [1], None],
+            "a (unknown), b (string of length 3), c (array of length 1), d (null)",
+        ),
+        (
+            "ruby",
+            ["#<Cart:0x1 @a=1>", "Ann", "[]", "nil"],
+            "a (Cart), b (String of length 3), c (Array of length 0), d (nil)",
+        ),
+    ],
+)
+def test_each_sdk_writes_locals_in_its_own_way(platform, values, described):
+    frame = {"filename": "/app/a", "vars": dict(zip("abcd", values, strict=True))}
+    exception = {"values": [{"type": "E", "stacktrace": {"frames": [frame]}}]}
+    assert as_text(event_from_sentry({"platform": platform, "exception": exception})).endswith(described)
+
+
+def test_the_causes_of_a_groups_member_leave_out_its_siblings():
+    event = sent(ExceptionGroup("many", [failure(), OSError()]))
+    assert [cause.exception_class for cause in event.causes] == ["KeyError"]
+
+
+def test_a_pasted_chain_keeps_its_causes_too():
+    text = "".join(traceback.format_exception(caught_from(failure())))
+    assert [cause.exception_class for cause in event_from_text(text).causes] == ["ValueError"]
+
+
+def caught_from(cause):
+    try:
+        raise OSError("later") from cause
+    except OSError as error:
+        return error
+
+
+def test_an_event_that_was_stored_without_locals_and_causes_loads():
+    frame = {"file": "a.py", "line": 1, "function": "f", "in_app": None}
+    event = TypeAdapter(ErrorEvent).validate_python({"fingerprint": "x", "message": "m", "frames": [frame]})
+    assert as_text(event) == "m\n  at a.py:1 in f"
 
 
 def test_a_group_stands_for_its_first_member():

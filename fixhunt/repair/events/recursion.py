@@ -1,0 +1,56 @@
+"""Finds the cycle of a recursion that overflowed the stack.
+
+Where the stack runs out depends on how deep it was to begin with, so the innermost frame says nothing about
+which bug this is. The functions that call each other do.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from fixhunt.domain.error import ErrorEvent, Frame
+from fixhunt.languages.registry import all_tracebacks
+from fixhunt.languages.tracebacks import MAX_FRAMES
+
+
+def is_overflow(event: ErrorEvent) -> bool:
+    heading = f"{event.exception_class}: {event.message}"
+    return any(language.overflow.match(heading) for language in all_tracebacks().values())
+
+
+def cycle_of(event: ErrorEvent) -> tuple[Frame, ...]:
+    """The frames that recur, once each and in the same order wherever the stack ran out.
+
+    It is empty for any other error.
+    """
+    if not is_overflow(event) or not event.frames:
+        return ()
+    frames = event.frames[:MAX_FRAMES]
+    places = list(map(_place, frames))
+    counts = Counter(places)
+    most = max(counts.values())
+    # Node keeps ten frames, which may be less than one turn.
+    if most > 1:
+        # The innermost of the frequent ones, since Python prints a repeated line only three times.
+        recurring = next(place for place in places if counts[place] >= max(2, most / 2))
+        turns = [index for index, place in enumerate(places) if place == recurring]
+        frames = frames[turns[0] : turns[-1] + 1]
+        # The innermost turn may have stopped at any line. The others stand at the call that recurs.
+        frames = frames[1:]
+    by_line = {(*_place(frame), frame.line or 0): frame for frame in reversed(frames)}
+    return tuple(by_line[key] for key in sorted(by_line))
+
+
+def is_same_cycle(one: Sequence[Frame], other: Sequence[Frame]) -> bool:
+    """Whether most of the shorter cycle is in the longer, since other input may take a further branch.
+
+    Half is not enough: two unrelated functions may each recur through the same decorator.
+    """
+    fewer, more = sorted((set(map(_place, one)), set(map(_place, other))), key=len)
+    return 2 * len(fewer & more) > len(fewer)
+
+
+def _place(frame: Frame) -> tuple[str, str]:
+    """Without folders, lines and classes, which differ between machines, releases and runtimes."""
+    function = re.split(r"[ .#]", frame.function.partition(" [as ")[0])[-1]
+    return re.split(r"[/\\]", frame.file)[-1], "" if function in ("?", "<anonymous>") else function
