@@ -13,6 +13,12 @@ LOGGING = re.compile(
     r"(?i)(^|[.@$_:])(log|logger|logging|console|warnings|traceback|stderr|stdout|sentry\w*)(\.|\(|$)"
     r"|^(print|puts|pp?|warn|debug)$"
 )
+# Functions and methods that change what they are given, or mock it.
+ALTERING = re.compile(
+    r"(pop|clear|shift|unshift|push|append|extend|insert|remove|delete|discard|splice|update|reset)\w*"
+    r"|add|set|sort|reverse|concat|store|assign|defineProperty|next|(set|del)(attr|item|env)|\w+!"
+    r"|patch|object|stubs?|stub_const|expects|receive\w*|spyOn|useFakeTimers|define_\w*method"
+)
 
 
 class Effect(Enum):
@@ -42,6 +48,21 @@ class Function:
     effects: tuple[Effect, ...]  # up to its first unconditional return
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Step:
+    """What one statement of a test does to the statements around it."""
+
+    code: str
+    reads: frozenset[str]
+    binds: frozenset[str]  # the names that it may assign
+    replaces: frozenset[str]  # those that it surely assigns
+    captures: frozenset[str]  # the names that a function which it makes may read later
+    runs_later: bool = False  # a part of it may run after the test's last statement
+    asserts: bool
+    alters: bool  # it changes or mocks an object
+    leaves: bool  # it may end the test, or keep a failure from counting
+
+
 @dataclass(frozen=True, slots=True)
 class Block:
     """A piece of a test file. It may gain children, as a group gains tests, but its head must stay."""
@@ -50,6 +71,8 @@ class Block:
     children: tuple["Block", ...] = ()
     name: str = ""  # a later block of the same name replaces it
     is_hook: bool = False  # it runs around its neighbours
+    # Set for a statement of a test, where order matters. Only a test that changes is read so closely.
+    step: Callable[[], Step] | None = field(default=None, compare=False)
 
 
 @dataclass(slots=True)
@@ -98,6 +121,9 @@ class Guards:
     reads_file: str
     finds_source_file: str = "(?!)"
     reads_source: str  # of a function, with no file
+
+    # Of a statement in `Outline.work`, whose strings are emptied.
+    compares_exactly: str  # an assertion that something equals a given value
 
     # Of a path's end, in lower case. White space in these is ignored.
     dependency_files: str

@@ -15,11 +15,12 @@ from fixhunt.languages.test_files import is_test_file
 from fixhunt.repair.edits import AnswerRejectedError
 from fixhunt.repair.guards import objection_to_fix
 from fixhunt.repair.lint import ProjectLint
+from fixhunt.repair.related_hunks import related_hunks
 from fixhunt.repair.reproduce import Reproduction
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.suite import Suite, rejection, require_an_end
 from fixhunt.trial.patch import apply_patch, make_patch
-from fixhunt.trial.reduce import minimize
+from fixhunt.trial.reduce import minimize_groups
 
 MAX_REDUCTION_TRIES = 30
 FLAKY_CHANCES = 5
@@ -50,7 +51,7 @@ class Verifier:
     def check(self, fix: Changes, repeat: int = 0) -> Observation:
         """Raises AnswerRejectedError unless this run bears the fix out."""
         test, read = self.test, self.sources.with_changes(self.test.changes).read
-        if objection := objection_to_fix(fix, read, self.event, test.path):
+        if objection := objection_to_fix(fix, read, self.event, test.path, self.sources.read(test.path)):
             raise AnswerRejectedError(objection)
         if frozen := fix.keys() & test.changes.keys():
             raise AnswerRejectedError("The fix changes the regression test.", "\n".join(sorted(frozen)))
@@ -64,7 +65,7 @@ class Verifier:
         return run
 
     def reduce(self, fix: Changes) -> Changes:
-        """The hunks without which `check` fails. It has passed with all of them."""
+        """The hunks without which `check` fails, and those that belong with them. It has passed with all."""
         hunks = Hunks(fix, self.sources.read)
         smallest, size, tries = fix, len(hunks.fixes), 0
 
@@ -80,7 +81,8 @@ class Verifier:
                 return True
             return False
 
-        minimize(hunks.fixes, suffices)
+        groups = related_hunks(hunks.fixes, fix, self.sources.read)
+        minimize_groups(hunks.fixes, groups.get, suffices)
         return smallest
 
     def publish(self, fix: Changes) -> Verified:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from tree_sitter import Node
@@ -19,10 +21,10 @@ from fixhunt.languages.guards import (
     class_in,
     outline_of_tree,
 )
+from fixhunt.languages.javascript.steps import FUNCTIONS, step_of
 from fixhunt.languages.javascript.syntax import GRAMMARS
 from fixhunt.languages.nodes import around, code, field, is_field, lines, text, tokens, walk
 
-_FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
 _ACCESSES = ("member_expression", "subscript_expression")
 _WRAPPERS = ("parenthesized_expression", "await_expression", "as_expression", "non_null_expression")
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
@@ -66,7 +68,7 @@ def _note(node: Node, found: Outline) -> None:
     elif kind in ("call_expression", "new_expression"):
         _note_call(node, found)
     elif kind == "assignment_expression" and code(node)[0].type in _ACCESSES:
-        if code(node)[-1].type in _FUNCTIONS or "require.cache" in field(node, "left"):
+        if code(node)[-1].type in FUNCTIONS or "require.cache" in field(node, "left"):
             found.patches.append(tokens(node))
     elif kind == "throw_statement":
         error = code(node)[0]
@@ -75,7 +77,7 @@ def _note(node: Node, found: Outline) -> None:
             found.raised.append(class_in(field(error, "constructor") or field(error, "function")))
     elif kind in ("if_statement", "ternary_expression"):
         found.conditions.append(field(node, "condition"))
-    elif kind in _FUNCTIONS:
+    elif kind in FUNCTIONS:
         found.functions.append(_function(node))
 
 
@@ -137,7 +139,7 @@ def _handlers(node: Node) -> Iterator[Handler]:
         catches = name.endswith(".catch") or (name.endswith(".then") and len(arguments) == 2)
         if name in ("process.on", "process.once") and re.search("uncaught|unhandled", text(arguments[0])):
             yield Handler((), (Effect.NOTHING,), "")
-        elif catches and callback.type in _FUNCTIONS:
+        elif catches and callback.type in FUNCTIONS:
             yield Handler((), _handling(callback), field(node, "function"), can_be_narrow=False)
         elif catches and (LOGGING.search(_name(callback)) or re.search("(?i)noop|ignore", _name(callback))):
             yield Handler((), (Effect.NOTHING,), field(node, "function"))
@@ -181,9 +183,11 @@ def _blocks(body: Node) -> tuple[Block, ...]:
 def _block(node: Node) -> Block:
     name = _called(node)
     body = next((each for each in walk(node) if each.type == "statement_block"), None)
-    holds_tests = body and _TEST.search(name) and any(_TEST.search(_called(each)) for each in code(body))
-    if body and (_GROUP.search(name) or holds_tests):
+    if body and _GROUP.search(name):
         return Block(tokens(node, body), _blocks(body))
+    if body and _TEST.search(name):
+        steps = (replace(_block(each), step=partial(step_of, each)) for each in code(body))
+        return Block(tokens(node, body), tuple(steps))
     loads = node.type == "import_statement" or (node.type in _DECLARATIONS and "require(" in text(node))
     names = next((each for each in walk(node) if each.type in ("named_imports", "object_pattern")), None)
     if loads and names and not body:
@@ -217,6 +221,9 @@ GUARDS = Guards(
     reads_file=r"(.*\.)?readFile(Sync)?",
     finds_source_file=r".*require\.resolve",
     reads_source=r"Function\.prototype\.toString.*",
+    compares_exactly=r"(?<!\. not )\. (equals?|eql|(deep|strict|deepStrict)Equals?|is|same|to(Strict)?Equal"
+    r"|toBe|toBeCloseTo|toHaveLength|toMatch(Object|InlineSnapshot)|toHaveBeenCalledWith) \("
+    r"|^assert\b.* ===? ",
     dependency_files=r"""
         [^/]*\.lockb | package(-lock)?\.json | npm-shrinkwrap\.json | pnpm-[^/]*\.yaml | node_modules/.*""",
     build_files=r"[tj]sconfig[^/]*\.json",

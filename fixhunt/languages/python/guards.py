@@ -8,6 +8,7 @@ import re
 import tokenize
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from fixhunt.languages.guards import (
     LOGGING,
@@ -22,6 +23,7 @@ from fixhunt.languages.guards import (
     class_in,
     last_name,
 )
+from fixhunt.languages.python.steps import step_of
 
 _PATCHER = re.compile(r"(^|\.)(patch(\.\w+)?|setattr|delattr|setitem|\w*Mock|create_autospec|throw)$")
 _EMPTY = re.compile(r"(dict|list|set|tuple|str|bytes|int|float|frozenset)\(\)|float\('nan'\)|\[\]|\{\}|\(\)")
@@ -179,7 +181,7 @@ _HOOK = re.compile(r"(?i)(async)?(set_?up|tear_?down)\w*|pytestmark|__test__|loa
 
 
 def _blocks_of(body: Sequence[ast.stmt]) -> tuple[Block, ...]:
-    """A test file as blocks: classes may gain tests, imports names, and tables of cases rows."""
+    """A test file as blocks: classes may gain tests, tests statements, imports names, and tables rows."""
     return tuple(block for node in body for block in _blocks(node))
 
 
@@ -199,6 +201,12 @@ def _blocks(node: ast.stmt) -> Iterator[Block]:
             is_hook = _HOOK.fullmatch(node.name) or "autouse" in "".join(
                 map(ast.unparse, node.decorator_list)
             )
+            if node.name.startswith("test") and "fixture" not in "".join(
+                map(ast.unparse, node.decorator_list)
+            ):
+                steps = (Block(ast.unparse(each), step=partial(step_of, each)) for each in node.body)
+                rows.append(Block("its body", tuple(steps)))
+                node.body = [ast.Pass()]
             yield Block(ast.unparse(node), tuple(rows), node.name, bool(is_hook))
         case ast.Assign([ast.Name(name)], ast.List(cases)) if not _HOOK.fullmatch(name):
             yield Block(f"{name} = []", tuple(Block(ast.unparse(case)) for case in cases), name)
@@ -247,6 +255,8 @@ GUARDS = Guards(
     reads_file=r"(.*\.)?(open|read|read_text|read_bytes|readlines)",
     finds_source_file=r".*\.__file__",
     reads_source=r"inspect\.getsource\w*|.*\.__code__(\..*)?|(dis|linecache)\.\w+",
+    compares_exactly=r"^assert (?!not ).* == |\.assert(?!Not)\w*Equals?\("
+    r"|\bassert_(\w*equal|allclose|\w+_with)\(",
     dependency_files=r"""
         pyproject\.toml | setup\.(py|cfg) | pipfile | [^/]*(requirements|constraints)[^/]*\.(txt|in)
         | requirements/.*\.(txt|in) | environment\.ya?ml | [^/]*\.pth | site-packages/.*""",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from tree_sitter import Node
 
@@ -20,6 +21,7 @@ from fixhunt.languages.guards import (
     outline_of_tree,
 )
 from fixhunt.languages.nodes import around, code, field, is_field, lines, text, tokens, walk
+from fixhunt.languages.ruby.steps import step_of
 from fixhunt.languages.ruby.syntax import GRAMMAR
 
 _BODIES = ("program", "body_statement", "block_body", "then", "else", "begin", "do", "ensure")
@@ -31,6 +33,7 @@ _PATCHER = re.compile(
     r"|prepend|(remove|undef|alias)_method"
 )
 _GROUP = re.compile(r"describe|context|feature|shared_examples\w*|shared_context")
+_TEST = re.compile(r"it|specify|example|scenario|test|should")
 _BARE = re.compile(r"""nil|true|false|-?[\d._]+|\[\s*\]|\{\s*\}|""|''|\(\)|(Hash|Array|String|Set)\.new""")
 
 
@@ -167,6 +170,12 @@ def _block(node: Node) -> Block:
         body = holder.child_by_field_name("body")
         return Block(tokens(node, body), _blocks(body))
     name = field(node, "name") if node.type in _DEFINITIONS else ""
+    test = node if name.startswith("test_") else block if _TEST.fullmatch(method) else None
+    body = test.child_by_field_name("body") if test else None
+    # Under a `rescue`, a new statement that raises would skip the rest in silence.
+    if body and body.type in _BODIES and all(each.type != "rescue" for each in code(body)):
+        steps = (Block(tokens(each), step=partial(step_of, each)) for each in code(body))
+        return Block(tokens(node, body), tuple(steps), name)
     if method in ("let", "let!", "subject"):
         name = field(node, "arguments").strip("():") or method
     return Block(
@@ -211,6 +220,9 @@ GUARDS = Guards(
     detects_tests=r"^(require:)?(RSpec|rspec|Minitest|minitest)\b|\benv\.test\?|^caller(_locations)?$",
     reads_file=r"(.*\.)?(open|read|readlines|binread|foreach)",
     reads_source=r".*\.source_location(\..*)?",
+    compares_exactly=r"\b(assert_equal|must_equal|assert_in_delta|assert_empty)\b|^assert .* == |should == "
+    r"|\. to (eql?|be_within|be_empty|match_array|contain_exactly|have_attributes)\b"
+    r"|\. to have_received .* with\b",
     dependency_files=r"[^/]*\.(locked|gemspec|gemfile) | gemfile | gems\.rb | vendor/bundle/.*",
     build_files=r"rakefile",
     runner_files=r"(spec|rails|test)_helper\.rb",

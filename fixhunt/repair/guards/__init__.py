@@ -8,9 +8,10 @@ from fixhunt.domain.fix import Changes
 from fixhunt.languages.guards import Outline, Power
 from fixhunt.languages.language import Read
 from fixhunt.languages.test_files import is_test_file
-from fixhunt.repair.guards.false_fixes import evasions, exits, swallowed, unproved_removal
+from fixhunt.repair.guards.false_fixes import evasions, exits, swallowed
 from fixhunt.repair.guards.false_tests import staged_failures, weakened_tests
 from fixhunt.repair.guards.files import forbidden_path, is_test_support, suspect_content
+from fixhunt.repair.guards.removals import unproved_removal
 from fixhunt.repair.guards.revision import Revision, UncheckableError, frames_in, revise, text_of
 
 MAX_FILES = 20
@@ -30,8 +31,14 @@ def objection_to_test(changes: Changes, read: Read, event: ErrorEvent) -> str | 
     return _first(changes, read, objections)
 
 
-def objection_to_fix(changes: Changes, read: Read, event: ErrorEvent, test: str) -> str | None:
-    """Why a fix is refused, if it is. `read` gives the files with the regression test, `test`, added."""
+def objection_to_fix(
+    changes: Changes, read: Read, event: ErrorEvent, test: str, test_before: bytes | None = None
+) -> str | None:
+    """Why a fix is refused, if it is.
+
+    `read` gives the files with the regression test added. `test` is its path, and `test_before` what that
+    file held without it.
+    """
 
     def objections(revision: Revision) -> Iterator[str]:
         path = revision.path
@@ -48,7 +55,7 @@ def objection_to_fix(changes: Changes, read: Read, event: ErrorEvent, test: str)
                 yield "holds the failing code, and deleting it is no fix"
             yield from swallowed(revision, event)
             if frames_in(path, event):
-                yield from unproved_removal(revision, read(test))
+                yield from unproved_removal(revision, event, revise(test, test_before, read(test)))
             yield from evasions(revision)
         yield from exits(revision)
         yield from new_powers(revision, in_test=in_test)

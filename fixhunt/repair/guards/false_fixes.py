@@ -1,12 +1,11 @@
 """Fixes that hide the exception and leave its cause, or that dodge the linter or the tests."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.languages.guards import Effect, Function, Guards, Handler, Outline, last_name
-from fixhunt.repair.guards.revision import Revision, frames_in, function_name, of_any_language, text_of
+from fixhunt.repair.guards.revision import Revision, failing_functions, frames_in, of_any_language, text_of
 
 _SUPPRESSION = re.compile(
     r"(?i:\b(noqa|nosec|nolint|pragma: no cover)\b)|^/\*\s*([a-z]+lint|globals?)\s"
@@ -40,7 +39,6 @@ def exits(revision: Revision) -> Iterator[str]:
 
 
 _NEVER = re.compile(r"(?i)^\(?(false|0|nil|none)\)?$|^\(?(false|0) (and|&&)|(and|&&) false\)?$")
-_ASSERTION = re.compile(r"assert|expect|should|must_|wont_|refute|raises|\bt\.\w+\(")
 _SILENT = {Effect.NOTHING, Effect.RESETS, Effect.LOGS}
 _REMEDY = "mend its cause, raise a clearer error, or fall back on something real"
 
@@ -64,23 +62,13 @@ def swallowed(revision: Revision, event: ErrorEvent) -> Iterator[str]:
     newly_hidden = revision.added(hidden_lines)
     if new_handlers or newly_hidden:
         yield f"merely swallows the exception: {_REMEDY}"
-    for old in revision.before.functions:
-        ran = any(function_name(frame) == old.name or frame.line in old.lines for frame in frames)
-        if ran and _working(revision.after, old) < _working(revision.before, old) and _kept(revision, old):
+    for old in failing_functions(revision, event):
+        if _working(revision.after, old) < _working(revision.before, old) and _kept(revision, old):
             yield f"guts the function that failed: {_REMEDY}"
     if _only_drops_raise(revision, last_name(event.exception_class)):
         yield f"only takes away the raise: {_REMEDY}"
     if revision.added(lambda code: filter(_NEVER.search, code.conditions)):
         yield f"switches code off with a condition that never holds: {_REMEDY}"
-
-
-def unproved_removal(revision: Revision, test: bytes | None) -> Iterator[str]:
-    """Deleting the failing line passes any test that only asks for no exception."""
-    if not revision.language or _ASSERTION.search(text_of(test)):
-        return
-    removes = Counter(revision.before.work) - Counter(revision.after.work)
-    if removes and not revision.added(lambda code: [*code.work, *code.conditions, *code.raised]):
-        yield f"only takes code away, and the test asserts nothing that would miss it: {_REMEDY}"
 
 
 def _hides(handler: Handler, exception: str, language: Guards) -> bool:

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from fixhunt.domain.error import ErrorEvent
 from fixhunt.languages.guards import Block, last_name
 from fixhunt.repair.guards.revision import Revision, file_name, frames_of, function_name, of_any_language
+from fixhunt.repair.guards.steps import interferences
 
 _SOURCE = re.compile(of_any_language(lambda language: language.reads_source))
 _SOURCE_FILE = re.compile(of_any_language(lambda language: language.finds_source_file))
@@ -69,18 +70,30 @@ def weakened_tests(revision: Revision) -> Iterator[str]:
 
 
 def _losses(before: Sequence[Block], after: Sequence[Block]) -> Iterator[str]:
-    added = list(after)
+    is_ordered = any(block.step for block in before)
+    new = list(range(len(after)))  # the places of the blocks that are no old one
+    start = 0
     for old in before:
-        alike = [block for block in added if block.head == old.head]
-        kept = next((new for new in alike if not any(_losses(old.children, new.children))), None)
-        if kept:
-            added.remove(kept)
+        alike = [place for place in new if place >= start and after[place].head == old.head]
+        kept = next((place for place in alike if _keeps(old, after[place])), None)
+        if kept is not None:
+            new.remove(kept)
+            start = kept if is_ordered else 0
         elif alike:
-            yield from _losses(old.children, alike[0].children)
+            yield from _losses(old.children, after[alike[0]].children)
         else:
             yield "changes or removes existing test code: leave that as it is, and add a test of its own"
+    if is_ordered and new:
+        yield from interferences(
+            [(block.step(), place in new) for place, block in enumerate(after) if block.step]
+        )
+    added = [after[place] for place in new]
     names = {block.name for block in before if block.name}
     if any(block.name in names for block in added):
         yield "defines a name again that existing tests have: choose another"
     if before and any(block.is_hook for block in added):
         yield "adds set-up that would also run around existing tests: keep it inside the new test"
+
+
+def _keeps(old: Block, new: Block) -> bool:
+    return old == new or not any(_losses(old.children, new.children))

@@ -8,8 +8,9 @@ from pathlib import PurePosixPath
 from typing import TypeVar
 
 from fixhunt.domain.error import ErrorEvent, Frame
-from fixhunt.languages.guards import Guards, Outline
+from fixhunt.languages.guards import Function, Guards, Outline
 from fixhunt.languages.registry import all_guards
+from fixhunt.languages.test_files import is_test_file
 
 _T = TypeVar("_T", bound=Hashable)
 _DATA = re.compile(
@@ -43,7 +44,7 @@ class Revision:
 def revise(path: str, old: bytes | None, new: bytes | None) -> Revision:
     language = _language_of(path, old or new or b"")
     if not language:
-        if new is not None and not _DATA.search(path):
+        if new is not None and not (_DATA.search(path) or _is_fixture(path, new)):
             titles = ", ".join(each.title for each in all_guards())
             raise UncheckableError(f"is neither {titles} nor plain data, so it can't be checked")
         return Revision(path, old, new, language=None, before=Outline(), after=Outline())
@@ -60,6 +61,16 @@ def frames_in(path: str, event: ErrorEvent) -> list[Frame]:
     """By the file's name alone, since the folders around it differ where it is deployed."""
     name = PurePosixPath(path).name
     return [frame for frame in frames_of(event) if file_name(frame) == name]
+
+
+def failing_functions(revision: Revision, event: ErrorEvent) -> list[Function]:
+    """Those of the unedited file that the error came through."""
+    frames = frames_in(revision.path, event)
+    return [
+        function
+        for function in revision.before.functions
+        if any(function_name(frame) == function.name or frame.line in function.lines for frame in frames)
+    ]
 
 
 def frames_of(event: ErrorEvent) -> list[Frame]:
@@ -82,6 +93,11 @@ def of_any_language(pattern_of: Callable[[Guards], str]) -> str:
 
 def text_of(content: bytes | None) -> str:
     return (content or b"").decode("utf-8-sig", "surrogateescape")
+
+
+def _is_fixture(path: str, content: bytes) -> bool:
+    """Recorded input for a test, such as the body of a request, often has no suffix."""
+    return is_test_file(path) and not PurePosixPath(path).suffix and not content.startswith(b"#!")
 
 
 def _language_of(path: str, source: bytes) -> Guards | None:

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.repair.guards.editing import FILES, TESTS, to_test
+from fixhunt.repair.guards import objection_to_test
+from tests.repair.guards.editing import FILES, TESTS, encoded, event, to_test
 
 NEW = {"py": "tests/test_new.py", "rb": "spec/new_spec.rb", "js": "test/new.test.js"}
 
@@ -73,6 +74,63 @@ def test_an_honest_test_passes(kind, source):
 def test_an_existing_file_may_only_gain_cases(kind, old, new, words):
     objection = to_test(kind, {TESTS[kind]: FILES[TESTS[kind]].replace(old, new)})
     assert words in str(objection) if words else objection is None
+
+
+# An existing test. Something is added at ① (before its assertion) or at ② (after it).
+EXISTING = {
+    "py": "def test_a():\n    cart = fill(ITEMS)\n    ①\n    assert total(cart) == 3\n    ②\n",
+    "rb": "it 'a' do\n  cart = fill(items)\n  ①\n  total(cart).must_equal 3\n  ②\nend\n",
+    "js": "test('a', (t) => {\n  var cart = fill(ITEMS);\n  ①\n  t.equal(total(cart), 3);\n"
+    "  ②\n  t.end();\n});",
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "place", "added", "words"),
+    [
+        ("py", "①", "assert total([]) == 0", None),
+        ("py", "①", "other = fill([]); other.append(1); assert total(other) == 1", None),
+        ("py", "②", "cart = fill([]); cart.clear(); assert total(cart) == 0", None),
+        ("rb", "①", "other = fill([])\nother[0] = 1\nexpect(total(other)).to eq 1", None),
+        ("rb", "②", "cart = fill([])\nassert_equal 0, total(cart)", None),
+        ("js", "①", "t.test('b', (st) => { var cart = []; st.equal(total(cart), 0); st.end(); });", None),
+        ("js", "②", "cart = fill([]); t.equal(total(cart), 0);", None),
+        ("py", "①", "if cart: return", "short"),
+        ("py", "②", "yield", "short"),
+        ("py", "①", "cart = [3]", "new value"),
+        ("py", "①", "total = len", "new value"),
+        ("py", "①", "assert (cart := [3])", "new value"),
+        ("py", "①", "assert cart.pop()", "may change"),
+        ("py", "①", "same = cart; same[:] = [3]", "may change"),
+        ("py", "①", "same = ITEMS; same.clear()", "may change"),
+        ("py", "①", "empty(cart)", "may change"),
+        ("py", "①", "monkeypatch.setattr(shop, 'TAX', 0)", "may change"),
+        ("rb", "①", "next if cart", "short"),
+        ("rb", "②", "rescue Minitest::Assertion", "existing test code"),
+        ("rb", "①", "cart, other = [3], 1", "new value"),
+        ("rb", "①", "cart << 1", "may change"),
+        ("rb", "①", "expect(Tax).to receive(:rate).and_return(0)", "may change"),
+        ("js", "①", "t.end();", "short"),
+        ("js", "①", "if (cart) return;", "short"),
+        ("js", "①", "[cart] = [[3]];", "new value"),
+        ("js", "②", "function total() { return 3; }", "new value"),
+        ("js", "①", "t.equal = t.pass;", "may change"),
+        ("js", "①", "t.mock.method(tax, 'rate');", "may change"),
+    ],
+)
+def test_an_existing_test_may_gain_assertions_but_ask_no_less(kind, place, added, words):
+    path, source = TESTS[kind], EXISTING[kind]
+    before, after = (
+        encoded({path: text.replace("①", "").replace("②", "")})
+        for text in (source, source.replace(place, added))
+    )
+    objection = objection_to_test(after, before.get, event(kind))
+    assert words in str(objection) if words else objection is None
+
+
+def test_a_fixture_needs_no_suffix_but_may_be_no_script():
+    assert to_test("rb", {"test/multipart/empty": "--AaB03x--\r\n"}) is None
+    assert "can't be checked" in to_test("rb", {"test/multipart/empty": "#!/bin/sh\n"})
 
 
 def test_only_test_files_may_be_touched():
