@@ -183,7 +183,7 @@ class Steps:
         if not accepted:
             return RepairOutcome.GAVE_UP
         verified, answer = accepted
-        others = len(self.suite.passing) if self.suite.tests or test.tests else None
+        others = len(self.suite.passing - test.tests) if self.suite.tests or test.tests else None
         self.record.update(
             patch=verified.patch,
             title=" ".join(scrub(answer.title).split())[:_MAX_TITLE],

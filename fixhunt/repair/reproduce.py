@@ -22,7 +22,7 @@ _SHOWN_FRAMES = 8
 class Reproduction:
     changes: Changes
     path: str
-    tests: frozenset[str]  # the new ones; empty if the runner doesn't name them
+    tests: frozenset[str]  # the new or extended ones; empty if the runner doesn't name them
     run: Observation
 
 
@@ -34,6 +34,8 @@ def reproduce(changes: Changes, suite: Suite, reported: Reported) -> Reproductio
     require_an_end(run)
     new = {t: o for t, o in run.outcomes.items() if t not in suite.ever_seen and o is not Outcome.SKIPPED}
     failing = {test for test in new if new[test] is Outcome.FAILED}
+    extended = set() if failing else _extended(first, changes, suite, reported)
+    failing |= extended
     if not failing and not (run.exit and suite.passes):
         if new:
             raise rejection("The test passes on the unpatched code.", run, new)
@@ -42,7 +44,7 @@ def reproduce(changes: Changes, suite: Suite, reported: Reported) -> Reproductio
         )
     _require_the_error(first, changes, failing, suite, reported)
     # Tests that come after a failure may never start, so only the run with the fix can miss any.
-    if broken := {test for test in suite.worse(run) if test in run.outcomes}:
+    if broken := {test for test in suite.worse(run, extended) if test in run.outcomes}:
         raise rejection("The new test makes other tests fail or be skipped.", run, broken)
     repeats = [suite.trials.watch(changes, frozenset(failing) or None) for _ in range(REPEATS)]
     for again in [repeat.result() for repeat in repeats]:
@@ -59,11 +61,24 @@ def reproduce(changes: Changes, suite: Suite, reported: Reported) -> Reproductio
     return Reproduction(changes, path, frozenset(tests), run)
 
 
+def _extended(probed: Probed, changes: Changes, suite: Suite, reported: Reported) -> set[str]:
+    """The existing tests that passed, and now meet the reported error in a file that has gained lines."""
+    return {
+        raised.test
+        for raised in read_raised(probed.reports)
+        if raised.test in suite.passing
+        and probed.observation.outcomes.get(raised.test) is Outcome.FAILED
+        and _is_in(raised, changes)
+        and not reported.difference(raised, changes.keys())
+    }
+
+
 def _require_the_error(
     probed: Probed, changes: Changes, failing: set[str], suite: Suite, reported: Reported
 ) -> None:
     run = probed.observation
-    told = [each for each in read_raised(probed.reports) if each.test not in suite.ever_seen]
+    older = suite.ever_seen - failing
+    told = [each for each in read_raised(probed.reports) if each.test not in older]
     none_started = suite.tests and not run.outcomes and not any("::" in each.test for each in told)
     if none_started or (not told and failing & changes.keys()):
         raise rejection("The test file fails to load: the error must be raised inside a test.", run)
@@ -79,7 +94,11 @@ def _require_the_error(
 
 
 def _is_new(raised: Raised, changes: Changes, failing: set[str]) -> bool:
-    if not failing or raised.test in failing or raised.test.partition("::")[0] in changes:
+    return not failing or raised.test in failing or _is_in(raised, changes)
+
+
+def _is_in(raised: Raised, changes: Changes) -> bool:
+    if raised.test.partition("::")[0] in changes:
         return True
     return any(f"/{frame.file}".endswith(f"/{path}") for frame in raised.frames for path in changes)
 

@@ -43,10 +43,11 @@ class Suite:
     def passing(self) -> set[str]:
         return {test for test in self.tests if self._before(test) == {Outcome.PASSED}}
 
-    def worse(self, run: Observation) -> set[str]:
+    def worse(self, run: Observation, apart_from: Collection[str] = ()) -> set[str]:
         """The tests that fail, are skipped or are gone, as they never were on the unmodified project."""
+        tests = self.tests.difference(apart_from)
         while True:
-            worse = {t for t in self.tests if run.outcomes.get(t) not in {Outcome.PASSED, *self._before(t)}}
+            worse = {t for t in tests if run.outcomes.get(t) not in {Outcome.PASSED, *self._before(t)}}
             may_be_flaky = worse and all(run.outcomes.get(test) is Outcome.FAILED for test in worse)
             if not may_be_flaky or len(self.baselines) == MAX_BASELINES:
                 return worse

@@ -107,6 +107,7 @@ def test_a_test_that_fails_only_after_another_is_not_steady(tmp_path):
 
 
 def test_the_patch_is_reduced_and_keeps_crlf_and_bom_beside_a_failing_test(tmp_path):
+    """Its regression test is one more assertion in an existing test."""
     source = BOM_UTF8 + dedent(RUBY.files[RUBY.source]).lstrip().replace("\n", "\r\n").encode()
     failing = "RSpec.describe('an old fault') { it('fails') { expect(1).to eq(2) } }\n"
     bug = replace(RUBY, files=RUBY.files | {RUBY.source: source, "spec/old_spec.rb": failing})
@@ -115,7 +116,9 @@ def test_the_patch_is_reduced_and_keeps_crlf_and_bom_beside_a_failing_test(tmp_p
         change(bug.source, "module Cart", "# A cart.\nmodule Cart"),
         new_file("lib/unused.rb", "UNUSED = 1"),
     )
-    result, _ = repaired(bug, tmp_path, bug.test, fix)
+    test = answer(change(bug.old_test, "eq(3)\n", "eq(3)\n    expect(Cart.first_price([])).to eq(0)\n"))
+    result, _ = repaired(bug, tmp_path, test, fix)
+    assert (reasons(result), result.test, result.proof.other_tests) == ([], bug.old_test, 0)
     apply_with_git(tmp_path, result.patch)
     assert (tmp_path / bug.source).read_bytes() == source.replace(bug.faulty.encode(), bug.mended.encode())
     assert not (tmp_path / "lib/unused.rb").exists()
