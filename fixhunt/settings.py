@@ -54,6 +54,7 @@ VARIABLES = {
     "FIXHUNT_MAX_OPEN_PULL_REQUESTS": "repair.max_open_pull_requests",
     "FIXHUNT_REPAIR_DAILY_DOLLARS": "repair.daily_dollars",
     "FIXHUNT_REPAIR_DAILY_CALLS": "repair.daily_calls",
+    "FIXHUNT_REPAIR_DEPLOY_HOURS": "repair.deploy_hours",
     "FIXHUNT_MODEL": "llm.model",
     "FIXHUNT_MODEL_FAST": "llm.fast",
     "FIXHUNT_MODEL_GEN": "llm.gen",
@@ -197,6 +198,12 @@ class RepairSettings(_Section):
         default=20, ge=0, description="The most that triage and repair may spend in 24 hours."
     )
     daily_calls: int = Field(default=2000, ge=0, description="The same limit in model calls.")
+    deploy_hours: float = Field(
+        default=24,
+        ge=0,
+        le=24 * 365,
+        description="How long after a fix an error without a version reopens nothing.",
+    )
     repositories: Mapping[str, str] = Field(
         default={}, description="A table from an error's `lex` or `gem_name` to `OWNER/NAME`."
     )

@@ -10,6 +10,7 @@ from sqlalchemy.exc import OperationalError
 
 from jobs.errors.batching import flush
 from jobs.errors.offers import look_at_offers
+from jobs.errors.relocation import route_the_unrouted
 from jobs.installations.reconcile import reconcile_when_due
 from jobs.installations.welcome import welcome_next
 from jobs.missed.catch_up import catch_up_when_due
@@ -23,6 +24,7 @@ TICK_SECONDS = 0.5
 DUTIES: list[tuple[Callable[[Service], object], float]] = [
     (catch_up_when_due, 1),
     (recover, 0),
+    (route_the_unrouted, 600),
     (flush, 0),
     (look_at_offers, 60),
     (prune, 60),

@@ -79,9 +79,9 @@ def retry(service: Service, job: Job, who: str) -> None:
 
 def _move_back(connection: Connection, job: Job, group: ErrorGroup) -> bool:
     """Undoes what giving up did to the error's group. False if something else has moved it since."""
-    if job.kind in _DIAGNOSES:
-        left_at = Stage.FIXED if job.spec.get("returned") else Stage.UNROUTED
-        return group.stage == left_at and groups.move_within(
+    spec = job.read_spec()
+    if isinstance(spec, DiagnoseSpec):
+        return spec.has_given_up_on(group) and groups.move_within(
             connection, group, Change.DIAGNOSIS_RETRIED, remark=""
         )
     verified = group.repair and group.repair.outcome is RepairOutcome.FIXED

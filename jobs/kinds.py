@@ -8,6 +8,7 @@ from jobs.errors.fix import FixDiagnoseSpec, FixSpec
 from jobs.errors.offers import SettleSpec
 from jobs.errors.publish import RefreshSpec
 from jobs.errors.repair import RepairSpec
+from jobs.errors.returns import ReturnSpec
 from jobs.errors.ship import ShipSpec
 from jobs.errors.triage import TriageSpec
 from jobs.hunts.hunt import HuntSpec
@@ -40,6 +41,7 @@ KINDS = register(
     FixDiagnoseSpec,
     RefreshSpec,
     SettleSpec,
+    ReturnSpec,
     AnswerSpec,
     RefusalSpec,
     FollowSpec,

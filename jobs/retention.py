@@ -67,7 +67,7 @@ def _batches(limit: datetime) -> Iterator[Delete]:
     yield _some(
         group,
         group.last_seen < limit,
-        group.stage.in_([Stage.TRANSIENT, Stage.UNROUTED]),
+        group.stage.in_([Stage.TRANSIENT, Stage.UNROUTED, Stage.UNFILED, Stage.OVERFLOW]),
         group.issue_number.is_(None),
         group.pull_number.is_(None),
         ~select(other_group.id).where(other_group.same_as == group.id).exists(),

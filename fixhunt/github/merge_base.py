@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from pydantic import AliasPath, Field
 
@@ -40,6 +41,12 @@ def fetch_merge_base(repository: Repository, folder: Path, base_sha: str) -> Mer
     # GitHub's own list ends at 300 files.
     listed = git.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", sha, head_sha)
     return MergeBase(sha, frozenset(os.fsdecode(listed).split("\0")[:-1]))
+
+
+def contains(repository: Repository, ref: str, sha: str) -> bool | None:
+    """Whether the commit `sha` is in the history of a commit or tag. None if GitHub doesn't know that one."""
+    merge_base = _ask_github(repository, sha, quote(ref, safe=""))
+    return None if merge_base is None else merge_base == sha
 
 
 def hide_lfs_downloads(repository: Repository, folder: Path) -> None:

@@ -16,6 +16,7 @@ class Pull(Post):
     title: str
     state: str
     merged_at: AwareDatetime | None = None  # lists have no `merged`
+    merge_commit_sha: str | None = None  # once merged, the base branch's commit that brought it in
     branch: str = Field(validation_alias=AliasPath("head", "ref"))
     head_sha: str = Field(validation_alias=AliasPath("head", "sha"))
     head_repository_id: int | None = Field(default=None, validation_alias=AliasPath("head", "repo", "id"))

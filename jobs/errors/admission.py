@@ -3,19 +3,20 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
 from sqlalchemy import Connection, func, select
 
 from fixhunt.domain.error import ErrorEvent
+from fixhunt.repair.events.fingerprint import class_fingerprint, digest, fields_fingerprint
+from fixhunt.repair.same_error import is_same
 from fixhunt.settings import Settings
 from jobs.columns import now
-from jobs.errors import transitions
-from jobs.errors.routing import route
+from jobs.errors.routing import candidates
 from jobs.errors.table import ErrorGroupRow
-from jobs.errors.transitions import Change
 
 OVERFLOW = ErrorEvent("fixhunt.overflow", "TooManyNewErrors", "Errors beyond the hourly cap on new groups.")
 REPOSITORIES_AT_THE_CAP = 10  # events can invent repositories too, so all of them share a second cap
@@ -30,27 +31,84 @@ class GroupKey(NamedTuple):
 
 Grouped = dict[GroupKey, list[ErrorEvent]]
 
+_EVENT = TypeAdapter(ErrorEvent)
+
 
 def admit(
-    connection: Connection, settings: Settings, events: Sequence[ErrorEvent], repositories: Sequence[str]
+    connection: Connection, settings: Settings, events: Sequence[ErrorEvent], allowed: Sequence[str]
 ) -> Grouped:
+    """`allowed` are the repositories of the events' token, if they came with one."""
+    alike: dict[tuple[str, str, str], list[ErrorEvent]] = {}
+    for event in map(_apart_from_overflow, events):
+        alike.setdefault((event.fingerprint, event.lex, event.package), []).append(event)
+    routed = [(same, candidates(settings, same[0], allowed)) for same in alike.values()]
+    likeliest = [_new_key(same[0], found, allowed) for same, found in routed]
+    known = _stored_among(connection, likeliest)
     grouped: Grouped = {}
-    for event in events:
-        key = GroupKey(route(settings, event, repositories), event.fingerprint)
-        grouped.setdefault(key, []).append(event)
-    stored = select(ErrorGroupRow.repository, ErrorGroupRow.fingerprint).where(
-        ErrorGroupRow.fingerprint.in_({key.fingerprint for key in grouped}),
-        ErrorGroupRow.repository.in_({"", *(key.repository for key in grouped)}),
-    )
-    known = {GroupKey(*row) for row in connection.execute(stored)}
+    for (same, found), first in zip(routed, likeliest, strict=True):
+        stored = first if first in known else stored_key(connection, same[0], found)
+        if stored and stored != first:
+            known.add(stored)
+            same[:] = [replace(event, fingerprint=stored.fingerprint) for event in same]
+        grouped.setdefault(stored or first, []).extend(same)
     if new := [key for key in grouped if key not in known]:
         for key, refuge in _beyond_cap(connection, settings.batch.new_groups_per_hour, new).items():
             refused = [OVERFLOW] * len(grouped.pop(key))
             grouped.setdefault(GroupKey(refuge, OVERFLOW.fingerprint), []).extend(refused)
-    for key in sorted(grouped.keys() - known):
-        if GroupKey("", key.fingerprint) in known and key.fingerprint != OVERFLOW.fingerprint:
-            _adopt(connection, key, grouped[key][0])
     return grouped
+
+
+def stored_key(connection: Connection, event: ErrorEvent, repositories: Sequence[str]) -> GroupKey | None:
+    """The group that counts this error already, in one of its candidate repositories.
+
+    One that goes by class alone may have its issue, so it keeps the one bug that its sample shows.
+    """
+    fingerprints = [event.fingerprint]
+    if event.fingerprint == fields_fingerprint(event):
+        fingerprints.append(class_fingerprint(event))
+    row = ErrorGroupRow
+    query = select(row.repository, row.fingerprint, row.event)
+    rows = connection.execute(
+        query.where(row.repository.in_(repositories), row.fingerprint.in_(fingerprints))
+    )
+    samples = {
+        GroupKey(name, fingerprint): _EVENT.validate_python(sample) for name, fingerprint, sample in rows
+    }
+    for key in (GroupKey(name, fingerprint) for name in repositories for fingerprint in fingerprints):
+        if not (sample := samples.get(key)):
+            continue
+        is_alike = (sample.lex, sample.package) == (event.lex, event.package)
+        is_its_place = is_alike or key.repository == repositories[0]
+        if is_its_place and (key.fingerprint == event.fingerprint or _shows_same_bug(sample, event)):
+            return key
+    return None
+
+
+def _shows_same_bug(sample: ErrorEvent, event: ErrorEvent) -> bool:
+    if sample.frames and event.frames:
+        # Without a class, `is_same` would not compare their frames.
+        return is_same(sample, event) or fields_fingerprint(sample) == event.fingerprint
+    return sample.message == event.message or is_same(sample, event)
+
+
+def _apart_from_overflow(event: ErrorEvent) -> ErrorEvent:
+    is_taken = event.fingerprint == OVERFLOW.fingerprint
+    return replace(event, fingerprint=digest(event.fingerprint)) if is_taken else event
+
+
+def _new_key(event: ErrorEvent, found: Sequence[str], allowed: Sequence[str]) -> GroupKey:
+    if found:
+        return GroupKey(found[0], event.fingerprint)
+    # Events share a group only if any later settings would route them alike.
+    return GroupKey("", digest(event.fingerprint, event.lex, event.package, *sorted(allowed)))
+
+
+def _stored_among(connection: Connection, keys: Sequence[GroupKey]) -> set[GroupKey]:
+    stored = select(ErrorGroupRow.repository, ErrorGroupRow.fingerprint).where(
+        ErrorGroupRow.fingerprint.in_({key.fingerprint for key in keys}),
+        ErrorGroupRow.repository.in_({key.repository for key in keys}),
+    )
+    return {GroupKey(*row) for row in connection.execute(stored)}
 
 
 def _beyond_cap(connection: Connection, cap: int, new: Sequence[GroupKey]) -> Mapping[GroupKey, str]:
@@ -70,13 +128,3 @@ def _beyond_cap(connection: Connection, cap: int, new: Sequence[GroupKey]) -> Ma
     if refused:
         log.warning("%d new errors are past batch.new_groups_per_hour, and are only counted", len(refused))
     return refused
-
-
-def _adopt(connection: Connection, key: GroupKey, event: ErrorEvent) -> None:
-    """A group that had no repository moves to the one that is now known for it, with its counts."""
-    unrouted = ErrorGroupRow.repository == "", ErrorGroupRow.fingerprint == key.fingerprint
-    sample = connection.scalar(select(ErrorGroupRow.event).where(*unrouted))
-    if sample and (sample["lex"], sample["package"]) == (event.lex, event.package):
-        # The old sample stays behind: its sender may have had no right to this repository.
-        moved = {"repository": key.repository, "event": asdict(event), "remark": ""}
-        transitions.apply(connection, Change.ROUTED, *unrouted, **moved)

@@ -11,9 +11,10 @@ from fixhunt.settings import BatchSettings
 from jobs.columns import now
 from jobs.errors import transitions
 from jobs.errors.diagnose import DiagnoseSpec
-from jobs.errors.due import Due, Need, find_due
-from jobs.errors.marks import clear_fixed, mark_fixed
+from jobs.errors.due import Due, Need, find_due, versions_since_fix
+from jobs.errors.marks import FIXED, WIP, mark_fixed
 from jobs.errors.publish import RefreshSpec
+from jobs.errors.returns import ReturnSpec
 from jobs.errors.table import ErrorGroupRow, Stage
 from jobs.errors.transitions import Change
 from jobs.errors.triage import TriageSpec
@@ -24,8 +25,12 @@ from jobs.service import Service
 
 GROUPS_PER_TRIAGE = 25
 PATIENCE_SECONDS = 2
-_CHANGES = {Need.TRIAGE: Change.FLUSHED, Need.REPOSITORY: Change.FOUND_NO_REPOSITORY}
-UNROUTED = "No repository is known: tie a token to one, or set repair.repositories or github.org."
+_CHANGES = {
+    Need.TRIAGE: Change.FLUSHED,
+    Need.FILING: Change.DIAGNOSIS_RETRIED,
+    Need.REPOSITORY: Change.FOUND_NO_REPOSITORY,
+}
+_ONCE_A_WINDOW = (Need.FILING, Need.REFRESH, Need.RETURN_CHECK)  # each talks to GitHub
 
 
 def flush(service: Service, among: Sequence[int] | None = None) -> None:
@@ -35,34 +40,35 @@ def flush(service: Service, among: Sequence[int] | None = None) -> None:
     found.sort(key=lambda due: (due.group.repository, due.group.fingerprint))  # as intake locks them
     with service.database.begin() as connection:
         taken = [due for due in found if _take(connection, due, service.settings.batch)]
-        specs = [*_triages(taken), *_refreshes(taken), *_reopenings(connection, taken)]
+        specs = [*_triages(taken), *_filings(taken), *_refreshes(taken), *_return_checks(taken)]
         for spec in specs:
             outbox.add(connection, spec)
+    for due in taken:
+        if due.group.stage == Stage.FIXED:
+            mark_fixed(service, due.group.fingerprint)  # Redis may have lost it
     for line in {outbox.line_of(spec) for spec in specs}:
         dispatch(service, line)
-    for due in taken:
-        if due.need is Need.REOPEN:
-            clear_fixed(service, due.group.fingerprint)
-            clear_fixed(service, due.lead.fingerprint)
-        elif due.group.stage == Stage.FIXED:
-            mark_fixed(service, due.group.fingerprint)  # Redis may have lost it
 
 
 def _take(connection: Connection, due: Due, batch: BatchSettings) -> bool:
     """False if another flush or a job has changed the group since it was read."""
     row, group = ErrorGroupRow, due.group
-    pause = {Need.REFRESH: batch.window_seconds, Need.PATIENCE: PATIENCE_SECONDS}.get(due.need, 0)
-    values: dict[str, object] = {"held_until": now() + timedelta(seconds=pause)}
-    if due.need is not Need.PATIENCE:
+    values: dict[str, object] = {}
+    if due.need in (Need.PATIENCE, Need.OTHERS_WORK):
+        pause: float = PATIENCE_SECONDS
+    else:
+        pause = batch.window_seconds if due.need in _ONCE_A_WINDOW else 0
         # Events that came since the group was read stay for the next flush.
+        more_came = row.pending > group.pending
         values["pending"] = row.pending - group.pending
-        values["pending_since"] = case((row.pending > group.pending, row.last_seen))
+        values["pending_since"] = case((more_came, row.last_seen))
+        values["pending_versions"] = case((more_came, row.pending_versions))
+        values["retry_at"] = None
+    values["held_until"] = now() + timedelta(seconds=pause)
     if due.need is Need.TRIAGE:
         values["triaged_count"] = row.count
-    elif due.need is Need.REPOSITORY:
-        values["remark"] = UNROUTED
-    elif due.need is Need.REOPEN and group is not due.lead:
-        values["fixed_version"] = group.event["version"]  # so that one version reopens the issue once
+    if (remark := _remark(due)) is not None:
+        values["remark"] = remark
     unchanged = (
         row.id == group.id,
         row.repository == group.repository,
@@ -72,6 +78,30 @@ def _take(connection: Connection, due: Due, batch: BatchSettings) -> bool:
     if change := _CHANGES.get(due.need):
         return transitions.apply(connection, change, *unchanged, **values)
     return bool(connection.execute(update(row).where(*unchanged).values(values)).rowcount)
+
+
+def _remark(due: Due) -> str | None:
+    """Why the group gets no further now. None leaves its remark as it is."""
+    match due.need:
+        case Need.TRIAGE | Need.FILING:
+            return ""
+        case Need.OTHERS_WORK:
+            return (
+                f"Another program is working on it. It waits while Redis has `{WIP}{due.group.fingerprint}`."
+            )
+        case Need.OTHERS_FIX:
+            key = FIXED + due.group.fingerprint
+            return (
+                f"Another program has fixed it. It is only counted, until an event comes and `{key}` is gone."
+            )
+        case Need.REPOSITORY if due.group.allowed:
+            return (
+                "Its token is for several repositories, and neither `lex` nor `gem_name` names one of them. "
+                "Set `repair.repositories`, or send it with a token for one repository."
+            )
+        case Need.REPOSITORY:
+            return "No repository is known: tie a token to one, or set `repair.repositories` or `github.org`."
+    return None
 
 
 def _triages(taken: Sequence[Due]) -> Iterator[JobSpec]:
@@ -86,16 +116,23 @@ def _triages(taken: Sequence[Due]) -> Iterator[JobSpec]:
             yield TriageSpec(repository=RepositoryRef.named(repository), groups=part)
 
 
+def _filings(taken: Sequence[Due]) -> Iterator[JobSpec]:
+    for group in (due.group for due in taken if due.need is Need.FILING):
+        yield DiagnoseSpec(repository=RepositoryRef.named(group.repository), group=group.id)
+
+
 def _refreshes(taken: Sequence[Due]) -> Iterator[JobSpec]:
-    for lead in _leads(taken, Need.REFRESH):
+    leads = {due.lead.id: due.lead for due in taken if due.need is Need.REFRESH}
+    for lead in leads.values():
         yield RefreshSpec(repository=RepositoryRef.named(lead.repository), group=lead.id)
 
 
-def _reopenings(connection: Connection, taken: Sequence[Due]) -> Iterator[JobSpec]:
-    for lead in _leads(taken, Need.REOPEN):
-        if transitions.apply(connection, Change.RETURNED, ErrorGroupRow.id == lead.id):
-            yield DiagnoseSpec(repository=RepositoryRef.named(lead.repository), group=lead.id, returned=True)
-
-
-def _leads(taken: Sequence[Due], need: Need) -> list[ErrorGroupRow]:
-    return list({due.lead.id: due.lead for due in taken if due.need is need}.values())
+def _return_checks(taken: Sequence[Due]) -> Iterator[JobSpec]:
+    for due in taken:
+        if due.need is Need.RETURN_CHECK:
+            yield ReturnSpec(
+                repository=RepositoryRef.named(due.group.repository),
+                group=due.group.id,
+                versions=versions_since_fix(due.group, due.lead),
+                seen_at=due.group.last_seen,
+            )

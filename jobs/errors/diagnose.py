@@ -1,24 +1,34 @@
 """Finds or files a group's issue, and starts its repair."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from datetime import timedelta
+
+from sqlalchemy import Connection, update
 
 from fixhunt.domain.result import Problem
 from fixhunt.github.issues import Issue, create_issue, find_issue, read_issue, reopen_issue, search_issues
 from fixhunt.github.repository import Repository, open_repository
 from fixhunt.repair.same_error import is_about, own_frame, short_class
+from jobs.columns import now
 from jobs.errors import groups
 from jobs.errors.groups import ErrorGroup, GroupSpec
 from jobs.errors.issue_text import issue_body, issue_title
 from jobs.errors.marks import clear_fixed
 from jobs.errors.offers import CLOSED
 from jobs.errors.publish import RefreshSpec, marker_of, publish, standing_of
+from jobs.errors.relocation import GuessChecker
 from jobs.errors.repair import RepairSpec
 from jobs.errors.spending import repair_is_off
 from jobs.errors.table import ErrorGroupRow, Stage
 from jobs.errors.transitions import Change
 from jobs.queue import outbox
-from jobs.queue.attempt import Attempt
+from jobs.queue.attempt import Attempt, NotYetError
 from jobs.service import Service
+
+NOT_REOPENED = "It came back, but its issue could not be reopened."
+NOT_STARTED = "Its repair could not be started."
+SHORTEST_PAUSE = timedelta(minutes=5)  # before an issue that could not be filed is tried again
 
 
 class DiagnoseSpec(GroupSpec):
@@ -30,6 +40,8 @@ class DiagnoseSpec(GroupSpec):
     def perform(self, attempt: Attempt) -> None:
         service = attempt.service
         if not (group := groups.load(service, self.group, Stage.DIAGNOSING)):
+            return
+        if GuessChecker(service).moved(group):
             return
         if self.returned:
             clear_fixed(service, group.fingerprint)
@@ -71,10 +83,35 @@ class DiagnoseSpec(GroupSpec):
             groups.move(service, group, Change.LEFT_TO_PEOPLE, **values)
 
     def give_up(self, attempt: Attempt, problem: Problem) -> None:
-        """From either stage, later events bring the group here again."""
-        if group := groups.load(attempt.service, self.group, Stage.DIAGNOSING):
-            change = Change.REOPENING_FAILED if self.returned else Change.FILING_FAILED
-            groups.move(attempt.service, group, change, remark=f"{problem.cause} {problem.remedy}".strip())
+        service = attempt.service
+        if not (group := groups.load(service, self.group, Stage.DIAGNOSING)):
+            return
+        why = f"{problem.cause} {problem.remedy}".strip()
+        if self.returned:
+            groups.move(service, group, Change.REOPENING_FAILED, remark=f"{NOT_REOPENED} {why}")
+        elif group.issue_number:
+            groups.move(service, group, Change.LEFT_TO_PEOPLE, remark=f"{NOT_STARTED} {why}")
+        else:
+            # GitHub sends no word when an outage ends, or issues are switched on. The pauses double.
+            pause = max(now() - group.last_seen, SHORTEST_PAUSE)
+            retry_at = None if attempt.job.cancelled else now() + pause
+            groups.move(service, group, Change.FILING_FAILED, remark=why, retry_at=retry_at)
+
+    def has_given_up_on(self, group: ErrorGroup) -> bool:
+        """Whether the group is where `give_up` leaves it."""
+        if self.returned:
+            return group.stage == Stage.FIXED and group.remark.startswith(NOT_REOPENED)
+        not_started = group.stage == Stage.ISSUE_ONLY and group.remark.startswith(NOT_STARTED)
+        return not_started or group.stage == Stage.UNFILED
+
+
+def retry_filing(connection: Connection, owners: Iterable[str]) -> None:
+    """For when the App can reach more of these owners' repositories. An error may be under a wrong guess."""
+    row = ErrorGroupRow
+    waiting = update(row).where(row.stage == Stage.UNFILED, row.retry_at.is_not(None))
+    for owner in owners:
+        theirs = waiting.where(row.repository.startswith(f"{owner.lower()}/", autoescape=True))
+        connection.execute(theirs.values(retry_at=now(), held_until=None))
 
 
 def _known_issue(repository: Repository, group: ErrorGroup) -> Issue | None:
@@ -107,6 +144,7 @@ def _joined(service: Service, group: ErrorGroup, issue: Issue) -> bool:
     if not (holders := groups.find(service, *here)):
         return False
     with service.database.begin() as connection:
-        if groups.join(connection, group, holders[0].id):
-            outbox.add(connection, RefreshSpec(repository=group.ref, group=holders[0].id))
+        if not groups.join(connection, group, holders[0].id):
+            raise NotYetError(0)
+        outbox.add(connection, RefreshSpec(repository=group.ref, group=holders[0].id))
     return True

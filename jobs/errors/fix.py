@@ -94,7 +94,7 @@ def _start(attempt: Attempt, asked: FixSpec, group: ErrorGroup, issue: Issue) ->
     spec = FixDiagnoseSpec(
         repository=group.ref, group=group.id, returned=group.stage == Stage.FIXED, asked=asked
     )
-    values = {"issue_number": issue.number, "commented": True, "same_as": None}
+    values = {"issue_number": issue.number, "commented": True, "same_as": None, "remark": ""}
     with attempt.service.database.begin() as connection:
         first_time = outbox.add(connection, spec, key=f"{attempt.job.id} {spec.kind}")
         if first_time and not groups.move_within(connection, group, Change.FIX_ASKED, **values):

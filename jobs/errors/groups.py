@@ -46,6 +46,7 @@ class ErrorGroup:
     same_as: int | None
     issue_number: int | None
     pull_number: int | None
+    fixed_version: str | None
     own_issue: bool
     commented: bool
     returns: int
@@ -112,7 +113,9 @@ def move_within(
 
 
 def join(connection: Connection, group: ErrorGroup, head: int, **values: object) -> bool:
-    """Make the group a duplicate of `head`, along with its own duplicates."""
+    """Make the group a duplicate of `head`, along with its own duplicates. False if either has moved."""
+    if not connection.scalar(select(ErrorGroupRow.id).filter_by(id=head, repository=group.repository)):
+        return False
     values |= {"same_as": head, "issue_number": None, "remark": ""}
     if moved := move_within(connection, group, Change.FOUND_DUPLICATE, **values):
         connection.execute(update(ErrorGroupRow).filter_by(same_as=group.id).values(same_as=head))

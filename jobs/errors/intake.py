@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +10,8 @@ from redis import RedisError
 from sqlalchemy import Connection, Row, func, update
 from sqlalchemy.exc import OperationalError
 
-from fixhunt.domain.error import ErrorEvent
+from fixhunt.domain.error import ErrorEvent, Frame
+from fixhunt.repair.events.fingerprint import class_fingerprint
 from fixhunt.settings import Settings
 from jobs.columns import now, upsert
 from jobs.errors.admission import OVERFLOW, GroupKey, admit
@@ -20,6 +21,11 @@ from jobs.errors.versions import is_newer
 from jobs.service import Service
 
 VERSIONS_REMEMBERED = 50
+ONLY_PASTED = (
+    "It is known only from an issue. Comment `/fixhunt fix` there, while it is open, to have it repaired."
+)
+
+_UNBUFFERED = {"pending": 0, "pending_since": None}
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +41,7 @@ def record_asked(service: Service, event: ErrorEvent, repository: str) -> int:
     """Return the group's id. Somebody asked for its repair, so neither the cap nor the buffer applies."""
     moment, key = now(), GroupKey(repository.lower(), event.fingerprint)
     with service.database.begin() as connection:
-        group = _count(connection, key, [event], moment, buffered=False)
+        group = _count(connection, key, [event], moment, remark=ONLY_PASTED, **_UNBUFFERED)
         add_to_hour(connection, moment, {group: 1})
     return group
 
@@ -49,7 +55,11 @@ def store(
     grouped, moment, counts = admit(connection, settings, events, repositories), now(), {}
     # Every writer locks rows in this order, so that none waits for another in a circle.
     for key, same in sorted(grouped.items()):
-        group = _count(connection, key, same, moment, buffered=key.fingerprint != OVERFLOW.fingerprint)
+        if key.fingerprint == OVERFLOW.fingerprint:
+            group = _count(connection, key, same, moment, stage=Stage.OVERFLOW, **_UNBUFFERED)
+        else:
+            allowed = None if key.repository else [name.lower() for name in repositories]
+            group = _count(connection, key, same, moment, allowed=allowed)
         counts[group] = len(same)
     add_to_hour(connection, moment, counts)
     return list(counts)
@@ -66,8 +76,9 @@ def flush_if_possible(service: Service, groups: Sequence[int]) -> bool:
 
 
 def _count(
-    connection: Connection, key: GroupKey, events: Sequence[ErrorEvent], moment: datetime, *, buffered: bool
+    connection: Connection, key: GroupKey, events: Sequence[ErrorEvent], moment: datetime, **initial: object
 ) -> int:
+    """`initial` are further values for a group that is new."""
     insert, row = upsert(connection, ErrorGroupRow), ErrorGroupRow
     counted = insert.on_conflict_do_update(
         index_elements=list(GroupKey._fields),
@@ -84,14 +95,28 @@ def _count(
         "count": len(events),
         "first_seen": moment,
         "last_seen": moment,
-        "pending": len(events) if buffered else 0,
-        "pending_since": moment if buffered else None,
+        "pending": len(events),
+        "pending_since": moment,
+        **initial,
     }
     group = connection.execute(
-        counted.returning(row.id, row.event, row.earlier_versions, row.stage), values
+        counted.returning(row.id, row.event, row.earlier_versions, row.pending_versions, row.stage), values
     ).one()
     _keep_best_sample(connection, group, events)
+    if group.stage in (Stage.FIXED, Stage.DUPLICATE):
+        _note_versions(connection, group, events)
     return int(group.id)
+
+
+def _note_versions(
+    connection: Connection, group: Row[*tuple[Any, ...]], events: Sequence[ErrorEvent]
+) -> None:
+    """The sample shows one version, and any of them may be the one that has the fix."""
+    noted = group.pending_versions or []
+    versions = list(dict.fromkeys([*noted, *(event.version for event in events)]))
+    if versions != noted:
+        this = update(ErrorGroupRow).where(ErrorGroupRow.id == group.id)
+        connection.execute(this.values(pending_versions=versions[-VERSIONS_REMEMBERED:]))
 
 
 def _keep_best_sample(
@@ -107,6 +132,9 @@ def _keep_best_sample(
             continue
         best, version, has_frames = event, event.version, bool(event.frames)
     if best:
+        if not best.frames and best.fingerprint == class_fingerprint(best):
+            # They say which bug a group that goes by class alone stands for.
+            best = replace(best, frames=tuple(Frame(**frame) for frame in group.event["frames"]))
         values: dict[str, object] = {
             "event": asdict(best),
             "earlier_versions": earlier[-VERSIONS_REMEMBERED:],

@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from typing import NoReturn
 
 from sqlalchemy import select, update
 
@@ -22,6 +23,7 @@ from jobs.service import Service
 BRANCHES = f"{BRANCH_PREFIX}error-"
 LOOK_SECONDS = 5 * 60
 CLOSED = "The issue is closed, so no fix is offered."
+WAITING = "It waits until fewer of fixhunt's pull requests are open."
 
 
 def branch_of(group: ErrorGroup) -> str:
@@ -42,8 +44,14 @@ def is_wanted(service: Service, repository: Repository, group: ErrorGroup) -> bo
     # Slots miss a pull request that a person reopened, or that another database knows.
     offered = [pull for pull in our_open_pulls(repository) if pull.branch.startswith(BRANCHES)]
     if len(offered) >= service.settings.repair.max_open_pull_requests:
-        raise NotYetError(slots.WAIT_SECONDS)
+        wait_for_room(service, group)
     return True
+
+
+def wait_for_room(service: Service, group: ErrorGroup) -> NoReturn:
+    if group.remark != WAITING:
+        groups.move(service, group, None, RefreshSpec, remark=WAITING)
+    raise NotYetError(slots.WAIT_SECONDS)
 
 
 def leave_to_people(service: Service, group: ErrorGroup, remark: str, **values: object) -> None:

@@ -11,18 +11,20 @@ from fixhunt.sandbox import sandbox_problem
 from jobs.errors import groups, slots
 from jobs.errors.groups import ErrorGroup, GroupSpec
 from jobs.errors.marks import working_on
-from jobs.errors.offers import is_wanted, leave_to_people
+from jobs.errors.offers import is_wanted, leave_to_people, wait_for_room
+from jobs.errors.outages import OutageMemo, postpone
 from jobs.errors.publish import RefreshSpec
 from jobs.errors.ship import ShipSpec
 from jobs.errors.spending import REPAIR_IS_OFF, repair_is_off
 from jobs.errors.table import Stage
 from jobs.ledger import ledger_of
-from jobs.queue.attempt import Attempt, NotYetError
+from jobs.queue.attempt import Attempt
 from jobs.queue.interruption import interruptible
 from jobs.queue.spec import Lane
 from jobs.repository_config import read_config
 
-_WAITING = "It waits until fewer of fixhunt's pull requests are open."
+LONGEST_WAIT_SECONDS = 24 * 60 * 60  # for a provider; a repair that waits holds a slot
+_NO_PROVIDER = "The model's provider was rate-limited or down for a day, so no repair could be made."
 _NO_SANDBOX = (
     "No repair was tried, since the server has no sandbox. Whoever runs it can ask `fixhunt doctor`."
 )
@@ -50,11 +52,11 @@ class RepairSpec(GroupSpec):
             leave_to_people(service, group, refusal)
             return
         if not slots.take(service, group):
-            _remark(attempt, group, _WAITING)
-            raise NotYetError(slots.WAIT_SECONDS)
+            wait_for_room(service, group)
         with open_repository(service.settings.github, group.ref) as repository:
             if is_wanted(service, repository, group):
-                _remark(attempt, group, "")
+                if group.remark:
+                    groups.move(service, group, None, RefreshSpec, remark="")
                 with working_on(service, group.fingerprint):
                     _repair(attempt, repository, group)
 
@@ -67,11 +69,6 @@ class RepairSpec(GroupSpec):
 def _unrepaired(attempt: Attempt, spec: RepairSpec) -> ErrorGroup | None:
     group = groups.load(attempt.service, spec.group, Stage.REPAIRING)
     return group if group and not group.repair else None
-
-
-def _remark(attempt: Attempt, group: ErrorGroup, remark: str) -> None:
-    if remark != group.remark:
-        groups.move(attempt.service, group, None, RefreshSpec, remark=remark)
 
 
 def _repair(attempt: Attempt, repository: Repository, group: ErrorGroup) -> None:
@@ -92,6 +89,8 @@ def _repair(attempt: Attempt, repository: Repository, group: ErrorGroup) -> None
     ledger.enter_runs(result.runs)
     if result.outcome is RepairOutcome.FIXED:
         groups.move(service, group, None, ShipSpec, repair=result, base_sha=base_sha)
+    elif result.provider_unavailable and attempt.recall(OutageMemo).waited < LONGEST_WAIT_SECONDS:
+        postpone(attempt, [group], models.retry_after, RefreshSpec)
     else:
         leave_to_people(
             service, group, _why_unfixed(attempt, result, models), repair=result, base_sha=base_sha
@@ -99,6 +98,8 @@ def _repair(attempt: Attempt, repository: Repository, group: ErrorGroup) -> None
 
 
 def _why_unfixed(attempt: Attempt, result: RepairResult, models: Models) -> str:
+    if result.provider_unavailable:
+        return _NO_PROVIDER
     spent, budget = models.spend.total, attempt.service.settings.llm
     if spent.calls >= budget.budget_calls or spent.dollars >= budget.budget_dollars:
         return f"{REPAIR_IS_OFF}: the model budget for this error is spent."

@@ -18,7 +18,9 @@ class Stage(StrEnum):
     TRANSIENT = "transient"
     DUPLICATE = "duplicate"  # of the group `same_as`
     UNROUTED = "unrouted"  # no repository is known for it
+    OVERFLOW = "overflow"  # only counts the events of new errors beyond the hourly cap
     DIAGNOSING = "diagnosing"
+    UNFILED = "unfiled"  # its issue could not be filed
     REPAIRING = "repairing"
     ISSUE_ONLY = "issue-only"
     OFFERED = "offered"  # its pull request is open
@@ -35,7 +37,9 @@ class ErrorGroupRow(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     repository: Mapped[str] = mapped_column(Text)  # "owner/name" in lower case; "" if none is known
-    fingerprint: Mapped[str] = mapped_column(Text)
+    fingerprint: Mapped[str] = mapped_column(Text)  # its event's, unless it has no repository
+    # Without a repository: those of the token that its events came with, [] for AMQP, and None if unknown.
+    allowed: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
 
     # Intake writes these.
     event: Mapped[dict[str, Any]] = mapped_column(JSON)  # an ErrorEvent, of the newest version seen
@@ -47,11 +51,14 @@ class ErrorGroupRow(Base):
     held_until: Mapped[datetime | None] = mapped_column(Moment)  # no flush before then
     triaged_count: Mapped[int | None] = mapped_column(BigInteger)  # `count` when it last went to triage
     earlier_versions: Mapped[list[str] | None] = mapped_column(JSON)  # that `event` has had
+    # Of the events since the last flush, once they could show that a fix has failed.
+    pending_versions: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
 
     # The jobs write these.
     stage: Mapped[str] = mapped_column(Text, default=Stage.BUFFERED)
     reason: Mapped[str] = mapped_column(Text, default="")  # triage's
     remark: Mapped[str] = mapped_column(Text, default="")  # why it got no further than its stage
+    retry_at: Mapped[datetime | None] = mapped_column(Moment, index=True)  # a flush, even without events
     same_as: Mapped[int | None] = mapped_column(index=True)
     issue_number: Mapped[int | None]
     pull_number: Mapped[int | None]

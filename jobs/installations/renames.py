@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, select, update
 
-from jobs.errors.table import ErrorGroupRow, ErrorHourRow, add_to_hour
+from jobs.errors.relocation import merge
+from jobs.errors.table import ErrorGroupRow
 from jobs.errors.tokens import TokenRow
 from jobs.queue import outbox
 from jobs.queue.view import JobView
@@ -49,20 +50,11 @@ def _settle_groups(connection: Connection, name: str) -> None:
     older = dict(connection.execute(moving).all())
     if not older:
         return
-    columns = ErrorGroupRow.id, ErrorGroupRow.fingerprint, ErrorGroupRow.count.label("events")
+    columns = ErrorGroupRow.id, ErrorGroupRow.fingerprint
     for early in connection.execute(select(*columns).filter_by(repository=name)).all():
         if early.fingerprint in older:
-            _merge(connection, early.id, older[early.fingerprint], early.events)
+            merge(connection, early.id, older[early.fingerprint])
     held = select(ErrorGroupRow.slot).filter_by(repository=_IN_PASSING + name)
     clashing = update(ErrorGroupRow).filter_by(repository=name).where(ErrorGroupRow.slot.in_(held))
     connection.execute(clashing.values(slot=None))
     connection.execute(update(ErrorGroupRow).filter_by(repository=_IN_PASSING + name).values(repository=name))
-
-
-def _merge(connection: Connection, early: int, into: int, events: int) -> None:
-    connection.execute(update(ErrorGroupRow).filter_by(id=into).values(count=ErrorGroupRow.count + events))
-    connection.execute(update(ErrorGroupRow).filter_by(same_as=early).values(same_as=into))
-    hours = select(ErrorHourRow.hour, ErrorHourRow.count).filter_by(group_id=early)
-    for hour, count in connection.execute(hours).all():
-        add_to_hour(connection, hour, {into: count})
-    connection.execute(delete(ErrorGroupRow).filter_by(id=early))

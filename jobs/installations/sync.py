@@ -6,10 +6,7 @@ from collections.abc import Collection
 from sqlalchemy import Connection, select
 
 from fixhunt.github.installations import Installations, Listed, open_installations
-from jobs.columns import batches
-from jobs.errors import transitions
-from jobs.errors.table import ErrorGroupRow
-from jobs.errors.transitions import Change
+from jobs.errors.diagnose import retry_filing
 from jobs.installations.erasure import erase_installation, erase_repositories
 from jobs.installations.records import adopt, claim, listed_where, record, welcome
 from jobs.installations.survey import InstallationSurvey, survey
@@ -125,11 +122,13 @@ def _store(
         # That we did not know an installation makes none of its repositories new.
         told = found.repositories.keys() if spec.is_new else {each.id for each in spec.added}
         if not found.suspended:
-            _take_up_errors(connection, found, found.repositories.keys() if spec.suspended is False else new)
+            _take_up_errors(
+                connection, found, found.repositories.keys() if spec.suspended is False else new | set(told)
+            )
         welcome(connection, (new if was_known else set()) | (told & found.repositories.keys()))
 
 
 def _take_up_errors(connection: Connection, found: InstallationSurvey, reachable: Collection[int]) -> None:
     """Errors that came while the App could not reach their repository get another try at an issue."""
-    for names in batches(found.repositories[each].full_name.lower() for each in reachable):
-        transitions.apply(connection, Change.INSTALLED, ErrorGroupRow.repository.in_(names), remark="")
+    names = [each.full_name for each in found.only(reachable).repositories.values()]
+    retry_filing(connection, {name.partition("/")[0] for name in names})

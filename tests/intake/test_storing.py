@@ -18,9 +18,11 @@ from jobs.errors.batching import flush
 from jobs.errors.intake import record, record_asked
 from jobs.errors.marks import mark_fixed, working_on
 from jobs.errors.receipts import read_receipts, write_receipts
-from jobs.errors.routing import route
+from jobs.errors.relocation import route_the_unrouted
+from jobs.errors.routing import candidates
 from jobs.errors.table import ErrorHourRow, Stage
-from jobs.errors.versions import is_newer
+from jobs.errors.unreadable import UnreadableMessage, UnreadableRow, keep
+from jobs.errors.versions import is_newer, refs_of
 from jobs.service import Service
 from tests.intake.groups import change, groups, orders, total, with_batch
 from tests.servers.postgres import postgres
@@ -53,6 +55,12 @@ def test_versions_that_are_equal_or_absent_are_not_newer():
     assert not any([is_newer("1.0.0", "v1.0"), is_newer("shop@1.0", "1.0.0"), is_newer("", "1.0")])
 
 
+def test_a_version_names_its_commit_or_its_tags():
+    for version in ["9F3C2AB", "shop@9f3c2ab", "1.2.3+9f3c2ab", "v1.2.3-4-g9f3c2ab-dirty"]:
+        assert refs_of(version) == ["9f3c2ab"]
+    assert list(map(refs_of, ["1.2", "", "../a", "a:b", "1...2"])) == [["v1.2", "1.2"], [], [], [], []]
+
+
 def test_the_sample_is_of_the_newest_version_and_has_a_backtrace(service):
     record(service, seen_in("1.9.0", "1.10.0", "1.2.0", ""))
     record(service, [replace(EVENT, version="1.10.0", frames=(Frame("a.py"),)), *seen_in("1.10.0", "1.9.0")])
@@ -76,6 +84,8 @@ def test_a_commit_hash_is_newer_the_first_time_only(service):
         ({"lex": "x", "package": "pay"}, [], "bank/payments"),
         *[({"lex": lex}, [], "") for lex in ["", "..", "other/shop", "a b", "a?b", "é", "a" * 101]],
         ({"lex": "pay"}, ["One/Only"], "one/only"),
+        ({"lex": "b", "package": "lex-b"}, ["x/b", "x/lex-b"], "x/lex-b"),
+        ({"lex": "b"}, ["x/a", "x/lex-b"], "x/lex-b"),
         ({"lex": "b"}, ["x/a", "x/b"], "x/b"),
         ({"lex": "a"}, ["x/a", "y/a"], ""),
         ({"lex": "pay"}, ["x/a", "bank/payments"], "bank/payments"),
@@ -85,7 +95,7 @@ def test_a_commit_hash_is_newer_the_first_time_only(service):
 )
 def test_routing(fields, allowed, expected):
     settings = Settings(github={"org": "Acme"}, repair={"repositories": {"Pay": "Bank/Payments"}})
-    assert route(settings, ErrorEvent("f", **fields), allowed) == expected
+    assert [*candidates(settings, ErrorEvent("f", **fields), allowed), ""][0] == expected
 
 
 def test_the_threshold_flushes_at_once_and_only_once(service):
@@ -114,7 +124,7 @@ def test_the_clock_flushes_by_the_window_with_one_triage_for_each_repository(ser
 def test_a_key_that_somebody_else_set_means_counted_and_skipped(service, key):
     service.redis.set(key, "")
     record(service, [EVENT] * 3)
-    assert (orders(service), total(service)) == ([], 3)
+    assert (orders(service), total(service), key in groups(service)[0].remark) == ([], 3, True)
     service.redis.delete(key)
     change(service, 1, held_until=PAST)
     record(service, [EVENT] * 3)
@@ -138,7 +148,7 @@ def test_an_issue_is_refreshed_once_a_window_and_the_last_events_are_not_forgott
 
 
 @pytest.mark.parametrize("fingerprint", ["abc", "duplicate"])
-def test_a_fixed_error_returns_only_in_a_newer_version(service, fingerprint):
+def test_a_fixed_error_is_checked_only_in_a_version_that_may_have_the_fix(service, fingerprint):
     change(
         service,
         record_asked(service, EVENT, "acme/shop"),
@@ -153,18 +163,21 @@ def test_a_fixed_error_returns_only_in_a_newer_version(service, fingerprint):
         same_as=1,
     )
     mark_fixed(service, "abc")
-    record(service, [replace(each, fingerprint=fingerprint) for each in seen_in("1.9.0", "1.8.0", "")])
+    record(service, [replace(each, fingerprint=fingerprint) for each in seen_in("1.9.0", "1.8.0", "1.9")])
     assert orders(service) == [("refresh", 1)]
     record(service, [replace(EVENT, fingerprint=fingerprint, version="1.10.0")] * 3)
-    assert (orders(service)[1:], groups(service)[0].stage) == ([("diagnose", 1)], Stage.DIAGNOSING)
-    assert not service.redis.exists("autofix:fixed:abc")
+    assert [kind for kind, _ in orders(service)] == ["refresh", "return"]
 
 
-def test_a_fix_in_one_repository_does_not_silence_another(service):
-    change(service, record_asked(service, EVENT, "acme/till"), stage=Stage.FIXED)
-    mark_fixed(service, "abc")
-    record(service, [EVENT] * 3)
-    assert orders(service) == [("triage", [2])]
+def test_a_fix_or_a_repair_in_one_repository_does_not_hold_up_another(service):
+    events = [replace(EVENT, fingerprint=name) for name in ("fixed", "duplicate", "erased", "busy")]
+    change(service, record_asked(service, events[0], "acme/till"), stage=Stage.FIXED)
+    change(service, record_asked(service, events[1], "acme/till"), stage=Stage.DUPLICATE, same_as=1)
+    service.redis.mset({"autofix:fixed:fixed": 1, "autofix:fixed:duplicate": 1})
+    mark_fixed(service, "erased")
+    with working_on(service, "busy"):
+        record(service, events * 3)
+    assert orders(service) == [("triage", [3, 4, 5, 6])]
 
 
 def test_a_transient_error_is_triaged_again_at_ten_times_the_count(service):
@@ -177,11 +190,12 @@ def test_a_transient_error_is_triaged_again_at_ten_times_the_count(service):
 
 
 def test_a_group_moves_to_its_repository_once_that_is_known(service):
-    record(service, [replace(EVENT, message="from a token of others")] * 3, repositories=["x/a", "x/b"])
-    assert [(group.repository, group.stage) for group in groups(service)] == [("", Stage.UNROUTED)]
-    record(service, [EVENT] * 3)
-    [group] = groups(service)
-    assert (group.repository, group.count, group.event["message"]) == ("acme/shop", 6, "")
+    without_org = replace(service, settings=Settings())
+    record(without_org, [EVENT] * 3)
+    record(without_org, [EVENT] * 4, repositories=["x/a", "x/b"])
+    route_the_unrouted(service)
+    flush(service)
+    assert [(group.repository, group.count) for group in groups(service)] == [("acme/shop", 3), ("", 4)]
     assert orders(service) == [("triage", [1])]
 
 
@@ -192,6 +206,7 @@ def test_a_flood_of_new_errors_is_counted_but_makes_few_groups(service, field, k
         record(service, [replace(EVENT, **{field: f"n{start + number}"}) for number in range(50)])
     assert (len(groups(service)), total(service)) == (kept + 1, 100)
     assert sum(len(ids) for _, ids in orders(service)) == kept
+    assert [group.stage for group in groups(service)].count(Stage.OVERFLOW) == 1
 
 
 def test_without_redis_events_are_stored_and_flushed_later(service, tmp_path):
@@ -224,4 +239,15 @@ def test_many_writers_count_exactly_and_triage_each_group_once(service, monkeypa
             for digests in ["ab", "aa"]:
                 write_receipts(connection, "queue", Counter(digests))
             assert read_receipts(connection, "queue") == {"a": 2}
+            for _ in range(2):
+                keep(connection, [UnreadableMessage("a", "key", 1, "No JSON.", "x")] * 2)
+            assert connection.scalar(select(UnreadableRow.count)) == 4
+        record(
+            service,
+            [replace(each, lex="", package="till") for each in events[:1]] * 3,
+            repositories=["x/a", "x/b"],
+        )
+        tokens.create(service.database, ["x/a", "x/b"])
+        route_the_unrouted(replace(service, settings=Settings(repair={"repositories": {"till": "x/b"}})))
+        assert (groups(service)[-1].repository, groups(service)[-1].fingerprint) == ("x/b", "f0")
         assert tokens.revoke(service.database, tokens.create(service.database, ["a/b"])[0]).revoked_at

@@ -5,6 +5,7 @@ hunt, an error in every stage with the jobs that are due for it, two tokens and 
 """
 
 import gzip
+import hashlib
 import json
 import math
 import re
@@ -30,6 +31,35 @@ RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/fixhunt.
 DERIVED = re.compile(r".*_version|counts_by_.*|finding_words.*")
 BANKED = "SELECT audience FROM findings WHERE found_here"
 UNFINISHED = "SELECT id, kind FROM tasks WHERE state IN ('waiting', 'queued', 'running')"
+
+CRASH = {"exception_class": "KeyError", "gem_name": "shop"}
+# Further error groups, as copies of the stored one that is in repair. The first is how the release grouped
+# an event without a fingerprint, by package and class; the others were stuck.
+BY_CLASS = hashlib.sha256(b'["shop", "KeyError"]').hexdigest()[:32]
+FURTHER = [
+    (BY_CLASS, "issue-only", 5),
+    ("refused", "unrouted", None),
+    ("cancelled", "buffered", None),
+    ("fixhunt.overflow", "buffered", None),
+]
+UNSTUCK = "SELECT 1 FROM error_groups WHERE fingerprint IN ('refused', 'cancelled') AND issue_number > 0"
+
+
+def add_further_groups(database):
+    table = sa.Table("error_groups", sa.MetaData(), autoload_with=database)
+    with database.begin() as connection:
+        stored = connection.execute(table.select().filter_by(stage="repairing")).one()._asdict()
+        del stored["id"]
+        for fingerprint, stage, issue in FURTHER:
+            event = stored["event"] | {
+                "fingerprint": fingerprint,
+                "message": f"an error called {fingerprint}",
+            }
+            own = {"fingerprint": fingerprint, "stage": stage, "issue_number": issue, "event": event}
+            unused = {"slot": None, "repair": sa.null(), "pending_since": None}
+            connection.execute(
+                table.insert().values(stored | own | unused | {"count": 3, "triaged_count": 3})
+            )
 
 
 def restore(release, url, home):
@@ -70,6 +100,7 @@ def test_nothing_is_lost_and_the_unfinished_jobs_finish(release, kind, server, g
     stored = json.loads((release / f"{kind}.json").read_text())
     hosted = set_scene(github, monkeypatch)
     hosted.open_issue("KeyError: an error that is repairing")
+    hosted.open_issue("KeyError: an error that goes by its class")
     replay(stored["writes"], github, hosted)
     with server() as url:
         variables = {"DATABASE_URL": url or "", "FIXHUNT_RETENTION_DAYS": "0"}
@@ -79,6 +110,8 @@ def test_nothing_is_lost_and_the_unfinished_jobs_finish(release, kind, server, g
         assert sorted(unfinished.values()) == ["answer", "diagnose", "repair", "scan", "triage"]
         assert len(query(database, "SELECT DISTINCT stage FROM error_groups")) == 11
 
+        add_further_groups(database)
+
         open_service_database(Settings(home=app.home, database_url=url)).dispose()
 
         # The one value that changes: what was found here becomes the operator's alone.
@@ -86,7 +119,7 @@ def test_nothing_is_lost_and_the_unfinished_jobs_finish(release, kind, server, g
         before["findings"] = [row - {repr(Audience.BANK.value)} for row in before["findings"]]
         after = contents(database)
         for table, rows in before.items():
-            assert len(after[table]) == len(rows), table
+            assert len(after[table]) == len(rows) + (len(FURTHER) if table == "error_groups" else 0), table
             assert all(any(row <= kept for kept in after[table]) for row in rows), table
         pages = [
             f"/{page}/{number}"
@@ -105,9 +138,18 @@ def test_nothing_is_lost_and_the_unfinished_jobs_finish(release, kind, server, g
             app.http.get(link[link.index("/login") :].strip())
             answers = {page: app.http.get(page, follow_redirects=True) for page in pages}
             event = {"exception_class": "KeyError", "message": "new", "error_fingerprint": "new"}
+            crashes = [
+                CRASH | {"backtrace": [f'File "/srv/shop/billing/totals.py", line 50, in {function}']}
+                for function in ("average_price", "average_price", "tax")
+            ]
             posted = app.http.post(
-                "/errors", json=event, headers={"Authorization": f"Bearer {stored['token']}"}
+                "/errors", json=[event, *crashes], headers={"Authorization": f"Bearer {stored['token']}"}
             )
+            app.wait_for(lambda: len(query(database, UNSTUCK)) == 2)
+        crashed = query(
+            database,
+            "SELECT count, issue_number FROM error_groups WHERE length(fingerprint) = 32 ORDER BY id",
+        )
         states = dict(query(database, "SELECT id, state FROM tasks"))
         stages = dict(query(database, "SELECT fingerprint, stage FROM error_groups"))
 
@@ -117,3 +159,5 @@ def test_nothing_is_lost_and_the_unfinished_jobs_finish(release, kind, server, g
         page for page, answer in answers.items() if answer.status_code != 200 or answer.url.path == "/login"
     ] == []
     assert posted.status_code == 202
+    assert list(map(tuple, crashed)) == [(5, 5), (1, None)]
+    assert stages["fixhunt.overflow"] == "overflow"

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.languages.registry import all_tracebacks
@@ -23,6 +24,22 @@ def digest(*parts: str) -> str:
 
 def given_fingerprint(value: str) -> str:
     return value if _ORDINARY.fullmatch(value) and scrub(value) == value else digest(value)
+
+
+def class_fingerprint(event: ErrorEvent) -> str:
+    """Of the package and the class alone, for a reporter's JSON that has no frames."""
+    return digest(event.lex or event.package, event.exception_class)
+
+
+def fields_fingerprint(event: ErrorEvent) -> str:
+    """For a reporter's JSON that brings no fingerprint."""
+    if event.exception_class and not event.frames:
+        return class_fingerprint(event)
+    # Without `gem_name`, `lex` tells which installed gem's frames are the reporter's own.
+    names = [event.package] if event.package else [event.lex, f"lex-{event.lex}"]
+    return digest(
+        class_fingerprint(event), *(frames_fingerprint(replace(event, package=name)) for name in names)
+    )
 
 
 def frames_fingerprint(event: ErrorEvent) -> str:

@@ -11,7 +11,7 @@ from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.registry import all_tracebacks
 from fixhunt.languages.tracebacks import find_error, frame_in, path_of
-from fixhunt.repair.events.fingerprint import digest, frames_fingerprint, given_fingerprint
+from fixhunt.repair.events.fingerprint import fields_fingerprint, frames_fingerprint, given_fingerprint
 from fixhunt.repair.events.finishing import MAX_MESSAGE, finish
 from fixhunt.repair.events.identities import identities_in, identities_named_in
 from fixhunt.repair.events.sentry import event_from_sentry
@@ -39,7 +39,7 @@ def event_from_fields(fields: Mapping[str, object]) -> ErrorEvent:
     name, lex, package = text("exception_class"), text("lex"), text("gem_name")
     given, file = text("error_fingerprint"), path_of(text("caller_file"))
     raw = ErrorEvent(
-        fingerprint=given_fingerprint(given) if given else digest(lex or package, name),
+        fingerprint=given_fingerprint(given) if given else "",
         exception_class=name,
         message=text("message"),
         frames=_backtrace(fields.get("backtrace")),
@@ -50,7 +50,9 @@ def event_from_fields(fields: Mapping[str, object]) -> ErrorEvent:
         handled=flag_of(fields.get("handled")),
         lex=lex,
     )
-    return finish(raw, identities_in(fields))
+    event = finish(raw, identities_in(fields))
+    # Made of the scrubbed fields, so that a stored event gives it again.
+    return event if given else replace(event, fingerprint=fields_fingerprint(event))
 
 
 def is_blank(event: ErrorEvent) -> bool:

@@ -3,9 +3,12 @@
 import uuid
 from dataclasses import replace
 
+from pydantic import BaseModel
+
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.repair import Proof, RepairOutcome, RepairResult
-from fixhunt.domain.result import Tool
+from fixhunt.domain.result import Problem, Tool
+from fixhunt.domain.spend import Role
 from fixhunt.repair.events.reading import event_from_fields
 from fixhunt.settings import load_settings
 from ghapp.webhook.events import specs_in
@@ -51,10 +54,15 @@ def error(fingerprint="one", **fields):
     )
 
 
+class AnyAnswer(BaseModel):
+    pass
+
+
 class Desk:
     def __init__(self, github, hosted, service, monkeypatch):
         self.github, self.hosted, self.service = github, hosted, service
         self.verdict, self.repairs = FIXED, []
+        self.asks_the_model = False
         self._monkeypatch = monkeypatch
         self.configure(FIXHUNT_BATCH_WINDOW_SECONDS=0)
 
@@ -67,6 +75,10 @@ class Desk:
         assert (options.directory / "README.md").is_file()
         assert self.service.redis.ttl(f"autofix:wip:{event.fingerprint}") > 0
         self.repairs.append(options)
+        if self.asks_the_model and not models.ask(Role.MID, "Repair it.", AnyAnswer):
+            return RepairResult(
+                problem=Problem("No answer."), provider_unavailable=models.is_unavailable(Role.MID)
+            )
         return self.verdict
 
     def report(self, *events, times=3):

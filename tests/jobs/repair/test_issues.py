@@ -1,9 +1,13 @@
 """From a flush to an issue: triage, diagnosis and asking."""
 
+from datetime import timedelta
+
 import pytest
+from sqlalchemy import select
 
 from fixhunt.domain.repair import Rejection, RepairOutcome, RepairResult
 from fixhunt.domain.result import Problem
+from jobs.columns import now
 from jobs.errors.batching import flush
 from jobs.errors.intake import record
 from jobs.errors.table import Stage
@@ -11,8 +15,11 @@ from jobs.errors.transitions import TRANSITIONS, Change
 from jobs.installations.sync import SyncSpec
 from jobs.queue import outbox
 from jobs.queue.dispatch import submit
+from jobs.queue.view import JobView
 from tests.jobs.repair.desk import PATCH, TRACEBACK, error
+from tests.jobs.working import work
 from tests.standin.faults import After
+from tests.standin.model import Refusal
 
 UNFIXED = RepairResult(
     RepairOutcome.GAVE_UP, test_patch=PATCH, rejections=(Rejection("fix", "It breaks test_tax.", "+x = 1"),)
@@ -92,6 +99,34 @@ def test_a_day_s_budget_counts_every_task(desk, model):
     assert "repair.daily_calls" in desk.issues[1].body
 
 
+def test_a_provider_s_limit_or_outage_postpones_triage_and_repair(desk, model):
+    desk.asks_the_model = True
+    model.script = [Refusal(429, retry_after="900")]
+    desk.report()
+    assert (desk.group().stage, "provider" in desk.group().remark, desk.issues) == ("triaging", True, [])
+    with desk.service.database.connect() as connection:
+        due = connection.scalar(select(JobView.due_at).filter_by(kind="triage"))
+    assert due > now() + timedelta(seconds=600)
+
+    model.script = [{"clusters": [cluster(1)]}, Refusal(503)]
+    work(desk.service, rounds=1)
+    desk.work()
+    assert (desk.group().stage, desk.group().repair) == ("repairing", None)
+    assert "It waits for the model's provider" in desk.issues[0].body
+
+    model.script = [{"clusters": []}]
+    work(desk.service)
+    assert "no fix passed" in desk.issues[0].body
+    assert "provider" not in desk.issues[0].body
+
+
+def test_a_provider_that_stays_down_does_not_keep_an_error_from_its_issue(desk, model):
+    model.script = [Refusal(429, retry_after="3600")]
+    desk.report()
+    work(desk.service)
+    assert "Not triaged" in desk.issues[0].body
+
+
 def test_nothing_is_repaired_without_a_sandbox(desk, monkeypatch):
     monkeypatch.setattr("jobs.errors.repair.sandbox_problem", lambda: Problem("No bubblewrap."))
     desk.report()
@@ -131,7 +166,7 @@ def test_an_issue_that_a_person_closed_stays_closed(desk):
 def test_a_repository_that_cannot_be_reached_keeps_the_reason(desk):
     desk.hosted.installed = False
     desk.report()
-    assert desk.group().stage == Stage.UNROUTED
+    assert desk.group().stage == Stage.UNFILED
     assert "not installed" in desk.group().remark
 
 
@@ -195,5 +230,6 @@ def test_errors_whose_triage_was_cancelled_need_no_new_event(desk):
 
 def test_every_stage_can_be_reached_and_left():
     assert set(TRANSITIONS) == set(Change)
-    assert {target for _, target in TRANSITIONS.values()} == set(Stage)
-    assert {stage for sources, target in TRANSITIONS.values() for stage in sources - {target}} == set(Stage)
+    stages = set(Stage) - {Stage.OVERFLOW}
+    assert {target for _, target in TRANSITIONS.values()} == stages
+    assert {stage for sources, target in TRANSITIONS.values() for stage in sources - {target}} == stages

@@ -1,5 +1,6 @@
 """From a verified patch to a pull request, and what becomes of it."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,6 +15,7 @@ from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
 from tests.jobs.repair.desk import TRACEBACK, error
 from tests.standin.faults import After
+from tests.standin.records import timestamp
 
 
 def test_a_fix_is_offered_merged_and_offered_again_when_the_error_returns(desk):
@@ -38,6 +40,36 @@ def test_a_fix_is_offered_merged_and_offered_again_when_the_error_returns(desk):
     assert (desk.issues, issue.state) == ([issue], "open")
     assert "It came back" in issue.body
     assert [each.state for each in desk.pulls] == ["closed", "open"]
+
+
+@pytest.mark.parametrize("returns_in", ["a commit", "no version"])
+def test_a_fixed_error_comes_back_only_from_code_that_has_the_fix(desk, returns_in):
+    desk.report(error(gem_version="1.0.0" if returns_in == "a commit" else ""))
+    lacking = desk.hosted.commit({"README.md": "Before the merge.\n"})
+    desk.hosted.git("tag", "v1.0.1")
+    desk.close(desk.pulls[0], merge=True)
+    desk.configure(FIXHUNT_MODEL="")
+    [issue] = desk.issues
+    for version, why in [
+        (lacking[:7], "not contain"),
+        ("1.0.1", "not contain"),
+        ("f" * 40, "soon"),
+        ("", "soon"),
+    ]:
+        desk.report(error(gem_version=version))
+        assert (issue.state, why in desk.group().remark) == ("closed", True), version
+    assert "| 15 |" in issue.body
+
+    if returns_in == "a commit":
+        having = desk.hosted.commit({"README.md": "After the merge.\n"})
+        desk.report(error(gem_version=f"1.0.0+{having[:12]}"), error(gem_version=lacking))
+    else:
+        desk.pulls[0].merged_at = timestamp(time.time() - 25 * 3600)
+        desk.report(error(gem_version=lacking))
+        assert issue.state == "closed"
+        desk.report(error(gem_version=""))
+    assert (desk.issues, issue.state, "It came back" in issue.body) == ([issue], "open", True)
+    assert desk.service.redis.keys("autofix:*") == []
 
 
 def test_a_declined_fix_is_never_offered_again(desk):

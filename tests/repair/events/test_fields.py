@@ -64,11 +64,12 @@ def test_a_backtrace_is_a_list_or_one_string(line, frame):
     assert event_from_fields({"backtrace": f"{line}\r\n{line}"}).frames == (frame, frame)
 
 
-def test_without_a_fingerprint_the_lex_and_the_class_decide():
+def test_without_a_fingerprint_the_lex_the_class_and_the_frames_decide():
     def fingerprint(**changes):
         return event_from_fields(FIELDS | {"error_fingerprint": ""} | changes).fingerprint
 
-    assert fingerprint() == fingerprint(message="other", backtrace=[])
+    assert fingerprint() == fingerprint(message="other") != fingerprint(backtrace=["other.rb:1:in `f'"])
+    assert fingerprint(backtrace=[]) == fingerprint(message="other", backtrace=[])
     assert len({fingerprint(), fingerprint(lex="other"), fingerprint(exception_class="Other")}) == 3
 
 
