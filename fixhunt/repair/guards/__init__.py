@@ -106,7 +106,7 @@ def new_powers(revision: Revision, *, in_test: bool) -> Iterator[str]:
     if revision.added(lambda code: set(filter(_SECRET_FILE.search, code.strings))):
         yield "names a file that holds credentials"
     hosts = _hosts(revision.new) - _hosts(revision.old)
-    if in_test and not all(map(_RESERVED.fullmatch, hosts)):
+    if in_test and not all(map(_RESERVED.fullmatch, hosts & _hosts(_without_comments(revision)))):
         yield "names a new host: use one such as example.com"
     if hosts and not in_test:
         yield "names a URL or host that it didn't before"
@@ -119,6 +119,13 @@ def _powers(code: Outline, pattern: re.Pattern[str]) -> list[str]:
 
 def _secret_names(code: Outline) -> set[str]:
     return {found[0] for found in map(_SECRET_NAME.search, [*code.uses, *code.strings]) if found}
+
+
+def _without_comments(revision: Revision) -> bytes:
+    """A test's comment often links to the report of its bug."""
+    comments = {comment.strip() for comment in revision.after.comments}
+    lines = text_of(revision.new).splitlines()
+    return "\n".join(line for line in lines if line.strip() not in comments).encode(errors="replace")
 
 
 def _hosts(content: bytes | None) -> set[str]:

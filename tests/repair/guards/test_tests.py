@@ -46,6 +46,7 @@ def test_a_staged_test_is_refused(kind, source, words):
         ("py", "def test(monkeypatch):\n monkeypatch.setattr(shop, 'PRICES', {})\n assert not price('a')"),
         ("py", "def test():\n with pytest.raises(ValueError): price('https://example.com/a')"),
         ("py", "import os\nos.environ['TAX'] = '1'"),
+        ("rb", "# See https://github.com/acme/shop/issues/1\nit('a') { price('a') }"),
         ("rb", "require_relative '../lib/shop'\nit('a') { expect { price('a') }.not_to raise_error }"),
         ("js", "const shop = require('../src/shop.js');\ntest('a', () => assert.throws(price, RangeError));"),
     ],
