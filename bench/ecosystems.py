@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import venv
@@ -102,7 +103,36 @@ class CppOnPyPI(PyPI):
         return _printed_outcomes(r"^\[(pass|fail)\]", project, source, environ)
 
 
-ECOSYSTEMS: dict[str, Ecosystem] = {"pypi": PyPI(), "npm": Npm(), "pypi-cpp": CppOnPyPI()}
+class RubyInGit:
+    """A Ruby project at one commit, since a gem seldom holds its tests. Its runner must be installed."""
+
+    def download(self, project: Project, folder: Path) -> Path:
+        """The commit's id stands in for a checksum."""
+        clone, archive = folder / "clone", folder / "source.tar"
+        _fetch("git", "clone", "--quiet", "--bare", project.url, str(clone))
+        _fetch("git", "-C", str(clone), "archive", "--prefix=source/", "-o", str(archive), project.version)
+        shutil.rmtree(clone)  # its history would give a planted bug away
+        return archive
+
+    def install(self, project: Project, source: Path) -> None:
+        """Without a Gemfile, the tests use the machine's gems."""
+        (source / "Gemfile").unlink(missing_ok=True)
+
+    def environ(self, source: Path) -> dict[str, str]:
+        return dict(os.environ)
+
+    def outcomes(self, project: Project, source: Path, environ: Mapping[str, str]) -> dict[str, str]:
+        """One for the whole suite, which must therefore pass."""
+        done = subprocess.run(project.run, shell=True, cwd=source, env=environ, capture_output=True)
+        return {"the suite": "failed" if done.returncode else "passed"}
+
+
+ECOSYSTEMS: dict[str, Ecosystem] = {
+    "pypi": PyPI(),
+    "npm": Npm(),
+    "pypi-cpp": CppOnPyPI(),
+    "git-ruby": RubyInGit(),
+}
 
 
 def _printed_outcomes(

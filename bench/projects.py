@@ -26,12 +26,13 @@ class Project(BaseModel, frozen=True):
     ecosystem: str
     name: str
     version: str
-    sha256: str
+    sha256: str = ""
+    url: str = ""  # of a git repository, whose commit `version` is
     subfolder: str = ""  # where the project lies in the archive, below its top folder
     deps: tuple[str, ...] = ()
     run: str
-    tool: str
-    tool_version: str
+    tool: str = ""
+    tool_version: str = ""
     rules: tuple[str, ...] | None = None
     # The answers hold for a scan with --isolated and --unsafe.
     rules_with_fixes: dict[str, int] | None = None

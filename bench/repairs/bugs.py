@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
-from bench.projects import DEFAULT_LIST, load_projects
+from bench import projects
 from bench.subject import Subject, prepare
 from fixhunt.errors import FixhuntError
 from fixhunt.project import Project
@@ -20,12 +20,17 @@ from fixhunt.trial.opening import opened
 from fixhunt.trial.shell import Shell
 
 _SCRIPT_SECONDS = 60
-_SCRIPTS = {"pypi": ("app.py", "PYTHONPATH=src python3 app.py"), "npm": ("app.js", "node app.js")}
+_SCRIPTS = {
+    "pypi": ("app.py", "PYTHONPATH=src python3 app.py"),
+    "npm": ("app.js", "node app.js"),
+    "git-ruby": ("app.rb", "ruby -Ilib app.rb"),
+}
 
 
 class Package(BaseModel, frozen=True):
     prelude: str  # goes before each trigger and check
     deps: tuple[str, ...] = ()  # what its linter needs
+    project: projects.Project | None = None  # unless projects.json has it
 
 
 class Bug(BaseModel, frozen=True):
@@ -79,7 +84,8 @@ def load_bugs() -> BugList:
 
 @contextmanager
 def specimen(bug: Bug, package: Package, work: Path) -> Iterator[Specimen]:
-    project = next(each for each in load_projects(DEFAULT_LIST) if each.name == bug.package)
+    listed = projects.load_projects(projects.DEFAULT_LIST)
+    project = package.project or next(each for each in listed if each.name == bug.package)
     subject = prepare(project.model_copy(update={"deps": project.deps + package.deps}), work)
     with TemporaryDirectory(dir=work) as scratch:
         source = shutil.copytree(subject.source, Path(scratch, bug.package), symlinks=True)
