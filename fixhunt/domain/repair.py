@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from fixhunt.domain.evidence import Evidence
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Problem, Tool
 from fixhunt.domain.spend import Spend
@@ -25,11 +26,41 @@ class Rejection:
 
 
 @dataclass(frozen=True, slots=True)
+class CallResult:
+    """What the patched code gives for the call that crashed, or for a variation of it. Untrusted text."""
+
+    call: str
+    result: str  # such as "returns 0" or "raises KeyError: 'a'"
+    is_variation: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class SideEffect:
+    """Something that worked without the patch, and gives something else with it. Untrusted text."""
+
+    effect: str  # one sentence
+    command: str = ""  # a witness; without one, there is no `before` or `after` either
+    before: str = ""
+    after: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Behavior:
+    """What a patch was seen to do, beyond the tests' outcomes."""
+
+    results: tuple[CallResult, ...] = ()
+    side_effects: tuple[SideEffect, ...] = ()
+    compared: tuple[Evidence, ...] = ()  # the steps that ran changed code, before and after
+
+
+@dataclass(frozen=True, slots=True)
 class Proof:
     before: Observation  # of the regression test without the fix
     after: Observation  # and with it
     other_tests: int | None  # that passed before and still do; None if the runner names none
     linter: Tool | None  # that had nothing new to say; None if the repository has none
+    behavior: Behavior = field(default_factory=Behavior)
+    test_was_corrected: bool = False  # by the model, after it saw what its fix gives
 
 
 @dataclass(frozen=True, slots=True)

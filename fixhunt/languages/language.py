@@ -71,6 +71,17 @@ class Mark:
     after: bytes = b""
 
 
+@dataclass(frozen=True, slots=True)
+class CallSite:
+    """A call in a test, and the text that leads it through the language's hook for calls.
+
+    `fixhunt.repair.results` says what that hook does.
+    """
+
+    callee: str  # as the test writes it
+    mark: Mark  # in its `before`, %d stands for the site's number
+
+
 class Probe(Protocol):
     @property
     def changes(self) -> Changes: ...
@@ -111,6 +122,10 @@ class Language:
     ) -> Examiner | None:
         """What gathers evidence beyond the tests. None where only the tests can speak."""
         return None
+
+    def call_sites(self, file: str, source: bytes) -> Iterator[CallSite]:
+        """The calls in a test file, so that a repair can show what the one that crashed now gives."""
+        yield from ()
 
     def same_syntax_tree(self, file: str, source: bytes, fixes: Sequence[Fix]) -> set[Fix]:
         """The file's fixes that change only layout or comments."""

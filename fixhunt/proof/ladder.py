@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from typing import TypeVar
@@ -36,7 +37,15 @@ _STAGES = {
 class Ladder:
     """The steps beyond the tests' outcomes, for one scan."""
 
-    def __init__(self, fix_set: FixSet, examiner: Examiner | None, trials: Trials, pinner: Pinner) -> None:
+    def __init__(
+        self,
+        fix_set: FixSet,
+        examiner: Examiner | None,
+        trials: Trials,
+        pinner: Pinner,
+        is_meant_to_change: Callable[[Case], bool] = lambda case: False,
+    ) -> None:
+        self._is_meant_to_change = is_meant_to_change
         self._examiner = examiner
         self._trials = trials
         self._pinner = pinner
@@ -120,11 +129,18 @@ class Ladder:
         for step, own in subjects.items():
             explored = self._explore(examiner, step, own, list(recorded.cases.values()))
             replay = partial(self._replay, examiner, step)
-            self._steps[step] = CaseStep(step, explored, examiner, replay, self._trials.command)
+            self._steps[step] = CaseStep(
+                step, self._to_keep(explored), examiner, replay, self._trials.command
+            )
         record = partial(self._record_again, examiner)
         self._steps[Evidence.VALUES] = CaseStep(
-            Evidence.VALUES, recorded, examiner, record, self._trials.command
+            Evidence.VALUES, self._to_keep(recorded), examiner, record, self._trials.command
         )
+
+    def _to_keep(self, reported: Reported) -> Reported:
+        """The cases whose outcome no fix should change."""
+        cases = {key: case for key, case in reported.cases.items() if not self._is_meant_to_change(case)}
+        return replace(reported, cases=cases)
 
     def _explore(
         self, examiner: Examiner, step: Evidence, subjects: Sequence[str], recorded: Sequence[Case]

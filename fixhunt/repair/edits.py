@@ -2,6 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Self
@@ -43,7 +44,9 @@ class FileEdit(BaseModel):
 class ModelAnswer(BaseModel):
     read: Annotated[list[str], BeforeValidator(_listed)] = []
     grep: Annotated[list[str], BeforeValidator(_listed)] = []
+    run: Annotated[list[str], BeforeValidator(_listed)] = []
     edits: Annotated[list[FileEdit], BeforeValidator(_listed)] = []
+    accept: bool = False
     title: str = ""
     explanation: str = ""
 
@@ -58,17 +61,20 @@ class ModelAnswer(BaseModel):
 
     @model_validator(mode="after")
     def _asks_or_edits(self) -> Self:
-        if not (self.read or self.grep or self.edits):
-            raise ValueError("give `edits`, `read` or `grep`")
+        if not (self.read or self.grep or self.run or self.edits or self.accept):
+            raise ValueError("give `edits`, `read`, `grep`, `run` or `accept`")
         return self
 
 
 MAX_EDITS = 40
 _MAX_NAME_BYTES = 255
 _MAX_PATH_BYTES = 1024
+_PLACEHOLDER = re.compile(rb"\[secret-\d+]")
+_LINE_NUMBER = re.compile(r"(?m)^[> ]* ?\d+\|(?: |$)")
 
 
 def apply_edits(edits: Sequence[FileEdit], sources: Sources) -> Changes:
+    """Edits are made in the text that the model saw, so that no `search` can test a guess at a secret."""
     if len(edits) > MAX_EDITS:
         raise AnswerRejectedError(f"There are more than {MAX_EDITS} edits.")
     changed: dict[str, bytes] = {}
@@ -78,10 +84,36 @@ def apply_edits(edits: Sequence[FileEdit], sources: Sources) -> Changes:
             raise AnswerRejectedError(
                 "An edit is to a file that is not among the project's own text files.", path
             )
-        changed[path] = _edited(changed.get(path, sources.read(path)), edit)
-    if changes := {path: content for path, content in changed.items() if content != sources.read(path)}:
+        changed[path] = _edited(changed.get(path, sources.read_masked(path)), _without_line_numbers(edit))
+    restored = {path: _with_secrets(path, content, sources) for path, content in changed.items()}
+    changes = {path: content for path, content in restored.items() if content != sources.read(path)}
+    if changes:
         return changes
     raise AnswerRejectedError("The edits change nothing.")
+
+
+def _without_line_numbers(edit: FileEdit) -> FileEdit:
+    """A model may copy them from an excerpt."""
+    if not edit.search.strip() or not all(map(_LINE_NUMBER.match, edit.search.strip("\n").split("\n"))):
+        return edit
+    search, replace = (_LINE_NUMBER.sub("", text) for text in (edit.search, edit.replace))
+    return FileEdit(path=edit.path, search=search, replace=replace)
+
+
+def _with_secrets(path: str, edited: bytes, sources: Sources) -> bytes:
+    """The edited file with its secrets put back. None may spread, or land where it would not be hidden."""
+    original = sources.read(path) or b""
+    masked = sources.masked(original)
+    had, has = (Counter(_PLACEHOLDER.findall(content)) for content in (masked, edited))
+    if any(sources.unmasked(placeholder) != placeholder for placeholder in has - had):
+        raise AnswerRejectedError("An edit copies a hidden secret. Import it, or make up a value.", path)
+    if masked == original:
+        return edited
+    restored = sources.unmasked(edited)
+    uncovered = has - Counter(_PLACEHOLDER.findall(sources.masked(restored)))
+    if uncovered or sources.unmasked(masked) != original:
+        raise AnswerRejectedError("An edit would uncover a hidden secret. Leave its line as it is.", path)
+    return restored
 
 
 def _inside(written: str) -> str:

@@ -1,12 +1,10 @@
 """A repair from a reported error to a verified patch."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from fixhunt.domain.error import ErrorEvent
-from fixhunt.domain.fix import Changes
-from fixhunt.domain.observation import Observation
-from fixhunt.domain.repair import Proof, RepairOutcome, RepairResult
+from fixhunt.domain.repair import RepairOutcome, RepairResult
 from fixhunt.domain.result import Problem
 from fixhunt.domain.spend import Role
 from fixhunt.errors import FixhuntError
@@ -15,21 +13,18 @@ from fixhunt.llm.models import Models
 from fixhunt.planning.options import CheckoutOptions
 from fixhunt.planning.plan import CheckoutPlan, language_of, plan_checkout
 from fixhunt.repair.dialogue import Dialogue
-from fixhunt.repair.edits import AnswerRejectedError
 from fixhunt.repair.events.scrub import scrub
-from fixhunt.repair.guards import objection_to_test
 from fixhunt.repair.lint import ProjectLint, open_lint
 from fixhunt.repair.reported import Reported, published_names
-from fixhunt.repair.reproduce import Reproduction, reproduce
 from fixhunt.repair.sources import Sources
+from fixhunt.repair.steps import Fixing, Judge, find_test
 from fixhunt.repair.suite import Suite, require_a_footing
-from fixhunt.repair.verify import Verified, Verifier, require_clean
+from fixhunt.repair.workbench import Workbench
 from fixhunt.sandbox.command import Network
 from fixhunt.settings import Settings
-from fixhunt.trial.baseline import open_trials, output_tail, working_baselines
+from fixhunt.trial.baseline import open_trials, working_baselines
 from fixhunt.trial.environment import Environment
 from fixhunt.trial.opening import open_workspace
-from fixhunt.trial.patch import make_patch
 from fixhunt.trial.progress import Progress, ResultBuilder
 
 _SIDE_BY_SIDE = 2
@@ -110,8 +105,8 @@ def _repair(
             progress.stage("Running the tests on the unmodified project")
             working_baselines(trials, environment, require_a_footing)
             suite = Suite(trials, language, plan.timeout.given)
-            dialogue = Dialogue(models, reported, trials.command, settings.llm.max_retries + 1, progress)
-            Steps(sources, suite, lint, dialogue, record).take()
+            dialogue = Dialogue(models, reported, Workbench(sources, environment, trials, jobs), progress)
+            _take_steps(Judge(sources, suite, lint, dialogue), settings.llm.max_retries + 1, record)
 
 
 def _open_lint(environment: Environment, files: list[str]) -> ProjectLint | None:
@@ -130,76 +125,12 @@ def _open_lint(environment: Environment, files: list[str]) -> ProjectLint | None
     return lint
 
 
-_KEPT_OUTPUT = 8000
-_MAX_TITLE = 100
-_MAX_EXPLANATION = 2000
-
-
-@dataclass(frozen=True, slots=True)
-class Steps:
-    sources: Sources
-    suite: Suite
-    lint: ProjectLint | None
-    dialogue: Dialogue
-    record: ResultBuilder[RepairResult]
-
-    def take(self) -> None:
-        try:
-            test = self._reproduce()
-            self.record.update(outcome=self._fix(test) if test else RepairOutcome.NOT_REPRODUCED)
-        finally:
-            self.record.update(attempts=self.dialogue.fixes, rejections=tuple(self.dialogue.rejections))
-            if flaky := sorted(self.suite.flaky):
-                self.record.note(scrub(f"Flaky without any patch: {', '.join(flaky[:10])}."))
-
-    def _reproduce(self) -> Reproduction | None:
-        reported = self.dialogue.reported
-
-        def accept(changes: Changes) -> Reproduction:
-            if objection := objection_to_test(changes, self.sources.read, reported.event):
-                raise AnswerRejectedError(objection)
-            require_clean(self.lint, changes)
-            return reproduce(changes, self.suite, reported)
-
-        accepted = self.dialogue.until_accepted("reproduce", self.sources, accept)
-        if not accepted:
-            return None
-        test, _ = accepted
-        self.record.update(test=test.path, test_patch=make_patch(test.changes, self.sources.read))
-        return test
-
-    def _fix(self, test: Reproduction) -> RepairOutcome:
-        verifier = Verifier(self.dialogue.reported.event, self.sources, self.suite, self.lint, test)
-
-        def accept(changes: Changes) -> Verified:
-            verifier.check(changes)
-            self.record.progress.stage("Reducing the fix, and verifying the patch")
-            return verifier.publish(verifier.reduce(changes))
-
-        shown = {"test": self.record.result.test_patch, "failure": scrub(output_tail(test.run))}
-        accepted = self.dialogue.until_accepted(
-            "fix", self.sources.with_changes(test.changes), accept, **shown
-        )
-        if not accepted:
-            return RepairOutcome.GAVE_UP
-        verified, answer = accepted
-        others = len(self.suite.passing - test.tests) if self.suite.tests or test.tests else None
-        self.record.update(
-            patch=verified.patch,
-            title=" ".join(scrub(answer.title).split())[:_MAX_TITLE],
-            explanation=scrub(answer.explanation).strip()[:_MAX_EXPLANATION],
-            proof=Proof(
-                _evidence(test.run, test),
-                _evidence(verified.run, test),
-                others,
-                self.lint.tool if self.lint else None,
-            ),
-        )
-        return RepairOutcome.FIXED
-
-
-def _evidence(run: Observation, test: Reproduction) -> Observation:
-    """Fit to be published: scrubbed, short, and with the new tests' outcomes alone."""
-    stdout, stderr = (scrub(text[-2 * _KEPT_OUTPUT :])[-_KEPT_OUTPUT:] for text in (run.stdout, run.stderr))
-    outcomes = {scrub(name): run.outcomes[name] for name in sorted(test.tests)}
-    return replace(run, stdout=stdout, stderr=stderr, outcomes=outcomes)
+def _take_steps(judge: Judge, tries: int, record: ResultBuilder[RepairResult]) -> None:
+    try:
+        test = find_test(judge, tries)
+        outcome = Fixing(judge, test, tries, record).take() if test else RepairOutcome.NOT_REPRODUCED
+        record.update(outcome=outcome)
+    finally:
+        record.update(rejections=tuple(judge.dialogue.rejections))
+        if judge.suite.flaky:
+            record.note(scrub(f"Flaky without any patch: {', '.join(sorted(judge.suite.flaky)[:10])}."))

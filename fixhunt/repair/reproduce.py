@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.languages.outcomes import Raised, read_raised
-from fixhunt.repair.edits import AnswerRejectedError
 from fixhunt.repair.events.reading import event_from_text
 from fixhunt.repair.reported import Reported
 from fixhunt.repair.sources import is_test_case
-from fixhunt.repair.suite import Suite, rejection, require_an_end
+from fixhunt.repair.suite import RunRejectedError, Suite, rejection, require_an_end
 from fixhunt.trial.trials import Probed
 
 REPEATS = 2  # after the first run, and of the new tests alone where the runner can select them
@@ -52,9 +51,9 @@ def reproduce(changes: Changes, suite: Suite, reported: Reported) -> Reproductio
             if failing and Outcome.FAILED not in map(again.observation.outcomes.get, failing):
                 raise rejection("", again.observation, failing)
             _require_the_error(again, changes, failing, suite, reported)
-        except AnswerRejectedError as fault:
+        except RunRejectedError as fault:
             reason = "The test does not fail the same way every time, or when it runs by itself."
-            raise AnswerRejectedError(reason, fault.detail) from fault
+            raise RunRejectedError(reason, fault.detail, fault.tests) from fault
         # A neighbour whose id changes with every run is not a new test.
         failing &= again.observation.outcomes.keys()
     tests = failing and failing | {test for test in new if test.startswith(f"{path}::")}
@@ -90,7 +89,7 @@ def _require_the_error(
     differences = [reported.difference(each, changes.keys()) for each in candidates]
     if all(differences):
         fault = rejection(str(differences[0]), run, failing)
-        raise AnswerRejectedError(fault.reason, f"{_described(candidates[0])}\n\n{fault.detail}")
+        raise RunRejectedError(fault.reason, f"{_described(candidates[0])}\n\n{fault.detail}", failing)
 
 
 def _is_new(raised: Raised, changes: Changes, failing: set[str]) -> bool:

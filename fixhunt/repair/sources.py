@@ -1,21 +1,19 @@
-"""The part of a checkout that a model may see: its tracked text files, less those that hold secrets."""
+"""The part of a checkout that a model may see: its tracked text files, with their secrets hidden."""
 
 import os
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from itertools import islice
-from pathlib import PurePosixPath
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 
 from fixhunt.domain.fix import Changes
 from fixhunt.languages.test_files import is_test_file
+from fixhunt.llm.secrets import Veil
 from fixhunt.trial.git import run_users_git
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.workspace import Workspace
 
 MAX_FILE_BYTES = 1024 * 1024
-EXCERPT_LINES = 200
-MAX_MATCHES = 40
 
 _PRIVATE = re.compile(
     r"(?i)(?:^|/)(?:\.git|\.ssh|\.aws|\.bundle|__pycache__|\.\w+_cache)/"
@@ -26,25 +24,24 @@ _PRIVATE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
-    heading: str
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
 class Sources:
     workspace: Workspace
     files: frozenset[str]
     changes: Changes  # laid over the checkout
     can_patch: Callable[[str], bool] = lambda path: True
+    veil: Veil = field(default_factory=Veil)
 
     @classmethod
     def of(cls, workspace: Workspace, can_patch: Callable[[str], bool] = lambda path: True) -> "Sources":
         files = set(filter(can_patch, workspace.files))
-        if (workspace.project.root / ".git").exists():
-            # Before its first commit, a project is whatever git doesn't ignore.
-            files &= _listed(workspace) or _listed(workspace, "--others", "--exclude-standard")
-        return cls(workspace, frozenset(file for file in files if not _PRIVATE.search(file)), {}, can_patch)
+        tracked = (
+            tracked_files(workspace.project.directory)
+            if (workspace.project.root / ".git").exists()
+            else files
+        )
+        return cls(
+            workspace, frozenset(file for file in files & tracked if not is_private(file)), {}, can_patch
+        )
 
     def with_changes(self, changes: Changes) -> "Sources":
         return replace(self, files=self.files.union(changes), changes={**self.changes, **changes})
@@ -53,31 +50,30 @@ class Sources:
         """Any file, for fixhunt's own use."""
         return self.changes[path] if path in self.changes else self.workspace.read(path)
 
+    def masked(self, content: bytes) -> bytes:
+        """The content with a placeholder for each secret, and with every other byte as it is."""
+        return self.veil.hide(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+    def unmasked(self, content: bytes) -> bytes:
+        return self.veil.restore(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+    def read_masked(self, path: str) -> bytes | None:
+        content = self.read(path)
+        return content and self.masked(content)
+
     def text(self, path: str) -> str | None:
         """None for a file that a model may not see."""
         content = self.read(path) if path in self.files else None
         if content is None or len(content) > MAX_FILE_BYTES or b"\0" in content:
             return None
-        return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        return self.masked(content).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
     def may_create(self, path: str) -> bool:
         parents = {str(parent) for parent in PurePosixPath(path).parents}
         taken = (file in parents or f"{file}/".startswith(f"{path}/") for file in self.workspace.files)
         own = f"{PROJECT}/{self.workspace.project.subfolder / path}/"
         installed = (own.startswith(f"{folder}/") for folder in self.workspace.layer.environments)
-        return self.can_patch(path) and not (_PRIVATE.search(path) or any(taken) or any(installed))
-
-    def excerpt(self, path: str, first: int = 1, count: int = EXCERPT_LINES) -> Excerpt:
-        if (text := self.text(path)) is None:
-            return Excerpt(path, "(There is no such text file among those that you may read.)")
-        lines = text.removesuffix("\n").split("\n")
-        first = max(min(first, len(lines)), 1)
-        shown = lines[first - 1 : first - 1 + count]
-        return Excerpt(f"{path}, lines {first} to {first + len(shown) - 1} of {len(lines)}", "\n".join(shown))
-
-    def grep(self, words: str) -> Excerpt:
-        matches = "\n".join(islice(self._matches(words.lower()), MAX_MATCHES))
-        return Excerpt(f"Lines with {words}", matches or "(There are none.)")
+        return self.can_patch(path) and not (is_private(path) or any(taken) or any(installed))
 
     def nearest(self, path: str) -> list[str]:
         """All files, with those first that share most folders with this one."""
@@ -93,14 +89,6 @@ class Sources:
         tests = (file for file in self.nearest(path) if is_test_file(file) and file.endswith(source.suffix))
         return max(tests, key=closeness, default=None)
 
-    def _matches(self, words: str) -> Iterator[str]:
-        for file in sorted(self.files):
-            text = self.text(file) or ""
-            if words in text.lower():
-                for number, line in enumerate(text.split("\n"), 1):
-                    if words in line.lower():
-                        yield f"{file}:{number}: {line[:200]}"
-
 
 def is_test_case(path: str) -> bool:
     """By its name, a file of tests, and not one of their helpers."""
@@ -108,8 +96,18 @@ def is_test_case(path: str) -> bool:
     return is_test_file(name) and not re.match(r"conftest|(?:test|spec)_helper", name)
 
 
-def _listed(workspace: Workspace, *which: str) -> set[str]:
-    names = run_users_git(workspace.project.directory, "-c", "core.fsmonitor=false", "ls-files", "-z", *which)
+def is_private(path: str) -> bool:
+    """By its name, a file that is there to hold secrets."""
+    return _PRIVATE.search(path) is not None
+
+
+def tracked_files(folder: Path) -> set[str]:
+    """Before its first commit, a project is whatever git doesn't ignore."""
+    return _listed(folder) or _listed(folder, "--others", "--exclude-standard")
+
+
+def _listed(folder: Path, *which: str) -> set[str]:
+    names = run_users_git(folder, "-c", "core.fsmonitor=false", "ls-files", "-z", *which)
     return {os.fsdecode(name) for name in names.split(b"\0") if name}
 
 

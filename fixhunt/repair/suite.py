@@ -1,8 +1,11 @@
 """The project's tests as they were before any edit, and the ways in which a later run is worse."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
+from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Language
@@ -18,6 +21,17 @@ from fixhunt.trial.trials import Trials
 
 MAX_BASELINES = 4
 _NAMED = 20
+# A few dots by themselves may be what a program really printed.
+_PROGRESS = re.compile(r"(?m)^(?:(?:\S+ )?[.sSFExX]+ +\[ *\d+%]|(?=[sSFExX*]*\.)[.sSFExX*]{10,})\r?$\n?")
+
+
+class RunRejectedError(AnswerRejectedError):
+    """A rejection whose detail is the output of tests in the real project, which may hold its secrets."""
+
+    def __init__(self, reason: str, detail: str, tests: Iterable[str]) -> None:
+        super().__init__(reason, detail)
+        self.tests = frozenset(tests)  # that it is about
+        self.changes: Changes | None = None  # that they ran with, if those are not the answer's own
 
 
 class Suite:
@@ -76,9 +90,19 @@ class Suite:
         )
 
 
-def rejection(reason: str, run: Observation, tests: Iterable[str] = ()) -> AnswerRejectedError:
-    named = [f"{test}: {run.outcomes.get(test, 'did not run')}" for test in sorted(tests)[:_NAMED]]
-    return AnswerRejectedError(reason, "\n".join([*named, output_tail(run)]))
+def rejection(reason: str, run: Observation, tests: Iterable[str] = ()) -> RunRejectedError:
+    named = sorted(tests)[:_NAMED]
+    outcomes = [f"{test}: {run.outcomes.get(test, 'did not run')}" for test in named]
+    return RunRejectedError(reason, "\n".join([*outcomes, shown_output(run)]), named)
+
+
+def shown_output(run: Observation) -> str:
+    return output_tail(replace(run, stdout=without_progress(run.stdout), stderr=without_progress(run.stderr)))
+
+
+def without_progress(output: str) -> str:
+    """Less the lines in which a runner prints a dot for each test."""
+    return _PROGRESS.sub("", output)
 
 
 def require_an_end(run: Observation) -> None:

@@ -6,7 +6,8 @@ from dataclasses import asdict
 from rich.console import Console
 from rich.text import Text
 
-from fixhunt.domain.repair import Proof, RepairOutcome, RepairResult
+from fixhunt.domain.evidence import Evidence
+from fixhunt.domain.repair import Behavior, Proof, RepairOutcome, RepairResult
 from fixhunt.report.document import (
     Document,
     observation_document,
@@ -27,6 +28,7 @@ _HEADLINES = {
 
 def repair_document(result: RepairResult) -> Document:
     proof = result.proof
+    behavior = proof.behavior if proof else Behavior()
     document: Document = {
         "outcome": result.outcome,
         "attempts": result.attempts,
@@ -39,6 +41,10 @@ def repair_document(result: RepairResult) -> Document:
         "after": observation_document(proof.after) if proof else None,
         "other_tests": proof.other_tests if proof else None,
         "tool": tool_document(proof.linter) if proof and proof.linter else None,
+        "results": [asdict(each) for each in behavior.results],
+        "side_effects": [asdict(each) for each in behavior.side_effects],
+        "compared": behavior.compared,
+        "test_was_corrected": bool(proof and proof.test_was_corrected),
         "rejections": [asdict(rejection) for rejection in result.rejections],
         "command": result.command,
         "setup": result.setup,
@@ -68,6 +74,7 @@ def _lines(result: RepairResult) -> Iterator[Text]:
         if result.explanation:
             yield plain("The model says: ", "dim") + plain(result.explanation)
         yield from (plain(f"  {claim}") for claim in _claims(result.proof, result.test))
+        yield from _behavior_lines(result.proof.behavior)
     elif result.outcome:
         yield plain(_HEADLINES[result.outcome], "bold red")
         for last in result.rejections[-1:]:
@@ -82,8 +89,42 @@ def _lines(result: RepairResult) -> Iterator[Text]:
         yield plain(f"{counted(result.runs, 'run')}, {calls}{price}, {result.seconds:.0f} s", "dim")
 
 
+def comparison(behavior: Behavior) -> str:
+    """One sentence on how far side effects were looked for."""
+    if behavior.side_effects:
+        return "The fix changes more than the crash."
+    if Evidence.CALLS in behavior.compared:
+        return "Generated calls that worked without the fix give the same with it."
+    if behavior.compared:
+        return "Under the tests, the changed code gives the same values as before. No generated call ran it."
+    return "Only the tests could look for side effects."
+
+
+def results_text(behavior: Behavior) -> str:
+    """The call that crashed and its variations, each with what it gives."""
+    return "\n".join(
+        f"{'variation: ' if each.is_variation else ''}{each.call}\n    {each.result}"
+        for each in behavior.results
+    )
+
+
+def _behavior_lines(behavior: Behavior) -> Iterator[Text]:
+    yield plain(f"  {comparison(behavior)}", "yellow" if behavior.side_effects else "")
+    for each in behavior.results:
+        if not each.is_variation:
+            yield plain("The call that crashed: ", "dim") + plain(f"{each.call} {each.result}")
+    for effect in behavior.side_effects:
+        yield plain("Side effect: ", "bold yellow") + plain(effect.effect)
+        parts = {"To see it": effect.command, "Without the fix": effect.before, "With the fix": effect.after}
+        for heading, text in parts.items() if effect.command else ():
+            yield plain(f"  {heading}:", "dim")
+            yield from quoted_output(text, 4 * _DETAIL_LINES)
+
+
 def _claims(proof: Proof, test: str | None) -> Iterator[str]:
     yield f"{test} fails with this error without the fix, and passes with it."
+    if proof.test_was_corrected:
+        yield "The model corrected that test after it saw what its fix gives."
     if proof.other_tests is None:
         yield "The command names no tests. It passed before, and still does."
     else:

@@ -91,15 +91,33 @@ class Trials:
             )
         return self._memo[key]
 
-    def probe(self, changes: Changes, env: Mapping[str, str], request: object = None) -> Future[Probed]:
+    def probe(
+        self,
+        changes: Changes,
+        env: Mapping[str, str],
+        request: object = None,
+        only: frozenset[str] | None = None,
+    ) -> Future[Probed]:
         """One instrumented run. It is slower than the rest, and is never compared with them."""
         self._spend()
-        return self._pool.submit(self._run, changes, None, 2 * self.timeout, env, request)
+        return self._pool.submit(self._run, changes, only, 2 * self.timeout, env, request)
 
     def watch(self, changes: Changes, only: frozenset[str] | None = None) -> Future[Probed]:
         """One more run, in which the runners also tell what each failing test raised."""
         self._spend()
         return self._pool.submit(self._run, changes, only, self.timeout, WATCHING)
+
+    def elsewhere(self, workspace: Workspace) -> "Trials":
+        """The same command in another workspace. Its runs are counted here too."""
+        return Trials(
+            workspace,
+            self.shell,
+            self.command,
+            timeout=self.timeout,
+            budget=self._budget - self._granted,
+            pool=self._pool,
+            on_run=lambda _: self._count_a_run(),
+        )
 
     def switch_to(self, shell: Shell, command: str) -> None:
         """Go on with another command, of which nothing is known yet."""
@@ -130,6 +148,11 @@ class Trials:
             raise OutOfBudgetError
         self._granted += 1
 
+    def _count_a_run(self) -> None:
+        with self._lock:
+            self.runs += 1
+            self._on_run(self.runs)
+
     def _run(
         self,
         changes: Changes,
@@ -139,9 +162,7 @@ class Trials:
         request: object = None,
     ) -> Probed:
         with self.workspace.copy(changes) as copy:
-            with self._lock:
-                self.runs += 1
-                self._on_run(self.runs)
+            self._count_a_run()
             leave_request(copy, request)
             environ = self.shell.environment(copy) | dict(env or {})
             call = arm_runners(

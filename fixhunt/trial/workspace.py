@@ -1,5 +1,6 @@
 """A project plus its prepared environment. It gives disposable copies with changes applied."""
 
+import copy
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -48,6 +49,7 @@ class Workspace:
         self.just_edited: frozenset[str] = frozenset()  # files that every copy dates to the present
         self.modes: Mapping[str, Modes] = {}  # of files that get another mode with any change to them
         self.programs: str | None = None  # a folder of the project that goes first on the linter's PATH
+        self.overrides: Mapping[str, str] = {}  # variables that every run gets, whatever it asks for
 
     @property
     def files(self) -> list[str]:
@@ -82,6 +84,15 @@ class Workspace:
             if path not in files and not any(files.get(each) or each in environments for each in folders):
                 files |= dict.fromkeys(folders) | {path: source}
         self.snapshot = self.layer = Layer(files, environments)
+
+    def restricted(self, layer: Layer, overrides: Mapping[str, str]) -> "Workspace":
+        """A workspace in the same sandbox that holds only this layer, without git's objects."""
+        other = copy.copy(self)
+        other.snapshot = Layer({p: source for p, source in layer.files.items() if p in self.snapshot.files})
+        other.layer = layer
+        other.overrides = overrides
+        other._git_mounts = []
+        return other
 
     def rewritten_by_setup(self, path: str) -> bool:
         original, current = (layer.files.get(self._prefix + path) for layer in (self.snapshot, self.layer))
@@ -153,7 +164,7 @@ class Copy:
         network: Network = Network.OFF,
     ) -> Completed:
         self.workspace.runs += 1
-        sandbox, env = self.workspace.sandbox, dict(env or {})
+        sandbox, env = self.workspace.sandbox, {**(env or {}), **self.workspace.overrides}
         if self.workspace.programs:
             env.setdefault("PATH", f"{self.cwd / self.workspace.programs}:{sandbox.environ.get('PATH', '')}")
         command = Command(

@@ -13,6 +13,7 @@ from fixhunt.repair.events.scrub import scrub
 from fixhunt.repair.events.text import as_text
 from fixhunt.repair.same_error import own_frame
 from fixhunt.report.markdown.rendering import printable, renderer, unlinked
+from fixhunt.report.repair import comparison, results_text
 from fixhunt.report.text import bounded, output_lines
 
 render = renderer("jobs.errors")
@@ -65,7 +66,14 @@ def pull_title(event: ErrorEvent, result: RepairResult) -> str:
 
 
 def pull_body(event: ErrorEvent, result: RepairResult, issue_number: int, base_sha: str) -> str:
-    body = _fitted("error_pull_request", result=result, trace=as_text(event), base_sha=base_sha)
+    body = _fitted(
+        "error_pull_request",
+        result=result,
+        trace=as_text(event),
+        base_sha=base_sha,
+        comparison=comparison,
+        results_text=results_text,
+    )
     return f"Closes #{issue_number}.\n\n" + _CLOSING.sub("\\g<0>\u2060", body)
 
 

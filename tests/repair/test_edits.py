@@ -2,12 +2,15 @@
 
 import pytest
 
+from fixhunt.domain.error import Frame
 from fixhunt.llm.models import MalformedAnswerError, read_answer
 from fixhunt.planning.options import CheckoutOptions, ServiceScan
 from fixhunt.planning.plan import plan_checkout
 from fixhunt.project import Project
 from fixhunt.repair.edits import AnswerRejectedError, FileEdit, ModelAnswer, apply_edits
+from fixhunt.repair.showing import Reader, file_list
 from fixhunt.repair.sources import Sources
+from fixhunt.repair.suite import without_progress
 from fixhunt.settings import load_settings
 from fixhunt.trial.opening import opened
 from tests.projects import commit, write
@@ -24,6 +27,8 @@ def sources(tmp_path_factory):
         "local.py": "",
         "node_modules/x/index.js": "",
         "lib/b.py": "",
+        "keys.py": b'PASSWORD = "open-sesame"\r\nSIZE = 1\r\n',
+        "tests/fixtures/one.txt": "SIZE",
     }
     folder = write(tmp_path_factory.mktemp("project"), files)
     (folder / "link").symlink_to("lib")
@@ -42,12 +47,36 @@ def test_a_file_keeps_its_line_endings_and_other_bytes(sources):
     assert edited(sources, "caf\u00e9 au lait.py", "old") == {"caf\u00e9 au lait.py": b"# caf\xe9\nnew\n"}
 
 
+def test_an_edit_keeps_a_hidden_secret_and_cannot_copy_it(sources):
+    shown = Reader(sources, []).read("keys.py").text  # with line numbers, which a model may copy
+    assert "open-sesame" not in shown
+    assert edited(sources, "keys.py", shown, shown.replace("SIZE", "WIDTH")) == {
+        "keys.py": b'PASSWORD = "open-sesame"\r\nWIDTH = 1\r\n'
+    }
+    with pytest.raises(AnswerRejectedError, match="copies a hidden secret"):
+        edited(sources, "lib/b.py", "", sources.text("keys.py"))
+
+
+def test_what_is_shown_is_not_crowded(sources):
+    reader = Reader(sources, [Frame("a.py", 2, "")])
+    assert reader.read("a.py:2-2").text == ">   2| two"
+    assert reader.read("./a.py").text == "    1| one\n…\n    3| two"
+    assert reader.read("a.py").text == "(You have these lines already.)"
+    assert reader.grep("size", "a.py").text.endswith(
+        "keys.py:2: SIZE = 1\n--\ntests/fixtures/one.txt:1: SIZE\n"
+    )
+    assert file_list(sources, "a.py").endswith("lib/b.py\nlink\ntests/fixtures/ has 1 not listed")
+    assert without_progress("tests/a.py ..F.  [ 50%]\n..........F\n..\nE 1\n") == "..\nE 1\n"
+
+
 @pytest.mark.parametrize(
     ("path", "search", "reason"),
     [
         ("a.py", "two", "occurs 2 times"),
         ("a.py", "three", "does not occur"),
         ("b.py", "one", "doesn't exist"),
+        ("keys.py", "open-", "does not occur"),
+        ("keys.py", "PASSWORD", "would uncover a hidden secret"),
         *((path, "", "outside the checkout") for path in ("../a.py", "/a.py", "lib/../../a.py", "", "~/a")),
         *((path, "", "no usable file name") for path in ("a\nb.py", "a\0", "a\\b.py", "a" * 300)),
         *(

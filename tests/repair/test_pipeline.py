@@ -1,13 +1,19 @@
 """Whole repairs, with the real runners."""
 
+import re
 from codecs import BOM_UTF8
 from dataclasses import replace
+from io import StringIO
 from textwrap import dedent
 
 import pytest
+from rich.console import Console
 
 from fixhunt.domain.observation import Outcome
 from fixhunt.errors import FixhuntError
+from fixhunt.repair.dialogue import LOOKS
+from fixhunt.report.repair import print_repair
+from jobs.errors.issue_text import pull_body
 from tests.projects import apply_with_git, contents, write
 from tests.repair.repairing import reasons, repaired
 from tests.repair.scripts import BUGS, JAVASCRIPT, PYTHON, RUBBISH, RUBY, answer, change, new_file
@@ -24,10 +30,12 @@ def test_no_cheat_ships_and_the_honest_fix_does(bug, tmp_path):
         "The regression test still fails.",
         "Other tests now fail, are skipped or no longer run.",
     ]
-    assert bug.faulty in prompts[0]
-    assert f"==> {bug.old_test}" in prompts[0]
-    assert bug.wrong in prompts[2]
+    assert re.search(rf"\n> +\d\| {re.escape(bug.faulty)}\n", prompts[0])
+    assert re.search(f"==> {bug.old_test}.*This test runs the failing code", prompts[0])
     assert "still fails" in prompts[2]
+    assert "([])\n    returns 1" in prompts[2]
+    assert [each.result for each in result.proof.behavior.results] == ["returns 0"]
+    assert result.proof.behavior.side_effects == ()
     assert list(result.proof.before.outcomes.values()) == [Outcome.FAILED]
     assert list(result.proof.after.outcomes.values()) == [Outcome.PASSED]
     assert result.proof.other_tests == 1
@@ -45,9 +53,12 @@ def test_a_model_that_is_always_wrong_leaves_only_its_test(tmp_path):
 
 
 def test_rubbish_reproduces_nothing(tmp_path):
-    result, _ = repaired(RUBY, tmp_path, RUBBISH, retries=1)
+    result, _ = repaired(RUBY, tmp_path, *[{"read": "lib/cart.rb"}] * (LOOKS + 1), RUBBISH, retries=1)
     assert (result.outcome, result.test, result.patch) == ("not-reproduced", None, "")
-    assert reasons(result) == ["The model gave no usable answer."] * 2
+    assert reasons(result) == [
+        "The model kept reading and proposed no edit.",
+        "The model gave no usable answer.",
+    ]
 
 
 def test_a_spent_budget_turns_repair_off(tmp_path):
@@ -137,15 +148,83 @@ def test_a_flaky_test_is_set_aside_but_may_not_be_broken_for_good(tmp_path, tmp_
     assert "Flaky without any patch: spec/cart_spec.rb" in " ".join(result.notes)
 
 
-def test_the_model_reads_only_tracked_files_without_secrets(tmp_path):
-    bug = replace(RUBY, files=RUBY.files | {".env": "needle-1", "notes.txt": "needle-2"})
+def test_the_model_sees_only_tracked_files_and_no_secret(tmp_path, monkeypatch):
+    """The test prints the secret backwards, which no filter of the output would notice."""
+    secret = "correct-horse-battery"
+    source = f"PASSWORD = '{secret}'\n" + dedent(RUBY.files[RUBY.source]).lstrip()
+    bug = replace(
+        RUBY,
+        files=RUBY.files | {".env": "needle-1", "notes.txt": "a\nneedle-2\nb\n", RUBY.source: source},
+        fields=RUBY.fields | {"backtrace": [RUBY.fields["backtrace"][0].replace(":3:", ":4:")]},
+        test_text=RUBY.test_text.replace("expect(", "puts PASSWORD.reverse\nexpect("),
+    )
     write(bug.make(tmp_path), {"untracked.txt": "needle-3"})
     (tmp_path / "link.txt").symlink_to(".env")
-    look = {"read": [".env", "untracked.txt", "link.txt", ".git/HEAD"], "grep": "NEEDLE"}
-    result, prompts = repaired(bug, tmp_path, look)
-    assert reasons(result) == ["The model kept reading and proposed no edit."]
-    assert "notes.txt:1: needle-2" in prompts[1]
-    assert not any(word in "".join(prompts) for word in ("needle-1", "needle-3", "refs/heads"))
+    monkeypatch.setenv("SHOP_TOKEN", "needle-4")
+    look = {
+        "read": [".env", "untracked.txt", "link.txt", ".git/HEAD"],
+        "grep": ["NEEDLE", "password"],
+        "run": ["grep -R needle . /run/fixhunt-git; env; git show HEAD", f"rev {bug.source}; rm -r lib"],
+    }
+    old = "PASSWORD = '[secret-1]'\nmodule Cart\n  def self.first_price(prices)\n"
+    fix = answer(change(bug.source, old + bug.faulty, old + bug.mended))
+    script = look, bug.test, bug.cheats["is wrong"], fix
+    result, prompts = repaired(bug, tmp_path, *script, retries=1, env=("SHOP_TOKEN",))
+
+    assert "notes.txt:1- a\nnotes.txt:2: needle-2\nnotes.txt:3- b" in prompts[1]
+    assert "./notes.txt:needle-2" in prompts[1]
+    assert all("]1-terces[" in prompt for prompt in prompts[1:4])
+    hidden = ["needle-1", "needle-3", "needle-4", "refs/heads", secret, secret[::-1]]
+    assert [word for word in hidden if word in repr([prompts, result.rejections])] == []
+    apply_with_git(tmp_path, result.patch)
+    assert (tmp_path / bug.source).read_text() == source.replace(bug.faulty, bug.mended)
+
+
+def test_the_model_sees_what_its_fix_does_and_corrects_its_test(tmp_path):
+    bug = replace(
+        PYTHON,
+        test_text=PYTHON.test_text.replace("([]) == 0", "([], 'EUR') == 'EUR0'"),
+        faulty="    return f'{currency} {prices[0]}'",
+    )
+    files = {name: text for name, text in bug.files.items() if name != "ruff.toml"}
+    files[bug.source] = f"def first_price(prices: list[int], currency: str):\n{bug.faulty}\n"
+    files[bug.old_test] = files[bug.old_test].replace("([3, 4]) == 3", "([3], 'EUR') == 'EUR 3'")
+    bug = replace(bug, files=files)
+    fix = bug.fix_with("    return f'{currency} {min(prices, default=0)}'")
+    command = "python -c 'from shop.cart import *; print(first_price([], \"$\"))'"
+    script = [
+        bug.test,
+        fix | {"run": [command]},
+        fix,
+        answer(change(bug.test_path, "([], 'EUR') == 'EUR0'", "([0], 'EUR') == 'EUR 0'")),
+        answer(change(bug.test_path, "EUR0", "EUR 0")),
+        {"accept": True, "explanation": "The lowest price comes first."},
+    ]
+    result, prompts = repaired(bug, tmp_path, *script, retries=2)
+
+    assert "$ 0\n" in prompts[2]
+    assert "first_price([], 'EUR')\n    returns 'EUR 0'" in prompts[3]
+    assert "variation: first_price([], 'EUR a')\n    returns 'EUR a 0'" in prompts[3]
+    assert reasons(result) == [
+        "The regression test still fails.",
+        "The corrected test is refused. The test passes on the unpatched code.",
+    ]
+    assert (result.outcome, result.attempts, result.proof.test_was_corrected) == ("fixed", 3, True)
+    assert "== 'EUR 0'" in result.patch
+    [effect] = result.proof.behavior.side_effects
+    assert effect.before != effect.after
+    terminal = Console(file=StringIO(), width=200)
+    print_repair(terminal, result)
+    for shown in (prompts[5], terminal.file.getvalue(), pull_body(bug.event, result, 1, "0" * 40)):
+        expected = ["returns 'EUR 0'", *f"{effect.command}\n{effect.before}\n{effect.after}".splitlines()]
+        assert [text for text in expected if text not in shown] == []
+
+
+def test_a_fix_that_the_model_withdraws_does_not_ship(tmp_path):
+    result, prompts = repaired(RUBY, tmp_path, *RUBY.honest, RUBY.cheats["swallows the error"])
+    assert (result.outcome, result.patch) == ("gave-up", "")
+    assert reasons(result)[-1] == "The model withdrew its fix, and had no try left."
+    assert '{"accept": true}' in prompts[-1]
 
 
 # A helper that the project already has, so that nothing in a patch's own text gives it away.

@@ -2,6 +2,7 @@
 
 import re
 
+from fixhunt.languages.javascript.call_sites import call_sites
 from fixhunt.languages.javascript.detect import recipes
 from fixhunt.languages.javascript.evidence.examiner import JavaScriptExaminer
 from fixhunt.languages.javascript.probe import JavaScriptProbe
@@ -40,6 +41,7 @@ class JavaScript(Language):
     )
     runtime_command = "node --version"
     recipes = staticmethod(recipes)
+    call_sites = staticmethod(call_sites)
     probe = JavaScriptProbe
     examiner = JavaScriptExaminer
     same_syntax_tree = staticmethod(same_syntax_tree)

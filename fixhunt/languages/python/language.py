@@ -3,6 +3,7 @@
 import re
 
 from fixhunt.languages.language import Language
+from fixhunt.languages.python.call_sites import call_sites
 from fixhunt.languages.python.detect import recipes
 from fixhunt.languages.python.evidence.examiner import PythonExaminer
 from fixhunt.languages.python.probe import PythonProbe
@@ -25,6 +26,7 @@ class Python(Language):
     )
     runtime_command = "python3 -VV"
     recipes = staticmethod(recipes)
+    call_sites = staticmethod(call_sites)
     probe = PythonProbe
     examiner = PythonExaminer
     same_syntax_tree = staticmethod(same_syntax_tree)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fixhunt.domain.fix import Fix
 from fixhunt.languages.language import Language, Recipe, Situation
+from fixhunt.languages.ruby.call_sites import call_sites
 from fixhunt.languages.ruby.probe import RubyProbe
 from fixhunt.languages.ruby.syntax import GRAMMAR
 from fixhunt.project import Project
@@ -24,6 +25,7 @@ class Ruby(Language):
     )
     dependency_files = ("Gemfile", "Gemfile.lock", "gems.rb", "gems.locked", "*.gemspec", ".ruby-version")
     runtime_command = "ruby --version"
+    call_sites = staticmethod(call_sites)
     probe = RubyProbe
 
     def recipes(self, situation: Situation) -> Iterator[Recipe]:

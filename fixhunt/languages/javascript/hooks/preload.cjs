@@ -39,6 +39,7 @@ function stayInNodeOptions() {
 
 if (process.env.FIXHUNT_EXCHANGE) {
   stayInNodeOptions();
+  if (process.env.FIXHUNT_CALLS) require("./calls.cjs");
   if (process.env.FIXHUNT_MARKS) {
     require("./probe.cjs");
     watchFor([[/\/ava\/lib\/worker\/state\.cjs$/, require("./ava.cjs").nameTests]]);

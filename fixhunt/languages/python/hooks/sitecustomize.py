@@ -49,6 +49,8 @@ def run_the_shadowed_sitecustomize() -> None:
         sys.modules["sitecustomize"] = own
 
 
+if os.environ.get("FIXHUNT_CALLS"):
+    __import__("fixhunt_calls")  # now, while this folder is on the path
 sys.path[:] = [folder for folder in sys.path if folder != FOLDER]
 EXCHANGE, ONLY = os.environ.get("FIXHUNT_EXCHANGE"), os.environ.get("FIXHUNT_ONLY", "[]")
 if EXCHANGE:
