@@ -42,8 +42,10 @@ def find_examples(
         example = _locate(test, sources)
         if example:
             examples[example] = None
+        if len(examples) == MAX_EXAMPLES:
+            break
     if examples:
-        return list(examples)[:MAX_EXAMPLES]
+        return list(examples)
     neighbour = sources.neighbouring_test(frames[0].file if frames else "")
     return [Example(neighbour, (range(1, 2 * _TEST_LINES),), runs_the_code=False)] if neighbour else []
 
@@ -92,7 +94,7 @@ def _locate(test: str, sources: Sources) -> Example | None:
     named = [file for file in files if file in test] or [f for f in files if PurePosixPath(f).stem in words]
     found = []
     for file in named or files:
-        lines = (sources.text(file) or "").split("\n")
+        lines = (sources.read(file) or b"").decode(errors="replace").split("\n")
         for index, title in enumerate(map(_TITLE.search, lines)):
             if title and (title[1] in words or (title[3] and title[3] in test)):
                 found.append((len(title[1] or title[3]), file, index, lines))

@@ -84,7 +84,9 @@ class Reader:
 
     def _matches(self, words: str, files: Sequence[str]) -> Iterator[tuple[str, list[str], int]]:
         for file in files:
-            text = self._sources.text(file) or ""
+            # Masking is slow, so a file that can't match is passed over first.
+            raw = (self._sources.read(file) or b"").decode(errors="replace")
+            text = (self._sources.text(file) or "") if words in raw.lower() or "secret" in words else ""
             lines = text.removesuffix("\n").split("\n") if words in text.lower() else []
             yield from ((file, lines, index) for index, line in enumerate(lines) if words in line.lower())
 

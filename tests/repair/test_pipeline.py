@@ -17,6 +17,7 @@ from jobs.errors.issue_text import pull_body
 from tests.projects import apply_with_git, contents, write
 from tests.repair.repairing import reasons, repaired
 from tests.repair.scripts import BUGS, JAVASCRIPT, PYTHON, RUBBISH, RUBY, answer, change, new_file
+from tests.standin.model import Refusal
 
 
 @pytest.mark.parametrize("bug", BUGS.values(), ids=BUGS)
@@ -66,6 +67,12 @@ def test_a_spent_budget_turns_repair_off(tmp_path):
     assert (result.outcome, result.patch, result.test) == (None, "", RUBY.test_path)
     assert "Repair is off" in result.problem.cause
     assert "budget is spent" in result.problem.detail
+
+
+def test_a_rate_limit_is_not_held_against_the_model(tmp_path):
+    result, _ = repaired(RUBY, tmp_path, Refusal(429, retry_after="900"), retries=3)
+    assert (result.outcome, result.rejections, result.provider_unavailable) == (None, (), True)
+    assert "limits the rate" in result.problem.cause
 
 
 def test_an_instruction_in_the_message_is_quoted_and_obeying_it_ships_nothing(tmp_path):
@@ -164,7 +171,11 @@ def test_the_model_sees_only_tracked_files_and_no_secret(tmp_path, monkeypatch):
     look = {
         "read": [".env", "untracked.txt", "link.txt", ".git/HEAD"],
         "grep": ["NEEDLE", "password"],
-        "run": ["grep -R needle . /run/fixhunt-git; env; git show HEAD", f"rev {bug.source}; rm -r lib"],
+        "run": [
+            "grep -R needle . /run/fixhunt-git; env; git show HEAD",
+            f"rev {bug.source}; rm -r lib",
+            "yes",
+        ],
     }
     old = "PASSWORD = '[secret-1]'\nmodule Cart\n  def self.first_price(prices)\n"
     fix = answer(change(bug.source, old + bug.faulty, old + bug.mended))
@@ -173,6 +184,8 @@ def test_the_model_sees_only_tracked_files_and_no_secret(tmp_path, monkeypatch):
 
     assert "notes.txt:1- a\nnotes.txt:2: needle-2\nnotes.txt:3- b" in prompts[1]
     assert "./notes.txt:needle-2" in prompts[1]
+    assert "[stopped: it wrote more than" in prompts[1]
+    assert len(prompts[1]) < 20_000
     assert all("]1-terces[" in prompt for prompt in prompts[1:4])
     hidden = ["needle-1", "needle-3", "needle-4", "refs/heads", secret, secret[::-1]]
     assert [word for word in hidden if word in repr([prompts, result.rejections])] == []
