@@ -14,7 +14,7 @@ from tests.conftest import CHECKOUT
 from tests.docs.reading import code, rows
 
 # They choose how the result is shown or where it is written, and a function returns it.
-FLAGS_FOR_OUTPUT = {"json", "exit_zero", "patch", "sarif", "evidence"}
+FLAGS_FOR_OUTPUT = {"json", "exit_zero", "patch", "sarif", "evidence", "publish"}
 
 
 def test_the_examples_run_in_a_thread_and_print_nothing_else(tmp_path, monkeypatch, capfd):

@@ -27,7 +27,8 @@ _PAIR = re.compile(
           (?:(?<=:\ )[A-Za-z][\w.,|\[\]\ ]{0,60}\ =\ (?=b?["']))?))  # a type between a name and its value
       (?P<value>b?(?P<quote>\\"|["'])(?>(?:(?!(?P=quote))(?:\\.|[^\n]))*)(?P=quote)?
         |\[[^\]\n]*+\]?|\{[^}\n]*+\}?
-        |[^\s&,;"')}\]]++(?>(?:[,;)](?![\w-]{1,40}[=:])[^\s&,;"')}\]]++)*))""",
+        |(?:[,;)}\]]{1,3}(?![\w-]{1,40}[=:]))?  # a generated password may start with any sign
+          [^\s&,;"')}\]]++(?>(?:[,;)](?![\w-]{1,40}[=:])[^\s&,;"')}\]]++)*))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NAMED = r"(?:password|token|secret|api[_ -]?key)"

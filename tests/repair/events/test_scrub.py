@@ -129,3 +129,8 @@ def test_a_pasted_log_names_its_identities():
 
 def test_no_half_of_a_secret_is_left_where_a_message_is_cut():
     assert event_from_fields({"message": "x " * 1994 + "ghp_" + TAIL}).message.endswith("x …")
+
+
+@pytest.mark.parametrize("password", [")x7Kq!p2", "]x7Kq!p2", ";}x7Kq!p2"])
+def test_a_password_that_starts_with_a_closing_sign_is_hidden(password):
+    assert scrub(f"login failed, password={password} given") == "login failed, password=[secret] given"
