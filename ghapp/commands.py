@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -82,6 +83,23 @@ def migrate() -> None:
     database.dispose()
     if children.has_company():
         children.wait_to_be_stopped()
+
+
+@click.command("move-database")
+@click.argument("file", type=click.Path(path_type=Path), required=False)
+def move_database(file: Path | None) -> None:
+    """Copy a SQLite database into the empty PostgreSQL database at DATABASE_URL. Stop the service first.
+
+    FILE is by default the one in FIXHUNT_HOME. It keeps its data.
+    """
+    from fixhunt.store import FILE_NAME
+    from jobs.moving import move_to_postgresql
+
+    settings = _start()
+    file = file or settings.home / FILE_NAME
+    counts = move_to_postgresql(file, settings)
+    click.echo(f"Copied {sum(counts.values()):,} rows in {len(counts)} tables from {file}.")
+    click.echo("Start the service with this DATABASE_URL. Unfinished jobs will go on.")
 
 
 def _start() -> "Settings":

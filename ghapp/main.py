@@ -16,6 +16,9 @@ def main() -> None:
             "worker": app.LazyCommand(target="ghapp.commands:worker", summary="Run the App's queued scans."),
             "consume": app.LazyCommand(target="ghapp.commands:consume", summary="Read errors from AMQP."),
             "migrate": app.LazyCommand(target="ghapp.commands:migrate", summary="Update the App's tables."),
+            "move-database": app.LazyCommand(
+                target="ghapp.commands:move_database", summary="Copy SQLite's data into PostgreSQL."
+            ),
             "login": app.LazyCommand(
                 target="ghapp.dashboard.access.command:login", summary="Print a link to the dashboard."
             ),
