@@ -18,9 +18,9 @@ import click
 from flask.testing import FlaskClient
 
 from bench.pages_data import RELEASES, REPOSITORIES, fill, rule_name
+from fixhunt.domain.likelihood import IN_A_PROJECT
 from fixhunt.github.users import Grant
 from fixhunt.settings import load_settings
-from fixhunt.store.findings import IN_A_PROJECT
 from ghapp.dashboard.access import sessions
 from ghapp.dashboard.access.sessions import SESSION
 from ghapp.web import create_app

@@ -106,6 +106,14 @@ class Partner:
 
 
 @dataclass(frozen=True, slots=True)
+class Companion:
+    """A further file of a program, which the linter leaves alone."""
+
+    file: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Reproducer:
     """A program that shows a finding by itself."""
 
@@ -118,6 +126,16 @@ class Reproducer:
     programs: int = 1  # how many of the hunt's programs had that cause
     apart: str | None = None  # why it is no sign of a faulty fix
     standing: Standing | None = None  # beside another release
+    companions: tuple[Companion, ...] = ()
+
+    @property
+    def files(self) -> dict[str, str]:
+        return {self.file: self.program} | {each.file: each.text for each in self.companions}
+
+    @property
+    def identity(self) -> str:
+        """Tells two programs apart."""
+        return self.program + "".join(f"\0{each.file}\0{each.text}" for each in self.companions)
 
 
 @dataclass(frozen=True, slots=True)

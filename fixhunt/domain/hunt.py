@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from fixhunt.domain.finding import Finding
+from fixhunt.domain.likelihood import ranked
 from fixhunt.domain.result import Problem, Tool
 from fixhunt.domain.spend import Spend
 
@@ -34,7 +35,8 @@ class HuntResult:
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for rule in self.rules for finding in rule.shown if not _is_apart(finding)]
+        """The likeliest to be met first."""
+        return ranked(finding for rule in self.rules for finding in rule.shown if not _is_apart(finding))
 
     @property
     def apart(self) -> list[Finding]:
@@ -46,10 +48,8 @@ class HuntResult:
 
     def with_findings(self, findings: Sequence[Finding]) -> "HuntResult":
         """The same findings in the same order, with more said about them."""
-        fresh = iter(findings)
-        rules = (
-            replace(r, shown=tuple(f if _is_apart(f) else next(fresh) for f in r.shown)) for r in self.rules
-        )
+        fresh = dict(zip(map(id, self.findings), findings, strict=True))
+        rules = (replace(r, shown=tuple(fresh.get(id(f), f) for f in r.shown)) for r in self.rules)
         return replace(self, rules=tuple(rules))
 
 

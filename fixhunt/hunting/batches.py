@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from fixhunt.domain.finding import Kind
 from fixhunt.hunting.workbench import Workbench
 from fixhunt.languages.dialect import Dialect, Ending, QuickRun
+from fixhunt.languages.program_files import ProgramFiles, side_by_side
 from fixhunt.linters.caller import LinterCrashError
-from fixhunt.linters.rewrite import Rewritten
 from fixhunt.linters.rules import Selection
 from fixhunt.trial.normalize import normalize, without_positions
 
@@ -65,19 +65,20 @@ class BatchTester:
         return program in self._known and not (known and known.kind)
 
     def _test(self, programs: Sequence[str]) -> list[FixedProgram]:
-        files = self._files(programs)
+        files, firsts = side_by_side(programs, self.dialect.extension)
         with self.workbench.workspace.copy(files) as copy:
-            rewritten = self.workbench.linter.fix(copy, self.selection, list(files))
-        touched = {
-            program: rewritten[file]
-            for program, file in zip(programs, files, strict=True)
+            rewritten = self.workbench.linter.fix(copy, self.selection, firsts)
+        touched = [
+            (program, self._whole(program, rewritten[file].text), rewritten[file].trouble)
+            for program, file in zip(programs, firsts, strict=True)
             if rewritten[file].trouble or rewritten[file].text != files[file]
-        }
-        texts = list(
-            dict.fromkeys([*touched, *(each.text.decode(errors="replace") for each in touched.values())])
-        )
+        ]
+        texts = list(dict.fromkeys([*(each[0] for each in touched), *(each[1] for each in touched)]))
         seen = dict(zip(texts, self.dialect.run_all(self.workbench, texts) if texts else [], strict=True))
-        return [_judge(program, result, seen) for program, result in touched.items()]
+        return [_judge(program, fixed, trouble, seen) for program, fixed, trouble in touched]
+
+    def _whole(self, program: str, first_file: bytes) -> str:
+        return ProgramFiles.of(program, self.dialect.extension).text(first_file.decode(errors="replace"))
 
     def _with_new_errors(self, tested: list[FixedProgram]) -> list[FixedProgram]:
         if self.workbench.program.build:
@@ -89,27 +90,20 @@ class BatchTester:
         return [replace(each, kind=Kind.INTRODUCES_DIAGNOSTIC) if each in worse else each for each in tested]
 
     def _errors(self, programs: Sequence[str]) -> dict[str, Counter[str]]:
-        files, found = self._files(programs), {}
+        files, firsts = side_by_side(programs, self.dialect.extension)
+        found = {}
         if files:
             with self.workbench.workspace.copy(files) as copy, suppress(LinterCrashError):
-                found = self.workbench.linter.correctness(
-                    copy, list(files), self.selection.runtime
-                ).diagnostics
+                found = self.workbench.linter.correctness(copy, firsts, self.selection.runtime).diagnostics
         return {
             text: Counter(e.rule for e in found.get(file, ()))
-            for text, file in zip(programs, files, strict=True)
-        }
-
-    def _files(self, programs: Sequence[str]) -> dict[str, bytes]:
-        return {
-            f"p{n}{self.dialect.extension}": text.encode(errors="replace") for n, text in enumerate(programs)
+            for text, file in zip(programs, firsts, strict=True)
         }
 
 
-def _judge(program: str, rewritten: Rewritten, seen: dict[str, QuickRun]) -> FixedProgram:
-    fixed = rewritten.text.decode(errors="replace")
+def _judge(program: str, fixed: str, trouble: Kind | None, seen: dict[str, QuickRun]) -> FixedProgram:
     before, after = seen[program], seen[fixed]
-    kind = _BROKEN.get(after.ending) or rewritten.trouble
+    kind = _BROKEN.get(after.ending) or trouble
     if before.ending in (*_BROKEN, Ending.HANG):
         kind = None
     elif kind in (None, Kind.NOT_FIXPOINT) and before.ending is Ending.OK and _differ(before, after):

@@ -6,7 +6,7 @@ from pathlib import Path
 from fixhunt.domain.result import CheckResult, Problem
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting.examine import examine
-from fixhunt.hunting.workbench import RUN_SECONDS, ToolChoice, chosen_spec, open_workbench
+from fixhunt.hunting.workbench import RUN_SECONDS, Source, ToolChoice, chosen_spec, open_workbench
 from fixhunt.settings import Settings
 
 MAX_BYTES = 1024 * 1024
@@ -33,7 +33,9 @@ def check(
                     f"Programs for {workbench.linter.spec.id} end in {runnable}, and {file.name} does not."
                 )
             known = workbench.rule_named(rule)
-            seen = examine(workbench, known, name, source, unsafe=unsafe, timeout=timeout or RUN_SECONDS)
+            seen = examine(
+                workbench, known, Source(name, source), unsafe=unsafe, timeout=timeout or RUN_SECONDS
+            )
             return CheckResult(
                 known.id, result.tool, seen.fixed, seen.patch, seen.before, seen.after, seen.finding
             )

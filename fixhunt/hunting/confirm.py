@@ -6,10 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fixhunt.domain.finding import Finding, Kind
+from fixhunt.domain.likelihood import likelihood
 from fixhunt.hunting.batches import BatchTester, FixedProgram
 from fixhunt.hunting.examine import UnfitProgramError, examine
 from fixhunt.hunting.population import Lead
+from fixhunt.hunting.workbench import Source
 from fixhunt.languages.dialect import Dialect, Ending
+from fixhunt.languages.program_files import ProgramFiles
 from fixhunt.linters.rules import Rule
 
 MAX_GROUPS = 3  # for each rule; more are mostly the same fault again
@@ -35,13 +38,15 @@ def confirmed(tester: BatchTester, rule: Rule, leads: Sequence[Lead]) -> Iterato
         if tested.program in programs:
             continue
         programs.add(tested.program)
-        file, source = f"program{tester.dialect.extension}", tested.program.encode()
+        files = ProgramFiles.of(tested.program, tester.dialect.extension)
+        program = Source(files.file, files.source.encode(), files.companions)
         with suppress(UnfitProgramError):
             seen = examine(
-                tester.workbench, rule, file, source, unsafe=tester.selection.unsafe, timeout=HANG_SECONDS
+                tester.workbench, rule, program, unsafe=tester.selection.unsafe, timeout=HANG_SECONDS
             )
             finding = seen.finding
-            if finding and finding.reproducer:
+            # A batch can't see every failure, such as one while the interpreter shuts down.
+            if finding and finding.reproducer and seen.before and seen.before.exit == 0:
                 apart = _why_apart(replace(lead, tested=tested), tester.dialect)
                 reproducer = replace(finding.reproducer, cause=lead.cause, programs=len(group), apart=apart)
                 yield replace(finding, minimal=not lead.expected, reproducer=reproducer)
@@ -73,7 +78,7 @@ def _only_prints_code_otherwise(found: FixedProgram) -> bool:
 
 
 def _groups(leads: Sequence[Lead], dialect: Dialect) -> list[list[Lead]]:
-    """The best-attested cause of each symptom first, so that the few that are kept differ most."""
+    """The likeliest cause of each symptom first, so that the few that are kept differ most."""
     by_cause: dict[tuple[Kind | None, str], list[Lead]] = {}
     apart: dict[str, list[Lead]] = {}
     for lead in leads:
@@ -81,7 +86,7 @@ def _groups(leads: Sequence[Lead], dialect: Dialect) -> list[list[Lead]]:
             apart.setdefault(reason, []).append(lead)
         else:
             by_cause.setdefault((lead.tested.kind, lead.cause), []).append(lead)
-    groups = sorted(by_cause.values(), key=len, reverse=True)
+    groups = sorted(by_cause.values(), key=lambda group: (likelihood(group[0].cause), -len(group)))
     symptoms = [group[0].tested.symptom for group in groups]
     ranked = sorted(range(len(groups)), key=lambda index: symptoms[:index].count(symptoms[index]))
     return [*(groups[index] for index in ranked[:MAX_GROUPS]), *apart.values()]

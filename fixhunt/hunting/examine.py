@@ -8,7 +8,7 @@ from fixhunt.domain.finding import Finding, Kind, Reproducer, Site
 from fixhunt.domain.fix import splice
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
-from fixhunt.hunting.workbench import RUN_SECONDS, RunPhase, Workbench
+from fixhunt.hunting.workbench import RUN_SECONDS, ProgramRun, RunPhase, Source, Workbench
 from fixhunt.languages.tracebacks import error_raised
 from fixhunt.linters.caller import LinterCrashError
 from fixhunt.linters.diagnostics import Diagnostic, fixes_in
@@ -49,13 +49,15 @@ def behavior(run: Observation) -> tuple[int | None, str, str]:
 
 
 def examine(
-    workbench: Workbench, rule: Rule, file: str, source: bytes, *, unsafe: bool, timeout: float = RUN_SECONDS
+    workbench: Workbench, rule: Rule, program: Source, *, unsafe: bool, timeout: float = RUN_SECONDS
 ) -> Examined:
-    before = _baseline(workbench, file, source, timeout)
+    file, source = program.file, program.text
+    baseline = _baseline(workbench, program, timeout)
+    before = baseline.observation
     selection, rewritten, diagnostics = in_preview_if_needed(
         workbench.linter.spec,
         workbench.selection([rule], unsafe=unsafe),
-        lambda chosen: _fix(workbench, chosen, file, source),
+        lambda chosen: _fix(workbench, chosen, program),
         lacks_fix=lambda tried: bool(tried.diagnostics) and tried.rewritten == Rewritten(source),
     )
     if rewritten.text == source and not rewritten.trouble:
@@ -63,7 +65,7 @@ def examine(
     fixed, after = rewritten.text, None
     harm = rewritten.trouble and (rewritten.trouble, rewritten.message)
     if rewritten.trouble in (None, Kind.NOT_FIXPOINT):
-        (attempt,) = workbench.attempt(file, fixed, timeout)
+        (attempt,) = workbench.attempt(program.having(fixed), timeout)
         after = attempt.observation
         if attempt.stage is not RunPhase.RUN:
             kind = Kind.BREAKS_SYNTAX if attempt.stage is RunPhase.SYNTAX else Kind.BREAKS_BUILD
@@ -75,8 +77,8 @@ def examine(
             harm = Kind.CHANGES_BEHAVIOR, _change(before, after)
         harm = (
             harm
-            or _never_settles(workbench, selection, file, source, fixed)
-            or _new_error(workbench, selection, file, source, fixed)
+            or _never_settles(workbench, selection, program, fixed)
+            or _new_error(workbench, selection, program, fixed)
         )
     patch = make_patch({file: fixed}, lambda _: source)
     if not harm:
@@ -87,7 +89,8 @@ def examine(
         source.decode(errors="replace"),
         fixed.decode(errors="replace"),
         workbench.runtime,
-        workbench.commands(file, selection),
+        workbench.commands(program, selection, writes=baseline.writes),
+        companions=program.companions,
     )
     finding = Finding(
         rule.id,
@@ -104,9 +107,9 @@ def examine(
     return Examined(True, patch, before, after, finding)
 
 
-def _baseline(workbench: Workbench, file: str, source: bytes, timeout: float) -> Observation:
-    first, *others = workbench.attempt(file, source, timeout, times=2)
-    run = first.observation
+def _baseline(workbench: Workbench, program: Source, timeout: float) -> ProgramRun:
+    first, *others = workbench.attempt(program, timeout, times=2)
+    file, run = program.file, first.observation
     if first.stage is not RunPhase.RUN:
         verb = "parse" if first.stage is RunPhase.SYNTAX else "compile"
         raise UnfitProgramError(
@@ -121,11 +124,12 @@ def _baseline(workbench: Workbench, file: str, source: bytes, timeout: float) ->
             raise UnfitProgramError(
                 f"{file} is not deterministic: two runs of it differ.", "Fix its seed or order.", detail
             )
-    return run
+    return first
 
 
-def _fix(workbench: Workbench, selection: Selection, file: str, source: bytes) -> _Fixed:
-    with workbench.workspace.copy({file: source}) as copy:
+def _fix(workbench: Workbench, selection: Selection, program: Source) -> _Fixed:
+    file, source = program.file, program.text
+    with workbench.workspace.copy(program.files) as copy:
         try:
             report = workbench.linter.lint(copy, selection, [file])
         except LinterCrashError as crash:
@@ -138,7 +142,7 @@ def _fix(workbench: Workbench, selection: Selection, file: str, source: bytes) -
     if rewritten.trouble is Kind.BREAKS_SYNTAX and rewritten.text == source:
         # The linter undid its fix, so its own edits show what it had written.
         candidates = [splice(source, diagnostic.edits) for diagnostic in diagnostics if diagnostic.edits]
-        broken = (text for text in candidates[:20] if workbench.attempt(file, text, times=0))
+        broken = (text for text in candidates[:20] if workbench.attempt(program.having(text), times=0))
         rewritten = Rewritten(next(broken, source), rewritten.trouble, rewritten.message)
     return _Fixed(selection, rewritten, diagnostics)
 
@@ -159,13 +163,13 @@ def _change(before: Observation, after: Observation) -> str:
 
 
 def _never_settles(
-    workbench: Workbench, selection: Selection, file: str, source: bytes, fixed: bytes
+    workbench: Workbench, selection: Selection, program: Source, fixed: bytes
 ) -> tuple[Kind, str] | None:
     """Some linters make one pass and stop, which is no fault if running them again comes to an end."""
-    seen = {source}
+    file, seen = program.file, {program.text}
     for _ in range(MIN_PASSES):
         seen.add(fixed)
-        with workbench.workspace.copy({file: fixed}) as copy:
+        with workbench.workspace.copy(program.having(fixed).files) as copy:
             again = workbench.linter.fix(copy, selection, [file])[file].text
         if again == fixed:
             return None
@@ -176,11 +180,11 @@ def _never_settles(
 
 
 def _new_error(
-    workbench: Workbench, selection: Selection, file: str, source: bytes, fixed: bytes
+    workbench: Workbench, selection: Selection, program: Source, fixed: bytes
 ) -> tuple[Kind, str] | None:
-    found = []
-    for text in (source, fixed):
-        with workbench.workspace.copy({file: text}) as copy:
+    file, found = program.file, []
+    for each in (program, program.having(fixed)):
+        with workbench.workspace.copy(each.files) as copy:
             found.append(
                 workbench.linter.correctness(copy, [file], selection.runtime).diagnostics.get(file, [])
             )

@@ -14,6 +14,7 @@ from textwrap import dedent
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting.workbench import Workbench
 from fixhunt.languages.dialect import Dialect
+from fixhunt.languages.program_files import side_by_side
 from fixhunt.languages.registry import seed_files
 from fixhunt.linters.caller import LinterCrashError
 from fixhunt.linters.rules import Rule, RuleDocs, Selection
@@ -104,12 +105,12 @@ def by_rule(
 def _remarks(
     workbench: Workbench, dialect: Dialect, selection: Selection, texts: Sequence[str]
 ) -> list[tuple[str, str]]:
-    files = {f"p{number}{dialect.extension}": text for number, text in enumerate(texts)}
+    files, firsts = side_by_side(texts, dialect.extension)
     if not files:
         return []
     try:
-        with workbench.workspace.copy({file: text.encode() for file, text in files.items()}) as copy:
-            report = workbench.linter.remarks(copy, selection, list(files))
+        with workbench.workspace.copy(files) as copy:
+            report = workbench.linter.remarks(copy, selection, firsts)
     except LinterCrashError:
         if len(texts) == 1:
             return [(rule.id, texts[0]) for rule in selection.rules or ()]
@@ -117,4 +118,5 @@ def _remarks(
         return _remarks(workbench, dialect, selection, texts[:half]) + _remarks(
             workbench, dialect, selection, texts[half:]
         )
-    return [(remark.rule, files[file]) for file in files for remark in report.diagnostics.get(file, ())]
+    named = zip(firsts, texts, strict=True)
+    return [(remark.rule, text) for file, text in named for remark in report.diagnostics.get(file, ())]

@@ -17,7 +17,7 @@ from fixhunt.hunting import examples
 from fixhunt.hunting.examine import UnfitProgramError, examine
 from fixhunt.hunting.options import HuntOptions, Journal, ProgramWriter
 from fixhunt.hunting.rule import Hunter
-from fixhunt.hunting.workbench import Workbench, chosen_spec, open_workbench
+from fixhunt.hunting.workbench import Source, Workbench, chosen_spec, open_workbench
 from fixhunt.languages.registry import dialect_of
 from fixhunt.linters.rules import Rule, RuleDocs, rules_named
 from fixhunt.linters.spec import ToolSpec
@@ -165,13 +165,14 @@ def compared(result: HuntResult, workbench: Workbench, other: Workbench, options
 
 
 def _shows(workbench: Workbench, finding: Finding, options: HuntOptions) -> bool:
-    assert finding.reproducer is not None
-    file, source = finding.reproducer.file, finding.reproducer.program.encode()
+    reproducer = finding.reproducer
+    assert reproducer is not None
+    program = Source(reproducer.file, reproducer.program.encode(), reproducer.companions)
     try:
         rule = workbench.rule_named(finding.rule)
     except FixhuntError:
         return False  # that release has no such rule
-    return examine(workbench, rule, file, source, unsafe=options.unsafe).finding is not None
+    return examine(workbench, rule, program, unsafe=options.unsafe).finding is not None
 
 
 def _with_standing(finding: Finding, standing: Standing | None) -> Finding:

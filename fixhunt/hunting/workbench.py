@@ -10,9 +10,11 @@ from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
+from fixhunt.domain.finding import Companion
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.dialect import BUILD_SECONDS, ENV
+from fixhunt.languages.program_files import entry_of
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.release import choose_release, install, own_build
 from fixhunt.linters.rules import Rule, Selection, one_rule
@@ -24,7 +26,7 @@ from fixhunt.settings import Settings
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.normalize import normalize
 from fixhunt.trial.opening import opened
-from fixhunt.trial.tree import memory_folder
+from fixhunt.trial.tree import listing, memory_folder
 from fixhunt.trial.workspace import Copy, Workspace
 
 RUN_SECONDS = 10.0
@@ -43,6 +45,26 @@ class ToolChoice:
     service: bool = False  # programs then see nothing of the operator's own
 
 
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A program as it is examined: the file that the linter fixes, and any others."""
+
+    file: str
+    text: bytes
+    companions: tuple[Companion, ...] = ()
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return {self.file: self.text} | {each.file: each.text.encode() for each in self.companions}
+
+    @property
+    def entry(self) -> str:
+        return entry_of(self.file, self.companions)
+
+    def having(self, text: bytes) -> "Source":
+        return Source(self.file, text, self.companions)
+
+
 class RunPhase(Enum):
     SYNTAX = auto()
     BUILD = auto()
@@ -53,6 +75,7 @@ class RunPhase(Enum):
 class ProgramRun:
     stage: RunPhase  # the last one reached
     observation: Observation
+    writes: bool = False  # it changed its folder, so a second run there may go otherwise
 
 
 @dataclass(frozen=True)
@@ -89,23 +112,20 @@ class Workbench:
         version = re.search(r"\d+\.\d+", self.runtime)
         return Selection(tuple(rules), isolated=True, unsafe=unsafe, runtime=version[0] if version else None)
 
-    def attempt(
-        self, file: str, source: bytes, timeout: float = RUN_SECONDS, *, times: int = 1
-    ) -> list[ProgramRun]:
+    def attempt(self, program: Source, timeout: float = RUN_SECONDS, *, times: int = 1) -> list[ProgramRun]:
         """Check the syntax, build and run. Each of several runs starts from a clean folder."""
-        with self.workspace.copy({file: source}) as copy:
-            for stage, command in [
-                (RunPhase.SYNTAX, self.program.syntax),
-                (RunPhase.BUILD, self.program.build),
+        entry = program.entry
+        with self.workspace.copy(program.files) as copy:
+            for stage, command, file in [
+                (RunPhase.SYNTAX, self.program.syntax, program.file),
+                (RunPhase.BUILD, self.program.build, entry),
             ]:
                 seen = self._observe(copy, command, file, BUILD_SECONDS) if command else None
                 if seen and seen.exit != 0:
                     return [ProgramRun(stage, seen)]
-            files = {
-                file: source,
-                _output(file): copy.read_back(_output(file)) if self.program.build else None,
-            }
-        return [ProgramRun(RunPhase.RUN, self._run(file, files, timeout)) for _ in range(times)]
+            built = copy.read_back(_output(entry)) if self.program.build else None
+        files = program.files | ({_output(entry): built} if built else {})
+        return [self._run(entry, files, timeout) for _ in range(times)]
 
     def folder(self, files: Mapping[str, bytes]) -> AbstractContextManager[Copy]:
         return self.workspace.copy(files)
@@ -118,26 +138,34 @@ class Workbench:
         """The command that runs a script as programs are run."""
         return self._direct(expand(self.program.run, {"file": script, "output": ""}))
 
-    def commands(self, file: str, selection: Selection) -> tuple[str, ...]:
+    def commands(self, program: Source, selection: Selection, *, writes: bool) -> tuple[str, ...]:
         """How a person would run the program, fix it, and run it again."""
-        names = {"file": file, "output": f"./{_output(file)}"}
+        names = {"file": program.entry, "output": f"./{_output(program.entry)}"}
         run = [shlex.join(expand(each, names)) for each in (self.program.build, self.program.run) if each]
         variables = {
             **self.linter.variables(selection),
-            "files": [file],
+            "files": [program.file],
             "version": self.linter.release.version,
         }
         fix = shlex.join(expand(self.linter.spec.reproduce, variables))
-        return (*run, fix, *run) if fix else ()
+        if not fix:
+            return ()
+        if writes:
+            return _in_folder("before", program, run), fix, _in_folder("after", program, run)
+        return *run, fix, *run
 
     def _direct(self, argv: list[str]) -> list[str]:
         return [self.located.get(argv[0], argv[0]), *argv[1:]]
 
-    def _run(self, file: str, files: Mapping[str, bytes | None], timeout: float) -> Observation:
+    def _run(self, file: str, files: Mapping[str, bytes], timeout: float) -> ProgramRun:
         with self.workspace.copy(files) as copy:
-            if files[_output(file)] is not None:
-                (copy.mirror.top / PROJECT / _output(file)).chmod(0o700)
-            return self._observe(copy, self.program.run, file, timeout)
+            folder = copy.mirror.top / PROJECT
+            if _output(file) in files:
+                (folder / _output(file)).chmod(0o700)
+            paths = listing(folder).keys()
+            seen = self._observe(copy, self.program.run, file, timeout)
+            same = listing(folder).keys() == paths and all(copy.read_back(f) == files[f] for f in files)
+        return ProgramRun(RunPhase.RUN, seen, writes=not same)
 
     def _observe(self, copy: Copy, command: Sequence[Argument], file: str, timeout: float) -> Observation:
         # Tracebacks repeat the name, so it is guarded only where it could be taken for an option.
@@ -151,6 +179,12 @@ class Workbench:
 
 def _output(file: str) -> str:
     return f"{Path(file).stem}.out"
+
+
+def _in_folder(folder: str, program: Source, commands: Sequence[str]) -> str:
+    """Run a copy, so that the files that one run leaves don't spoil the other."""
+    tops = shlex.join(dict.fromkeys(Path(file).parts[0] for file in program.files))
+    return f"mkdir {folder} && cp -R {tops} {folder} && (cd {folder} && {' && '.join(commands)})"
 
 
 def chosen_spec(choice: ToolChoice, settings: Settings, file: str = "") -> ToolSpec:

@@ -59,7 +59,7 @@ class ProgramHost(Protocol):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Dialect:
-    """Generates and runs one language's programs."""
+    """Generates and runs one language's programs. `program_files.py` says how one has several files."""
 
     extension: str
     fences: tuple[str, ...]  # the languages that name this one after the ``` of a rule's documentation

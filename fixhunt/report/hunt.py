@@ -4,6 +4,7 @@ from rich.console import Console
 
 from fixhunt.domain.finding import Finding, Reproducer, Standing
 from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult
+from fixhunt.domain.likelihood import likelihood
 from fixhunt.report.document import (
     Document,
     evidence_keys,
@@ -51,7 +52,10 @@ def _finding(finding: Finding, reproducer: Reproducer) -> Document:
         "cause": reproducer.cause,
         "programs": reproducer.programs,
         "effect": finding.effect,
+        "likelihood": likelihood(reproducer.cause).name.lower(),
+        "file": reproducer.file,
         "program": reproducer.program,
+        "companions": {each.file: each.text for each in reproducer.companions},
         "fixed_program": reproducer.fixed_program,
         "patch": finding.patch,
         "before": observation_document(finding.before) if finding.before else None,
@@ -91,8 +95,11 @@ def _print_finding(page: Page, finding: Finding, reproducer: Reproducer, result:
     if reproducer.standing and result.against:
         facts.append(f"{_STANDINGS[reproducer.standing]} {result.against.version}")
     page.line(plain(clipped(finding.effect.partition("\n")[0])) + plain(f"  ({', '.join(facts)})", "dim"))
-    page.gap()
-    page.lines([plain(clipped(line)) for line in output_lines(reproducer.program)], _PROGRAM_LINES, "    ")
+    for file, text in reproducer.files.items():
+        page.gap()
+        if reproducer.companions:
+            page.line(plain(file, "dim"))
+        page.lines([plain(clipped(line)) for line in output_lines(text)], _PROGRAM_LINES, "    ")
     print_diff(page, finding.patch)
     if finding.after:
         print_runs(page, finding.before, finding.after)

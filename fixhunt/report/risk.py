@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rich.console import Console
 
 from fixhunt.domain.finding import Finding
+from fixhunt.domain.likelihood import ranked
 from fixhunt.domain.result import Tool
 from fixhunt.report.document import Document, tool_document
 from fixhunt.report.page import listing
@@ -27,7 +28,7 @@ class Risk:
 
     def rules_in(self, release: str) -> dict[str, list[Finding]]:
         found: dict[str, list[Finding]] = {}
-        for finding in self.bank.get(release, ()):
+        for finding in ranked(self.bank.get(release, ())):
             if finding.rule in self.enabled:
                 found.setdefault(finding.rule, []).append(finding)
         return dict(sorted(found.items()))

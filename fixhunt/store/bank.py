@@ -41,7 +41,7 @@ def deposit(engine: Engine, tool: Tool, findings: Iterable[Finding], *, private:
 
 def digest(tool: str, finding: Finding) -> str:
     """The same in every database and every release."""
-    program = finding.reproducer.program if finding.reproducer else finding.patch
+    program = finding.reproducer.identity if finding.reproducer else finding.patch
     return hashlib.sha256(ascii((tool, finding.rule, program)).encode()).hexdigest()[:16]
 
 
@@ -89,7 +89,7 @@ def bank_findings(settings: Settings, tool: str, *, with_private: bool = False) 
         finally:
             engine.dispose()
     distinct = {
-        (release, f.rule, f.reproducer and f.reproducer.program): (release, f) for release, f in entries
+        (release, f.rule, f.reproducer and f.reproducer.identity): (release, f) for release, f in entries
     }
     by_release: dict[str, list[Finding]] = {}
     for release, finding in distinct.values():

@@ -9,15 +9,13 @@ from sqlalchemy import JSON, BigInteger, DateTime, ForeignKey, Index, Text, Uniq
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from fixhunt.domain.finding import Finding
+from fixhunt.domain.likelihood import IN_A_PROJECT, cause_of
 from fixhunt.domain.result import Tool
 from fixhunt.store.database import Base
 from fixhunt.store.words import indexed_words
 
 FINDING = TypeAdapter(Finding)
 UNGRADED = "none"
-# What stands in for a root cause, which only a hunt knows.
-IN_A_PROJECT = "seen in a project"
-CHECKED = "a checked program"
 _LABEL_LENGTH = 200  # PostgreSQL limits the size of an index's entry
 
 
@@ -82,7 +80,7 @@ def columns(tool: Tool | None, finding: Finding) -> dict[str, Any]:
         "tool": tool.id if tool else "",
         "release": tool.version if tool else "",
         "rule": label(finding.rule),
-        "cause": label(reproducer.cause or CHECKED) if reproducer else IN_A_PROJECT,
+        "cause": label(cause_of(finding)),
         "kind": finding.kind.value,
         "grade": finding.grade.label.value if finding.grade else UNGRADED,
     }

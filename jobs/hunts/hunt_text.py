@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult
 from fixhunt.report import phrases
+from fixhunt.report.copying import commands_to_copy
 from fixhunt.report.excerpt import before_and_after
 from fixhunt.report.markdown.rendering import excerpt, fitted, renderer
 
@@ -28,6 +29,7 @@ def hunt_markdown(result: HuntResult) -> str:
             excerpt=lambda text: excerpt(text, lines),
             runs=lambda before, after: excerpt(before_and_after(before, after, lines // 2), 5 * lines),
             language=lambda file: re.sub(r"\W", "", PurePosixPath(file).suffix),
+            commands=commands_to_copy,
             phrases=phrases,
         )
 

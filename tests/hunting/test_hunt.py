@@ -10,7 +10,7 @@ from fixhunt.hunting.confirm import IN_THE_EXAMPLE, INTROSPECTION
 from fixhunt.hunting.examine import examine
 from fixhunt.hunting.options import HuntOptions, Journal
 from fixhunt.hunting.pipeline import compared, hunt
-from fixhunt.hunting.workbench import ToolChoice, open_workbench
+from fixhunt.hunting.workbench import Source, ToolChoice, open_workbench
 from fixhunt.settings import load_settings
 from tests.projects import write
 
@@ -120,15 +120,15 @@ def test_examples_that_are_all_too_large_are_refused(tmp_path):
 
 
 def test_a_traceback_names_the_program_plainly(workbench):
-    (attempt,) = workbench.attempt("program.py", b"1 / 0\n")
+    (attempt,) = workbench.attempt(Source("program.py", b"1 / 0\n"))
     assert 'File "./program.py"' in attempt.observation.stderr
-    assert workbench.attempt("-V.py", b"print(7)\n")[0].observation.stdout.strip() == "7"
+    assert workbench.attempt(Source("-V.py", b"print(7)\n"))[0].observation.stdout.strip() == "7"
 
 
 def test_a_program_that_cannot_be_rerun_is_never_called_fixed_and_spoils_no_other(workbench):
     rule = workbench.rule_named("FURB142")
     sound = examine(
-        workbench, rule, "a.py", b"s = set()\nfor x in [1]:\n    s.add(x)\nprint(x)\n", unsafe=False
+        workbench, rule, Source("a.py", b"s = set()\nfor x in [1]:\n    s.add(x)\nprint(x)\n"), unsafe=False
     ).finding
     unfit = replace(sound, reproducer=replace(sound.reproducer, program="def ("))
     old = ToolChoice("ruff", tool_version="0.9.0")

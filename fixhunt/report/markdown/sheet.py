@@ -9,6 +9,7 @@ from fixhunt.domain.finding import Finding
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import ScanResult, Tool
 from fixhunt.report import phrases
+from fixhunt.report.copying import commands_to_copy
 from fixhunt.report.excerpt import telling_lines
 from fixhunt.report.markdown.rendering import printable, render
 
@@ -44,7 +45,7 @@ def evidence_sheet(tool: Tool | None, finding: Finding, scan: ScanResult | None 
 
 def sheet_name(finding: Finding) -> str:
     """A sheet's file name: the same for the same finding in a later run, and safe in any file system."""
-    program = finding.reproducer.program if finding.reproducer else ""
+    program = finding.reproducer.identity if finding.reproducer else ""
     identity = ascii((finding.rule, finding.kind.value, program, finding.patch, finding.sites))
     rule = re.sub(r"[^A-Za-z0-9]+", "-", finding.rule).strip("-")[:80] or "finding"
     return f"{rule}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.md"
@@ -56,7 +57,8 @@ def patch_name(finding: Finding) -> str:
 
 def sheet_commands(finding: Finding, scan: ScanResult | None) -> str:
     """The commands that show a finding without fixhunt, one a line."""
-    return "\n".join(finding.reproducer.commands if finding.reproducer else _scan_commands(finding, scan))
+    reproducer = finding.reproducer
+    return "\n".join(commands_to_copy(reproducer) if reproducer else _scan_commands(finding, scan))
 
 
 def _scan_commands(finding: Finding, scan: ScanResult | None) -> list[str]:
