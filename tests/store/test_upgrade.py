@@ -38,7 +38,7 @@ def test_the_bank_and_the_scans_keep_their_findings(server, tmp_path, fixhunt_ho
                 connection.execute(findings.insert(), row | {"evidence": ADAPTER.dump_python(finding)})
         old.dispose()
 
-        assert bank_findings(load_settings(), "own") == {"1": [hunted]}
+        assert bank_findings(load_settings(), "own", with_private=True) == {"1": [hunted]}
         new = open_database(load_settings())
         assert load_scan(new, 1).findings == (FINDING,)
         with new.connect() as connection:
