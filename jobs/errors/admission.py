@@ -11,7 +11,13 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, func, select
 
 from fixhunt.domain.error import ErrorEvent
-from fixhunt.repair.events.fingerprint import class_fingerprint, digest, fields_fingerprint
+from fixhunt.repair.events.fingerprint import (
+    class_fingerprint,
+    digest,
+    fields_fingerprint,
+    frames_fingerprint,
+)
+from fixhunt.repair.events.recursion import is_overflow
 from fixhunt.repair.same_error import is_same
 from fixhunt.settings import Settings
 from jobs.columns import now
@@ -81,6 +87,27 @@ def stored_key(connection: Connection, event: ErrorEvent, repositories: Sequence
         is_its_place = is_alike or key.repository == repositories[0]
         if is_its_place and (key.fingerprint == event.fingerprint or _shows_same_bug(sample, event)):
             return key
+    return _key_of_cycle(connection, event, repositories) if is_overflow(event) else None
+
+
+def _key_of_cycle(connection: Connection, event: ErrorEvent, repositories: Sequence[str]) -> GroupKey | None:
+    """A group whose sample shows this overflow of the stack, though it is stored under another fingerprint.
+
+    Of several, it is the one that has come furthest, so that a fix which did not help is noticed.
+    """
+    row = ErrorGroupRow
+    query = (
+        select(row.repository, row.fingerprint, row.event)
+        .where(row.repository.in_(repositories))
+        .where(row.event["exception_class"].as_string() == event.exception_class)
+        .order_by(row.pull_number.is_(None), row.issue_number.is_(None), row.id)
+    )
+    for repository, fingerprint, fields in connection.execute(query).all():
+        sample = _EVENT.validate_python(fields)
+        is_alike = (sample.lex, sample.package) == (event.lex, event.package)
+        is_its_place = is_alike or repository == repositories[0]
+        if is_its_place and event.fingerprint in (fields_fingerprint(sample), frames_fingerprint(sample)):
+            return GroupKey(repository, fingerprint)
     return None
 
 

@@ -10,6 +10,7 @@ from fixhunt.github.repository import Repository, RepositoryRef, open_repository
 from fixhunt.repair.same_error import pasted_error
 from fixhunt.report.markdown.rendering import renderer
 from jobs.errors import groups
+from jobs.errors.admission import stored_key
 from jobs.errors.diagnose import DiagnoseSpec
 from jobs.errors.groups import ErrorGroup
 from jobs.errors.intake import record_asked
@@ -73,7 +74,10 @@ def _group_of(service: Service, repository: Repository, issue: Issue) -> ErrorGr
         return holders[0]
     if not (event := _error_in(repository, issue)):
         return None
-    if not (known := groups.find(service, here, ErrorGroupRow.fingerprint == event.fingerprint)):
+    with service.database.connect() as connection:
+        stored = stored_key(connection, event, [repository.full_name.lower()])
+    fingerprint = stored.fingerprint if stored else event.fingerprint
+    if not (known := groups.find(service, here, ErrorGroupRow.fingerprint == fingerprint)):
         twin = groups.decided_twin(service, event, here)
         return twin or groups.load(service, record_asked(service, event, repository.full_name))
     if known[0].stage in DECIDED:

@@ -26,7 +26,7 @@ def route_the_unrouted(service: Service) -> None:
     hints = row.event["lex"].as_string(), row.event["package"].as_string()
     query = select(row.id, row.allowed, *hints).where(row.stage == Stage.UNROUTED, row.allowed.is_not(None))
     with service.database.connect() as connection:
-        unrouted = connection.execute(query).all()
+        unrouted = connection.execute(query.order_by(row.id)).all()
     with_token = _with_token(service)
     for group_id, allowed, lex, package in unrouted:
         found = candidates(service.settings, ErrorEvent("", lex=lex, package=package), allowed or ())

@@ -9,6 +9,7 @@ from dataclasses import replace
 from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.languages.registry import all_tracebacks
 from fixhunt.repair.events.origin import origin_of, package_key
+from fixhunt.repair.events.recursion import callers_of_cycle, cycle_of
 from fixhunt.repair.events.scrub import scrub
 
 # Fit for a Redis key, a branch's name and a marker in an issue.
@@ -44,9 +45,21 @@ def fields_fingerprint(event: ErrorEvent) -> str:
 
 def frames_fingerprint(event: ErrorEvent) -> str:
     """Of the class and the in-app frames, with neither folders nor lines, which change with each release."""
-    places = dict.fromkeys(map(_place, _in_app(event)))  # once each, however deep a recursion went
+    # Once each, however deep a recursion went.
+    places = _overflow_places(event) or dict.fromkeys(map(_place, _in_app(event)))
     name = event.exception_class.rpartition(".")[2]
     return digest(name, *(places or [_VARYING.sub("", scrub(event.message[:500]))]))
+
+
+def _overflow_places(event: ErrorEvent) -> list[str]:
+    """Those that tell which overflow of the stack this is, wherever it ran out. None for other errors."""
+    if not (cycle := cycle_of(event)):
+        return []
+    frames = [frame for frame in cycle if _is_own(frame, event.package)]
+    if not frames:
+        # A library recurs on whatever it is given, so the bug is where it was called.
+        frames = [*cycle, *(frame for frame in callers_of_cycle(event) if _is_own(frame, event.package))]
+    return sorted(set(map(_place, frames)))
 
 
 def _in_app(event: ErrorEvent) -> Sequence[Frame]:

@@ -26,19 +26,35 @@ def cycle_of(event: ErrorEvent) -> tuple[Frame, ...]:
     if not is_overflow(event) or not event.frames:
         return ()
     frames = event.frames[:MAX_FRAMES]
+    turns = _turns(frames)
+    # Node keeps ten frames, which may be less than one turn.
+    if len(turns) > 1:
+        # The innermost turn may have stopped at any line. The others stand at the call that recurs.
+        frames = frames[turns[0] + 1 : turns[-1] + 1]
+    by_line = {(*_place(frame), frame.line or 0): frame for frame in reversed(frames)}
+    return tuple(by_line[key] for key in sorted(by_line))
+
+
+def callers_of_cycle(event: ErrorEvent) -> tuple[Frame, ...]:
+    """The frames that led into the recursion, as far as the backtrace reaches."""
+    frames = event.frames[:MAX_FRAMES]
+    return frames[_turns(frames)[-1] + 1 :]
+
+
+def _turns(frames: Sequence[Frame]) -> list[int]:
+    """The positions at which one function of the cycle stands."""
     places = list(map(_place, frames))
     counts = Counter(places)
     most = max(counts.values())
-    # Node keeps ten frames, which may be less than one turn.
-    if most > 1:
-        # The innermost of the frequent ones, since Python prints a repeated line only three times.
-        recurring = next(place for place in places if counts[place] >= max(2, most / 2))
-        turns = [index for index, place in enumerate(places) if place == recurring]
-        frames = frames[turns[0] : turns[-1] + 1]
-        # The innermost turn may have stopped at any line. The others stand at the call that recurs.
-        frames = frames[1:]
-    by_line = {(*_place(frame), frame.line or 0): frame for frame in reversed(frames)}
-    return tuple(by_line[key] for key in sorted(by_line))
+    # The innermost of the frequent ones, since Python prints a repeated line only three times.
+    often = max(min(most, 3), most / 2)
+    recurring = next(place for place in places if counts[place] >= often)
+    turns = [index for index, place in enumerate(places) if place == recurring]
+    # A caller may use that function too, as with Ruby's `each`, but it does so at another line.
+    lines = Counter(frames[index].line for index in turns)
+    while len(turns) > 2 and lines[frames[turns[-1]].line] == 1:
+        turns.pop()
+    return turns
 
 
 def is_same_cycle(one: Sequence[Frame], other: Sequence[Frame]) -> bool:

@@ -60,6 +60,31 @@ def test_each_bug_of_one_class_in_one_gem_gets_its_own_issue(desk, post):
     assert len(desk.issues) == 4
 
 
+def overflow(functions):
+    """Each letter is a function, innermost first."""
+    frames = [f"/app/tree.rb:{ord(name)}:in '{name}'" for name in functions]
+    return {"exception_class": "SystemStackError", "message": "stack level too deep", "backtrace": frames}
+
+
+def test_an_overflow_of_the_stack_gets_one_issue_for_each_cycle(desk, post):
+    post(list(map(overflow, ["xababab", "bababa", "yzababab", "xcccc"])), desk.hosted.full_name)
+    assert sorted(group.count for group in groups.find(desk.service)) == [1, 3]
+    assert len(desk.issues) == 2
+
+
+def test_an_overflow_that_was_stored_by_where_it_ran_out_keeps_its_issue(desk, post, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("fixhunt.repair.events.fingerprint.cycle_of", lambda event: ())
+        post([overflow("xababab")], desk.hosted.full_name)
+        post([overflow("bababa")], desk.hosted.full_name)
+    post([overflow("xababab"), overflow("bababa")], desk.hosted.full_name)
+    post([overflow("yababab") | {"gem_version": "2.0"}], desk.hosted.full_name)
+    post([overflow("ababab")], desk.hosted.full_name)
+    assert {group.issue_number: group.count for group in groups.find(desk.service)} == {1: 5, 2: 1}
+    post([overflow("xcccc"), overflow("ababab") | {"error_fingerprint": "mine"}], desk.hosted.full_name)
+    assert len(desk.issues) == 4
+
+
 def test_events_without_a_repository_are_counted_only_where_their_token_may_send(desk, post):
     third = desk.github.create_repository({}, "example/third")
     event = {"exception_class": "KeyError", "gem_name": "cart"}

@@ -3,7 +3,7 @@
 const { appendFileSync, readFileSync } = require("fs");
 const { join } = require("path");
 const { inspect, types } = require("util");
-const vm = require("vm");
+const inEveryScope = require("./scopes.cjs");
 
 const exchange = process.env.FIXHUNT_EXCHANGE;
 const wanted = JSON.parse(readFileSync(join(exchange, "request.json"), "utf8"));
@@ -74,11 +74,4 @@ function at(site, call) {
 
 const offerTo = (scope) => Reflect.defineProperty(scope, "_fixhunt_call_", { value: at, configurable: true });
 
-offerTo(globalThis);
-// Jest runs each test file in a context of its own.
-const { createContext } = vm;
-vm.createContext = function () {
-  const context = createContext.apply(this, arguments);
-  offerTo(vm.runInContext("this", context));
-  return context;
-};
+inEveryScope(offerTo);

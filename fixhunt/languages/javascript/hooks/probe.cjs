@@ -2,7 +2,7 @@
 "use strict";
 const { existsSync, readFileSync, statSync } = require("fs");
 const { dirname, join, relative } = require("path");
-const vm = require("vm");
+const inEveryScope = require("./scopes.cjs");
 const report = require("./report.cjs");
 const listeners = require("./evidence/listeners.cjs");
 const values = process.env.FIXHUNT_VALUES && require("./evidence/values.cjs");
@@ -68,13 +68,7 @@ function recordScript({ params: { url } }) {
 }
 
 if (process.env.FIXHUNT_INSIDE_RUNNER) report.enter();
-offerTo(globalThis);
-const { createContext } = vm;
-vm.createContext = function () {
-  const context = createContext.apply(this, arguments);
-  offerTo(vm.runInContext("this", context));
-  return context;
-};
+inEveryScope(offerTo);
 try {
   const session = new (require("inspector").Session)();
   session.connect();
