@@ -3,12 +3,11 @@
 import hashlib
 import uuid
 
-from sqlalchemy import Connection, Engine, func, insert, select
+from sqlalchemy import Connection, Engine, insert, select
 
 from fixhunt.domain.repair import RepairOutcome
 from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
-from fixhunt.github.repository import RepositoryRef
 from fixhunt.planning.config import faulty_place
 from jobs.columns import now
 from jobs.errors import groups
@@ -23,7 +22,6 @@ from jobs.errors.transitions import Change
 from jobs.errors.triage import TriageSpec
 from jobs.hunts.hunt import HuntSpec
 from jobs.installations.erasure import PurgeSpec, UninstallSpec
-from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.kinds import KINDS
 from jobs.queue import outbox
 from jobs.queue.dispatch import dispatch, dispatch_all
@@ -95,19 +93,6 @@ def _log(connection: Connection, job: Job, text: str) -> None:
     connection.execute(insert(JobLogRow).values(task_id=job.id, at=now(), level="info", text=text))
 
 
-def installed(database: Engine, full_name: str) -> RepositoryRef | None:
-    """The repository, if the App is installed on it and not suspended."""
-    query = (
-        select(RepositoryRow.installation_id, RepositoryRow.id, RepositoryRow.full_name)
-        .join(InstallationRow)
-        .where(func.lower(RepositoryRow.full_name) == full_name.lower(), ~InstallationRow.suspended)
-        .order_by(RepositoryRow.created_at.desc())
-    )
-    with database.connect() as connection:
-        row = connection.execute(query.limit(1)).first()
-    return RepositoryRef(*row) if row else None
-
-
 def start(service: Service, spec: HuntSpec | UrlScanSpec, *, login: str, once: str | None) -> str:
     """The job's id. `once` tells one filled-in form from another, also when two clicks race."""
     asked = f"{login} {once or uuid.uuid4()} {spec.kind} {spec.model_dump_json()}"
@@ -131,15 +116,12 @@ def _under_way(database: Engine, spec: HuntSpec | UrlScanSpec) -> str | None:
 
 
 def _add_scan(connection: Connection, job_id: str, spec: UrlScanSpec) -> None:
-    ref, command = spec.repository, ScanCommand(rules=spec.rules, unsafe=spec.unsafe, everywhere=True)
+    command = ScanCommand(rules=spec.rules, unsafe=spec.unsafe, everywhere=True)
     connection.execute(
         insert(RepositoryScanRow).values(
             task_id=job_id,
-            installation_id=ref and ref.installation_id,
-            repository_id=ref and ref.id,
-            full_name=spec.name,
+            **spec.columns,
             private=True,  # until the fetch shows otherwise
-            url=spec.url,
             branch=spec.branch,
             command=command.model_dump(mode="json"),
         )

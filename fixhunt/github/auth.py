@@ -24,6 +24,14 @@ TOKEN_SECONDS = 50 * 60  # GitHub's tokens last an hour, and a scan may outlast 
 EXPIRY_MARGIN_SECONDS = 60
 
 
+class SuspendedError(GitHubError):
+    """The account's owner, or the App's, has suspended the installation, so GitHub grants it no token."""
+
+    def __init__(self) -> None:
+        remedy = "Unsuspend it in the account's settings on GitHub, under GitHub Apps, and try again."
+        super().__init__("The App is suspended on the repository's account.", 403, remedy=remedy)
+
+
 class Account(GitHubObject):
     login: str
     id: int
@@ -98,6 +106,8 @@ class InstallationToken:
                 grant = _Grant.of(self.app.post(path, self.scope, repeatable=True))
             except GitHubError as error:
                 rate_limits.note(self.installation_id, error.retry_after or 0)
+                if error.status == 403 and "suspended" in error.cause:
+                    raise SuspendedError from error
                 raise
             expiry = grant.expires_at.timestamp() - EXPIRY_MARGIN_SECONDS
             self._value, self._good_until = grant.token, min(time.time() + TOKEN_SECONDS, expiry)

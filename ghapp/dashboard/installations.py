@@ -19,7 +19,7 @@ from ghapp.dashboard.access.github_calls import turn_at_github
 from ghapp.dashboard.access.page import offers_github
 from ghapp.dashboard.listing import page_number
 from ghapp.dashboard.viewer import current_service, current_viewer
-from jobs.installations.table import InstallationRow, RepositoryRow
+from jobs.repositories import InstallationRow, RepositoryRow
 
 ACCOUNTS_A_PAGE, REPOSITORIES_A_PAGE = 20, 50
 MAX_SEARCH_CHARACTERS = 200

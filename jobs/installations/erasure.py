@@ -14,12 +14,12 @@ from jobs.errors.table import ErrorGroupRow
 from jobs.errors.tokens import TokenRow
 from jobs.installations.records import listed_where
 from jobs.installations.renames import jobs_by_name
-from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.ledger import ledger_name
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
 from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.view import JobView
+from jobs.repositories import InstallationRow, RepositoryRow
 from jobs.scans.table import RepositoryScanRow
 
 PURGE_AFTER_SECONDS = 30  # a job stops within seconds of losing its row

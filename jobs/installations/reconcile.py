@@ -8,11 +8,11 @@ from fixhunt.github.installations import open_installations
 from jobs.columns import now
 from jobs.installations.erasure import UninstallSpec
 from jobs.installations.sync import SyncSpec
-from jobs.installations.table import InstallationRow
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
 from jobs.queue.dispatch import submit
 from jobs.queue.spec import JobSpec, Lane
+from jobs.repositories import InstallationRow
 from jobs.service import Service
 
 

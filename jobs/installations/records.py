@@ -9,8 +9,8 @@ from jobs.columns import batches, upsert
 from jobs.deliveries import DeliveryRow
 from jobs.installations.renames import carry_names
 from jobs.installations.survey import InstallationSurvey
-from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.queue import outbox
+from jobs.repositories import InstallationRow, RepositoryRow
 from jobs.scans.table import RepositoryScanRow
 
 

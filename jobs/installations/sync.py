@@ -10,10 +10,10 @@ from jobs.errors.diagnose import retry_filing
 from jobs.installations.erasure import erase_installation, erase_repositories
 from jobs.installations.records import adopt, claim, listed_where, record, welcome
 from jobs.installations.survey import InstallationSurvey, survey
-from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.queue.attempt import Attempt
 from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
+from jobs.repositories import InstallationRow, RepositoryRow
 from jobs.service import Service
 
 log = logging.getLogger(__name__)

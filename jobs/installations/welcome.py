@@ -21,7 +21,6 @@ from fixhunt.report.phrases import counted
 from fixhunt.sandbox import sandbox_problem
 from jobs.columns import now
 from jobs.hunts.risk_text import risk_markdown
-from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.links import job_url
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
@@ -29,6 +28,7 @@ from jobs.queue.interruption import interruptible
 from jobs.queue.memo import Memo
 from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.view import IS_UNFINISHED, JobState, JobView
+from jobs.repositories import InstallationRow, RepositoryRow
 from jobs.service import Service
 
 render = renderer("jobs.installations")

@@ -7,12 +7,12 @@ lose its data, and that a job which is given up still says why.
 import logging
 import random
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, update
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.exc import OperationalError
 
 from fixhunt.domain.result import Problem
@@ -21,7 +21,7 @@ from jobs.columns import now
 from jobs.queue.dispatch import submit
 from jobs.queue.fairness import stands_back
 from jobs.queue.memo import EnteredStage, M, Memo
-from jobs.queue.outbox import Job
+from jobs.queue.outbox import Job, spec_columns
 from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.table import JobRow
 from jobs.queue.view import JobState
@@ -72,6 +72,20 @@ class Attempt:
     def folder(self) -> Path:
         """For a checkout. It doesn't exist yet, and is removed when the attempt ends, however it does."""
         return self.service.checkouts / f"task-{self.job.id}-{self.job.attempts}"
+
+    def look_up(self) -> JobSpec:
+        """The job's spec, with its repository as that stands now. A change is stored with the job."""
+        with self.service.database.connect() as connection:
+            asked_at = connection.scalar(select(JobRow.created_at).filter_by(id=self.job.id))
+        if not asked_at:
+            raise SupersededError
+        asked = self.job.read_spec()
+        spec = asked.looked_up(self.service, asked_at)
+        if spec != asked:
+            columns = spec_columns(spec)
+            self._write(**columns)
+            self.job = replace(self.job, spec=columns["spec"], account=columns["account"])
+        return spec
 
     def recall(self, memo: type[M]) -> M:
         return memo.model_validate(self._memo)

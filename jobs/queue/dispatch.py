@@ -19,6 +19,7 @@ from jobs.queue.presence import count_workers
 from jobs.queue.spec import JobSpec, Lane
 from jobs.queue.table import JobRow
 from jobs.queue.view import JobState
+from jobs.repositories import InstallationRow
 from jobs.service import Service
 
 HANDOVER = timedelta(seconds=3)  # between the database and Redis, and from Redis to a worker
@@ -88,8 +89,17 @@ def _has_its_share(service: Service, connection: Connection, line: Line) -> bool
     if share:
         return running >= share
     # By default, the last of several workers is kept for any other account that the service has met.
-    others = select(JobRow.id).where(JobRow.account.not_in([line.account, ""])).limit(1)
-    return running > 0 and 0 < _workers(service) - 1 <= running and bool(connection.scalar(others))
+    return running > 0 and 0 < _workers(service) - 1 <= running and _has_others(connection, line.account)
+
+
+def _has_others(connection: Connection, account: str) -> bool:
+    """Another account counts from its installation on, or its first job would find every worker taken."""
+    installed = select(InstallationRow.id).where(
+        func.lower(InstallationRow.account).not_in([account, ""]), ~InstallationRow.suspended
+    )
+    # An account's outsiders have a line of their own, among the answers.
+    asking = select(JobRow.id).where(JobRow.lane != Lane.ANSWERS, JobRow.account.not_in([account, ""]))
+    return bool(connection.scalar(installed.limit(1)) or connection.scalar(asking.limit(1)))
 
 
 def _workers(service: Service) -> int:

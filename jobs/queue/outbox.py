@@ -90,20 +90,29 @@ def add(
 def row_of(
     spec: JobSpec, *, key: str | None = None, delay: float = 0, delivery_id: str | None = None
 ) -> dict[str, Any]:
-    moment, repository = now(), spec.repository
+    moment = now()
     return {
         "id": uuid.uuid4().hex,
         "key": key,
         "delivery_id": delivery_id,
         "kind": spec.kind,
-        "spec": spec.model_dump(mode="json"),
-        **line_of(spec)._asdict(),
+        **spec_columns(spec),
+        "lane": spec.limits()[0],
         "seconds": spec.limits()[1],
-        "installation_id": repository and repository.installation_id,
-        "repository_id": repository and repository.id,
         "state": JobState.WAITING,
         "created_at": moment,
         "due_at": moment + timedelta(seconds=delay),
+    }
+
+
+def spec_columns(spec: JobSpec) -> dict[str, Any]:
+    """The spec as it is stored, and the columns that say whose job it is."""
+    repository = spec.repository
+    return {
+        "spec": spec.model_dump(mode="json"),
+        "account": line_of(spec).account,
+        "installation_id": repository and repository.installation_id,
+        "repository_id": repository and repository.id,
     }
 
 

@@ -68,10 +68,11 @@ def _try(attempt: Attempt) -> None:
         log.info("Starting %s, attempt %d", job.kind, job.attempts)
     try:
         with _heartbeat(attempt), sharing(RedisRateLimits(service.redis)):
+            spec = attempt.look_up()
             if job.ending:
-                job.read_spec().give_up(attempt, Problem(**job.ending))
+                spec.give_up(attempt, Problem(**job.ending))
             else:
-                job.read_spec().perform(attempt)
+                spec.perform(attempt)
     except SupersededError:
         log.warning("Task %s was taken over or deleted", job.id)
     except KeyboardInterrupt:

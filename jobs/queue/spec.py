@@ -1,12 +1,15 @@
 """What a kind of job states about itself, and the lanes that jobs run in."""
 
+from datetime import datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
 
 from fixhunt.domain.result import Problem
 from fixhunt.github.repository import RepositoryRef
+from jobs.repositories import installed_by_id
+from jobs.service import Service
 
 if TYPE_CHECKING:
     from jobs.queue.attempt import Attempt
@@ -39,6 +42,15 @@ class JobSpec(BaseModel):
     def limits(self) -> tuple[Lane, int]:
         """The lane of this one job, and its seconds for one attempt."""
         return self.lane, self.seconds
+
+    def looked_up(self, service: Service, asked_at: datetime) -> Self:
+        """With its repository as that stands now, which may have been renamed or transferred meanwhile."""
+        repository_id = self.repository and self.repository.id
+        installed = installed_by_id(service.database, repository_id) if repository_id else None
+        # The event that asked for the job may be newer than the list.
+        if not installed or installed.surveyed_at < asked_at:
+            return self
+        return self.model_copy(update={"repository": installed.ref})
 
     def perform(self, attempt: "Attempt") -> None:
         """Do the work. It may be cut off anywhere and run again, so it first looks for what it did before."""

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fixhunt.errors import FixhuntError
+from fixhunt.github.auth import SuspendedError
 from fixhunt.github.git import Git, GitError, PlainGit
 from fixhunt.github.parts import Parts, fetch_parts
-from fixhunt.github.repository import open_repository
+from fixhunt.github.repository import RepositoryRef, open_repository
 from fixhunt.github.size import SizeLimit
 from fixhunt.planning.config import config_text
 from fixhunt.project import Project
 from fixhunt.settings import Settings
 from jobs.repository_config import read_config
-from jobs.scans.address import read_address
+from jobs.scans.address import Address, read_address
 
 if TYPE_CHECKING:
     from jobs.scans.url_scan import UrlScanSpec
@@ -40,12 +41,30 @@ class Fetched:
 def fetch(settings: Settings, spec: "UrlScanSpec", folder: Path) -> Fetched:
     # The list of hosts may have changed since the scan was asked for.
     address = read_address(spec.url, settings.allowed_hosts, settings.github.server_url)
-    if spec.repository and settings.github.app_id:
-        with open_repository(settings.github, spec.repository) as repository:
-            config, as_app = read_config(repository).text, Git.create(repository, folder)
-            sha, branch = _check_out(as_app, spec, as_app.fetch)
-            parts = fetch_parts(settings.github, folder, repository)
-            return Fetched(sha, branch, config, repository.details.private, parts)
+    if not (spec.repository and settings.github.app_id):
+        return _fetch_openly(settings, spec, address, folder)
+    try:
+        return _fetch_as_app(settings, spec, spec.repository, folder)
+    except SuspendedError as suspension:
+        if folder.exists():  # it was suspended in the midst of the fetch
+            raise
+        try:
+            return _fetch_openly(settings, spec, address, folder)  # a public repository needs no App
+        except FixhuntError as error:
+            if _HIDDEN.search(error.detail):
+                raise suspension from error
+            raise
+
+
+def _fetch_as_app(settings: Settings, spec: "UrlScanSpec", ref: RepositoryRef, folder: Path) -> Fetched:
+    with open_repository(settings.github, ref) as repository:
+        config, git = read_config(repository).text, Git.create(repository, folder)
+        sha, branch = _check_out(git, spec, git.fetch)
+        parts = fetch_parts(settings.github, folder, repository)
+        return Fetched(sha, branch, config, repository.details.private, parts)
+
+
+def _fetch_openly(settings: Settings, spec: "UrlScanSpec", address: Address, folder: Path) -> Fetched:
     folder.mkdir(mode=0o700, parents=True)
     git = PlainGit(SizeLimit(spec.name, settings.github.max_repository_mb), folder.absolute())
     git.run("init", "--template=")
@@ -100,7 +119,7 @@ def _explained(spec: "UrlScanSpec", error: GitError) -> FixhuntError:
     if _REDIRECTED.search(error.detail):
         remedy = "Its host redirects, which is never followed. Give the address that it has moved to."
     elif _HIDDEN.search(error.detail):
-        remedy = "Check the address. If the repository is private, install the App on it."
+        remedy = "Check the address. If the repository is private, install the App on it, and retry."
     else:
         remedy = "Check that its host is up, and retry."
     return FixhuntError(f"Could not fetch {spec.url}.", remedy, error.detail or error.cause)

@@ -3,6 +3,8 @@
 import hashlib
 import logging
 from dataclasses import replace
+from datetime import datetime
+from typing import Self
 
 from sqlalchemy import select
 
@@ -12,9 +14,11 @@ from fixhunt.sandbox import sandbox_problem
 from jobs.queue.attempt import Attempt, enter_stage
 from jobs.queue.interruption import interruptible
 from jobs.queue.spec import JobSpec, Lane
+from jobs.repositories import installed_by_name
 from jobs.scans import records
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.scans.target import ScanCommand
+from jobs.service import Service
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +42,29 @@ class UrlScanSpec(JobSpec):
     rules: tuple[str, ...] | None = None
     unsafe: bool = False
 
+    def looked_up(self, service: Service, asked_at: datetime) -> Self:
+        """The App may also have been installed on the repository since."""
+        server_url = service.settings.github.server_url
+        ref = super().looked_up(service, asked_at).repository
+        if not ref and self.url == f"{server_url}/{self.name}":
+            installed = installed_by_name(service.database, self.name)
+            ref = installed.ref if installed else None
+        if not ref:
+            return self
+        url = f"{server_url}/{ref.full_name}"
+        return self.model_copy(update={"repository": ref, "name": ref.full_name, "url": url})
+
+    @property
+    def columns(self) -> dict[str, object]:
+        """Those of its row of `repository_scans` that say which repository it is about."""
+        ref = self.repository
+        return {
+            "installation_id": ref and ref.installation_id,
+            "repository_id": ref and ref.id,
+            "full_name": self.name,
+            "url": self.url,
+        }
+
     def perform(self, attempt: Attempt) -> None:
         from jobs.scans.fetch import fetch
         from jobs.scans.running import scan_and_review, scan_options
@@ -46,6 +73,7 @@ class UrlScanSpec(JobSpec):
         with service.database.connect() as connection:
             if connection.scalar(select(Row.scan_id).filter_by(task_id=job_id)):
                 return
+        records.change(service.database, job_id, **self.columns)
         if problem := sandbox_problem():
             raise problem.as_error()
         with interruptible():

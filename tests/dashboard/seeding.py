@@ -18,11 +18,11 @@ from jobs.columns import now
 from jobs.errors.repair import RepairSpec
 from jobs.errors.triage import TriageSpec
 from jobs.hunts.hunt import HuntSpec
-from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.queue.log import JobLogRow
 from jobs.queue.outbox import row_of
 from jobs.queue.table import JobRow
 from jobs.queue.view import UNFINISHED, JobState
+from jobs.repositories import InstallationRow, RepositoryRow
 from jobs.scans.scan import ScanSpec
 from jobs.scans.table import RepositoryScanRow
 from tests.dashboard.seeding_errors import HOSTILE, seed_errors

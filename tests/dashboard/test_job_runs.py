@@ -13,10 +13,10 @@ from jobs.errors import groups
 from jobs.errors.table import Stage
 from jobs.installations import records as installations
 from jobs.installations.erasure import erase_installation
-from jobs.installations.table import InstallationRow
 from jobs.queue import outbox
 from jobs.queue.spec import Lane
 from jobs.queue.view import JobView
+from jobs.repositories import InstallationRow
 from jobs.scans import records
 from jobs.scans.conclude import task_id_in
 from jobs.scans.table import RepositoryScanRow

@@ -9,8 +9,8 @@ from fixhunt.store.findings import FindingRow
 from fixhunt.store.scans import ScanRow
 from jobs.errors.table import ErrorGroupRow
 from jobs.installations.erasure import erase_repositories, erase_spending
-from jobs.installations.table import InstallationRow
 from jobs.queue.table import JobRow
+from jobs.repositories import InstallationRow
 from tests.dashboard.seeding import SHOP, VAULT, seed
 
 # What differs from one request to the next.

@@ -15,7 +15,7 @@ from fixhunt.store import shipped
 from fixhunt.store.bank import deposit
 from ghapp.dashboard.site.command import render
 from ghapp.dashboard.site.folder import MANIFEST, publish
-from jobs.installations.table import RepositoryRow
+from jobs.repositories import RepositoryRow
 from jobs.service import open_service_database
 from tests.dashboard.seeding import seed
 from tests.report.samples import FINDING

@@ -25,6 +25,7 @@ from jobs.queue.rate_limits import RedisRateLimits
 from jobs.queue.recovery import DIED, recover
 from jobs.queue.spec import REGISTERED, JobSpec, Lane
 from jobs.queue.table import JobRow
+from jobs.repositories import InstallationRow
 from tests.jobs.working import work
 from tests.standin.faults import PrimaryLimit, SecondaryLimit
 
@@ -210,6 +211,17 @@ def test_by_default_the_last_worker_is_kept_for_another_account(service, job):
     errand(service, "busy")
     work(service)
     assert job.ran == ["busy", "other"]
+
+
+def test_the_last_worker_is_kept_for_an_account_that_has_asked_for_nothing_yet(service, job):
+    for name in ("one", "two"):
+        presence.announce(service.redis, Lane.RUNS, name)
+    with service.database.begin() as connection:
+        connection.execute(InstallationRow.__table__.insert().values(id=1, account="Other"))
+    Attempt.claim(service, errand(service, "busy"), Lane.RUNS)
+    errand(service, "busy")
+    work(service)
+    assert job.ran == []
 
 
 def test_a_rate_limit_holds_back_every_task_of_its_installation_and_no_other(github, hosted, service, job):

@@ -22,7 +22,7 @@ from ghapp.dashboard.access.sessions import SESSION, Session
 from ghapp.dashboard.viewer import OPERATOR, Viewer, current_service
 from jobs.columns import batches, now
 from jobs.installations.records import listed_where
-from jobs.installations.table import RepositoryRow
+from jobs.repositories import RepositoryRow
 from jobs.service import Service
 
 RECHECK_AFTER = timedelta(minutes=5)

@@ -137,7 +137,8 @@ def _begin_as_member(attempt: SignInAttempt) -> str:
     if not grants:  # anybody on GitHub can get this far
         raise FixhuntError(
             f"GitHub gives {login} access to no repository where this App is installed.",
-            "Ask for access to one, or install the App on one of yours. Then sign in again.",
+            "Ask for access to one, or install the App on one of yours. If it is suspended there,"
+            " unsuspend it. Then sign in again.",
         )
     log.info("%s signed in through GitHub", login)
     return sessions.begin(service.database, login, token, grants)

@@ -8,7 +8,7 @@ from fixhunt.report import phrases
 from fixhunt.report.markdown.sheet import evidence_sheet, patch_name, sheet_commands
 from fixhunt.store.scans import ScanRow
 from fixhunt.store.sheets import FindingSheet
-from jobs.installations.table import RepositoryRow
+from jobs.repositories import RepositoryRow
 from jobs.scans.table import RepositoryScanRow
 
 

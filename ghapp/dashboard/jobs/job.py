@@ -12,6 +12,7 @@ from jobs.kinds import KINDS
 from jobs.queue.memo import Memo
 from jobs.queue.outbox import COLUMNS, Job
 from jobs.queue.view import UNFINISHED, JobState, JobView
+from jobs.repositories import RepositoryRow
 from jobs.scans.table import RepositoryScanRow
 
 # The jobs on errors know their repository only by name, as does the scan of a URL elsewhere.
@@ -32,6 +33,7 @@ JOBS = select(
     RepositoryScanRow.head_sha,
     RepositoryScanRow.check_run_id,
     RepositoryScanRow.command,
+    select(RepositoryRow.full_name).where(RepositoryRow.id == JobView.repository_id).scalar_subquery(),
 ).outerjoin(RepositoryScanRow, RepositoryScanRow.task_id == JobView.id)
 
 _COMMAND_LABELS = {"verify": "Verify a pull request", "adopt": "Adopt rules"}  # both are jobs of a scan
@@ -62,6 +64,7 @@ class ShownJob:
     head_sha: str | None
     check_run_id: int | None
     command: dict[str, Any] | None
+    listed_name: str | None  # its repository's, today
 
     @classmethod
     def of(cls, row: Row[*tuple[Any, ...]]) -> "ShownJob":
@@ -74,7 +77,7 @@ class ShownJob:
     @property
     def repository(self) -> str:
         """Its name on the GitHub server; empty if the job has no repository there."""
-        return str((self.stored.spec.get("repository") or {}).get("full_name", ""))
+        return self.listed_name or str((self.stored.spec.get("repository") or {}).get("full_name", ""))
 
     @property
     def place(self) -> str:

@@ -6,9 +6,9 @@ from sqlalchemy import ColumnElement, func, select, true
 from ghapp.dashboard.jobs.job import JOBS, NAME, URL_NAME, ShownJob, seen_by
 from ghapp.dashboard.listing import chosen, page_of, repository_name
 from ghapp.dashboard.viewer import current_service, current_viewer
-from jobs.installations.table import RepositoryRow
 from jobs.kinds import KINDS
 from jobs.queue.view import UNFINISHED, JobState, JobView
+from jobs.repositories import RepositoryRow
 
 routes = flask.Blueprint("job_list", __name__)
 

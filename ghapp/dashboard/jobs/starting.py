@@ -12,11 +12,13 @@ import flask
 from flask.typing import ResponseReturnValue
 
 from fixhunt.errors import FixhuntError
+from fixhunt.github.auth import SuspendedError
 from fixhunt.linters.specs import load_specs, spec_named
 from ghapp.dashboard.jobs.job_page import to_job, visible_job
 from ghapp.dashboard.viewer import current_service, current_viewer
-from jobs.control import installed, start
+from jobs.control import start
 from jobs.hunts.hunt import HuntSpec
+from jobs.repositories import Installed, installed_by_name
 from jobs.scans.address import BLANKS, allowed_origins, read_address, read_branch
 from jobs.scans.url_scan import UrlScanSpec
 
@@ -98,7 +100,7 @@ def release(text: str) -> str | None:
 routes = flask.Blueprint("starting", __name__)
 
 # The same words whether or not the repository exists.
-_NOT_YOURS = "That needs write access to a repository that the App is installed on."
+_NOT_YOURS = "That needs write access to a repository that the App is installed on, and not suspended on."
 
 
 @routes.get("/hunts/new")
@@ -111,9 +113,10 @@ def start_hunt() -> ResponseReturnValue:
     form = Form(flask.request.form)
     rule, tool, name = form.read("rule", one_rule), form.read("tool", tool_id), form.read("repository", str)
     version = form.read("release", release)
-    repository = installed(current_service().database, name) if name else None
-    if not current_viewer().may_write(repository.id if repository else None):
-        form.refuse("repository", _NOT_YOURS, HTTPStatus.FORBIDDEN)
+    installed = installed_by_name(current_service().database, name) if name else None
+    repository = installed.ref if installed else None
+    if refusal := _refusal(installed):
+        form.refuse("repository", *refusal)
     elif name and not repository:
         form.refuse("repository", "The App is not installed on that repository.")
     elif not (tool or repository or "tool" in form.errors):
@@ -136,9 +139,11 @@ def start_scan() -> ResponseReturnValue:
     address = form.read("url", partial(read_address, hosts=hosts, server_url=server_url))
     branch, tool = form.read("branch", read_branch), form.read("tool", tool_id)
     setup, run, rules = form.read("setup", str), form.read("run", str), form.read("rules", rule_names)
-    repository = installed(service.database, address.name) if address and address.on_github else None
-    if address and not current_viewer().may_write(repository.id if repository else None):
-        form.refuse("url", _NOT_YOURS, HTTPStatus.FORBIDDEN)
+    installed = installed_by_name(service.database, address.name) if address and address.on_github else None
+    repository = installed.ref if installed else None
+    # The operator may scan whatever is public, with or without the App.
+    if address and not current_viewer().is_operator and (refusal := _refusal(installed)):
+        form.refuse("url", *refusal)
     if form.errors or not address:
         return _scan_page(form)
     spec = UrlScanSpec(
@@ -154,6 +159,16 @@ def start_scan() -> ResponseReturnValue:
         unsafe=form.is_on("unsafe"),
     )
     return _start(spec)
+
+
+def _refusal(installed: Installed | None) -> tuple[str, HTTPStatus] | None:
+    """Why the viewer can start no job on the repository, or on none."""
+    if not current_viewer().may_write(installed.ref.id if installed else None):
+        return _NOT_YOURS, HTTPStatus.FORBIDDEN
+    if installed and installed.suspended:
+        suspension = SuspendedError()
+        return f"{suspension.cause} {suspension.remedy}", HTTPStatus.CONFLICT
+    return None
 
 
 def _start(spec: HuntSpec | UrlScanSpec) -> ResponseReturnValue:
@@ -175,6 +190,8 @@ def _filled_in() -> Form:
     job = visible_job(like)
     spec = {**job.stored.spec, "repository": job.repository}
     spec["rules"] = ", ".join(spec.get("rules") or ())
+    if job.repository:  # by today's name
+        spec["url"] = f"{current_service().settings.github.server_url}/{job.repository}"
     if spec.get("tree"):
         spec["url"] += f"/-/tree/{spec['tree']}"
     return Form({name: str(value) for name, value in spec.items() if value})

@@ -70,7 +70,9 @@ def show(scan_id: str) -> str:
         headline=adoption_headline(result) if result.adoption else phrases.headline(result),
         max_findings=MAX_FINDINGS,
         picture=picture_of(result),
-        repository_url=scan.url or f"{service.settings.github.server_url}/{scan.full_name}",
+        repository_url=f"{service.settings.github.server_url}/{scan.full_name}"
+        if scan.repository_id
+        else scan.url,
         phrases=phrases,
         words=WORDS,
         tones=TONES,

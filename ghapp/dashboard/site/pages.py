@@ -25,7 +25,7 @@ from ghapp.dashboard.findings.evidence import sheet_context
 from ghapp.dashboard.findings.lists import PAGE, Asked, FindingListing, alone, choices
 from ghapp.dashboard.site.folder import SiteWriter, publish
 from jobs.errors.table import ErrorGroupRow
-from jobs.installations.table import RepositoryRow
+from jobs.repositories import RepositoryRow
 from jobs.scans.table import RepositoryScanRow
 from jobs.service import open_service_database
 

@@ -6,8 +6,8 @@ from sqlalchemy import delete
 from fixhunt.settings import load_settings
 from fixhunt.store.ledger import LedgerRow
 from ghapp.web import create_app
-from jobs.installations.table import InstallationRow
 from jobs.queue.table import JobRow
+from jobs.repositories import InstallationRow
 from jobs.sign_ins import SessionRow, SignInLinkRow
 from tests.standin import openapi
 from tests.standin.github import GitHub

@@ -13,7 +13,7 @@ from sqlalchemy import insert, select, update
 from ghapp.dashboard.access import github_calls, sessions
 from ghapp.dashboard.access.guard import RECHECK_AFTER, viewer_of
 from jobs.columns import now
-from jobs.installations.table import InstallationRow, RepositoryRow
+from jobs.repositories import InstallationRow, RepositoryRow
 from jobs.sign_ins import SessionRow
 from tests.standin.registry import Installation
 

@@ -10,8 +10,8 @@ from sqlalchemy import insert
 from fixhunt.domain.spend import Role, Usage
 from fixhunt.store.ledger import JobLedger, LedgerRow
 from jobs.columns import now
-from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.queue.table import JobRow
+from jobs.repositories import InstallationRow, RepositoryRow
 
 
 def text(answer):

@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from ghapp.webhook.events import specs_in
 from jobs import deliveries
-from jobs.installations.table import RepositoryRow
+from jobs.repositories import RepositoryRow
 from tests.jobs.working import receive, work
 
 

@@ -11,7 +11,6 @@ from jobs.errors import tokens
 from jobs.errors.publish import RefreshSpec
 from jobs.errors.table import ErrorGroupRow, ErrorHourRow, add_to_hour
 from jobs.installations.reconcile import ReconcileSpec
-from jobs.installations.table import InstallationRow, RepositoryRow
 from jobs.installations.welcome import WelcomeSpec
 from jobs.queue import outbox
 from jobs.queue.attempt import Attempt
@@ -20,6 +19,7 @@ from jobs.queue.log import JobLogRow
 from jobs.queue.spec import Lane
 from jobs.queue.table import JobRow
 from jobs.queue.view import JobState, JobView
+from jobs.repositories import InstallationRow, RepositoryRow
 from jobs.scans.table import RepositoryScanRow
 from tests.jobs.working import work
 from tests.standin.registry import Installation

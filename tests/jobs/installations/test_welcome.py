@@ -6,11 +6,11 @@ from fixhunt.domain.result import Problem
 from fixhunt.store.shipped import shipped_sweep
 from jobs.columns import now
 from jobs.installations import welcome
-from jobs.installations.table import RepositoryRow
 from jobs.queue import outbox
 from jobs.queue.spec import Lane
 from jobs.queue.table import JobRow
 from jobs.queue.view import JobState
+from jobs.repositories import RepositoryRow
 from tests.jobs.working import work
 from tests.standin.events import run_event, suite_event
 
