@@ -3,11 +3,15 @@
 from dataclasses import replace
 
 from fixhunt.assistance.assistant import Assistant, assistant_for_command
+from fixhunt.domain.finding import Finding
 from fixhunt.domain.hunt import HuntResult
+from fixhunt.domain.likelihood import ranked
+from fixhunt.domain.result import OWN_BUILD
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting.options import HuntOptions, Journal
 from fixhunt.hunting.pipeline import hunt
 from fixhunt.settings import Settings
+from fixhunt.store.bank import bank_findings
 
 
 def assisted_hunt(
@@ -25,4 +29,17 @@ def hunt_with(
 ) -> HuntResult:
     result = hunt(options, settings, journal, assistant.writer if options.n else None, assistant.review)
     assistant.count_runs(result.spend.sandbox_runs)
-    return replace(result.noting(*assistant.notes), spend=assistant.spend)
+    known = _known(result, settings, with_private=not options.choice.service)
+    return replace(result.noting(*assistant.notes), spend=assistant.spend, known=known)
+
+
+def _known(result: HuntResult, settings: Settings, *, with_private: bool) -> tuple[Finding, ...]:
+    """What the bank has for the rules that showed nothing, since other programs or flags may have."""
+    quiet = {each.rule for each in result.rules} - {finding.rule for finding in result.findings}
+    if not (quiet and result.tool) or result.tool.origin == OWN_BUILD:
+        return ()
+    try:
+        by_release = bank_findings(settings, result.tool.id, with_private=with_private)
+    except FixhuntError:
+        return ()  # storing the result reports a broken database
+    return tuple(ranked(each for each in by_release.get(result.tool.version, ()) if each.rule in quiet))

@@ -19,6 +19,7 @@ class RuleHunt:
     shown: tuple[Finding, ...] = ()  # one for each root cause, those that are listed apart included
     remark: str = ""  # why `fixed` is 0
     trouble: Problem | None = None  # what kept it from being hunted
+    name: str = ""  # where the rule's id is only a code
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,7 @@ class HuntResult:
     notes: tuple[str, ...] = ()
     spend: Spend = field(default_factory=Spend)
     problem: Problem | None = None
+    known: tuple[Finding, ...] = ()  # what the bank has for this release, of rules that showed nothing now
 
     @property
     def findings(self) -> list[Finding]:

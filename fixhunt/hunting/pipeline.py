@@ -63,7 +63,7 @@ def hunt(
                 journal.finished(done.setdefault(hunted.rule, hunted))
             result = replace(
                 result,
-                rules=tuple(done[rule] for rule in ids),
+                rules=tuple(replace(done[rule.id], name=rule.name) for rule in rules),
                 spend=Spend(sandbox_runs=workbench.workspace.runs),
             )
             result = replace(result, problem=_trouble(result.rules))

@@ -4,7 +4,7 @@ from rich.console import Console
 
 from fixhunt.domain.finding import Finding, Reproducer, Standing
 from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult
-from fixhunt.domain.likelihood import likelihood
+from fixhunt.domain.likelihood import cause_of, likelihood
 from fixhunt.report.document import (
     Document,
     evidence_keys,
@@ -38,6 +38,7 @@ def hunt_document(result: HuntResult) -> Document:
         "apart": [
             _finding(f, f.reproducer) | {"reason": f.reproducer.apart} for f in result.apart if f.reproducer
         ],
+        "known": [_finding(f, f.reproducer) for f in result.known if f.reproducer],
         "notes": result.notes,
         "spend": spend_document(result.spend),
     }
@@ -75,6 +76,9 @@ def print_hunt(console: Console, result: HuntResult) -> None:
         page.lines(
             [plain(f"{f.rule}: {f.reproducer.apart}") for f in result.apart if f.reproducer], _LISTED_APART
         )
+    if result.known:
+        page.heading("Known in this release, though this hunt did not meet it")
+        page.lines([plain(known_line(finding)) for finding in result.known], _LISTED_APART)
     if result.tool and result.rules:
         page.heading(headline(result))
         for line in _totals(result):
@@ -106,13 +110,23 @@ def _print_finding(page: Page, finding: Finding, reproducer: Reproducer, result:
     print_evidence(page, finding)
 
 
+def known_line(finding: Finding) -> str:
+    label = "safe" if finding.is_labelled_safe else "unsafe"
+    return f"{finding.rule} {KINDS[finding.kind]}: {cause_of(finding)} (labelled {label})"
+
+
 def headline(result: HuntResult) -> str:
     assert result.tool is not None
     if rules := len({finding.rule for finding in result.findings}):
         programs = sum(finding.reproducer.programs for finding in result.findings if finding.reproducer)
         found = f"Faults in {counted(rules, 'rule')}, shown by {counted(programs, 'program')}"
+    elif result.known:
+        found = f"Nothing new, but this release has {counted(len(result.known), 'known finding')}"
+    elif any(rule.fixed for rule in result.rules):
+        found = "No fault found"
     else:
-        found = "No fault found" if any(rule.fixed for rule in result.rules) else "The fix never applied"
+        reasons = {rule.remark for rule in result.rules}
+        found = ": ".join(filter(None, ["The fix never applied", reasons.pop() if len(reasons) == 1 else ""]))
     return f"{found}  ({result.tool.id} {result.tool.version}, {result.runtime}, {result.seconds:.0f} s)"
 
 

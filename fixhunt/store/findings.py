@@ -1,5 +1,6 @@
 """The tables of findings and scans: a column for what is listed and searched by, JSON for the rest."""
 
+import re
 from datetime import UTC, datetime
 from enum import IntEnum
 from typing import Any
@@ -96,6 +97,11 @@ def columns(tool: Tool | None, finding: Finding) -> dict[str, Any]:
 def label(text: str) -> str:
     """A short text, as a text column of any database takes it."""
     return text[:_LABEL_LENGTH].encode(errors="backslashreplace").decode().replace("\0", "\\x00")
+
+
+def by_numbers(text: str) -> str:
+    """A key that sorts release 0.9 before 0.10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(12), text)
 
 
 def _excerpt(finding: Finding) -> str:

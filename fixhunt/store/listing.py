@@ -4,29 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import (
-    Connection,
-    Select,
-    and_,
-    cast,
-    column,
-    func,
-    literal_column,
-    select,
-    table,
-    tuple_,
-)
-from sqlalchemy.dialects.postgresql import TSQUERY
-from sqlalchemy.orm import aliased
+from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, select, tuple_
 
-from fixhunt.store.findings import FindingRow
+from fixhunt.domain.likelihood import CAUSES, Likelihood, likelihood
+from fixhunt.store.findings import FindingRow, by_numbers
+from fixhunt.store.search import searched
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.summaries import CauseCountRow, FacetCountRow
-from fixhunt.store.totals import MANY_REPOSITORIES, Count, Facet, selected, sums, total
-from fixhunt.store.words import FACETS, facet_word, words
+from fixhunt.store.totals import Count, Facet, selected, sums, total
 
 # Fewer findings than this are fetched and sorted. More are soon met on a walk in the list's own order.
 FEW = 600
+MOST_COUNTED = 1000  # of a search's matches
 
 GroupKey = tuple[str, str, str]  # the linter, the rule and the root cause
 
@@ -52,6 +41,10 @@ class Entry:
         return self.tool, self.rule, self.cause
 
     @property
+    def likelihood(self) -> Likelihood:
+        return likelihood(self.cause)
+
+    @property
     def name(self) -> str:
         """In links. A shipped finding's is the same in every database, and after an upgrade."""
         return f"bank-{self.digest}" if self.shipped else str(self.id)
@@ -59,8 +52,9 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class FindingGroup:
-    newest: Entry
+    newest: Entry  # of the latest release
     count: Count
+    earlier: tuple[str, ...] = ()  # the other releases that have such a finding, the latest first
 
 
 ENTRY = [getattr(FindingRow, name) for name in Entry.__dataclass_fields__]
@@ -76,24 +70,44 @@ def groups(
     backwards: bool,
     limit: int,
 ) -> list[FindingGroup]:
-    """The groups next to `edge`, the nearest first. `all_facets` are the reader's."""
-    if not (matching := selected(all_facets, selection)):
-        return []
-    counted = _counted(reader, selection, matching, edge, backwards).limit(limit).subquery()
-    member = aliased(FindingRow)
-    newest = (
-        select(member.id)
-        .filter_by(tool=counted.c.tool, rule=counted.c.rule, cause=counted.c.cause)
-        .where(reader.sees(member.audience), *selection.conditions(member))
-        .order_by(member.id.desc())
-        .limit(1)
-    )
-    query = (
-        select(*ENTRY, counted.c.findings, counted.c.programs, counted.c.scanned)
-        .join_from(counted, FindingRow, FindingRow.id == newest.correlate(counted).scalar_subquery())
-        .order_by(*_ordered([counted.c.tool, counted.c.rule, counted.c.cause], backwards))
-    )
-    return [FindingGroup(Entry(*found[:-3]), Count(*found[-3:])) for found in connection.execute(query)]
+    """The groups next to `edge`, the nearest first, in a list that has the likeliest first.
+
+    `all_facets` are the reader's.
+    """
+    matching = selected(all_facets, selection)
+    levels = sorted(Likelihood, reverse=backwards) if matching else []
+    if edge and levels:
+        levels = levels[levels.index(likelihood(edge[2])) :]
+    counted: list[Row[Any]] = []
+    for level in levels:
+        query = _counted(reader, selection, matching, edge, backwards).where(_is_as_likely(level))
+        counted += connection.execute(query.limit(limit - len(counted)))
+        if len(counted) == limit:
+            break
+        edge = None
+    newest = _newest(reader, selection)
+    return [_group(connection, newest, row) for row in counted]
+
+
+def _is_as_likely(level: Likelihood) -> ColumnElement[bool]:
+    cause = CauseCountRow.cause + ""
+    if level in CAUSES:
+        return cause.in_(CAUSES[level])
+    return cause.not_in([each for causes in CAUSES.values() for each in causes])
+
+
+def _newest(reader: FindingReader, selection: FindingFilter) -> Select[Any]:
+    """The newest finding of the group and the release that its parameters name."""
+    query = select(*ENTRY).where(reader.sees(FindingRow.audience), *selection.conditions(FindingRow))
+    query = query.filter_by(**{name: bindparam(name) for name in ("tool", "rule", "cause", "release")})
+    return query.order_by(FindingRow.id.desc()).limit(1)
+
+
+def _group(connection: Connection, newest: Select[Any], counted: Row[Any]) -> FindingGroup:
+    latest, *earlier = sorted(set(counted.releases.split("\n")), key=by_numbers, reverse=True)
+    key = {"tool": counted.tool, "rule": counted.rule, "cause": counted.cause, "release": latest}
+    entry = Entry(*connection.execute(newest, key).one())
+    return FindingGroup(entry, Count(counted.findings, counted.scanned), tuple(earlier))
 
 
 def entries(
@@ -107,17 +121,31 @@ def entries(
     limit: int,
 ) -> list[Entry]:
     """The findings next to `edge` in a list that has the newest first. For a search, or for one group."""
-    query = select(*ENTRY).where(reader.sees(FindingRow.audience), *selection.conditions(FindingRow))
-    place: Any = FindingRow.id
-    if search.strip():
-        query, place = searched(query, search, selection, reader, connection.dialect.name)
-    elif not selection.tool:
-        tools = select(FacetCountRow.tool).where(reader.sums(FacetCountRow.audience)).distinct()
-        query = query.where(FindingRow.tool.in_(tools))
+    query, place = _asked_for(connection, select(*ENTRY), reader, selection, search)
     if edge is not None:
         query = query.where(place > edge if backwards else place < edge)
     query = query.order_by(*_ordered([place], not backwards)).limit(limit)
     return [Entry(*found) for found in connection.execute(query)]
+
+
+def count_of(connection: Connection, reader: FindingReader, selection: FindingFilter, search: str) -> Count:
+    """How many findings are asked for. Counting stops at the first past `MOST_COUNTED`."""
+    query, _ = _asked_for(connection, select(FindingRow.scan_id), reader, selection, search)
+    some = query.limit(MOST_COUNTED + 1).subquery()
+    return Count(*connection.execute(select(func.count(), func.count(some.c.scan_id))).one())
+
+
+def _asked_for(
+    connection: Connection, query: Select[Any], reader: FindingReader, selection: FindingFilter, search: str
+) -> tuple[Select[Any], Any]:
+    """Narrow a query to what is asked for. Also gives ids that are quick to order by."""
+    query = query.where(reader.sees(FindingRow.audience), *selection.conditions(FindingRow))
+    if search.strip():
+        return searched(connection, query, search, selection, reader)
+    if not selection.tool:
+        tools = select(FacetCountRow.tool).where(reader.sums(FacetCountRow.audience)).distinct()
+        query = query.where(FindingRow.tool.in_(tools))
+    return query, FindingRow.id
 
 
 def _ordered(key: Sequence[Any], descending: bool) -> list[Any]:
@@ -134,7 +162,8 @@ def _counted(
     """Each group's key and counts. An empty string is added to a column to keep SQLite off its index."""
     row = CauseCountRow
     key: list[Any] = [row.tool, row.rule, row.cause]
-    query = select(*sums(row)).select_from(row).where(reader.sees(row.audience))
+    releases = func.aggregate_strings(row.release, "\n").label("releases")
+    query = select(*sums(row), releases).select_from(row).where(reader.sees(row.audience))
     if selection.rule:
         query = query.where(row.tool.in_({facet.tool for facet in matching}), *selection.conditions(row))
     elif total(matching).findings < FEW:
@@ -158,38 +187,3 @@ def _through_facets(query: Select[Any], reader: FindingReader, selection: Findin
         same.append(row.audience == facet.audience + 0)
     wanted = [getattr(facet, name) + "" == value for name, value in selection.given.items()]
     return query.join(facet, and_(*same)).where(reader.sums(facet.audience), *wanted)
-
-
-_WORDS = table("finding_words", column("rowid"), column("finding_words"))
-
-
-def searched(
-    query: Select[Any], text: str, selection: FindingFilter, reader: FindingReader, dialect: str
-) -> tuple[Select[Any], Any]:
-    """Narrow a query to findings with every term, from a word's start. Also gives ids quick to order by."""
-    phrases = [words(term) for term in text.split()]
-    if dialect == "sqlite":
-        return _matching_in_sqlite(query, phrases, selection, reader), _WORDS.c.rowid
-    return _matching_in_postgresql(query, phrases), FindingRow.id
-
-
-def _matching_in_sqlite(
-    query: Select[Any], phrases: list[list[str]], selection: FindingFilter, reader: FindingReader
-) -> Select[Any]:
-    """The index is told the filters and the reader too, so that it skips what the query would refuse."""
-    terms = [f'"{" ".join(phrase)}"*' for phrase in phrases]
-    terms += [f'"{facet_word(name, value)}"' for name, value in selection.given.items() if name in FACETS]
-    wanted = f"words : ({' '.join(terms)})"
-    if reader.repositories is not None and len(reader.repositories) <= MANY_REPOSITORIES:
-        wanted += f" AND audience : ({' OR '.join(map(str, reader.audiences))})"
-    # The sum makes the index of words the outer loop.
-    joined = query.join_from(_WORDS, FindingRow, FindingRow.id == _WORDS.c.rowid + 0)
-    return joined.where(_WORDS.c.finding_words.match(wanted))
-
-
-def _matching_in_postgresql(query: Select[Any], phrases: list[list[str]]) -> Select[Any]:
-    """Its index knows which words a finding has, and LIKE checks their order."""
-    indexed = func.array_to_tsvector(func.string_to_array(FindingRow.words, literal_column("' '")))
-    terms = " & ".join(" & ".join(phrase) + ":*" for phrase in phrases)
-    in_order = (FindingRow.words.contains(" " + " ".join(phrase)) for phrase in phrases)
-    return query.where(indexed.op("@@")(cast(terms, TSQUERY)), *in_order)

@@ -19,6 +19,7 @@ class SweptRule:
     programs: int = 0
     fixed: int = 0  # programs that ran, and in which the fix applied
     remark: str = ""  # why `fixed` is 0
+    name: str = ""  # where the rule's id is only a code
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,7 @@ def shipped_sweep(tool: str) -> Sweep | None:
 def swept_rules(result: HuntResult) -> tuple[SweptRule, ...]:
     """A hunt's counts by rule, without the rules that trouble kept from being hunted."""
     hunted = (each for each in result.rules if each.programs or not each.trouble)
-    return tuple(SweptRule(each.rule, each.programs, each.fixed, each.remark) for each in hunted)
+    return tuple(SweptRule(each.rule, each.programs, each.fixed, each.remark, each.name) for each in hunted)
 
 
 def sweep_text(tool: Tool, result: HuntResult) -> str:

@@ -10,15 +10,14 @@ from sqlalchemy.orm import Mapped, mapped_column
 from fixhunt.store.database import Base
 from fixhunt.store.findings import Audience
 
-_FACETS = "tool", "release", "kind", "grade", "audience", "findings", "programs", "scanned"
-_COUNTED = "audience, tool, release, rule, cause, kind, grade, programs"
+_FACETS = "tool", "release", "kind", "grade", "audience", "findings", "scanned"
+_COUNTED = "audience, tool, release, rule, cause, kind, grade"
 
 
 class Counts:
     audience: Mapped[int] = mapped_column(BigInteger)
     tool: Mapped[str] = mapped_column(Text)
     findings: Mapped[int]
-    programs: Mapped[int]
     scanned: Mapped[int]  # the findings that are a scan's
 
 
@@ -109,17 +108,17 @@ def _postgresql_statements() -> list[str]:
 def _count(row: str) -> str:
     """Statements that add the `new` row to every summary, or take the `old` one out."""
     sign = "" if row == "new" else "-"
-    amounts = f"{sign}1, {sign}{row}.programs, CASE WHEN {row}.scan_id IS NULL THEN 0 ELSE {sign}1 END"
+    amounts = f"{sign}1, CASE WHEN {row}.scan_id IS NULL THEN 0 ELSE {sign}1 END"
     statements = []
     for summary in (CauseCountRow, FacetCountRow, RuleCountRow):
         table, key = summary.__tablename__, [column.name for column in summary.__table__.primary_key]
         summed = summary is not CauseCountRow
         names = ", ".join(key)
-        sums = ", ".join(f"{n} = {table}.{n} + excluded.{n}" for n in ("findings", "programs", "scanned"))
+        sums = ", ".join(f"{n} = {table}.{n} + excluded.{n}" for n in ("findings", "scanned"))
         for audience in [f"{row}.audience", *([str(Audience.ANY)] if summed else [])]:
             values = ", ".join(audience if name == "audience" else f"{row}.{name}" for name in key)
             statements.append(
-                f"INSERT INTO {table} ({names}, findings, programs, scanned) SELECT {values}, {amounts}"
+                f"INSERT INTO {table} ({names}, findings, scanned) SELECT {values}, {amounts}"
                 f" WHERE {row}.audience <> {Audience.RETIRED} ON CONFLICT ({names}) DO UPDATE SET {sums};"
             )
             if row == "old":

@@ -15,7 +15,6 @@ MANY_REPOSITORIES = 40
 @dataclass(frozen=True, slots=True)
 class Count:
     findings: int = 0
-    programs: int = 0  # those that showed the bank's findings
     scanned: int = 0  # the findings that are a scan's
 
 
@@ -25,13 +24,12 @@ class Facet(NamedTuple):
     kind: str
     grade: str
     findings: int
-    programs: int
     scanned: int
 
 
 def sums(table: type[Counts]) -> list[ColumnElement[Any]]:
     """The fields of a Count."""
-    return [func.sum(column).label(column.key) for column in (table.findings, table.programs, table.scanned)]
+    return [func.sum(column).label(column.key) for column in (table.findings, table.scanned)]
 
 
 def facets(connection: Connection, reader: FindingReader) -> list[Facet]:
@@ -51,9 +49,8 @@ def selected(all_facets: list[Facet], selection: FindingFilter) -> list[Facet]:
 
 
 def total(counts: Iterable[Facet | Count]) -> Count:
-    findings = programs = scanned = 0
+    findings = scanned = 0
     for each in counts:
         findings += each.findings
-        programs += each.programs
         scanned += each.scanned
-    return Count(findings, programs, scanned)
+    return Count(findings, scanned)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 
-from fixhunt.domain.hunt import HuntResult
+from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult
 from fixhunt.domain.result import Problem
 from fixhunt.report.hunt import headline
 from fixhunt.sandbox import sandbox_problem
@@ -24,6 +24,8 @@ class HuntMemo(Memo):
     release: str = ""
     findings: int = 0
     finding_ids: Sequence[int] = ()
+    known_of: str = ""  # the rule, if it showed nothing now but has findings in this release
+    only_unsafe: bool = False
     programs: int = 0
     fixed: int = 0
     notes: Sequence[str] = ()
@@ -88,6 +90,8 @@ def _keep(attempt: Attempt, result: HuntResult) -> None:
             release=result.tool.version,
             findings=len(result.findings),
             finding_ids=finding_ids,
+            known_of=result.known[0].rule if result.known else "",
+            only_unsafe=any(rule.remark == ONLY_UNSAFE for rule in result.rules),
             programs=sum(rule.programs for rule in result.rules),
             fixed=sum(rule.fixed for rule in result.rules),
             notes=[*result.notes, *([problem.cause] if problem else [])],

@@ -7,6 +7,7 @@ from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult
 from fixhunt.report import phrases
 from fixhunt.report.copying import commands_to_copy
 from fixhunt.report.excerpt import before_and_after
+from fixhunt.report.hunt import known_line
 from fixhunt.report.markdown.rendering import excerpt, fitted, renderer
 
 render = renderer("jobs.hunts")
@@ -30,6 +31,7 @@ def hunt_markdown(result: HuntResult) -> str:
             runs=lambda before, after: excerpt(before_and_after(before, after, lines // 2), 5 * lines),
             language=lambda file: re.sub(r"\W", "", PurePosixPath(file).suffix),
             commands=commands_to_copy,
+            known_line=known_line,
             phrases=phrases,
         )
 

@@ -5,10 +5,11 @@ from html import unescape
 
 import pytest
 
+from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.result import Tool
 from fixhunt.report.markdown.sheet import evidence_sheet
 from fixhunt.store import shipped
-from fixhunt.store.bank import deposit
+from fixhunt.store.bank import deposit, keep_hunt
 from ghapp.dashboard.filters import SHOWN, highlighted, highlighted_diff
 from ghapp.dashboard.findings import lists
 from tests.dashboard.seeding import SHOP, VAULT, seed
@@ -46,9 +47,9 @@ def test_the_bank_is_paged_both_ways_and_each_finding_has_its_sheet(sweep, membe
         names = [name for _, page in pages for name in page]
         assert len(names) == len(set(names)) == len(sweep.findings) > 10
         assert [page for _, page in walk(client, pages[-1][0], "prev")] == [page for _, page in pages][::-1]
-    programs = sum(each.reproducer.programs for each in sweep.findings)
-    assert f"{programs} programs." in client.get("/findings").text
-    assert f"0 from scans, the rest from {programs} programs" in client.get("/").text
+        assert f"{len(names)} findings." in client.get(start).text
+    monkeypatch.setattr(lists, "MOST_COUNTED", 7)
+    assert "More than 7 findings." in client.get("/findings?q=eslint").text
 
     finding = sweep.findings[0]
     group = f"/findings?rule={finding.rule}&cause={finding.reproducer.cause}"
@@ -62,10 +63,31 @@ def test_the_bank_is_paged_both_ways_and_each_finding_has_its_sheet(sweep, membe
     deposit(service.database, Tool("eslint", "1.0"), [another])
     assert "All 2 findings" in client.get(f"/findings?rule={finding.rule}").text
     shouted = client.get(f"/findings?rule={finding.rule.upper()}").text
-    assert re.search(rf"Only <code>{finding.rule}</code>\.\s+\d+ programs", shouted)
+    assert re.search(rf"Only <code>{finding.rule}</code>\.\s+\d+ findings", shouted)
     assert len(linked(client.get(f"{group}&release=1.0").text)) == 1
     assert "no counts by rule" in client.get("/rules").text
     assert "no counts by rule" in client.get("/rules/eslint?state=swept").text
+
+
+def test_a_rule_shows_its_latest_release_and_no_sum_of_programs(sweep, member, service):
+    finding = sweep.findings[0]
+    finding = replace(finding, rule="SIM118", reproducer=replace(finding.reproducer, programs=9))
+    for release, fixed in (("0.16.1", 5), ("0.4.0", 50), ("0.16.1", 5)):
+        hunted = RuleHunt("SIM118", 70, fixed, (finding,), name="in-dict-keys")
+        keep_hunt(service.database, HuntResult(Tool("ruff", release), rules=(hunted,)))
+    client = member(reads=[1])
+
+    def read(path):
+        return " ".join(unescape(re.sub("<[^>]+>", " ", client.get(path).text)).split())
+
+    assert "0.16.1 also in 0.4.0 9 programs" in read("/findings?tool=ruff")
+    for path in ("/rules/ruff", "/rules/ruff?q=dict", "/rules?q=sim1+In-Dict"):
+        assert "with findings 0.16.1 70 5 2 findings in 0.16.1, 0.4.0" in read(path)
+    assert "No such rule is known" in read("/rules/eslint?q=sim118")
+    assert "2 findings." in read("/findings?q=in-dict-keys")
+    assert "The filters hide every match" in read("/findings?q=in-dict-keys&release=9.9")
+    assert "No finding matches" in read("/findings?q=in-dict-values&release=9.9")
+    assert 'name="rule"' not in client.get("/findings?rule=SIM118").text
 
 
 def test_viewers_see_their_own_scans_and_bad_addresses_are_refused(sweep, operator, member, service):
@@ -76,8 +98,8 @@ def test_viewers_see_their_own_scans_and_bad_addresses_are_refused(sweep, operat
     assert (len(everyones), len(shops), len(vaults)) == (3, 1, 1)
     assert [path for path in everyones if shop.get(path).status_code == 200] == shops
     for path in ("/findings", "/findings?q=RUF005", "/rules/ruff"):
-        assert "1 finding in a scan" in shop.get(path).text
-        assert "in a scan" not in outsider.get(path).text
+        assert ", 1 from scans" in shop.get(path).text
+        assert "from scans" not in outsider.get(path).text
 
     page = vault.get(vaults[0]).text
     assert "Acme/Vault" in page

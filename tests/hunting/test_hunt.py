@@ -4,14 +4,21 @@ from dataclasses import replace
 
 import pytest
 
+from fixhunt.assistance.hunts import assisted_hunt
 from fixhunt.domain.finding import Standing
 from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult, RuleHunt
+from fixhunt.domain.result import Tool
 from fixhunt.hunting.confirm import IN_THE_EXAMPLE, INTROSPECTION
 from fixhunt.hunting.examine import examine
 from fixhunt.hunting.options import HuntOptions, Journal
 from fixhunt.hunting.pipeline import compared, hunt
 from fixhunt.hunting.workbench import Source, ToolChoice, open_workbench
+from fixhunt.report.hunt import headline
 from fixhunt.settings import load_settings
+from fixhunt.store.bank import deposit
+from fixhunt.store.database import open_database
+from fixhunt.store.shipped import shipped_sweep
+from jobs.hunts.hunt_text import hunt_markdown
 from tests.projects import write
 
 TOOL = "ruff"
@@ -39,6 +46,23 @@ def test_findings_are_small_real_and_the_same_for_the_same_seed():
 def test_a_sound_fix_has_no_finding_and_an_unsafe_one_is_not_tried_unasked():
     sound, unsafe = hunted("W292,T201").rules
     assert (sound.shown, sound.fixed > 0, unsafe.fixed, unsafe.remark) == ((), True, 0, ONLY_UNSAFE)
+
+
+def test_a_quiet_hunt_says_what_is_known_and_why_it_got_no_fix():
+    settings = load_settings()
+
+    def assisted(rule, **choice):
+        options = HuntOptions(ToolChoice("ruff", tool_version="0.9.0", **choice), (rule,), n=0)
+        return assisted_hunt(options, settings, judge=False, upstream=False)
+
+    assert headline(assisted("T201")).startswith(f"The fix never applied: {ONLY_UNSAFE}")
+    known = replace(shipped_sweep("ruff").findings[0], rule="T201")
+    deposit(open_database(settings), Tool("ruff", "0.9.0"), [known], private=True)
+    result = assisted("T201")
+    assert (result.known, result.rules[0].name) == ((known,), "print")
+    assert headline(result).startswith("Nothing new, but this release has 1 known finding")
+    assert "is known to go wrong" in hunt_markdown(result)
+    assert assisted("T201", service=True).known == ()
 
 
 def test_what_the_example_already_shows_is_listed_apart():

@@ -102,7 +102,7 @@ def ship(tmp_path_factory, monkeypatch):
 
 def test_groups_and_totals_agree_with_the_findings_after_scans_are_deleted(engine, monkeypatch):
     chance, kinds = random.Random(1), [Kind.BREAKS_SYNTAX, Kind.CHANGES_BEHAVIOR]
-    scans = []
+    scans, causes = [], ["string form", "scope", "edge value"]
     for number in range(12):
         tool = chance.choice([OLD, NEW, Tool("biome", "1.0")])
         grade = chance.choice([None, Grade(Label.REAL)])
@@ -110,7 +110,9 @@ def test_groups_and_totals_agree_with_the_findings_after_scans_are_deleted(engin
             replace(FINDING, rule=chance.choice("ABc"), kind=chance.choice(kinds), grade=grade) for _ in "ab"
         ]
         scans.append(scan(engine, [None, 7, 2**40][number % 3], some, tool))
-        deposit(engine, tool, [shown(str(number % 5), chance.choice("AB"), chance.choice("xy"), number + 1)])
+        deposit(
+            engine, tool, [shown(str(number % 5), chance.choice("AB"), chance.choice(causes), number + 1)]
+        )
     with engine.begin() as connection:
         connection.execute(delete(ScanRow).where(ScanRow.id.in_(scans[::4])))
         ties = dict(
@@ -132,10 +134,12 @@ def test_groups_and_totals_agree_with_the_findings_after_scans_are_deleted(engin
         found = groups(engine, reader, selection)
         keys = [(row.tool, row.rule, row.cause) for row in wanted]
         assert {each.newest.key: each.count.findings for each in found} == Counter(keys)
-        assert {each.newest.key: each.newest.id for each in found} == {
-            key: row.id for key, row in zip(keys, wanted, strict=True)
-        }
-        assert sum(each.count.programs for each in found) == sum(row.programs for row in wanted)
+        for group in found:
+            members = [row for key, row in zip(keys, wanted, strict=True) if key == group.newest.key]
+            assert group.newest.id == max(members, key=lambda row: (row.release, row.id)).id
+            assert {group.newest.release, *group.earlier} == {row.release for row in members}
+        levels = [each.newest.likelihood for each in found]
+        assert levels == sorted(levels)
         for index in {len(found) // 2} if found else ():
             edge = found[index].newest.key
             assert groups(engine, reader, selection, edge, limit=2) == found[index + 1 :][:2]
@@ -150,7 +154,11 @@ def test_a_search_takes_every_sign_as_text_and_ignores_case(engine):
     programs = ["rate = '100%'", "a_b = 1005", "axb = 'Straße É café'", 'NEAR(x) OR "q"* \\ \0 \udce9']
     percent, underscore, accent, odd = deposit(engine, OLD, [shown(text, effect="") for text in programs])
     (camel,) = deposit(engine, NEW, [shown("", "style/useTemplate", "edge value", effect="")])
+    keep_hunt(engine, hunt(NEW, rules=[RuleHunt("style/useTemplate", 1, name="in-dict-keys")]))
     expected = {
+        "In-Dict-Keys": [camel],
+        "dict-k edge": [camel],
+        "dict rate": [],
         "%": [percent],
         "100%": [percent],
         "100": [underscore, percent],
@@ -219,12 +227,13 @@ def test_a_rule_is_swept_never_triggered_or_has_findings(engine, ship):
     ship(hunt(OLD, shown("a", programs=3), rules=[RuleHunt("OK", 20, 10), idle, RuleHunt("LATE", 2), failed]))
     copy_shipped_sweeps(engine)
     assert keep_hunt(engine, hunt(NEW, rules=[RuleHunt("LATE", 8, 6)])) == []
-    keep_hunt(engine, hunt(NEW, rules=[RuleHunt("LATE", 1, 0)]))
+    keep_hunt(engine, hunt(NEW, rules=[RuleHunt("LATE", 1, 0), RuleHunt("A1", 1, 0)]))
+    keep_hunt(engine, hunt(Tool("ruff", "0.4"), rules=[RuleHunt("OK", 90, 80)]))
     assert keep_hunt(engine, hunt(replace(NEW, origin=OWN_BUILD), shown("b", "OWN"))) == []
     with engine.connect() as connection:
         counts = counts_by_rule(connection, NO_REPOSITORY, "ruff")
         (ruff,) = linters(connection, counts)
-    assert (counts["ruff", "A1"].programs, ruff.lacks_counts) == (3, False)
+    assert (counts["ruff", "A1"].findings, ruff.lacks_counts) == (1, False)
     assert [(rule.name, rule.state, rule.release, rule.fixed) for rule in ruff.having(*RuleState)] == [
         ("A1", RuleState.WITH_FINDINGS, "1.0", 4),
         ("LATE", RuleState.SWEPT, "2.0", 6),

@@ -1,7 +1,6 @@
-"""One page of the list of findings."""
+"""One page of the list of findings, and the rows of the list of rules."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import TypeVar
@@ -9,9 +8,9 @@ from typing import TypeVar
 from sqlalchemy import Connection
 from werkzeug.exceptions import BadRequest
 
-from fixhunt.store.findings import label
-from fixhunt.store.listing import Entry, FindingGroup, GroupKey, entries, groups
-from fixhunt.store.rules import spellings
+from fixhunt.store.findings import by_numbers, label
+from fixhunt.store.listing import MOST_COUNTED, Entry, FindingGroup, GroupKey, count_of, entries, groups
+from fixhunt.store.rules import LinterSummary, RuleKey, RuleState, RuleSummary, spellings
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.sheets import LAST_ID
 from fixhunt.store.totals import Count, Facet, facets, selected, total
@@ -87,12 +86,14 @@ Item = TypeVar("Item")
 class FindingListing:
     asked: Asked
     rows: list[FindingGroup]  # each a whole group, or one finding of it
-    count: Count | None  # None where only reading every page would tell
+    count: Count
     tools: list[str]
     releases: list[str]
     # The queries that lead to the neighbouring pages.
     previous: dict[str, str] = field(default_factory=dict)
     next: dict[str, str] = field(default_factory=dict)
+    is_capped: bool = False  # there are more than `count`
+    unfiltered: int = 0  # what a search that finds nothing would find without the filters
 
 
 def listing(connection: Connection, reader: FindingReader, asked: Asked) -> FindingListing:
@@ -110,31 +111,41 @@ def _listing(connection: Connection, reader: FindingReader, asked: Asked) -> Fin
             connection, reader, selection, asked.search, asked.edge_id, backwards=back, limit=PAGE + 1
         )
         shown, previous, following = _paged(found, asked, lambda entry: str(entry.id))
-        rows = [alone(entry) for entry in sorted(shown, key=lambda entry: entry.key)]
+        rows = [alone(entry) for entry in sorted(shown, key=list_order)]
     else:
         some = groups(connection, reader, selection, known, asked.edge_key, backwards=back, limit=PAGE + 1)
         rows, previous, following = _paged(some, asked, lambda group: json.dumps(group.newest.key))
-    count: Count | None = total(selected(known, selection))
-    if asked.search or selection.rule:
-        count = None if asked.edge or following else total(row.count for row in rows)
+    tools = choices(known, "tool", selection.tool)
     releases = choices(selected(known, FindingFilter(tool=selection.tool)), "release", selection.release)
-    return FindingListing(
-        asked, rows, count, choices(known, "tool", selection.tool), releases, previous, following
+    page = FindingListing(
+        asked, rows, total(selected(known, selection)), tools, releases, previous, following
     )
+    return _counted(connection, reader, page) if asked.search or selection.rule else page
+
+
+def _counted(connection: Connection, reader: FindingReader, page: FindingListing) -> FindingListing:
+    """Count what no summary has: the matches of a search or of a rule."""
+    selection, search = page.asked.selection, page.asked.search
+    count = count_of(connection, reader, selection, search)
+    if count.findings > MOST_COUNTED:
+        return replace(page, count=Count(MOST_COUNTED), is_capped=True)
+    if search and selection.given and not count.findings:
+        page = replace(page, unfiltered=count_of(connection, reader, FindingFilter(), search).findings)
+    return replace(page, count=count)
+
+
+def list_order(entry: Entry) -> tuple[int, GroupKey]:
+    return entry.likelihood, entry.key
 
 
 def alone(entry: Entry) -> FindingGroup:
-    return FindingGroup(entry, Count(1, entry.programs, int(entry.scan_id is not None)))
+    return FindingGroup(entry, Count(1, int(entry.scan_id is not None)))
 
 
 def choices(known: Iterable[Facet | Entry], name: str, chosen: str = "") -> list[str]:
     """Linters by name, and releases with the latest first."""
     values = {getattr(each, name) for each in known} | {chosen}
-    return sorted(values - {""}, key=_by_numbers, reverse=name == "release")
-
-
-def _by_numbers(text: str) -> str:
-    return re.sub("[0-9]+", lambda digits: digits[0].zfill(12), text)
+    return sorted(values - {""}, key=by_numbers, reverse=name == "release")
 
 
 def _paged(
@@ -149,3 +160,26 @@ def _paged(
         has_previous, has_next = has_more, True
     previous = asked.query | {"before": place(shown[0])} if has_previous else {}
     return shown, previous, asked.query | {"after": place(shown[-1])} if has_next else {}
+
+
+@dataclass(frozen=True, slots=True)
+class RuleRow:
+    tool: str
+    rule: RuleSummary
+    count: Count
+
+    @property
+    def key(self) -> RuleKey:
+        return self.tool, self.rule.name
+
+
+def rule_rows(
+    linters: Iterable[LinterSummary], counts: Mapping[RuleKey, Count], state: str, search: str = ""
+) -> list[RuleRow]:
+    states = [RuleState(state)] if state else list(RuleState)
+    return [
+        RuleRow(linter.id, rule, counts.get((linter.id, rule.name), Count()))
+        for linter in linters
+        for rule in linter.having(*states)
+        if rule.matches(search)
+    ]

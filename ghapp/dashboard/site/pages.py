@@ -12,17 +12,18 @@ from sqlalchemy.exc import SQLAlchemyError
 from fixhunt.settings import Settings
 from fixhunt.store.database import database_error
 from fixhunt.store.findings import Audience, FindingRow
+from fixhunt.store.hunted import rule_names
 from fixhunt.store.listing import Entry
 from fixhunt.store.rules import RuleKey, RuleState, linters
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.sheets import FindingSheet, load_sheet
 from fixhunt.store.shipped_rows import copy_shipped_sweeps
-from fixhunt.store.totals import Count, total
+from fixhunt.store.totals import total
 from fixhunt.store.words import searched_parts
 from ghapp.dashboard.errors.reading import ids_of, listing, ordered, sheet
 from ghapp.dashboard.findings import wording
 from ghapp.dashboard.findings.evidence import sheet_context
-from ghapp.dashboard.findings.lists import PAGE, Asked, FindingListing, alone, choices
+from ghapp.dashboard.findings.lists import PAGE, Asked, FindingListing, alone, choices, list_order, rule_rows
 from ghapp.dashboard.site.folder import SiteWriter, publish
 from jobs.errors.table import ErrorGroupRow
 from jobs.repositories import RepositoryRow
@@ -103,11 +104,13 @@ def _write_findings(writer: SiteWriter, engine: Engine, shown: ColumnElement[boo
     copy_shipped_sweeps(engine)
     texts: dict[Entry, str] = {}
     with engine.connect() as connection:
+        names = rule_names(connection)
         for name, found in _sheets(connection, shown):
             writer.page(f"/findings/{name}", "findings/sheet.html", **sheet_context(connection, found))
             if not found.retired:
-                texts[found.entry] = "\n".join([*found.entry.key, *searched_parts(found.finding)])
-        listed = sorted(texts, key=lambda entry: (entry.key, -entry.id))
+                key, parts = found.entry.key, searched_parts(found.finding)
+                texts[found.entry] = "\n".join([*key, names.get(key[:2], ""), *parts])
+        listed = sorted(texts, key=lambda entry: (list_order(entry), -entry.id))
         _write_data(writer, listed, texts)
         _write_lists(writer, listed)
         _write_rules(writer, connection, listed)
@@ -131,10 +134,10 @@ def _sheets(connection: Connection, shown: ColumnElement[bool]) -> Iterator[tupl
 def _write_data(writer: SiteWriter, listed: list[Entry], texts: dict[Entry, str]) -> None:
     """A script and not JSON, which a page in a folder may not fetch."""
     cells = vars(writer.templates.get_template("findings/parts.html").module)["cells"]
-    fields = ("tool", "release", "rule", "cause", "kind", "grade", "programs")
+    fields = ("tool", "release", "rule", "cause", "kind", "grade")
     rows = [
         {name: getattr(entry, name) for name in fields}
-        | {"text": texts[entry], "cells": cells(alone(entry), wording)}
+        | {"scanned": bool(entry.scan_id), "text": texts[entry], "cells": cells(alone(entry), wording)}
         for entry in listed
     ]
     data = json.dumps({"pageSize": PAGE, "findings": rows}, separators=(",", ":"))
@@ -153,16 +156,16 @@ def _write_lists(writer: SiteWriter, listed: list[Entry]) -> None:
 
 
 def _write_rules(writer: SiteWriter, connection: Connection, listed: list[Entry]) -> None:
-    counts: dict[RuleKey, Count] = {}
+    by_rule: dict[RuleKey, list[Entry]] = {}
     for entry in listed:
         if entry.tool:
-            key = entry.tool, entry.rule
-            counts[key] = total([counts.get(key, Count()), alone(entry).count])
+            by_rule.setdefault((entry.tool, entry.rule), []).append(entry)
+    counts = {key: total(alone(entry).count for entry in entries) for key, entries in by_rule.items()}
+    releases = {key: choices(entries, "release") for key, entries in by_rule.items()}
     found = linters(connection, counts)
     writer.page("/rules", "findings/linters.html", linters=found)
     for linter in found:
         for state in ("", *RuleState):
-            rules = linter.having(RuleState(state)) if state else linter.having(*RuleState)
             path = f"/rules/{linter.id}/{state}".removesuffix("/")
-            values = {"linter": linter, "rules": rules, "counts": counts, "state": state}
-            writer.page(path, "findings/rules.html", page=1, pages=1, **values)
+            values = {"rows": rule_rows([linter], counts, state), "releases": releases, "state": state}
+            writer.page(path, "findings/rules.html", linter=linter, search="", page=1, pages=1, **values)

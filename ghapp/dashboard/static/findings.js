@@ -17,14 +17,10 @@ function matching(query) {
 }
 
 function tally(findings, query) {
-  const programs = findings.reduce((sum, finding) => sum + finding.programs, 0);
-  const scanned = findings.filter((finding) => !finding.programs).length;
+  const scanned = findings.filter((finding) => finding.scanned).length;
   const only = [query.get("rule"), query.get("cause")].filter(Boolean).join(", ");
-  const amounts = [
-    programs && plural(programs, "program", "programs"),
-    scanned && plural(scanned, "finding in a scan", "findings in scans"),
-  ];
-  return `${only && `Only ${only}. `}${amounts.filter(Boolean).join(", ") || "Nothing matches"}.`;
+  const amount = plural(findings.length, "finding", "findings") + (scanned ? `, ${scanned} from scans` : "");
+  return `${only && `Only ${only}. `}${findings.length ? amount : "Nothing matches"}.`;
 }
 
 function row(finding, index, shown) {
@@ -59,7 +55,11 @@ function show(query, wanted) {
   const shown = findings.slice((page - 1) * SITE.pageSize, page * SITE.pageSize);
   document.querySelector("#findings tbody").replaceChildren(...shown.map(row));
   document.getElementById("findings").hidden = !shown.length;
-  document.getElementById("nothing").hidden = shown.length > 0;
+  const unfiltered = new URLSearchParams({ q: query.get("q") ?? "" });
+  const isFilteredOut = !shown.length && query.get("q") && matching(unfiltered).length > 0;
+  document.getElementById("filtered-out").hidden = !isFilteredOut;
+  document.querySelector("#filtered-out a").search = unfiltered;
+  document.getElementById("nothing").hidden = shown.length > 0 || isFilteredOut;
   document.getElementById("clear").hidden = !["q", ...FILTERS].some((name) => query.get(name));
   document.getElementById("tally").textContent = tally(findings, query);
   document.getElementById("paging").replaceChildren(pager(query, page, pages));
@@ -67,9 +67,8 @@ function show(query, wanted) {
 
 function refilter(event) {
   event.preventDefault();
-  const query = new URLSearchParams(location.search);
-  query.delete("page");
-  for (const [name, value] of new FormData(form)) value ? query.set(name, value) : query.delete(name);
+  // Only what the form shows, so that no filter outlasts it unseen.
+  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
   show(query, 1);
   history.replaceState(null, "", `?${query}`);
 }
