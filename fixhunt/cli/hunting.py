@@ -42,14 +42,13 @@ class ShownJournal(Journal):
         self._task = bar.add_task("", total=None)
         self._options = options
         self._home = home
-        self._checkpoint: Checkpoint | None = None
+        self._checkpoint: Checkpoint[RuleHunt] | None = None
 
     def begin(self, tool: Tool, rules: Sequence[str]) -> Sequence[RuleHunt]:
         self._say(f"Hunting {counted(len(rules), 'rule')} of {tool.id} {tool.version} ({tool.origin})")
         if self._home:
-            self._checkpoint = Checkpoint(
-                self._home, (tool.id, tool.version, _stamps(self._options), replace(self._options, jobs=None))
-            )
+            same_sweep = tool.id, tool.version, stamps(self._options), replace(self._options, jobs=None)
+            self._checkpoint = Checkpoint(self._home, same_sweep, RuleHunt)
         if done := self._checkpoint.read() if self._checkpoint else []:
             self._say(f"Resuming an interrupted sweep, with {counted(len(done), 'rule')} done")
         self._bar.update(self._task, total=len(rules), completed=len(done))
@@ -79,7 +78,7 @@ class ShownJournal(Journal):
         self._bar.console.print(plain(text), soft_wrap=True)
 
 
-def _stamps(options: HuntOptions) -> list[tuple[Path, int]]:
+def stamps(options: HuntOptions) -> list[tuple[Path, int]]:
     """What a sweep found no longer holds once the build, the spec or an example has changed."""
     examples = (file for folder in options.examples for file in folder.rglob("*"))
     files = (options.choice.tool_path, options.choice.tool_file, *examples)
@@ -151,17 +150,21 @@ def rounds_flag(default: int) -> Callable[[Function], Function]:
     )
 
 
+def hunt_options(flags: dict[str, Any]) -> HuntOptions:
+    from fixhunt.hunting.workbench import ToolChoice
+
+    choice = ToolChoice(**{name: flags[name] for name in _CHOICE})
+    return HuntOptions(choice, **{name: value for name, value in flags.items() if name not in _CHOICE})
+
+
 def run_hunt(
     settings: "Settings", flags: dict[str, Any], *, no_judge: bool, no_upstream: bool, resumable: bool
 ) -> HuntResult:
     with interruptible():
         # Imported here so that --help and bad usage don't wait for the engine.
         from fixhunt.assistance.hunts import assisted_hunt
-        from fixhunt.hunting.options import HuntOptions
-        from fixhunt.hunting.workbench import ToolChoice
 
-        choice = ToolChoice(**{name: flags.pop(name) for name in _CHOICE})
-        options = HuntOptions(choice, **flags)
+        options = hunt_options(flags)
         with show_hunt(stderr(), options, settings.home if resumable else None) as journal:
             result = assisted_hunt(options, settings, journal, judge=not no_judge, upstream=not no_upstream)
             if not result.problem:

@@ -6,15 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from fixhunt.cli.interrupts import interruptible
-from fixhunt.cli.keeping import record, save_at_home, save_guilty_hunks, save_patch, write_sheets
+from fixhunt.cli.keeping import bank, record, save_at_home, save_guilty_hunks, save_patch, write_sheets
 from fixhunt.cli.output import print_json, stderr, stdout, warn
 from fixhunt.cli.progress import show_progress
 from fixhunt.cli.sarif_file import failure_logged, write_sarif
 from fixhunt.cli.status import ExitStatus
+from fixhunt.domain.finding import Finding
 from fixhunt.domain.result import INTERRUPTION, Conclusion, Problem, ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.planning.options import ScanOptions
@@ -23,6 +25,10 @@ from fixhunt.report.page import Page
 from fixhunt.report.phrases import counted
 from fixhunt.report.terminal import NextStep, print_scan
 from fixhunt.report.text import plain, problem_block
+
+if TYPE_CHECKING:
+    from fixhunt.settings import Settings
+    from fixhunt.trial.progress import Progress
 
 EPILOG = (
     "--tool, --run and --setup default to .github/fixhunt.yml, then to what is detected.\n\n"
@@ -95,8 +101,25 @@ def run_scan(
         result = _with_sarif(result, sarif_file, options.directory) if sarif_file else result
         guilty_hunks = save_guilty_hunks(result, options.directory, settings)
         unproven = save_at_home(result.unproven_patch, options.directory, settings)
-    sheets = write_sheets(evidence_folder, result.tool, result.findings, result)
+        small = (
+            _reproducers(result, options, settings, progress) if evidence_folder and not interrupted else []
+        )
+    sheets = write_sheets(evidence_folder, result.tool, [*result.findings, *small], result)
     return Scanned(options, result, saved, guilty_hunks, unproven, tuple(sheets), interrupted)
+
+
+def _reproducers(
+    result: ScanResult, options: ScanOptions, settings: "Settings", progress: "Progress"
+) -> list[Finding]:
+    """Programs of one file for an upstream report. They hold the project's code, so they are private."""
+    from fixhunt.assistance.projects import reproducers_of
+
+    progress.stage("Reducing the witnesses")
+    with suppress(KeyboardInterrupt):  # the scan itself is done
+        if (found := reproducers_of(result, options, settings)) and result.tool:
+            bank(result.tool, found, settings, private=True)
+        return found
+    return []
 
 
 def _with_sarif(result: ScanResult, file: Path, directory: Path) -> ScanResult:

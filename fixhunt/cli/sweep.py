@@ -9,7 +9,7 @@ import click
 
 from fixhunt import arguments
 from fixhunt.cli.flags import COUNT, OUTPUT_FILE, checked, writable
-from fixhunt.cli.hunting import hunt_flags, keep_and_show, rounds_flag, run_hunt, status
+from fixhunt.cli.hunting import hunt_flags, hunt_options, keep_and_show, rounds_flag, run_hunt, status
 from fixhunt.domain.finding import Finding, Standing
 from fixhunt.domain.hunt import HuntResult
 
@@ -33,8 +33,25 @@ if TYPE_CHECKING:
     callback=checked(writable),
     help="Write the findings as a file of the bank.",
 )
+@click.option(
+    "--projects",
+    metavar="FOLDER",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="Scan each checkout in this folder, in place of generated programs.",
+)
+@click.option(
+    "--max-time",
+    metavar="SECONDS",
+    type=float,
+    callback=checked(arguments.seconds),
+    default=1800,
+    show_default=True,
+    help="With --projects, stop one project's scan after this long.",
+)
 @hunt_flags
 def sweep(
+    projects: Path | None,
+    max_time: float,
     fail_on_new: bool,
     export: Path | None,
     no_judge: bool,
@@ -51,6 +68,18 @@ def sweep(
     from fixhunt.store.shipped import sweep_text
 
     settings = load_settings()
+    if projects:
+        from fixhunt.cli import project_sweep
+        from fixhunt.planning.options import ScanOptions
+
+        if export or flags["examples"] or flags.get("plugins") or (fail_on_new and not flags["against"]):
+            raise click.UsageError(
+                "--projects takes no --export, --examples or --plugin, and --fail-on-new only with --against."
+            )
+        each = ScanOptions(projects, max_time=max_time, judge=not no_judge, upstream=not no_upstream)
+        swept = project_sweep.sweep_projects(hunt_options(flags), each, settings)
+        project_sweep.keep_and_show(swept, settings, evidence_folder, publish=publish, as_json=as_json)
+        sys.exit(project_sweep.status(swept, exit_zero=exit_zero))
     result = run_hunt(settings, flags, no_judge=no_judge, no_upstream=no_upstream, resumable=True)
     failing = _new(result, settings) if fail_on_new else result.findings
     if fail_on_new and result.findings:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from fixhunt.domain.finding import Finding, Standing
 from fixhunt.domain.hunt import HuntResult, RuleHunt
-from fixhunt.domain.result import Problem, Tool
+from fixhunt.domain.result import OWN_BUILD, Problem, Tool
 from fixhunt.domain.spend import Spend
 from fixhunt.domain.text import some_of
 from fixhunt.errors import FixhuntError
@@ -148,14 +148,13 @@ def open_other(
 
 
 def compared(result: HuntResult, workbench: Workbench, other: Workbench, options: HuntOptions) -> HuntResult:
-    """Rerun the findings on `other`. One that it lacks is new if it is older, and fixed if it is newer."""
-    is_newer = numbers(other.linter.release.version) > numbers(workbench.linter.release.version)
-    absent = Standing.FIXED if is_newer and not options.choice.tool_path else Standing.NEW
+    """Rerun the findings on `other`."""
+    absent = standing_if_absent(workbench, other)
     findings, notes = [], []
     standing: Standing | None
     for finding in result.findings:
         try:
-            standing = Standing.STILL_THERE if _shows(other, finding, options) else absent
+            standing = Standing.STILL_THERE if shown_again(other, finding, unsafe=options.unsafe) else absent
         except UnfitProgramError as error:
             # Such as syntax that an older release can't read. That is no proof of a repair.
             standing = Standing.NEW if absent is Standing.NEW else None
@@ -164,15 +163,23 @@ def compared(result: HuntResult, workbench: Workbench, other: Workbench, options
     return replace(result.with_findings(findings), against=other.linter.tool).noting(*notes)
 
 
-def _shows(workbench: Workbench, finding: Finding, options: HuntOptions) -> bool:
+def standing_if_absent(workbench: Workbench, other: Workbench) -> Standing:
+    """A finding that `other` lacks is new if that release is older, and fixed if it is newer."""
+    own, theirs = workbench.linter.release, other.linter.release
+    is_newer = numbers(theirs.version) > numbers(own.version)
+    return Standing.FIXED if is_newer and own.origin != OWN_BUILD else Standing.NEW
+
+
+def shown_again(workbench: Workbench, finding: Finding, *, unsafe: bool) -> Finding | None:
+    """What a finding's program shows in this release."""
     reproducer = finding.reproducer
     assert reproducer is not None
     program = Source(reproducer.file, reproducer.program.encode(), reproducer.companions)
     try:
         rule = workbench.rule_named(finding.rule)
     except FixhuntError:
-        return False  # that release has no such rule
-    return examine(workbench, rule, program, unsafe=options.unsafe).finding is not None
+        return None  # that release has no such rule
+    return examine(workbench, rule, program, unsafe=unsafe).finding
 
 
 def _with_standing(finding: Finding, standing: Standing | None) -> Finding:

@@ -1,7 +1,7 @@
 """What hunting needs of a language: making examples run, bending them, shrinking them, running many."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -72,3 +72,5 @@ class Dialect:
     mutants: Callable[[str, str, Random, int], list[Mutant]]
     reductions: Callable[[str], list[str]]  # smaller programs, boldest first, which need not be valid
     run_all: Callable[[ProgramHost, Sequence[str]], list[QuickRun]]  # in few sandboxes; thread-safe
+    # Of a scan's witness, the project's files and a way to read them: the witness as a program of one file.
+    standalone: Callable[[str, Collection[str], Callable[[str], bytes | None]], str] | None = None

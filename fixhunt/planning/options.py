@@ -35,6 +35,7 @@ class CheckoutOptions:
     tool: str | None = None
     tool_file: Path | None = None
     tool_version: str | None = None
+    tool_path: Path | None = None  # a build of one's own
     network: Network | None = None
     timeout: float | None = None
     env: tuple[str, ...] = ()  # names of variables to pass in

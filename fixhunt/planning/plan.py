@@ -67,6 +67,7 @@ class CheckoutPlan:
     tool: Choice[str]
     tool_file: Path | None  # a further tool spec
     tool_version: Choice[str]
+    tool_path: Path | None  # a build of one's own, which takes the place of any release
     network: Choice[Network]
     timeout: Choice[float]  # a detected one holds until the baselines have been timed
     env: tuple[str, ...]  # names of variables to pass in
@@ -88,6 +89,7 @@ class CheckoutPlan:
             tool=choose(options.tool or None, config.tool, ""),
             tool_file=options.tool_file,
             tool_version=choose(options.tool_version or None, config.tool_version, ""),
+            tool_path=options.tool_path,
             network=choose(options.network, configured_network, Network.OUTBOUND),
             timeout=choose(options.timeout, config.timeout, BASELINE_TIMEOUT_SECONDS),
             env=options.env,

@@ -29,8 +29,8 @@ def scan_document(result: ScanResult) -> Document:
         "runs": result.runs,
         "seconds": round(result.seconds, 3),
         "rules": [asdict(rule) for rule in result.rules],
-        "findings": [_finding(finding) for finding in result.findings],
-        "accepted": [_finding(finding) for finding in result.accepted],
+        "findings": [finding_document(finding) for finding in result.findings],
+        "accepted": [finding_document(finding) for finding in result.accepted],
         "accept_lines": "".join(f"{line}\n" for line in accept_lines(result)),
         "safe_patch": result.safe_patch,
         "safe_sites": [
@@ -76,7 +76,7 @@ def problem_keys(problem: Problem) -> Document:
     return {"error": "\n".join(filter(None, [summary, problem.detail])), "problem": asdict(problem)}
 
 
-def _finding(finding: Finding) -> Document:
+def finding_document(finding: Finding) -> Document:
     joined = [switch for _, switch in joined_off_switches([finding])]
     switch = joined[0] if finding.partners and joined else finding.off_switch
     return {

@@ -20,7 +20,7 @@ from fixhunt.report.text import clipped, output_lines, plain, problem_block
 
 _PROGRAM_LINES = 25
 _LISTED_APART = 15
-_STANDINGS = {Standing.NEW: "new since", Standing.STILL_THERE: "still there in", Standing.FIXED: "fixed in"}
+STANDINGS = {Standing.NEW: "new since", Standing.STILL_THERE: "still there in", Standing.FIXED: "fixed in"}
 
 
 def hunt_document(result: HuntResult) -> Document:
@@ -34,18 +34,20 @@ def hunt_document(result: HuntResult) -> Document:
             {"rule": r.rule, "programs": r.programs, "fixed": r.fixed, "remark": r.remark}
             for r in result.rules
         ],
-        "findings": [_finding(f, f.reproducer) for f in result.findings if f.reproducer],
+        "findings": [reproducer_document(f, f.reproducer) for f in result.findings if f.reproducer],
         "apart": [
-            _finding(f, f.reproducer) | {"reason": f.reproducer.apart} for f in result.apart if f.reproducer
+            reproducer_document(f, f.reproducer) | {"reason": f.reproducer.apart}
+            for f in result.apart
+            if f.reproducer
         ],
-        "known": [_finding(f, f.reproducer) for f in result.known if f.reproducer],
+        "known": [reproducer_document(f, f.reproducer) for f in result.known if f.reproducer],
         "notes": result.notes,
         "spend": spend_document(result.spend),
     }
     return document | problem_keys(result.problem) if result.problem else document
 
 
-def _finding(finding: Finding, reproducer: Reproducer) -> Document:
+def reproducer_document(finding: Finding, reproducer: Reproducer) -> Document:
     return {
         "rule": finding.rule,
         "kind": finding.kind,
@@ -97,7 +99,7 @@ def _print_finding(page: Page, finding: Finding, reproducer: Reproducer, result:
         counted(reproducer.programs, "program"),
     ]
     if reproducer.standing and result.against:
-        facts.append(f"{_STANDINGS[reproducer.standing]} {result.against.version}")
+        facts.append(f"{STANDINGS[reproducer.standing]} {result.against.version}")
     page.line(plain(clipped(finding.effect.partition("\n")[0])) + plain(f"  ({', '.join(facts)})", "dim"))
     for file, text in reproducer.files.items():
         page.gap()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fixhunt.linters.launcher import has_launcher, launched_release
 from fixhunt.linters.linter import Linter
-from fixhunt.linters.release import Release, choose_release, install, installed_release, supported
+from fixhunt.linters.release import Release, choose_release, install, installed_release, own_build, supported
 from fixhunt.linters.spec import ToolSpec
 from fixhunt.planning.plan import CheckoutPlan
 from fixhunt.project import Project
@@ -69,6 +69,8 @@ def open_linter(
     spec: ToolSpec, plan: CheckoutPlan, progress: Progress, release: Release | None = None
 ) -> Linter:
     """Install the linter if need be. Without a `release` that the workspace has, the checkout decides."""
+    if plan.tool_path:
+        return Linter(spec, own_build(spec, plan.tool_path))
     release = release or choose_release(
         spec, plan.project, plan.settings, plan.tool_version.given, own=plan.is_own
     )

@@ -106,7 +106,7 @@ class Modules:
         for file in sorted(self.files):
             source = self.read(file) or b""
             names = _IMPORTED.findall(source) if len(source) < _LARGEST_FILE else []
-            resolved = (self._resolve(name.decode("utf-8", "replace"), file) for name in names)
+            resolved = (self.resolve(name.decode("utf-8", "replace"), file) for name in names)
             found[file] = [each for each in dict.fromkeys(resolved) if each and each != file]
         return found
 
@@ -135,7 +135,7 @@ class Modules:
                 found.setdefault(each, []).append(file)
         return found
 
-    def _resolve(self, name: str, importer: str) -> str:
+    def resolve(self, name: str, importer: str) -> str:
         if name.startswith("."):
             path = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
         elif name.startswith(("@/", "~/")):

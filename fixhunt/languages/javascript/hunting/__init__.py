@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.dialect import ENV, Dialect, Ending, ProgramHost, QuickRun
+from fixhunt.languages.javascript.evidence.standalone import standalone
 from fixhunt.languages.javascript.hunting import harness, mutate
 from fixhunt.languages.javascript.hunting import reductions as reduce
 
@@ -46,4 +47,5 @@ DIALECT = Dialect(
     mutants=mutate.mutants,
     reductions=reduce.reductions,
     run_all=run_all,
+    standalone=standalone,
 )

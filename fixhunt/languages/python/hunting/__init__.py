@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fixhunt.languages.dialect import ENV, Dialect, Ending, ProgramHost, QuickRun
+from fixhunt.languages.python.evidence.standalone import standalone
 from fixhunt.languages.python.hunting.mutate import mutants
 from fixhunt.languages.python.hunting.reductions import reductions
 from fixhunt.languages.python.hunting.runnable import runnable
@@ -44,4 +45,5 @@ DIALECT = Dialect(
     mutants=mutants,
     reductions=reductions,
     run_all=run_all,
+    standalone=standalone,
 )
