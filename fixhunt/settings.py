@@ -30,6 +30,7 @@ VARIABLES = {
     "FIXHUNT_RETENTION_DAYS": "retention_days",
     "FIXHUNT_RUNS_PER_ACCOUNT": "runs_per_account",
     "FIXHUNT_UPSTREAM": "upstream",
+    "FIXHUNT_WATCH": "watch",
     "FIXHUNT_CATCH_UP_SECONDS": "catch_up_seconds",
     "FIXHUNT_MAX_REPOSITORY_MB": "github.max_repository_mb",
     "FIXHUNT_METRICS_TOKEN": "metrics_token",
@@ -249,6 +250,7 @@ class Settings(_Section):
         " it is one fewer than the workers, if there are several of them and several accounts.",
     )
     upstream: bool = Field(default=True, description="Whether a linter's issue tracker may be searched.")
+    watch: Words = Field(default=(), description="Linters whose new releases the service sweeps.")
     catch_up_seconds: float = Field(
         default=300,
         ge=0,

@@ -11,6 +11,7 @@ from sqlalchemy.exc import OperationalError
 from jobs.errors.batching import flush
 from jobs.errors.offers import look_at_offers
 from jobs.errors.relocation import route_the_unrouted
+from jobs.hunts.watch import watch_when_due
 from jobs.installations.reconcile import reconcile_when_due
 from jobs.installations.welcome import welcome_next
 from jobs.missed.catch_up import catch_up_when_due
@@ -30,6 +31,7 @@ DUTIES: list[tuple[Callable[[Service], object], float]] = [
     (prune, 60),
     (welcome_next, 0),
     (reconcile_when_due, 60),
+    (watch_when_due, 60),
 ]
 
 log = logging.getLogger(__name__)

@@ -13,6 +13,7 @@ from jobs.errors.ship import ShipSpec
 from jobs.errors.triage import TriageSpec
 from jobs.hunts.hunt import HuntSpec
 from jobs.hunts.risk import RiskSpec
+from jobs.hunts.watch import ReleaseSweepSpec, WatchSpec
 from jobs.installations.erasure import PurgeSpec, UninstallSpec
 from jobs.installations.reconcile import ReconcileSpec
 from jobs.installations.sync import SyncSpec
@@ -31,6 +32,7 @@ KINDS = register(
     UrlScanSpec,
     HuntSpec,
     RiskSpec,
+    ReleaseSweepSpec,
     ApplySpec,
     OfferAdoptionSpec,
     FixSpec,
@@ -53,4 +55,5 @@ KINDS = register(
     UninstallSpec,
     PurgeSpec,
     CatchUpSpec,
+    WatchSpec,
 )

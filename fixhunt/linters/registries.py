@@ -21,6 +21,7 @@ class InstallLayout:
     pins: dict[str, str]
     install: Callable[[str, str, Path], list[str]]  # runs none of the package's own code
     installed_programs: str
+    latest: Callable[[str], list[str]]  # prints the latest stable version first
     borrowing: Callable[[str, str, str], str]  # a shell command, run with a release that is not installed
 
     def pin_patterns(self, package: str) -> dict[str, re.Pattern[str]]:
@@ -48,6 +49,10 @@ LAYOUTS: dict[Registry, InstallLayout] = {
             *("--no-deps", "--only-binary=:all:", f"--target={folder}", f"{package}=={version}"),
         ],
         installed_programs="bin",
+        latest=lambda package: [
+            *(sys.executable, "-I", "-m", "pip", "index", "versions", "--disable-pip-version-check"),
+            *("--only-binary=:all:", package),
+        ],
         # After the variables that the command sets.
         borrowing=lambda package, version, command: re.sub(
             r"""^(?:\w+=(?:'[^']*'|\S*) )*""",
@@ -71,6 +76,7 @@ LAYOUTS: dict[Registry, InstallLayout] = {
             *(f"--prefix={folder}", f"{package}@{version}"),
         ],
         installed_programs="node_modules/.bin",
+        latest=lambda package: ["npm", "view", package, "version"],
         borrowing=lambda package, version, command: (
             f"npm exec --yes --package={package}@{version} -c {shlex.quote(command)}"
         ),

@@ -210,6 +210,23 @@ def _as_it_says(spec: Installable, program: Path, origin: str) -> Release | None
 TIMEOUT_SECONDS = 600
 
 
+def latest_version(spec: Installable) -> str:
+    """Ask the package index that releases are installed from."""
+    if spec.release.registry not in LAYOUTS:
+        raise FixhuntError(f"fixhunt cannot install {spec.name}, so it cannot follow its releases.")
+    failure = f"Could not look up the latest release of {spec.id}."
+    remedy = "Check that the package index can be reached."
+    command = LAYOUTS[spec.release.registry].latest(spec.release.package)
+    try:
+        done = subprocess.run(command, cwd="/", capture_output=True, text=True, timeout=120)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise FixhuntError(failure, remedy, str(error)) from error
+    found = re.search(rf"(?m)(?:^|\()({_VERSION.pattern})\)?$", done.stdout)
+    if done.returncode != 0 or not found:
+        raise FixhuntError(failure, remedy, done.stderr[-2000:])
+    return found[1]
+
+
 def install(spec: Installable, release: Release) -> None:
     """Install a release into the cache.
 

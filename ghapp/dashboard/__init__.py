@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 PAGES = [
     "access.sign_in",
     "findings.pages",
+    "findings.releases",
     "scans.pages",
     "jobs.job_list",
     "jobs.job_page",

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from fixhunt.domain.result import Problem
-from fixhunt.github.merge_base import contains
 from fixhunt.github.pulls import Pull, read_pull
 from fixhunt.github.repository import Repository, open_repository
 from jobs.errors import groups
@@ -63,6 +62,8 @@ def _excuse(
     repository: Repository, pull: Pull, version: str, before: Sequence[str], *, is_late: bool
 ) -> str | None:
     """Why an event of this version does not show that the fix failed. `before` are versions that lack it."""
+    from fixhunt.github.merge_base import contains  # the web process must start without git
+
     for ref in refs_of(version):
         has_fix = contains(repository, ref, pull.merge_commit_sha) if pull.merge_commit_sha else None
         if has_fix is not None:

@@ -1,1 +1,1 @@
-"""The App's hunts of one rule, and its reports on the rules whose fixes are known to go wrong."""
+"""The App's hunts of one rule, its sweeps of new releases, and its reports on risky rules."""

@@ -24,6 +24,7 @@ PAGES = [
     "/about",
     "/findings?tool=ruff&release=0.16.0",
     "/findings/{hostile_finding}",
+    "/releases",
     "/rules",
     "/rules/eslint?state=with-findings",
     "/scans",

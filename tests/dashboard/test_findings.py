@@ -4,6 +4,7 @@ from dataclasses import replace
 from html import unescape
 
 import pytest
+from sqlalchemy import insert
 
 from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.result import Tool
@@ -12,6 +13,8 @@ from fixhunt.store import shipped
 from fixhunt.store.bank import deposit, keep_hunt
 from ghapp.dashboard.filters import SHOWN, highlighted, highlighted_diff
 from ghapp.dashboard.findings import lists
+from jobs.columns import now
+from jobs.hunts.table import WatchedReleaseRow
 from tests.dashboard.seeding import SHOP, VAULT, seed
 
 
@@ -88,6 +91,20 @@ def test_a_rule_shows_its_latest_release_and_no_sum_of_programs(sweep, member, s
     assert "The filters hide every match" in read("/findings?q=in-dict-keys&release=9.9")
     assert "No finding matches" in read("/findings?q=in-dict-values&release=9.9")
     assert 'name="rule"' not in client.get("/findings?rule=SIM118").text
+
+
+def test_a_watched_release_shows_what_is_new_and_what_was_fixed(sweep, member, service):
+    client = member(reads=[1])
+    assert "FIXHUNT_WATCH" in client.get("/releases").text
+    [fixed] = deposit(service.database, Tool("eslint", "1.0"), sweep.findings[:1])
+    [new] = deposit(service.database, Tool("eslint", "2.0"), sweep.findings[1:2])
+    swept = {"swept_at": now(), "previous": "1.0", "new_ids": [new], "fixed_ids": [fixed], "findings": 1}
+    with service.database.begin() as connection:
+        for values in (swept | {"release": "2.0"}, {"release": "3.0"}):
+            connection.execute(insert(WatchedReleaseRow).values(tool="eslint", job_id="gone", **values))
+    page = client.get("/releases").text
+    assert linked(page) == [f"/findings/{new}", f"/findings/{fixed}"]
+    assert re.search(r"3\.0.*did not finish.*Since 1\.0: 1 new, 1 fixed.*New in.*Fixed in", page, re.DOTALL)
 
 
 def test_viewers_see_their_own_scans_and_bad_addresses_are_refused(sweep, operator, member, service):

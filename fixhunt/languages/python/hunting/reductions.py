@@ -16,7 +16,8 @@ def reductions(program: str) -> list[str]:
         return []
     coarse = sorted(_without_statements(source), key=len)
     tidied = [re.sub(r"[ \t]*#.*", "", program), re.sub(r"\n\s*\n", "\n", program).lstrip("\n")]
-    return [_at_once(source), *coarse, *tidied, *sorted(_simpler_expressions(source), key=len)]
+    fine = sorted(_simpler_expressions(source), key=len)
+    return [_at_once(source), *coarse, *tidied, *_without_annotations(source), *fine]
 
 
 def _at_once(source: PythonProgram) -> str:
@@ -66,10 +67,26 @@ def _without_statements(source: PythonProgram) -> Iterator[str]:
             )
 
 
+def _annotations(source: PythonProgram) -> list[ast.expr]:
+    fields = (getattr(node, name, None) for node in source.parents for name in ("annotation", "returns"))
+    return [each for each in fields if each]
+
+
+def _without_annotations(source: PythonProgram) -> Iterator[str]:
+    removals = []
+    for annotation in _annotations(source):
+        start, end = source.span(annotation)
+        sign = re.search(r"(?::| ?->) ?$", source.between(max(start - 4, 0), start))
+        removals += [(start - len(sign[0]), end, "")] if sign else []
+    yield source.edited(removals)
+    yield from (source.edited([removal]) for removal in removals)
+
+
 def _simpler_expressions(source: PythonProgram) -> Iterator[str]:
+    whole_types = _annotations(source)  # `0` in its place would read as nonsense
     for node in source.expressions:
         code = source.code(node)
-        if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+        if node in whole_types or not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
             continue
         twins = [other for other in source.expressions if source.code(other) == code]
         children = [
