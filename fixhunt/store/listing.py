@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, and_, bindparam, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, select, tuple_
 
 from fixhunt.domain.likelihood import CAUSES, Likelihood, likelihood
 from fixhunt.store.findings import FindingRow, by_numbers
-from fixhunt.store.search import searched
+from fixhunt.store.search import Query, searched
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.summaries import CauseCountRow, FacetCountRow
 from fixhunt.store.totals import Count, Facet, selected, sums, total
@@ -78,7 +78,7 @@ def groups(
     levels = sorted(Likelihood, reverse=backwards) if matching else []
     if edge and levels:
         levels = levels[levels.index(likelihood(edge[2])) :]
-    counted: list[Row[Any]] = []
+    counted: list[Row[*tuple[Any, ...]]] = []
     for level in levels:
         query = _counted(reader, selection, matching, edge, backwards).where(_is_as_likely(level))
         counted += connection.execute(query.limit(limit - len(counted)))
@@ -96,14 +96,14 @@ def _is_as_likely(level: Likelihood) -> ColumnElement[bool]:
     return cause.not_in([each for causes in CAUSES.values() for each in causes])
 
 
-def _newest(reader: FindingReader, selection: FindingFilter) -> Select[Any]:
+def _newest(reader: FindingReader, selection: FindingFilter) -> Query:
     """The newest finding of the group and the release that its parameters name."""
     query = select(*ENTRY).where(reader.sees(FindingRow.audience), *selection.conditions(FindingRow))
     query = query.filter_by(**{name: bindparam(name) for name in ("tool", "rule", "cause", "release")})
     return query.order_by(FindingRow.id.desc()).limit(1)
 
 
-def _group(connection: Connection, newest: Select[Any], counted: Row[Any]) -> FindingGroup:
+def _group(connection: Connection, newest: Query, counted: Row[*tuple[Any, ...]]) -> FindingGroup:
     latest, *earlier = sorted(set(counted.releases.split("\n")), key=by_numbers, reverse=True)
     key = {"tool": counted.tool, "rule": counted.rule, "cause": counted.cause, "release": latest}
     entry = Entry(*connection.execute(newest, key).one())
@@ -136,8 +136,8 @@ def count_of(connection: Connection, reader: FindingReader, selection: FindingFi
 
 
 def _asked_for(
-    connection: Connection, query: Select[Any], reader: FindingReader, selection: FindingFilter, search: str
-) -> tuple[Select[Any], Any]:
+    connection: Connection, query: Query, reader: FindingReader, selection: FindingFilter, search: str
+) -> tuple[Query, Any]:
     """Narrow a query to what is asked for. Also gives ids that are quick to order by."""
     query = query.where(reader.sees(FindingRow.audience), *selection.conditions(FindingRow))
     if search.strip():
@@ -158,7 +158,7 @@ def _counted(
     matching: list[Facet],
     edge: GroupKey | None,
     backwards: bool,
-) -> Select[Any]:
+) -> Query:
     """Each group's key and counts. An empty string is added to a column to keep SQLite off its index."""
     row = CauseCountRow
     key: list[Any] = [row.tool, row.rule, row.cause]
@@ -180,7 +180,7 @@ def _counted(
     return query.add_columns(*named).group_by(*key).order_by(*_ordered(key, backwards))
 
 
-def _through_facets(query: Select[Any], reader: FindingReader, selection: FindingFilter) -> Select[Any]:
+def _through_facets(query: Query, reader: FindingReader, selection: FindingFilter) -> Query:
     row, facet = CauseCountRow, FacetCountRow
     same = [getattr(row, name) == getattr(facet, name) + "" for name in ("tool", "release", "kind", "grade")]
     if reader.repositories is not None:

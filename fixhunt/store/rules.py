@@ -111,6 +111,6 @@ def linters(connection: Connection, faulty: Collection[RuleKey], tool: str = "")
     return [LinterSummary(name, rules[name], *sweeps.get(name, ())) for name in sorted(rules)]
 
 
-def _worth(hunt: Row[Any]) -> tuple[bool, str, int, int]:
+def _worth(hunt: Row[*tuple[Any, ...]]) -> tuple[bool, str, int, int]:
     """A hunt that got no fix says nothing. Of the others, that of the latest release says most."""
     return bool(hunt.fixed), by_numbers(hunt.release), hunt.fixed, hunt.programs

@@ -11,6 +11,8 @@ from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.totals import MANY_REPOSITORIES
 from fixhunt.store.words import FACETS, facet_word, words
 
+Query = Select[*tuple[Any, ...]]
+
 _SHORTEST_IN_A_NAME = 3  # a shorter term is in the names of hundreds of rules
 _WORDS = table("finding_words", column("rowid"), column("finding_words"))
 
@@ -25,8 +27,8 @@ class _Term(NamedTuple):
 
 
 def searched(
-    connection: Connection, query: Select[Any], text: str, selection: FindingFilter, reader: FindingReader
-) -> tuple[Select[Any], Any]:
+    connection: Connection, query: Query, text: str, selection: FindingFilter, reader: FindingReader
+) -> tuple[Query, Any]:
     """Also gives ids that are quick to order by."""
     names = rule_names(connection)
     terms = [_Term(words(term), _rules_named(names, term)) for term in text.split()]
@@ -42,8 +44,8 @@ def _rules_named(names: dict[tuple[str, str], str], term: str) -> list[str]:
 
 
 def _matching_in_sqlite(
-    query: Select[Any], terms: list[_Term], selection: FindingFilter, reader: FindingReader
-) -> Select[Any]:
+    query: Query, terms: list[_Term], selection: FindingFilter, reader: FindingReader
+) -> Query:
     """The index is told the filters and the reader too, so that it skips what the query would refuse."""
     choices = [[f'"{" ".join(term.phrase)}"*', *term.rule_words] for term in terms]
     choices += [[facet_word(name, value)] for name, value in selection.given.items() if name in FACETS]
@@ -56,7 +58,7 @@ def _matching_in_sqlite(
     return joined.where(_WORDS.c.finding_words.match(wanted))
 
 
-def _matching_in_postgresql(query: Select[Any], terms: list[_Term]) -> Select[Any]:
+def _matching_in_postgresql(query: Query, terms: list[_Term]) -> Query:
     """Its index knows which words a finding has, and LIKE checks their order."""
     indexed = func.array_to_tsvector(func.string_to_array(FindingRow.words, literal_column("' '")))
     choices = [[" & ".join(term.phrase) + ":*", *term.rule_words] for term in terms]
