@@ -1,4 +1,6 @@
-"""Tells what is wrong with the App's credentials, and what to do about it."""
+"""Tells what is wrong with the App's credentials or its address, and what to do about it."""
+
+from urllib.parse import urlsplit
 
 from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
@@ -33,3 +35,13 @@ def credentials_problem(github: GitHubSettings) -> Problem | None:
     except FixhuntError as error:
         return Problem(error.cause, error.remedy)
     return None
+
+
+def path_problem(public_url: str) -> Problem | None:
+    """Pages, redirects and cookies all start at the host's root, so the service can't stand below it."""
+    if not (path := urlsplit(public_url).path.rstrip("/")):
+        return None
+    return Problem(
+        f"The public URL has a path, {path}, under which the dashboard and its sign-in cannot work.",
+        "Give fixhunt a host name or a port of its own, such as https://fixhunt.example.com.",
+    )

@@ -7,7 +7,7 @@ import httpx
 
 from fixhunt.cli.diagnosis import Check, Health
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import VERSION_HEADER, GitHubError, GitHubObject
+from fixhunt.github.api import VERSION_HEADER, GitHubError, GitHubObject, failure_in_words
 from fixhunt.github.auth import AppCredentials
 from fixhunt.github.installations import Installation
 from fixhunt.github.manifest import FOR_MERGE_QUEUES, AppManifest, beyond, read_manifest
@@ -123,7 +123,7 @@ def _get(http: httpx.Client, url: str) -> Any:
         if response.is_success:
             return response.json()
     except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-        raise GitHubError(f"No usable answer from {url} ({type(error).__name__}).") from error
+        raise GitHubError(f"No usable answer from {url}: {failure_in_words(error)}.") from error
     raise GitHubError(f"{url} answered {response.status_code}.", response.status_code)
 
 

@@ -55,6 +55,23 @@ def refusal(what: str, response: httpx.Response, message: str) -> GitHubError:
     return GitHubError(f"GitHub answered {what} with {status}: {message.rstrip('.')}.", status)
 
 
+def failure_in_words(error: Exception) -> str:
+    """Why a request failed. Never in the error's own words, which may quote a token or a signed link."""
+    match error:
+        case httpx.HTTPStatusError():
+            return f"the answer had status {error.response.status_code}"
+        case httpx.TimeoutException():
+            return "no answer came in time"
+        case httpx.ConnectError() | httpx.ProxyError():
+            return "no connection could be made"
+        case httpx.InvalidURL() | httpx.UnsupportedProtocol():
+            return "the address is not valid"
+        case httpx.TransportError():
+            return "the connection broke"
+        case _:
+            return "the answer was unreadable"
+
+
 def _wait(response: httpx.Response, message: str) -> float | None:
     if response.status_code not in {403, 429}:
         return None

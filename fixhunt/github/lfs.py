@@ -16,7 +16,7 @@ from pathlib import Path
 import httpx
 from pydantic import ValidationError
 
-from fixhunt.github.api import TIMEOUT_SECONDS, GitHubError, GitHubObject, refusal, repeat
+from fixhunt.github.api import TIMEOUT_SECONDS, GitHubError, GitHubObject, failure_in_words, refusal, repeat
 from fixhunt.github.git import STALL_SECONDS, PlainGit
 from fixhunt.github.remote import MissingError, Remote, Room
 
@@ -153,4 +153,6 @@ def _explained() -> Iterator[None]:
     except (ValidationError, httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError):
         raise MissingError(_UNREADABLE) from None
     except httpx.HTTPError as error:
-        raise GitHubError(f"GitHub did not answer a request for LFS files: {type(error).__name__}.") from None
+        raise GitHubError(
+            f"GitHub did not answer a request for LFS files: {failure_in_words(error)}."
+        ) from None

@@ -59,7 +59,7 @@ def fetch_parts(
         remote: Remote | None = Remote(settings.server_url, source.full_name, source)
     else:
         remote = Remote(settings.server_url, source) if source else None
-    limit = SizeLimit(folder.name, settings.max_repository_mb)
+    limit = SizeLimit(remote.full_name if remote else "The repository", settings.max_repository_mb)
     top = _Checkout(PlainGit(limit, folder.resolve()), remote)
     room = Room(limit.max_mb * MB, limit.max_mb * MB, MAX_ENTRIES)
     room.count_download(top.git)

@@ -10,7 +10,15 @@ import httpx
 from pydantic import AliasPath, Field
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import TIMEOUT_SECONDS, Api, GitHubError, GitHubObject, certificates, connect
+from fixhunt.github.api import (
+    TIMEOUT_SECONDS,
+    Api,
+    GitHubError,
+    GitHubObject,
+    certificates,
+    connect,
+    failure_in_words,
+)
 from fixhunt.github.auth import USER_AGENT, Account, PersonalToken
 from fixhunt.github.installations import Installation, Listed
 from fixhunt.settings import GitHubSettings
@@ -72,7 +80,7 @@ def exchange(settings: GitHubSettings, callback_url: str, code: str, verifier: s
             raise FixhuntError("GitHub does not know this App.", _REMEDIES["incorrect_client_credentials"])
         answer = _Exchange.of(response.raise_for_status().json())
     except (httpx.HTTPError, ValueError) as error:
-        raise GitHubError(f"GitHub did not complete the sign-in ({type(error).__name__}).") from None
+        raise GitHubError(f"GitHub did not complete the sign-in: {failure_in_words(error)}.") from None
     if not answer.access_token:  # a refusal has status 200
         cause = f"GitHub refused the sign-in: {answer.error.replace('_', ' ') or 'it gave no token'}."
         raise FixhuntError(cause, _REMEDIES.get(answer.error, _AGAIN))

@@ -141,7 +141,7 @@ def choose_spec(plan: CheckoutPlan) -> ToolSpec:
         if _has_sources(project, spec):
             return spec
     raise FixhuntError(
-        f"Could not tell which linter {project.directory.name} uses.",
+        "Could not tell which linter the project uses.",
         f"Name one of {', '.join(specs)} with --tool, or with `tool` in {FILE}.",
     )
 

@@ -83,7 +83,7 @@ def take_snapshot(project: Project, folder: Path, leave_out: Collection[Path]) -
     live = read_layer(project.root, f"{PROJECT}/", frozenset([*leave_out, project.root / ".git"]))
     # A nested repository's configuration may hold a token too.
     files = {path: source for path, source in live.files.items() if not path.endswith("/.git/config")}
-    _check_size(project, files)
+    _check_size(files)
     git_files, git_objects = _git_state(project.root)
     frozen: Listing = {}
     for path, source in ({PROJECT: None, HOME: None, TMP: None} | files | git_files).items():
@@ -93,14 +93,14 @@ def take_snapshot(project: Project, folder: Path, leave_out: Collection[Path]) -
     return Snapshot(Layer(frozen, live.environments), git_objects)
 
 
-def _check_size(project: Project, files: Listing) -> None:
+def _check_size(files: Listing) -> None:
     size = 0
     for source in files.values():
         with suppress(FileNotFoundError):
             size += source.lstat().st_size if source else 0
     if len(files) > MAX_FILES or size > MAX_BYTES:
         raise FixhuntError(
-            f"{project.root} has {len(files):,} files and {size / (1 << 30):.1f} GB, not counting"
+            f"The project has {len(files):,} files and {size / (1 << 30):.1f} GB, not counting"
             f" installed packages; the limits are {MAX_FILES:,} and {MAX_BYTES >> 30} GB.",
             "Remove build output, or scan a fresh clone.",
         )

@@ -7,7 +7,7 @@ import flask
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
 
-from ghapp.dashboard.access.guard import csrf_field, for_programs, guard
+from ghapp.dashboard.access.guard import csrf_field, for_programs, guard, shown_viewer
 from ghapp.dashboard.access.headers import secure
 from ghapp.dashboard.templating import STATIC, environment
 from jobs.service import Service
@@ -32,7 +32,7 @@ def prepare(app: flask.Flask, service: Service, serve_link: str | None) -> None:
     app.register_error_handler(HTTPException, refuse)
     app.jinja_env = environment()  # type: ignore[assignment]
     app.jinja_env.globals["csrf_field"] = csrf_field
-    app.context_processor(lambda: {"viewer": flask.g.get("viewer")})
+    app.context_processor(lambda: {"viewer": shown_viewer()})
 
     @app.get("/static/<name>")
     def static(name: str) -> flask.Response:

@@ -11,6 +11,8 @@ from pygments.formatters import HtmlFormatter  # type: ignore[import-untyped]
 from pygments.lexer import Lexer  # type: ignore[import-untyped]
 from pygments.lexers import find_lexer_class_for_filename  # type: ignore[import-untyped]
 
+from ghapp.dashboard.advice import reworded
+
 SHOWN = 60_000  # characters
 # Some lexers take quadratic time on odd input, so longer code is shown plain.
 LEXED = 8_000
@@ -102,6 +104,12 @@ def visible(value: object) -> object:
     return Markup(spelled) if isinstance(value, Markup) else spelled
 
 
+def with_code(text: str) -> Markup:
+    """A message whose `backticks` mark code. One without a partner stays as it is."""
+    parts = enumerate(re.split(r"`([^`]+)`", text))
+    return Markup().join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in parts)
+
+
 def cut(text: str, limit: int = 20_000) -> str:
     """Keep the start and, mostly, the end, where programs say what went wrong."""
     if len(text) <= limit:
@@ -158,7 +166,9 @@ BY_NAME: dict[str, Callable[..., object]] = {
     "highlighted_diff": highlighted_diff,
     "number": number,
     "plural": plural,
+    "reworded": reworded,
     "utc": utc,
     "visible": visible,
     "web_url": web_url,
+    "with_code": with_code,
 }

@@ -14,7 +14,7 @@ from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
 from fixhunt.github.installations import install_url
 from fixhunt.settings import Settings
-from ghapp.credentials import credentials_problem
+from ghapp.credentials import credentials_problem, path_problem
 from ghapp.dashboard.access.github_calls import turn_at_github
 from ghapp.dashboard.access.page import offers_github
 from ghapp.dashboard.listing import page_number
@@ -92,6 +92,8 @@ def _needs(settings: Settings) -> Iterator[Problem]:
             "Check runs cannot link to this dashboard.",
             "Set `FIXHUNT_PUBLIC_URL` to the address at which people reach it.",
         )
+    elif problem := path_problem(settings.public_url):
+        yield problem
     if not offers_github(settings.github):
         yield Problem(
             "Only you can sign in.",

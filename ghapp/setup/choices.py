@@ -8,8 +8,10 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
 from fixhunt.settings import Settings
+from ghapp.credentials import path_problem
 
 MAX_NAME_CHARACTERS = 34  # GitHub's
 MAX_URL_CHARACTERS = 300
@@ -18,6 +20,7 @@ _TUNNEL = (
     "Give the address of a proxy or a tunnel that leads here. On a laptop, run `cloudflared tunnel --url "
     "http://127.0.0.1:PORT` or `ngrok http PORT` with this server's port, and enter what it prints."
 )
+_IS_FIXED = " This one is FIXHUNT_PUBLIC_URL: change that, and start again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +50,8 @@ def read_choices(settings: Settings, form: Mapping[str, str]) -> Choices:
     server_url = _url(fields.get("server_url") or settings.github.server_url, "GitHub's address")
     server_url = _origin(server_url) if "server_url" not in fixed_fields(settings) else server_url
     public_url = _url(fields.get("public_url", ""), "The public URL").removesuffix("/webhook")
-    _require_reachable(public_url, server_url, is_fixed=bool(settings.public_url))
+    if problem := path_problem(public_url) or _reach_problem(public_url, server_url):
+        raise FixhuntError(problem.cause, problem.remedy + (_IS_FIXED if settings.public_url else ""))
     is_set = "api_url" in settings.github.model_fields_set
     site = Addresses(public_url, server_url, settings.github.api_url if is_set else _api_of(server_url))
     name = " ".join(fields.get("name", "").split())
@@ -94,7 +98,7 @@ def _is_hosted(server_url: str) -> bool:
     return host == "github.com" or host.endswith(".ghe.com")
 
 
-def _require_reachable(public_url: str, server_url: str, *, is_fixed: bool) -> None:
+def _reach_problem(public_url: str, server_url: str) -> Problem | None:
     host = urlsplit(public_url).hostname or ""
     address = _address(host)
     is_private = (
@@ -102,11 +106,12 @@ def _require_reachable(public_url: str, server_url: str, *, is_fixed: bool) -> N
     )
     # An Enterprise Server may well share a private network with this service.
     if is_local(public_url) or (is_private and _is_hosted(server_url)):
-        raise FixhuntError(
+        return Problem(
             f"GitHub cannot reach {public_url}, and refuses an App whose webhook is on localhost "
             "or on a network that it cannot see.",
-            _TUNNEL + (" This one is FIXHUNT_PUBLIC_URL: change that, and start again." if is_fixed else ""),
+            _TUNNEL,
         )
+    return None
 
 
 def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

@@ -9,12 +9,14 @@ from http import HTTPStatus
 import flask
 from werkzeug.wrappers import Response
 
+from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
 from fixhunt.github.manifest import read_manifest
 from fixhunt.settings import Settings
 from ghapp.dashboard.access.headers import allow_form_to
 from ghapp.setup import manifest_flow
 from ghapp.setup.choices import fixed_fields, is_local, read_choices
+from ghapp.setup.receipt import Receipt, keep_receipt, receipt_for
 from ghapp.setup.store import is_unregistered, newly_registered, registration_file, reloaded, store
 from ghapp.setup.token import current_token, matches, spend_token
 
@@ -72,7 +74,10 @@ def _local_origin() -> str | None:
 
 def _finish(settings: Settings) -> Response:
     query = flask.request.args
-    if not (site := manifest_flow.site_in(query.get("state", ""), _token(settings))):
+    state = query.get("state", "")
+    if receipt := receipt_for(settings, state):
+        return _done(settings, receipt)
+    if not (site := manifest_flow.site_in(state, _token(settings))):
         problem = FixhuntError(
             "This registration did not begin here, or the server has been restarted since.",
             "If GitHub made an App, delete it there. Then start again from the link in the terminal.",
@@ -94,8 +99,13 @@ def _finish(settings: Settings) -> Response:
     log.info("The App is registered. Install it at %s", app.install_url(site))
     secret = settings.github.webhook_secret
     warning = manifest_flow.hand_on_secret(reloaded(settings).github, secret) if secret else None
-    shown = {"install_url": app.install_url(site), "file": registration_file(settings)}
-    return _page("done", HTTPStatus.OK, problem=warning, **shown)
+    receipt = keep_receipt(settings, state, app.install_url(site), Problem.of(warning) if warning else None)
+    return _done(settings, receipt)
+
+
+def _done(settings: Settings, receipt: Receipt) -> Response:
+    shown = {"install_url": receipt.install_url, "file": registration_file(settings)}
+    return _page("done", HTTPStatus.OK, problem=receipt.problem, **shown)
 
 
 def _token(settings: Settings) -> str:

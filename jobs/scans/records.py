@@ -13,6 +13,7 @@ from jobs.queue import outbox
 from jobs.queue.attempt import SupersededError
 from jobs.queue.dispatch import dispatch_all
 from jobs.queue.view import IS_UNDER_WAY, JobView
+from jobs.scans.outcome import ScanOutcome
 from jobs.scans.table import RepositoryScanRow as Row
 from jobs.scans.target import Target
 from jobs.service import Service
@@ -76,6 +77,9 @@ def store(engine: Engine, job_id: str, result: ScanResult, url: str) -> None:
     scan_id = save_scan(engine, result, source=source)
     with engine.begin() as connection:
         connection.execute(update(Row).filter_by(task_id=job_id, scan_id=None).values(scan_id=scan_id))
+        # Lists show and filter by the stored conclusion, which must be the command's.
+        outcome = ScanOutcome.of(result, connection.scalar(select(Row.command).filter_by(task_id=job_id)))
+        connection.execute(update(ScanRow).filter_by(id=scan_id).values(conclusion=outcome.conclusion.value))
         kept = connection.scalar(select(Row.scan_id).filter_by(task_id=job_id))
         connection.execute(delete(ScanRow).where(ScanRow.source == source, ScanRow.id != (kept or 0)))
     if kept != scan_id:

@@ -5,6 +5,7 @@ import re
 from sqlalchemy import insert, select
 
 from fixhunt.domain.finding import Purpose
+from fixhunt.domain.result import ScanResult
 from fixhunt.errors import FixhuntError
 from fixhunt.github.installations import Listed
 from fixhunt.scanning.pipeline import scan
@@ -130,3 +131,23 @@ def test_a_verification_and_an_adoption_have_their_pages(fetching_desk, operator
         assert label in operator.get(f"/jobs/{record.task_id}").text
         assert headline in operator.get(f"/scans/{record.scan_id}").text
     assert "Offer rules to adopt" in operator.get("/jobs").text
+
+
+def test_a_verification_with_an_untried_file_is_unproven_on_every_page(fetching_desk, operator):  # noqa: F811
+    pull = fetching_desk.hosted.open_pull_request({"a.py": "", "logo.png": b"\0"})
+    for result, headline in [
+        (VERIFIED, "Unproven: evidence for 1 of 1 hunk, 1 file not tried"),
+        (ScanResult(base=VERIFIED.base), "Unproven: 2 files not tried"),
+    ]:
+        fetching_desk.result = result
+        fetching_desk.comment(pull, "/fixhunt verify")
+        record = records.newest(fetching_desk.service.database)
+        job, page = (
+            operator.get(path).text for path in (f"/jobs/{record.task_id}", f"/scans/{record.scan_id}")
+        )
+        assert (headline in job, headline in page, "logo.png" in page) == (True, True, True)
+        assert not re.search(
+            "No difference|No changes|No fixes|(notice|badge) good", job.partition("<h2>")[0] + page
+        )
+        for path in ("/", "/scans?verdict=unproven"):
+            assert set(re.findall(r'class="badge \w+">(.*?)<', operator.get(path).text)) == {"Unproven"}

@@ -1,7 +1,7 @@
 """A scan of a pull request's own hunks as a check run. Every line number in it is the head's."""
 
 from fixhunt.domain.finding import Finding, Site
-from fixhunt.domain.result import ScanResult
+from fixhunt.domain.result import Conclusion, ScanResult
 from fixhunt.github.checks import Annotation, CheckConclusion, CheckReport
 from fixhunt.report import phrases
 from fixhunt.report.markdown.check_parts import annotation, config_annotations, fitted_summary
@@ -17,7 +17,7 @@ def verify_report(result: ScanResult) -> CheckReport:
         "verify_summary",
         result,
         lacking=_without_evidence(result),
-        untried=_untried_files(result),
+        untried=untried_files(result),
         in_tests=sum(safe.in_test for safe in result.safe_sites),
         brief=brief,
         places_of=lambda finding: [_place(site) for site in finding.sites],
@@ -31,12 +31,19 @@ def headline(result: ScanResult) -> str:
     """One short line with no full stop, fit for a title."""
     if result.findings or result.problem:
         return phrases.headline(result)
-    hunks, untried = _hunks(result), len(_untried_files(result))
+    hunks, untried = _hunks(result), len(untried_files(result))
     if _is_proven(result):
         return f"No difference from {counted(hunks, 'hunk')}"
     parts = [f"evidence for {_with_evidence(result):,} of {counted(hunks, 'hunk')}"] if hunks else []
     parts += [f"{counted(untried, 'file')} not tried"] if untried else []
     return f"Unproven: {', '.join(parts)}" if parts else "No changes to verify"
+
+
+def verdict(result: ScanResult) -> Conclusion:
+    """A scan's conclusion is about its safe patch. This one is about the whole pull request."""
+    if result.findings or result.problem or _is_proven(result):
+        return result.conclusion
+    return Conclusion.UNPROVEN if _hunks(result) or untried_files(result) else Conclusion.NO_FIXES
 
 
 def brief(finding: Finding) -> str:
@@ -66,7 +73,8 @@ def _with_evidence(result: ScanResult) -> int:
     return sum(bool(safe.evidence) for safe in result.safe_sites)
 
 
-def _untried_files(result: ScanResult) -> list[str]:
+def untried_files(result: ScanResult) -> list[str]:
+    """The changed files of which no hunk was tried."""
     return list(dict.fromkeys(file for left_out in result.left_out for file in left_out.files))
 
 
@@ -75,7 +83,7 @@ def _without_evidence(result: ScanResult) -> list[tuple[str, list[str]]]:
     reasons = [(each.reason, _place(each.site)) for each in result.unproven_sites]
     reasons += [(each.reason, _place(each.site)) for each in result.undecided_sites]
     reasons += [(_ACCEPTED, _place(site)) for finding in result.accepted for site in finding.sites]
-    reasons += [(_UNTRIED, file) for file in _untried_files(result)]
+    reasons += [(_UNTRIED, file) for file in untried_files(result)]
     places: dict[str, list[str]] = {}
     for reason, place in reasons:
         places.setdefault(reason, []).append(place)

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from http import HTTPStatus
+from typing import cast
 from urllib.parse import quote, urlencode
 
 import flask
 from markupsafe import Markup
 from sqlalchemy import Engine, func, select
+from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.wrappers import Response
 
 from fixhunt.github.api import GitHubError
@@ -120,6 +122,18 @@ def identify() -> bool:
     if viewer:
         flask.g.viewer = viewer
     return bool(viewer)
+
+
+def shown_viewer() -> Viewer | None:
+    """Whom a page's frame is drawn for. It opens no data, so an error page needs no word from GitHub."""
+    if viewer := flask.g.get("viewer"):
+        return cast(Viewer, viewer)
+    try:
+        secret = SESSION.read()
+        session = sessions.find(current_service().database, secret) if secret else None
+    except SQLAlchemyError:  # which may be the very error that the page reports
+        return None
+    return Viewer(session.login) if session else None
 
 
 def check_csrf() -> None:

@@ -22,6 +22,7 @@ from jobs.ledger import ledger_name
 from jobs.queue.log import MAX_LINES, JobLogRow
 from jobs.queue.memo import Memo
 from jobs.queue.view import JobView
+from jobs.scans.outcome import ScanOutcome
 
 routes = flask.Blueprint("job", __name__)
 
@@ -37,6 +38,7 @@ def show(job_id: str) -> str:
         findings = connection.execute(
             found.where(FindingRow.id.in_(stored.recall(HuntMemo).finding_ids))
         ).all()
+    result = load_scan(database, job.scan_id) if job.scan_id else None
     may_change = job.may_be_changed_by(current_viewer())
     return flask.render_template(
         "jobs/job.html",
@@ -44,7 +46,8 @@ def show(job_id: str) -> str:
         log=log,
         log_is_cut=len(log) >= MAX_LINES,
         findings=findings,
-        result=load_scan(database, job.scan_id) if job.scan_id else None,
+        result=result,
+        outcome=ScanOutcome.of(result, job.command) if result else None,
         spend=spend_of(database, ledger_name(stored.id)),
         may_change=may_change,
         can_cancel=may_change and control.can_cancel(stored),

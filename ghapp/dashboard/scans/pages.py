@@ -9,7 +9,6 @@ from sqlalchemy import Row, func, select
 
 from fixhunt.domain.result import Conclusion, ScanResult
 from fixhunt.report import phrases
-from fixhunt.report.adoption import adoption_headline
 from fixhunt.store.findings import FindingRow
 from fixhunt.store.scans import ScanRow, load_scan
 from ghapp.dashboard.jobs.job import JOBS, ShownJob, seen_by
@@ -18,6 +17,7 @@ from ghapp.dashboard.scans.picture import picture_of
 from ghapp.dashboard.scans.reading import TONES, WORDS, visible_scans
 from ghapp.dashboard.viewer import current_service, current_viewer
 from jobs.queue.view import IS_UNFINISHED, JobView
+from jobs.scans.outcome import ScanOutcome
 from jobs.scans.table import RepositoryScanRow as Tie
 
 MAX_UNDER_WAY = 10
@@ -67,7 +67,7 @@ def show(scan_id: str) -> str:
         scan=scan,
         result=result,
         findings=list(zip(ids, result.findings, strict=False)),
-        headline=adoption_headline(result) if result.adoption else phrases.headline(result),
+        outcome=ScanOutcome.of(result, scan.command),
         max_findings=MAX_FINDINGS,
         picture=picture_of(result),
         repository_url=f"{service.settings.github.server_url}/{scan.full_name}"

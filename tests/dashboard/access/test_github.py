@@ -86,7 +86,7 @@ def test_each_refusal_names_its_cause(github, anonymous, configure):
 
     assert re.match(r"(?s)403.*access to no repository", refusal())
     github.failures["access_token"] = [500]
-    assert re.match(r"(?s)502.*did not complete", refusal())
+    assert re.match(r"(?s)502.*did not complete the sign-in: the answer had status 500", refusal())
     configure(github={"client_secret": SecretStr("a wrong one")})
     assert re.match(r"(?s)403.*check GITHUB_CLIENT_ID", refusal())
     github.browsing = None
@@ -126,7 +126,8 @@ def test_while_github_cannot_say_nothing_is_shown_and_nobody_is_signed_out(
     anonymous.get(consent(anonymous))
     wait(service)
     github.failures["/repositories"] = [502]
-    assert anonymous.get("/models").status_code == 503
+    refused = anonymous.get("/models")
+    assert (refused.status_code, "<nav" in refused.text) == (503, True)
     monkeypatch.setattr(github_calls, "WAIT_SECONDS", 0)
     with ExitStack() as slow:
         for _ in range(github_calls.AT_ONCE):

@@ -77,6 +77,13 @@ def test_every_page_has_the_headers(operator, anonymous):
         assert "max-age" in style.headers["Cache-Control"]
 
 
+def test_an_error_page_keeps_the_navigation_of_whoever_is_signed_in(member, anonymous):
+    for path in ["/nowhere", "/logout", "/static/none.css", "/setup", "/models?days=x"]:
+        answer = member(reads=[1]).get(path)
+        assert (answer.status_code >= 400, "<nav" in answer.text, "Sign out" in answer.text) == (True,) * 3
+        assert "<nav" not in anonymous.get(path).text
+
+
 def test_programs_still_get_json(anonymous):
     asked = {
         "GET /webhook": 405,

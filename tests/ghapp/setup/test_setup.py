@@ -41,6 +41,7 @@ def register(page, github, headers=None, **fields):
     answer = page.post("/setup", data=form, headers=headers)
     assert f"form-action 'self' {github.url} " in answer.headers["Content-Security-Policy"]
     text = answer.text
+    assert "outside collaborators" in text
     action, manifest = (html.unescape(re.search(f'{name}="(.*?)"', text)[1]) for name in ["action", "value"])
     return httpx.post(action, data={"manifest": manifest}, trust_env=False).headers["location"]
 
@@ -74,7 +75,13 @@ def test_it_registers_the_app_uses_it_at_once_and_switches_off(page, github, fix
         CLIENT_SECRET,
     )
     assert page.post("/webhook", **ping).status_code == 202
-    assert page.get(f"/setup?token={page.token}").status_code == come_back(page, back).status_code == 404
+    assert page.get(f"/setup?token={page.token}").status_code == 404
+    assert "outside collaborators" in done.text
+
+    reloaded, restarted = come_back(page, back), come_back(create_app(settings).test_client(), back)
+    assert (reloaded.status_code, reloaded.text, restarted.text) == (200, done.text, done.text)
+    assert come_back(page, back.replace("state=", "state=é")).status_code == 404
+    assert sum("conversions" in line for line in github.requests) == 1
 
 
 def test_only_the_token_opens_the_page_however_local_the_client_looks(page):
@@ -140,6 +147,12 @@ def test_addresses_are_read_as_people_type_them():
     ]:
         with pytest.raises(FixhuntError, match="not a web address"):
             site(bad)
+    for below in [f"{PUBLIC}/fixhunt", "example.com/tools/fixhunt/", f"{PUBLIC}/fixhunt/webhook"]:
+        with pytest.raises(FixhuntError, match="has a path"):
+            site(below)
+    with pytest.raises(FixhuntError, match="has a path") as refusal:
+        read_choices(load_settings().model_copy(update={"public_url": f"{PUBLIC}/fixhunt"}), {})
+    assert "FIXHUNT_PUBLIC_URL" in refusal.value.remedy
     for typed in ["acme", "@acme ", "https://github.com/orgs/acme/"]:
         assert (
             read_choices(load_settings(), {"public_url": PUBLIC, "organization": typed}).organization
@@ -167,7 +180,8 @@ def test_a_webhook_secret_that_is_set_is_handed_to_github(
     monkeypatch.setenv("GITHUB_WEBHOOK_SECRET", "by-hand")
     github.failures["hook/config"] = failures
     page = request.getfixturevalue("page")
-    done = come_back(page, register(page, github))
+    come_back(page, back := register(page, github))
+    done = come_back(page, back)  # the warning outlasts a reload
     body, headers = github.delivery({}, "ping")
     assert page.post("/webhook", data=body, headers=headers).status_code == status
     assert ("did not take" in done.text) == (status == 401)
