@@ -9,7 +9,7 @@ from gidgethub import sansio
 from pydantic import BaseModel, ValidationError
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import VERSION_HEADER, certificates
+from fixhunt.github.api import VERSION_HEADER, certificates, failure_in_words
 from fixhunt.github.auth import USER_AGENT
 from fixhunt.settings import GitHubSettings
 
@@ -110,9 +110,12 @@ class IssueSearch:
             )
         except (httpx.ConnectError, httpx.TimeoutException, httpx.ProxyError):
             raise SearchError("offline") from None
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError, ImportError) as error:
-            # The last three come from proxy and certificate settings. The error's text may quote the token.
-            raise SearchError(f"the request failed with {type(error).__name__}") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise SearchError(failure_in_words(error)) from None
+        except (ValueError, OSError, ImportError):  # their text may quote the token
+            raise SearchError(
+                "the settings for the proxy, the certificates or the token are faulty"
+            ) from None
         self._seconds += time.monotonic() - started
         if response.headers.get("x-ratelimit-remaining") == "0":
             self._failure = _RATE_LIMIT
