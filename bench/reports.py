@@ -57,7 +57,7 @@ def flaw(sandbox: Sandbox, tool: Tool, finding: Finding) -> str | None:
             (folder / file).write_text(content, encoding="utf-8")
         runs = [_run(sandbox, folder, command) for command in text.commands]
         fixed = (folder / finding.reproducer.file).read_bytes().decode(errors="replace")
-    half = len(finding.reproducer.commands) // 2
+    half = (len(finding.reproducer.commands) - 1) // 2  # a line that installs packages may come first
     before, linter, after = runs[-half - 2], runs[-half - 1], runs[-half:]
     if before.exit != 0 or behavior(before) != behavior(finding.before):
         return f"the first run goes otherwise ({before.ending})"

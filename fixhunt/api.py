@@ -158,6 +158,7 @@ def check(
     tool: str | None = None,
     tool_file: AnyPath | None = None,
     tool_version: str | None = None,
+    plugin: str | Iterable[str] = (),
     unsafe: bool = False,
     timeout: float | None = None,
     no_sandbox: bool = False,
@@ -167,7 +168,7 @@ def check(
     The arguments are the flags of `fixhunt check`. Raises FixhuntError if the check could not decide.
     """
     result = checking.check(
-        _choice(tool, tool_file, tool_version, None, no_sandbox),
+        _choice(tool, tool_file, tool_version, None, plugin, no_sandbox),
         _checked("rule", rule, arguments.word),
         _checked("file", file, arguments.file),
         load_settings(),
@@ -185,6 +186,7 @@ def hunt(
     tool_file: AnyPath | None = None,
     tool_version: str | None = None,
     tool_path: AnyPath | None = None,
+    plugin: str | Iterable[str] = (),
     unsafe: bool = False,
     n: int = 8,
     rounds: int = 1,
@@ -201,7 +203,7 @@ def hunt(
     The arguments are the flags of `fixhunt hunt`. Raises FixhuntError if the hunt could not decide.
     """
     options = HuntOptions(
-        _choice(tool, tool_file, tool_version, tool_path, no_sandbox),
+        _choice(tool, tool_file, tool_version, tool_path, plugin, no_sandbox),
         rules=(_checked("rule", rule, arguments.word),),
         unsafe=unsafe,
         n=_checked("n", n, partial(arguments.count, least=0, most=arguments.MAX_PROGRAMS)),
@@ -218,7 +220,12 @@ def hunt(
 
 
 def _choice(
-    tool: str | None, file: AnyPath | None, version: str | None, path: AnyPath | None, no_sandbox: bool
+    tool: str | None,
+    file: AnyPath | None,
+    version: str | None,
+    path: AnyPath | None,
+    plugin: str | Iterable[str],
+    no_sandbox: bool,
 ) -> ToolChoice:
     return ToolChoice(
         _optional("tool", tool, arguments.word),
@@ -226,6 +233,7 @@ def _choice(
         _optional("tool_version", version, arguments.word),
         _optional("tool_path", path, arguments.file),
         no_sandbox,
+        plugins=_checked("plugin", plugin, arguments.words),
     )
 
 

@@ -34,6 +34,10 @@ def word(value: str) -> str:
     return filled(value).strip()
 
 
+def words(given: Names) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(word, [given] if isinstance(given, str) else given)))
+
+
 def names(lists: Names) -> tuple[str, ...]:
     """From "A,B", "A B" or any number of those."""
     joined = ",".join(map(text, [lists] if isinstance(lists, str) else lists))

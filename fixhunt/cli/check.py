@@ -10,6 +10,7 @@ from fixhunt.cli.flags import (
     exit_zero_flag,
     json_flag,
     no_sandbox_flag,
+    plugin_flag,
     publish_flag,
     timeout_flag,
     tool_flags,
@@ -23,6 +24,7 @@ from fixhunt.report.check import check_document, print_check
 
 @click.command()
 @tool_flags
+@plugin_flag
 @click.option("--rule", metavar="R", required=True, help="The rule, as the linter's command line takes it.")
 @click.option(
     "--file",

@@ -115,6 +115,15 @@ tool_flags = together(
     ),
 )
 
+plugin_flag = click.option(
+    "--plugin",
+    "plugins",
+    metavar="NAME",
+    multiple=True,
+    callback=checked(arguments.words, absent=()),
+    help="A plug-in of the linter to install and load, as PACKAGE or PACKAGE@X.Y.Z. Repeatable.",
+)
+
 evidence_flags = together(
     click.option("--no-judge", is_flag=True, help="Don't have a model grade the findings."),
     click.option("--no-upstream", is_flag=True, help="Don't search the linter's issue tracker."),

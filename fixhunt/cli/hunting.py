@@ -17,6 +17,7 @@ from fixhunt.cli.flags import (
     exit_zero_flag,
     json_flag,
     no_sandbox_flag,
+    plugin_flag,
     publish_flag,
     together,
     tool_flags,
@@ -101,7 +102,7 @@ def show_hunt(console: Console, options: HuntOptions, home: Path | None) -> Iter
 if TYPE_CHECKING:
     from fixhunt.settings import Settings
 
-_CHOICE = ("tool", "tool_file", "tool_version", "tool_path", "no_sandbox")
+_CHOICE = ("tool", "tool_file", "tool_version", "tool_path", "no_sandbox", "plugins")
 
 hunt_flags = together(
     tool_flags,
@@ -111,6 +112,7 @@ hunt_flags = together(
         type=click.Path(exists=True, dir_okay=False, executable=True, path_type=Path),
         help="Use your own build of the linter.",
     ),
+    plugin_flag,
     click.option("--unsafe", is_flag=True, help="Add the fixes that the linter labels unsafe."),
     click.option(
         "--n",

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from fixhunt.domain.finding import Kind
 from fixhunt.hunting.workbench import Workbench
 from fixhunt.languages.dialect import Dialect, Ending, QuickRun
-from fixhunt.languages.program_files import ProgramFiles, side_by_side
+from fixhunt.languages.program_files import ProgramFiles
 from fixhunt.linters.caller import LinterCrashError
 from fixhunt.linters.rules import Selection
 from fixhunt.trial.normalize import normalize, without_positions
@@ -65,7 +65,7 @@ class BatchTester:
         return program in self._known and not (known and known.kind)
 
     def _test(self, programs: Sequence[str]) -> list[FixedProgram]:
-        files, firsts = side_by_side(programs, self.dialect.extension)
+        files, firsts = self.workbench.side_by_side(programs, self.dialect.extension)
         with self.workbench.workspace.copy(files) as copy:
             rewritten = self.workbench.linter.fix(copy, self.selection, firsts)
         touched = [
@@ -90,7 +90,7 @@ class BatchTester:
         return [replace(each, kind=Kind.INTRODUCES_DIAGNOSTIC) if each in worse else each for each in tested]
 
     def _errors(self, programs: Sequence[str]) -> dict[str, Counter[str]]:
-        files, firsts = side_by_side(programs, self.dialect.extension)
+        files, firsts = self.workbench.side_by_side(programs, self.dialect.extension)
         found = {}
         if files:
             with self.workbench.workspace.copy(files) as copy, suppress(LinterCrashError):

@@ -10,6 +10,7 @@ from fixhunt.domain.likelihood import likelihood
 from fixhunt.hunting.batches import BatchTester, FixedProgram
 from fixhunt.hunting.examine import UnfitProgramError, examine
 from fixhunt.hunting.population import Lead
+from fixhunt.hunting.variants import reductions
 from fixhunt.hunting.workbench import Source
 from fixhunt.languages.dialect import Dialect, Ending
 from fixhunt.languages.program_files import ProgramFiles
@@ -117,8 +118,8 @@ def shrink(tester: BatchTester, found: Sequence[FixedProgram]) -> list[FixedProg
 
 
 def _smaller(tester: BatchTester, found: FixedProgram) -> list[str]:
-    reductions = dict.fromkeys(tester.dialect.reductions(found.program))
-    return [text for text in reductions if len(text) < len(found.program) and not tester.knows_harmless(text)]
+    texts = dict.fromkeys(reductions(tester.dialect, found.program))
+    return [text for text in texts if len(text) < len(found.program) and not tester.knows_harmless(text)]
 
 
 def _shows_the_same(smaller: FixedProgram, found: FixedProgram) -> bool:

@@ -8,6 +8,7 @@ from fixhunt.domain.finding import Finding, Kind, Reproducer, Site
 from fixhunt.domain.fix import splice
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
+from fixhunt.hunting.commands import instructions
 from fixhunt.hunting.workbench import RUN_SECONDS, ProgramRun, RunPhase, Source, Workbench
 from fixhunt.languages.tracebacks import error_raised
 from fixhunt.linters.caller import LinterCrashError
@@ -52,7 +53,7 @@ def examine(
     workbench: Workbench, rule: Rule, program: Source, *, unsafe: bool, timeout: float = RUN_SECONDS
 ) -> Examined:
     file, source = program.file, program.text
-    baseline = _baseline(workbench, program, timeout)
+    program, baseline = _baseline(workbench, program, timeout)
     before = baseline.observation
     selection, rewritten, diagnostics = in_preview_if_needed(
         workbench.linter.spec,
@@ -84,13 +85,14 @@ def examine(
     if not harm:
         return Examined(True, patch, before, after)
     sites = [site for fix in fixes_in(file, source, diagnostics) for site in fix.sites]
+    companions, commands = instructions(workbench, program, selection, writes=baseline.writes)
     reproducer = Reproducer(
         file,
         source.decode(errors="replace"),
         fixed.decode(errors="replace"),
-        workbench.runtime,
-        workbench.commands(program, selection, writes=baseline.writes),
-        companions=program.companions,
+        workbench.runtime_of(program),
+        commands,
+        companions=companions,
     )
     finding = Finding(
         rule.id,
@@ -107,13 +109,18 @@ def examine(
     return Examined(True, patch, before, after, finding)
 
 
-def _baseline(workbench: Workbench, program: Source, timeout: float) -> ProgramRun:
-    first, *others = workbench.attempt(program, timeout, times=2)
+def _baseline(workbench: Workbench, bare: Source, timeout: float) -> tuple[Source, ProgramRun]:
+    """The program with the strictest configuration under which it compiles, and how it runs unfixed."""
+    for program in workbench.configured(bare):
+        first, *others = workbench.attempt(program, timeout, times=2)
+        if first.stage is not RunPhase.BUILD:
+            break
     file, run = program.file, first.observation
     if first.stage is not RunPhase.RUN:
         verb = "parse" if first.stage is RunPhase.SYNTAX else "compile"
         raise UnfitProgramError(
-            f"{file} does not {verb} with {workbench.runtime}, before any fix.", detail=run.stderr
+            f"{file} does not {verb} with {workbench.runtime_of(program)}, before any fix.",
+            detail=run.stderr or run.stdout,
         )
     if run.exit is None:
         how = f"does not end within {timeout:g} s" if run.timed_out else "runs into a limit of the sandbox"
@@ -124,7 +131,7 @@ def _baseline(workbench: Workbench, program: Source, timeout: float) -> ProgramR
             raise UnfitProgramError(
                 f"{file} is not deterministic: two runs of it differ.", "Fix its seed or order.", detail
             )
-    return first
+    return program, first
 
 
 def _fix(workbench: Workbench, selection: Selection, program: Source) -> _Fixed:

@@ -14,7 +14,7 @@ from textwrap import dedent
 from fixhunt.errors import FixhuntError
 from fixhunt.hunting.workbench import Workbench
 from fixhunt.languages.dialect import Dialect
-from fixhunt.languages.program_files import side_by_side
+from fixhunt.languages.program_files import ProgramFiles
 from fixhunt.languages.registry import seed_files
 from fixhunt.linters.caller import LinterCrashError
 from fixhunt.linters.rules import Rule, RuleDocs, Selection
@@ -40,7 +40,16 @@ class Example:
 
 def in_docs(docs: RuleDocs | None, dialect: Dialect) -> list[str]:
     fences = _FENCE.finditer(docs.text if docs else "")
-    return [dedent(fence[3]) for fence in fences if fence[2].lower() in dialect.fences]
+    blocks = ((fence[2].lower(), dedent(fence[3])) for fence in fences)
+    return [_keeping(f".{name}", text, dialect) for name, text in blocks if name in dialect.fences]
+
+
+def _keeping(extension: str, example: str, dialect: Dialect) -> str:
+    """The example under a name that says what kind of file it is, where that matters."""
+    files = ProgramFiles.of(example, dialect.extension)
+    if files.is_named or extension not in dialect.other_extensions:
+        return example
+    return files.named(f"program{extension}").text()
 
 
 def built_in(language: str) -> list[str]:
@@ -49,7 +58,7 @@ def built_in(language: str) -> list[str]:
     return [part for part in parts if part.strip()]
 
 
-def given(folders: Sequence[Path], extensions: Sequence[str]) -> list[str]:
+def given(folders: Sequence[Path], extensions: Sequence[str], dialect: Dialect) -> list[str]:
     files = sorted(
         f for folder in folders for f in folder.rglob("*") if f.suffix.lower() in extensions and f.is_file()
     )
@@ -60,7 +69,8 @@ def given(folders: Sequence[Path], extensions: Sequence[str]) -> list[str]:
     small = [file for file in files if file.stat().st_size <= MAX_FILE_BYTES]
     if files and not small:
         raise FixhuntError(f"Every program of --examples is over the limit of {MAX_FILE_BYTES >> 10} KB.")
-    return [part for file in small for part in _parts(file.read_text(encoding="utf-8-sig", errors="replace"))]
+    texts = ((file.suffix.lower(), file.read_text(encoding="utf-8-sig", errors="replace")) for file in small)
+    return [_keeping(extension, part, dialect) for extension, text in texts for part in _parts(text)]
 
 
 def _parts(text: str) -> Iterator[str]:
@@ -105,7 +115,7 @@ def by_rule(
 def _remarks(
     workbench: Workbench, dialect: Dialect, selection: Selection, texts: Sequence[str]
 ) -> list[tuple[str, str]]:
-    files, firsts = side_by_side(texts, dialect.extension)
+    files, firsts = workbench.side_by_side(texts, dialect.extension)
     if not files:
         return []
     try:

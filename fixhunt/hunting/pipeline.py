@@ -40,7 +40,7 @@ def hunt(
     try:
         spec = chosen_spec(options.choice, settings)
         dialect = dialect_of(spec.language)
-        given = examples.given(options.examples, spec.program.extensions if spec.program else [])
+        given = examples.given(options.examples, spec.program.extensions if spec.program else [], dialect)
         with (
             open_workbench(spec, options.choice, settings) as workbench,
             open_other(spec, options, settings) as other,

@@ -7,6 +7,7 @@ from random import Random
 from fixhunt.domain.finding import Kind
 from fixhunt.hunting.batches import BatchTester, FixedProgram
 from fixhunt.hunting.examples import Example, ExampleOrigin
+from fixhunt.hunting.variants import mutants, runnable
 from fixhunt.languages.dialect import Ending
 
 AS_WRITTEN = "the example as it stands"
@@ -43,7 +44,7 @@ class Population:
     def add_examples(self, examples: Sequence[Example], *, as_they_are: bool = False) -> None:
         """Make each example run, and keep it as a parent if the fix applies."""
         variants = {
-            e: [e.text] if as_they_are else self.tester.dialect.runnable(e.text, self.rng) for e in examples
+            e: [e.text] if as_they_are else runnable(self.tester.dialect, e.text, self.rng) for e in examples
         }
         tested = self.tester(
             [program for programs in variants.values() for program in programs], lint_too=True
@@ -61,16 +62,16 @@ class Population:
             self.offspring, min(len(self.offspring), size // (2 * MUTANTS_PER_PARENT) + 1)
         )
         shares += [(parent, min(MUTANTS_PER_PARENT, size // 2)) for parent in stacked]
-        mutants = {
+        made = {
             mutant.program: (mutant.hazard, parent)
             for parent, count in shares
-            for mutant in self.tester.dialect.mutants(
-                parent.tested.program, parent.tested.fixed, self.rng, count
+            for mutant in mutants(
+                self.tester.dialect, parent.tested.program, parent.tested.fixed, self.rng, count
             )
         }
-        fresh = [program for program in mutants if not self.tester.knows(program)]
+        fresh = [program for program in made if not self.tester.knows(program)]
         for program, tested in self.tester(fresh).items():
-            hazard, parent = mutants[program]
+            hazard, parent = made[program]
             if tested.kind and not (parent.differs_anyway and tested.kind is Kind.CHANGES_BEHAVIOR):
                 self.leads.append(Lead(tested, hazard, expected=tested.symptom in self._documented))
             elif tested.runs:

@@ -2,8 +2,8 @@
 
 import os
 import re
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,8 +13,11 @@ from pathlib import Path
 from fixhunt.domain.finding import Companion
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
+from fixhunt.languages.compiler import Compiler
 from fixhunt.languages.dialect import BUILD_SECONDS, ENV
-from fixhunt.languages.program_files import entry_of
+from fixhunt.languages.program_files import entry_of, side_by_side, with_companion
+from fixhunt.languages.registry import compiler_of
+from fixhunt.linters.extras import install_extras, install_packages
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.release import choose_release, install, own_build
 from fixhunt.linters.rules import Rule, Selection, one_rule
@@ -22,6 +25,7 @@ from fixhunt.linters.spec import Program, ToolSpec
 from fixhunt.linters.specs import load_spec, load_specs, spec_named
 from fixhunt.linters.template import Argument, expand
 from fixhunt.sandbox import choose_sandbox
+from fixhunt.sandbox.command import Completed, Mount
 from fixhunt.settings import Settings
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.normalize import normalize
@@ -33,6 +37,8 @@ RUN_SECONDS = 10.0
 OUTPUT_LIMIT = 1024 * 1024
 # A traceback through the standard library would bring this machine's folders into a public report.
 _RUNTIME_FOLDER = re.compile(r'(?<=File ")/[^"\n]*?(?=/lib/python\d)')
+_PACKAGES_FOLDER = re.compile(r"(?<![^\s('\"])[^\s('\"]*/linters/extras/\w+/")
+_INSTALLING = threading.Lock()  # or each thread of a sweep would download the same packages
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +49,7 @@ class ToolChoice:
     tool_path: Path | None = None  # a build of one's own
     no_sandbox: bool = False
     service: bool = False  # programs then see nothing of the operator's own
+    plugins: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +65,18 @@ class Source:
         return {self.file: self.text} | {each.file: each.text.encode() for each in self.companions}
 
     @property
+    def texts(self) -> dict[str, str]:
+        return _decoded(self.files)
+
+    @property
     def entry(self) -> str:
         return entry_of(self.file, self.companions)
 
     def having(self, text: bytes) -> "Source":
         return Source(self.file, text, self.companions)
+
+    def adding(self, companion: Companion) -> "Source":
+        return Source(self.file, self.text, with_companion(self.companions, companion))
 
 
 class RunPhase(Enum):
@@ -86,6 +100,7 @@ class Workbench:
     program: Program
     workspace: Workspace
     located: Mapping[str, str]  # the path of a program that PATH finds only through a slow shim
+    settings: Settings
 
     @cached_property
     def catalog(self) -> list[Rule]:
@@ -112,8 +127,37 @@ class Workbench:
         version = re.search(r"\d+\.\d+", self.runtime)
         return Selection(tuple(rules), isolated=True, unsafe=unsafe, runtime=version[0] if version else None)
 
+    def compiler_of(self, files: Iterable[str]) -> Compiler | None:
+        """The language's compiler, if these files can't run without it."""
+        compiler = compiler_of(self.linter.spec.language)
+        is_needed = compiler and any(file.endswith(compiler.extensions) for file in files)
+        return compiler if is_needed and not self.program.build else None
+
+    def runtime_of(self, program: Source) -> str:
+        compiler = self.compiler_of(program.files)
+        return f"{compiler.name} and {self.runtime}" if compiler else self.runtime
+
+    def configured(self, program: Source) -> list[Source]:
+        """The program with each configuration that it may compile under, strictest first."""
+        compiler = self.compiler_of(program.files)
+        configurations = compiler.configurations(program.texts) if compiler else []
+        return [program.adding(each) for each in configurations if each.file not in program.files] or [
+            program
+        ]
+
+    def side_by_side(self, programs: Sequence[str], extension: str) -> tuple[dict[str, bytes], list[str]]:
+        """The files of many programs for one call of the linter, and the path of each one's first file."""
+        files, firsts = side_by_side(programs, extension)
+        if compiler := self.compiler_of(files):
+            # A rule that asks for types takes them from the compiler's configuration.
+            strictest = next(compiler.configurations(_decoded(files)))
+            files[strictest.file] = strictest.text.encode()
+        return files, firsts
+
     def attempt(self, program: Source, timeout: float = RUN_SECONDS, *, times: int = 1) -> list[ProgramRun]:
         """Check the syntax, build and run. Each of several runs starts from a clean folder."""
+        if compiler := self.compiler_of(program.files):
+            return self._compile_and_run(compiler, program, timeout, times)
         entry = program.entry
         with self.workspace.copy(program.files) as copy:
             for stage, command, file in [
@@ -138,53 +182,85 @@ class Workbench:
         """The command that runs a script as programs are run."""
         return self._direct(expand(self.program.run, {"file": script, "output": ""}))
 
-    def commands(self, program: Source, selection: Selection, *, writes: bool) -> tuple[str, ...]:
-        """How a person would run the program, fix it, and run it again."""
+    def installed(self, packages: Sequence[str]) -> Path:
+        """The folder that holds these packages from npm."""
+        with _INSTALLING:
+            return install_packages(packages, self.settings)
+
+    def plain_commands(self, program: Source) -> list[list[str]]:
+        """How a person would build and run the program."""
+        if compiler := self.compiler_of(program.files):
+            names = {"file": compiler.output(program.entry), "output": ""}
+            return [[*compiler.command], expand(self.program.run, names)]
         names = {"file": program.entry, "output": f"./{_output(program.entry)}"}
-        run = [shlex.join(expand(each, names)) for each in (self.program.build, self.program.run) if each]
-        variables = {
-            **self.linter.variables(selection),
-            "files": [program.file],
-            "version": self.linter.release.version,
-        }
-        fix = shlex.join(expand(self.linter.spec.reproduce, variables))
-        if not fix:
-            return ()
-        if writes:
-            return _in_folder("before", program, run), fix, _in_folder("after", program, run)
-        return *run, fix, *run
+        return [expand(each, names) for each in (self.program.build, self.program.run) if each]
+
+    def _compile_and_run(
+        self, compiler: Compiler, program: Source, timeout: float, times: int
+    ) -> list[ProgramRun]:
+        installed = self.installed(compiler.packages)
+        with self.workspace.copy(program.files) as copy:
+            done = compiler.compile(copy, installed, checked=True)
+            if done.exit != 0:
+                parses = compiler.compile(copy, installed, checked=False).exit == 0
+                return [ProgramRun(RunPhase.BUILD if parses else RunPhase.SYNTAX, _observation(done, copy))]
+            # A compiler that checks no types lets some code through that the runtime refuses.
+            if self.program.syntax:
+                seen = self._observe(copy, self.program.syntax, compiler.output(program.file), BUILD_SECONDS)
+                if seen.exit != 0:
+                    return [ProgramRun(RunPhase.BUILD, seen)]
+            outputs = {path: copy.read_back(path) for path in map(compiler.output, program.files)}
+        files = program.files | {path: text for path, text in outputs.items() if text is not None}
+        return [self._run(compiler.output(program.entry), files, timeout, compiler) for _ in range(times)]
 
     def _direct(self, argv: list[str]) -> list[str]:
         return [self.located.get(argv[0], argv[0]), *argv[1:]]
 
-    def _run(self, file: str, files: Mapping[str, bytes], timeout: float) -> ProgramRun:
+    def _run(
+        self, file: str, files: Mapping[str, bytes], timeout: float, compiler: Compiler | None = None
+    ) -> ProgramRun:
         with self.workspace.copy(files) as copy:
             folder = copy.mirror.top / PROJECT
             if _output(file) in files:
                 (folder / _output(file)).chmod(0o700)
             paths = listing(folder).keys()
-            seen = self._observe(copy, self.program.run, file, timeout)
+            seen = self._observe(copy, self.program.run, file, timeout, compiler)
             same = listing(folder).keys() == paths and all(copy.read_back(f) == files[f] for f in files)
         return ProgramRun(RunPhase.RUN, seen, writes=not same)
 
-    def _observe(self, copy: Copy, command: Sequence[Argument], file: str, timeout: float) -> Observation:
+    def _observe(
+        self,
+        copy: Copy,
+        command: Sequence[Argument],
+        file: str,
+        timeout: float,
+        compiler: Compiler | None = None,
+    ) -> Observation:
         # Tracebacks repeat the name, so it is guarded only where it could be taken for an option.
         named = file if file[:1].isalnum() else f"./{file}"
         argv = expand(command, {"file": named, "output": f"./{_output(file)}"})
-        done = copy.run(self._direct(argv), timeout=timeout, env=ENV, output_limit=OUTPUT_LIMIT)
-        stdout, stderr = (normalize(stream, str(copy.cwd)) for stream in (done.stdout, done.stderr))
-        stderr = _RUNTIME_FOLDER.sub("<runtime>", stderr)
-        return Observation(done.exit, stdout, stderr, done.timed_out, done.seconds)
+        env, mounts = ENV, []
+        if compiler:
+            installed = self.installed(compiler.packages)
+            env, mounts = ENV | compiler.variables(installed), [Mount(installed, installed)]
+        done = copy.run(
+            self._direct(argv), timeout=timeout, env=env, mounts=mounts, output_limit=OUTPUT_LIMIT
+        )
+        return _observation(done, copy)
+
+
+def _observation(done: Completed, copy: Copy) -> Observation:
+    stdout, stderr = (normalize(stream, str(copy.cwd)) for stream in (done.stdout, done.stderr))
+    stderr = _PACKAGES_FOLDER.sub("", _RUNTIME_FOLDER.sub("<runtime>", stderr))
+    return Observation(done.exit, _PACKAGES_FOLDER.sub("", stdout), stderr, done.timed_out, done.seconds)
+
+
+def _decoded(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {file: text.decode(errors="replace") for file, text in files.items()}
 
 
 def _output(file: str) -> str:
     return f"{Path(file).stem}.out"
-
-
-def _in_folder(folder: str, program: Source, commands: Sequence[str]) -> str:
-    """Run a copy, so that the files that one run leaves don't spoil the other."""
-    tops = shlex.join(dict.fromkeys(Path(file).parts[0] for file in program.files))
-    return f"mkdir {folder} && cp -R {tops} {folder} && (cd {folder} && {' && '.join(commands)})"
 
 
 def chosen_spec(choice: ToolChoice, settings: Settings, file: str = "") -> ToolSpec:
@@ -221,7 +297,8 @@ def open_workbench(spec: ToolSpec, choice: ToolChoice, settings: Settings) -> It
             else choose_release(spec, workspace.project, settings, choice.tool_version)
         )
         install(spec, release)
-        yield Workbench(Linter(spec, release), spec.program, workspace, _locate(spec.program, workspace))
+        linter = Linter(spec, release, install_extras(spec, release, choice.plugins, settings))
+        yield Workbench(linter, spec.program, workspace, _locate(spec.program, workspace), settings)
 
 
 def _locate(program: Program, workspace: Workspace) -> dict[str, str]:

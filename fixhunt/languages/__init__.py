@@ -9,6 +9,7 @@ To add one, make its folder and add its name to `registry.NAMES`. Only the first
     own_tools.py    OWN_TOOLS    own_tools.py    a project's own type checker, build and formatter
     tracebacks.py   TRACEBACKS   tracebacks.py   reading errors that are reported or pasted
     guards.py       GUARDS       guards.py       repairs: checking a model's edits
+    compiler.py     COMPILER     compiler.py     hunts and checks of files that the runtime can't run itself
     hunting/        DIALECT      dialect.py      hunts: hazards, and programs to start from in seeds/
 
 A part is imported when it is first asked for, so a folder's `__init__.py` imports nothing.

@@ -5,10 +5,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 from random import Random
 from typing import Protocol
 
-from fixhunt.sandbox.command import Completed
+from fixhunt.languages.program_files import ProgramFiles
+from fixhunt.sandbox.command import Completed, Mount
 
 BUILD_SECONDS = 120.0
 ENV = {"NO_COLOR": "1", "PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8"}  # of every generated program
@@ -41,7 +43,13 @@ class ProgramFolder(Protocol):
     """A throwaway folder in the sandbox."""
 
     def run(
-        self, argv: Sequence[str], *, timeout: float, env: Mapping[str, str] = ..., output_limit: int = ...
+        self,
+        argv: Sequence[str],
+        *,
+        timeout: float,
+        env: Mapping[str, str] = ...,
+        mounts: Sequence[Mount] = ...,
+        output_limit: int = ...,
     ) -> Completed: ...
 
     def read_back(self, path: str, /) -> bytes | None: ...
@@ -56,12 +64,20 @@ class ProgramHost(Protocol):
 
     def compiler(self, file: str, output: str) -> list[str]: ...
 
+    def installed(self, packages: Sequence[str]) -> Path:
+        """The folder that holds these packages from npm."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Dialect:
-    """Generates and runs one language's programs. `program_files.py` says how one has several files."""
+    """Generates and runs one language's programs. `program_files.py` says how one has several files.
+
+    `runnable`, `mutants` and `reductions` get the text of one file. `run_all` gets whole programs.
+    """
 
     extension: str
+    other_extensions: tuple[str, ...] = ()  # an example with one of these keeps it
+    stand_ins: tuple[str, ...] = ()  # companions that play a library's part, which shrinking would falsify
     fences: tuple[str, ...]  # the languages that name this one after the ``` of a rule's documentation
     batch: int  # how many mutants of one rule to try at a time, which should take about a second
     introspection: re.Pattern[str]  # marks a program that looks at its own code
@@ -70,6 +86,8 @@ class Dialect:
     runnable: Callable[[str, Random], list[str]]
     # Of a program, its fixed form and a count: up to so many variants, each with one hazard near the fix.
     mutants: Callable[[str, str, Random, int], list[Mutant]]
+    # The same for hazards that add, rename or change other files. Each mutant is a whole program.
+    whole_mutants: Callable[[ProgramFiles, str, Random, int], list[Mutant]] | None = None
     reductions: Callable[[str], list[str]]  # smaller programs, boldest first, which need not be valid
     run_all: Callable[[ProgramHost, Sequence[str]], list[QuickRun]]  # in few sandboxes; thread-safe
     # Of a scan's witness, the project's files and a way to read them: the witness as a program of one file.

@@ -39,8 +39,14 @@ class ProgramFiles:
         return text
 
     def adding(self, file: str, text: str) -> "ProgramFiles":
-        others = (each for each in self.companions if each.file != file)
-        return replace(self, companions=(*others, Companion(file, text)))
+        return replace(self, companions=with_companion(self.companions, Companion(file, text)))
+
+    def without(self, *files: str) -> "ProgramFiles":
+        return replace(self, companions=tuple(each for each in self.companions if each.file not in files))
+
+    def named(self, file: str) -> "ProgramFiles":
+        """With another name for its first file."""
+        return replace(self, file=file, is_named=True)
 
     @property
     def entry(self) -> str:
@@ -49,6 +55,11 @@ class ProgramFiles:
     @property
     def contents(self) -> dict[str, str]:
         return {each.file: each.text for each in self.companions} | {self.file: self.source}
+
+
+def with_companion(companions: Sequence[Companion], new: Companion) -> tuple[Companion, ...]:
+    """One of the same name is replaced where it stands."""
+    return tuple(({each.file: each for each in companions} | {new.file: new}).values())
 
 
 def entry_of(file: str, companions: Sequence[Companion]) -> str:

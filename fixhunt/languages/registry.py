@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from fixhunt.errors import FixhuntError
 
 if TYPE_CHECKING:
+    from fixhunt.languages.compiler import Compiler
     from fixhunt.languages.dialect import Dialect
     from fixhunt.languages.guards import Guards
     from fixhunt.languages.language import Language
@@ -38,6 +39,10 @@ def dialect_of(name: str) -> "Dialect":
         )
     dialect: Dialect = _part(name, "hunting").DIALECT
     return dialect
+
+
+def compiler_of(name: str) -> "Compiler | None":
+    return _part(name, "compiler").COMPILER if name in _having("compiler") else None
 
 
 def own_tools_of(name: str) -> "OwnTools":

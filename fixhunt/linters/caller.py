@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.calls import VARIABLES, Call, Query
+from fixhunt.linters.extras import Extras
 from fixhunt.linters.place import Place
 from fixhunt.linters.release import Release
 from fixhunt.linters.rules import Selection
@@ -37,6 +38,7 @@ class LinterTimeoutError(FixhuntError):
 class Caller:
     spec: ToolSpec
     release: Release
+    extras: Extras | None = None
 
     def __str__(self) -> str:
         return f"{self.spec.id} {self.release.version}"
@@ -72,13 +74,15 @@ class Caller:
         output_limit: int = OUTPUT_LIMIT,
     ) -> Completed:
         """Run a command of the spec. Unlike `call`, it returns whatever the outcome."""
-        launcher = self.release.launcher
+        launcher, extras = self.release.launcher, self.extras and self.extras.folder
         variables = {
             **dict.fromkeys(VARIABLES, ()),
             **variables,
             "program": str(self.release.program if launcher else place.cwd / self.release.program),
             "version": self.release.version,
             "helpers": str(self.spec.helpers or ""),
+            "extras": str(extras or ""),
+            "plugins": self.extras.plugins if self.extras else (),
         }
         return place.run(
             [*launcher, *expand(call.command, variables)],
@@ -86,7 +90,7 @@ class Caller:
             env={name: fill(value, variables) for name, value in self.spec.env.items()},
             mounts=[
                 Mount(folder, folder)
-                for folder in (self.release.cached, self.release.home, self.spec.helpers)
+                for folder in (self.release.cached, self.release.home, self.spec.helpers, extras)
                 if folder
             ],
             output_limit=output_limit,

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from fixhunt.linters.selectors import compile_selector
 from fixhunt.linters.template import Argument, Part, knowing
 
-RELEASE_VARIABLES = ("program", "version", "helpers")
+RELEASE_VARIABLES = ("program", "version", "helpers", "extras", "plugins")
 VARIABLES = (*RELEASE_VARIABLES, "files", "rules", "preview", "isolated", "unsafe", "runtime", "quick")
 
 

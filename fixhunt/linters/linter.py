@@ -21,7 +21,19 @@ from fixhunt.linters.records import LintRecord, by_file
 from fixhunt.linters.rewrite import Rewritten, add_unreported_fixes, rewrite
 from fixhunt.linters.rules import Rule, RuleDocs, Selection
 from fixhunt.linters.tally import Tally, tally_fixes
+from fixhunt.linters.template import expand
 
+
+@dataclass(frozen=True, slots=True)
+class FixRecipe:
+    """How a person applies a fix as fixhunt did."""
+
+    command: list[str]
+    files: dict[str, str] = field(default_factory=dict)  # such as a configuration
+    packages: list[str] = field(default_factory=list)  # from npm
+
+
+_RECIPE = TypeAdapter(FixRecipe)
 _RULES = TypeAdapter(list[Rule])
 
 
@@ -79,6 +91,13 @@ class Linter(Caller):
     def fix(self, place: Place, selection: Selection, files: Sequence[str]) -> dict[str, Rewritten]:
         """What the linter's own --fix makes of each file. The copy is left rewritten."""
         return rewrite(self, place, selection, files)
+
+    def recipe(self, place: Place, selection: Selection, file: str) -> FixRecipe:
+        """The command is empty if the spec doesn't say."""
+        variables = {**self.variables(selection), "files": [file], "version": self.release.version}
+        if self.spec.recipe:
+            return self.ask(place, self.spec.recipe, variables | {"files": as_arguments([file])}, _RECIPE)
+        return FixRecipe(expand(self.spec.reproduce, variables))
 
     def correctness(self, place: Place, files: Sequence[str], runtime: str | None = None) -> Report:
         """Errors such as an undefined name, whatever the repository configures."""

@@ -30,6 +30,7 @@ class InstallLayout:
         }
 
 
+NPM_INSTALL = ("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error")
 _LOCKED = r'(?m)^name = "NAME"\nversion = "([^"]+)"'
 _REQUIRED = r"""(?im)(?:^[ \t]*|["'])NAME\s*==\s*(\d[\w.]*\w)(?![\w.*])"""
 
@@ -71,10 +72,7 @@ LAYOUTS: dict[Registry, InstallLayout] = {
             "yarn.lock": r'(?m)^"?NAME@.*\n\s+version:? "?([\w.-]+)',
             "package.json": r'"NAME":\s*"[~^]?(\d+\.\d+\.\d[\w.-]*)"',
         },
-        install=lambda package, version, folder: [
-            *("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"),
-            *(f"--prefix={folder}", f"{package}@{version}"),
-        ],
+        install=lambda package, version, folder: [*NPM_INSTALL, f"--prefix={folder}", f"{package}@{version}"],
         installed_programs="node_modules/.bin",
         latest=lambda package: ["npm", "view", package, "version"],
         borrowing=lambda package, version, command: (

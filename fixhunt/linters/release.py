@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -238,23 +239,30 @@ def install(spec: Installable, release: Release) -> None:
     remedy = (
         "Check that this release exists and that the package index can be reached, or pass --tool-version."
     )
-    try:
-        release.cached.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=release.cached.parent, prefix=".installing-") as scratch:
-            folder = Path(scratch, "release")
-            command = LAYOUTS[spec.release.registry].install(spec.release.package, release.version, folder)
-            if release.python:
-                command = with_dependencies(command, release.python)
-            done = subprocess.run(
-                command, cwd=scratch, capture_output=True, text=True, timeout=TIMEOUT_SECONDS
-            )
-            if done.returncode != 0:
-                raise FixhuntError(failure, remedy, done.stderr[-2000:])
-            with suppress(OSError):  # another process got there first
-                folder.rename(release.cached)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise FixhuntError(failure, remedy, str(error)) from error
+
+    def command(folder: Path) -> list[str]:
+        words = LAYOUTS[spec.release.registry].install(spec.release.package, release.version, folder)
+        return with_dependencies(words, release.python) if release.python else words
+
+    install_into(release.cached, command, failure, remedy)
     if not release.program.exists():
         raise FixhuntError(
             f"{failure} It has no program {spec.release.program}.", f"Remove {release.cached}."
         )
+
+
+def install_into(cached: Path, command: Callable[[Path], list[str]], failure: str, remedy: str) -> None:
+    """Have a command fill a folder, which appears in the cache only once it is complete."""
+    try:
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cached.parent, prefix=".installing-") as scratch:
+            folder = Path(scratch, "release")
+            done = subprocess.run(
+                command(folder), cwd=scratch, capture_output=True, text=True, timeout=TIMEOUT_SECONDS
+            )
+            if done.returncode != 0:
+                raise FixhuntError(failure, remedy, done.stderr[-2000:])
+            with suppress(OSError):  # another process got there first
+                folder.rename(cached)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise FixhuntError(failure, remedy, str(error)) from error

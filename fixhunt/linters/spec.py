@@ -90,6 +90,17 @@ class Program(Part):
     version: ProgramCommand = Field(description="Prints the version of the runtime or compiler.")
 
 
+class ExtrasSpec(Part):
+    """What hunts and checks install from npm into the folder {extras}."""
+
+    packages: Annotated[list[Argument], knowing("version", "plugins")] = Field(
+        [], description="Each is NAME@VERSION. They may use {version} and {plugins}."
+    )
+    plugins: dict[Regex, str] = Field(
+        {}, description="Maps patterns for a `--plugin` to its package. The first that fits is used."
+    )
+
+
 class Runtime(ReleaseSpan):
     version: Version = Field(description="The runtime's version, such as 3.11.")
     name: str = Field(description="The linter's word for it, which becomes {runtime}.")
@@ -127,7 +138,7 @@ class ToolSpec(Part):
         None, description="A folder, relative to the spec, that commands see as {helpers}."
     )
     env: dict[str, Annotated[str, knowing(*RELEASE_VARIABLES)]] = Field(
-        {}, description="Variables for every command. Values may use {program}, {version} and {helpers}."
+        {}, description="Variables for every command. Values may use the variables up to `plugins`."
     )
     catalog: Catalog = Field(description="The query that lists all rules.")
     all_rules: str | None = Field(None, description="The linter's own name for every stable rule.")
@@ -145,6 +156,10 @@ class ToolSpec(Part):
     reproduce: Annotated[list[Argument], knowing(*VARIABLES)] = Field(
         [], description="How a person applies one rule's fix without fixhunt, for a bug report."
     )
+    recipe: Query | None = Field(
+        default=None, description="The query that takes the place of `reproduce`, if a report needs files."
+    )
+    extras: ExtrasSpec | None = Field(default=None, description="Further packages for hunts and checks.")
     runtimes: list[Runtime] = Field([], description="The runtimes that the linter can target, oldest first.")
     off: list[OffSwitchSpec] = Field([], description="The first that fits is used, or else the last.")
     adopt: AdoptSpec | None = Field(default=None, description="How `fixhunt adopt` turns rules on.")

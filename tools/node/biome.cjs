@@ -3,7 +3,7 @@ const fs = require("node:fs");
 const { createRequire } = require("node:module");
 const path = require("node:path");
 const { fromJson, fromRdjson } = require("./biome-reports.cjs");
-const { drive, nearest, packageFolder, readJson, run, scratchFile } = require("./driver.cjs");
+const { drive, nearest, packageFolder, plainNames, readJson, run, scratchFile } = require("./driver.cjs");
 
 const PACKAGE = "@biomejs/biome";
 const CONFIGURATIONS = ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"];
@@ -32,13 +32,17 @@ function biome(job, words) {
   return done;
 }
 
+function assistSettings(job) {
+  const actions = job.rules.filter(isAssist).map((rule) => [rule.split("/")[1], "on"]);
+  const assist = { actions: { source: { organizeImports: "off", ...Object.fromEntries(actions) } } };
+  return job.major > 1 && actions.length > 0 ? { assist } : null;
+}
+
 /** It lies in the project, because rules that follow imports only see what is below it. */
 function noConfiguration(job) {
   const file = path.resolve("fixhunt-isolated.json");
   const files = job.major > 1 ? { includes: ["**", ...(job.major > 2 || job.minor >= 3 ? ["!!**/biome.json", "!!**/biome.jsonc"] : [])] } : {};
-  const actions = job.rules.filter(isAssist).map((rule) => [rule.split("/")[1], "on"]);
-  const assist = { actions: { source: { organizeImports: "off", ...Object.fromEntries(actions) } } };
-  fs.writeFileSync(file, JSON.stringify({ files, ...(job.major > 1 && actions.length > 0 && { assist }) }));
+  fs.writeFileSync(file, JSON.stringify({ files, ...assistSettings(job) }));
   process.on("exit", () => fs.rmSync(file, { force: true }));
   return `--config-path=${file}`;
 }
@@ -100,8 +104,21 @@ function lint(job) {
   return commands(job).flatMap((command) => remarks(job, command));
 }
 
+function fixFlags(job) {
+  return ["--write", ...(job.unsafe ? ["--unsafe"] : [])];
+}
+
 function fix(job) {
-  for (const command of commands(job)) runWith(job, command, ["--write", "--max-diagnostics=0", ...(job.unsafe ? ["--unsafe"] : [])]);
+  for (const command of commands(job)) runWith(job, command, [...fixFlags(job), "--max-diagnostics=0"]);
+}
+
+/** What `fix` does for one rule, for a person to repeat. */
+function recipe(job) {
+  const settings = assistSettings(job);
+  return {
+    command: ["npx", "--yes", `${PACKAGE}@${job.version}`, ...commands(job)[0], ...fixFlags(job), ...plainNames(job)],
+    files: settings ? { "biome.json": `${JSON.stringify(settings)}\n` } : {},
+  };
 }
 
 /** The configuration's schema names every rule, and gives those with a fix a `fix` setting. */
@@ -179,4 +196,4 @@ function disabled(job) {
   return rulesInSchema(job).filter(isOff).map(({ id }) => id);
 }
 
-drive({ catalog, disabled, docs, enabled, fix, lint });
+drive({ catalog, disabled, docs, enabled, fix, lint, recipe });

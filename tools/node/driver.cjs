@@ -15,12 +15,14 @@ async function drive(actions) {
   const [major, minor] = version.split(".").map(Number);
   const job = {
     program,
+    version,
     major,
     minor,
     isolated: rest.includes("--isolated"),
     unsafe: rest.includes("--unsafe"),
     runtime: rest.includes("--runtime"),
     quick: rest.includes("--quick"),
+    extras: process.env.FIXHUNT_EXTRAS, // the folder of further packages, which only hunts and checks have
     rules: rest.filter((word) => word.startsWith("--rule=")).map((word) => word.slice("--rule=".length)),
     files: rest.filter((word) => !word.startsWith("--")),
   };
@@ -61,6 +63,16 @@ function readJson(file) {
   return JSON.parse(fs.readFileSync(file, "utf8").replace(/^\uFEFF/, ""));
 }
 
+/** One of the further packages as NAME@VERSION, for a report's commands. */
+function pinned(job, name) {
+  return `${name}@${readJson(path.join(job.extras, "node_modules", name, "package.json")).version}`;
+}
+
+/** The files as a person would type them. */
+function plainNames(job) {
+  return job.files.map((file) => file.replace(/^\.\/(?!-)/, ""));
+}
+
 function scratchFile(name, content = "") {
   const folder = fs.mkdtempSync(path.join(tmpdir(), "fixhunt-"));
   process.on("exit", () => fs.rmSync(folder, { recursive: true, force: true }));
@@ -96,4 +108,4 @@ function byteOffsets(text, split) {
     line < lines.length ? starts[line] + Buffer.byteLength(split(lines[line]).slice(0, column).join("")) : starts.at(-1);
 }
 
-module.exports = { Crash, SOURCE, byteOffsets, drive, groupBy, nearest, packageFolder, readJson, run, scratchFile };
+module.exports = { Crash, SOURCE, byteOffsets, drive, groupBy, nearest, packageFolder, pinned, plainNames, readJson, run, scratchFile };

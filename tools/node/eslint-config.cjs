@@ -3,10 +3,12 @@ const fs = require("node:fs");
 const { createRequire } = require("node:module");
 const path = require("node:path");
 const { SOURCE, groupBy, nearest, packageFolder, readJson } = require("./driver.cjs");
+const { prefixOf } = require("./eslint-plugins.cjs");
 
 const FLAT = ["js", "mjs", "cjs", "ts", "mts", "cts"].map((ending) => `eslint.config.${ending}`);
 const ESLINTRC = [".js", ".cjs", ".yaml", ".yml", ".json", ""].map((ending) => `.eslintrc${ending}`);
 const TYPESCRIPT = /\.[cm]?tsx?$/;
+const TYPESCRIPT_PARSER = "@typescript-eslint/parser";
 const PROCESSED = [".md", ".markdown", ".mdx", ".html", ".htm", ".vue", ".svelte", ".astro"];
 const fromProject = createRequire(path.resolve("package.json"));
 
@@ -39,16 +41,25 @@ function sourceType(file) {
   return declared || /^\uFEFF?(?:import\s+[\w{*"']|export\s)/m.test(fs.readFileSync(file, "utf8")) ? "module" : "commonjs";
 }
 
-/** The path of typescript-eslint's parser, if the project has it. */
-function typescriptParser() {
+/** The path of typescript-eslint's parser, if the project or a hunt's further packages have it. */
+function typescriptParser(job) {
+  const from = job.extras ? createRequire(path.join(job.extras, "package.json")) : fromProject;
   for (const through of [null, "typescript-eslint"]) {
     try {
-      return (through ? createRequire(fromProject.resolve(through)) : fromProject).resolve("@typescript-eslint/parser");
+      return (through ? createRequire(from.resolve(through)) : from).resolve(TYPESCRIPT_PARSER);
     } catch (error) {
       if (error.code !== "MODULE_NOT_FOUND") throw error;
     }
   }
   return null;
+}
+
+/** What the parser must know of a hunted program's tsconfig.json. Types are slow, so only rules that ask get them. */
+function compilerSettings(job, needsTypes) {
+  if (!job.extras || !fs.existsSync("tsconfig.json")) return {};
+  if (needsTypes) return { project: "./tsconfig.json" };
+  const hasMetadata = fs.readFileSync("tsconfig.json", "utf8").includes("emitDecoratorMetadata");
+  return hasMetadata ? { experimentalDecorators: true, emitDecoratorMetadata: true } : {};
 }
 
 /** Releases before 6 name the default parser too. */
@@ -82,6 +93,7 @@ class Configuration {
     const more = job.major >= 8 ? own("eslint/use-at-your-own-risk") : { builtinRules: new api.Linter().getRules() };
     this.job = job;
     this.builtin = more.builtinRules;
+    this.plugged = new Map(job.plugins.flatMap(({ prefix, plugin }) => Object.entries(plugin.rules).map(([name, rule]) => [`${prefix}/${name}`, rule])));
     this.kind = configurationKind(job);
     this.flat = this.kind ? this.kind === "flat" : job.major >= 9;
     this.ESLint = (this.flat ? more.FlatESLint : more.LegacyESLint) ?? api.ESLint ?? overCLIEngine(api.CLIEngine);
@@ -122,7 +134,7 @@ class Configuration {
   /** Each plugin's rules, by the prefix that they go by. */
   plugins(config) {
     if (this.flat) return new Map(Object.entries(config.plugins ?? {}).filter(([name]) => name !== "@"));
-    const prefixes = (config.plugins ?? []).map((name) => name.replace(/(?<=^|\/)eslint-plugin-|\/eslint-plugin$/, ""));
+    const prefixes = (config.plugins ?? []).map(prefixOf);
     const packageOf = (name) =>
       name.startsWith("@") ? name.replace(/^(@[^/]+)(?:\/(.+))?$/, (_, scope, rest) => `${scope}/eslint-plugin${rest ? `-${rest}` : ""}`) : `eslint-plugin-${name}`;
     return new Map(prefixes.map((name) => [name, fromProject(packageOf(name))]));
@@ -152,27 +164,33 @@ class Configuration {
   }
 
   #unconfigured(exact) {
-    const rules = turnedOn(this.job.rules.length ? this.job.rules.filter((rule) => this.builtin.has(rule)) : this.recommended);
-    const names = "no-undef" in rules ? [...Object.getOwnPropertyNames(globalThis), "__dirname", "__filename", "require", "module", "exports"] : [];
+    const named = this.job.rules.filter((rule) => this.builtin.has(rule) || this.plugged.has(rule));
+    const wanted = this.job.rules.length ? named : this.recommended;
+    const needsTypes = (rule) => this.plugged.get(rule)?.meta?.docs?.requiresTypeChecking;
+    const used = this.job.plugins.filter(({ prefix }) => wanted.some((rule) => rule.startsWith(`${prefix}/`)));
+    const plugins = Object.fromEntries(used.map(({ prefix, plugin }) => [prefix, plugin]));
+    const names = wanted.includes("no-undef") ? [...Object.getOwnPropertyNames(globalThis), "__dirname", "__filename", "require", "module", "exports"] : [];
     const globals = Object.fromEntries(names.map((name) => [name, "readonly"]));
-    const parser = typescriptParser();
+    const parser = typescriptParser(this.job);
     const files = this.job.files.flatMap(filesIn).filter((file) => SOURCE.test(file) && (parser || !TYPESCRIPT.test(file)));
     const groups = groupBy(files, (file) => JSON.stringify([sourceType(file), file.endsWith("x"), TYPESCRIPT.test(file)]));
     return [...groups].map(([key, group]) => {
       const [type, jsx, typed] = JSON.parse(key);
       const options = { allowInlineConfig: !this.job.isolated };
+      const rules = turnedOn(wanted.filter((rule) => typed || !needsTypes(rule)));
+      const features = { ...(jsx && { ecmaFeatures: { jsx } }), ...(typed && compilerSettings(this.job, wanted.some(needsTypes))) };
       if (this.flat) {
-        const parserOptions = { sourceType: type, ecmaFeatures: { jsx } };
+        const parserOptions = { sourceType: type, ...features };
         const languageOptions = { globals, parserOptions, ...(exact && { sourceType: type }), ...(typed && { parser: require(parser) }) };
-        const overrideConfig = { files: ["**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}"], languageOptions, rules };
+        const overrideConfig = { files: ["**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}"], languageOptions, plugins, rules };
         return [{ ...options, overrideConfigFile: true, overrideConfig }, group];
       }
-      const parserOptions = { ecmaVersion: newestEdition(this.job), sourceType: type === "module" ? type : "script", ecmaFeatures: { jsx } };
+      const parserOptions = { ecmaVersion: newestEdition(this.job), sourceType: type === "module" ? type : "script", ...features };
       const env = { [this.job.major > 7 ? "es2021" : "es6"]: true, commonjs: type === "commonjs" };
-      const overrideConfig = { env, globals, parserOptions, rules, ...(typed && { parser }) };
-      return [{ ...options, useEslintrc: false, ignore: !this.job.isolated, overrideConfig }, group];
+      const overrideConfig = { env, globals, parserOptions, rules, ...(typed && { parser }), ...(used.length > 0 && { plugins: Object.keys(plugins) }) };
+      return [{ ...options, useEslintrc: false, ignore: !this.job.isolated, overrideConfig, ...(used.length > 0 && { plugins }) }, group];
     });
   }
 }
 
-module.exports = { Configuration };
+module.exports = { Configuration, TYPESCRIPT_PARSER };

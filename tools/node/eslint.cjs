@@ -2,6 +2,9 @@
 const fs = require("node:fs");
 const { Crash, drive } = require("./driver.cjs");
 const { Configuration } = require("./eslint-config.cjs");
+const { withPlugins } = require("./eslint-plugins.cjs");
+const { recipe } = require("./eslint-recipe.cjs");
+const { withSuggestions } = require("./eslint-suggestions.cjs");
 
 const MANY_RULES = 10; // fewer were most likely named one by one
 
@@ -65,20 +68,6 @@ async function lint(job) {
   );
 }
 
-/** --fix never applies a suggestion, so each problem's first is applied as an editor would. */
-function withSuggestions(source, messages) {
-  const mark = source.startsWith("\uFEFF") ? "\uFEFF" : "";
-  const fixes = messages.flatMap((found) => found.suggestions?.[0]?.fix ?? []).sort((a, b) => a.range[0] - b.range[0]);
-  const text = source.slice(mark.length);
-  let [output, done] = [mark, -1];
-  for (const { range: [start, end], text: replacement } of fixes) {
-    if (start <= done) continue;
-    output += text.slice(Math.max(done, 0), start) + replacement;
-    done = end;
-  }
-  return output + text.slice(Math.max(done, 0));
-}
-
 async function fix(job) {
   const wanted = ({ ruleId }) => (job.rules.length ? job.rules.includes(ruleId) : ruleId !== null);
   for (const { filePath, output, messages } of await results(job, { fix: wanted })) {
@@ -91,7 +80,8 @@ async function fix(job) {
 }
 
 async function rulesById(job) {
-  const rules = new Map(new Configuration({ ...job, isolated: true }).builtin);
+  const { builtin, plugged } = new Configuration({ ...job, isolated: true });
+  const rules = new Map([...builtin, ...plugged]);
   try {
     const configuration = new Configuration(job);
     for (const config of configuration.kind ? new Set((await configuration.ofFiles(["."])).values()) : []) {
@@ -136,4 +126,4 @@ async function disabled(job) {
   return [...named].filter((id) => configs.every((config) => isOff(config, id)));
 }
 
-drive({ catalog, disabled, docs, enabled, fix, lint });
+drive(withPlugins({ catalog, disabled, docs, enabled, fix, lint, recipe }));

@@ -1,6 +1,6 @@
 // Drives oxlint's command line. Positions count bytes.
 const path = require("node:path");
-const { SOURCE, drive, groupBy, run, scratchFile } = require("./driver.cjs");
+const { SOURCE, drive, groupBy, pinned, plainNames, run, scratchFile } = require("./driver.cjs");
 const { diagnosticsWithEdits } = require("./oxlint-server.cjs");
 
 const ALWAYS_ON = ["eslint", "oxc", "typescript", "unicorn"];
@@ -74,10 +74,26 @@ function pluginsOf(rules) {
   return [...new Set(rules.map((rule) => rule.split("/")[0]))];
 }
 
-function configFor(rules, { env = NODE, globals, settings } = {}) {
+function configText(rules, { env = NODE, globals, settings } = {}) {
   const levels = Object.fromEntries(rules.map((rule) => [rule, "warn"]));
   const config = { plugins: pluginsOf(rules), categories: { correctness: "off" }, rules: levels, env, globals, settings };
-  return scratchFile("oxlintrc.json", JSON.stringify(config));
+  return `${JSON.stringify(config)}\n`;
+}
+
+function configFor(rules, config) {
+  return scratchFile("oxlintrc.json", configText(rules, config));
+}
+
+function ruleWithId(job, id) {
+  job.catalog ??= new Map(catalog(job).map((rule) => [rule.id, rule]));
+  return job.catalog.get(id);
+}
+
+/** The flag for the rules that need types. Those come from tsgolint, which a hunt has among its further packages. */
+function typeFlags(job, rules) {
+  if (!rules.some((rule) => rule.startsWith("typescript/") && ruleWithId(job, rule)?.typed)) return [];
+  if (job.extras) process.env.OXLINT_TSGOLINT_PATH = path.join(job.extras, "node_modules/.bin/tsgolint");
+  return ["--type-aware"];
 }
 
 /** A rule whose plugin is off is skipped in silence. */
@@ -89,7 +105,11 @@ function flagsFor(job, rules) {
 
 function report(job, flags) {
   const done = run(job.program, ["--format=json", ...flags, ...job.files]);
-  return /^No files found/m.test(done.stdout) ? [] : json(done).diagnostics;
+  const diagnostics = /^No files found/m.test(done.stdout) ? [] : json(done).diagnostics;
+  // The rules that need types then say nothing, which a check would take for "no fix".
+  const refusal = job.extras && diagnostics.find(({ code }) => idOf(code) === "typescript/tsconfig-error");
+  if (refusal) throw new Error(`${refusal.message}: ${refusal.help ?? ""}`);
+  return diagnostics;
 }
 
 async function addEdits(job, options, records) {
@@ -112,19 +132,17 @@ async function addEdits(job, options, records) {
 }
 
 async function lint(job) {
-  let rules;
-  const known = (id) => (rules ??= new Map(catalog(job).map((rule) => [rule.id, rule]))).get(id);
   const config = job.rules.length && !job.isolated ? configuration(job) : {};
   // A rule that the repository enables is not named again, so that it keeps its options.
   const on = new Set(enabledIn(config));
   const added = job.rules.filter((rule) => !on.has(rule));
-  // An isolated lint has no project to take types from, so a quick one passes over the rules that need them.
-  const typeAware = !(job.isolated && job.quick) && added.some((rule) => rule.startsWith("typescript/") && known(rule)?.typed);
-  const records = report(job, [...flagsFor(job, added), ...(typeAware ? ["--type-aware"] : [])])
+  // An isolated scan has no project to take types from, so a quick lint passes over the rules that need them.
+  const types = job.isolated && job.quick && !job.extras ? [] : typeFlags(job, added);
+  const records = report(job, [...flagsFor(job, added), ...types])
     .map(({ filename, code, message, severity, labels }) => {
       const [rule, spans] = [idOf(code), labels.map(({ span }) => span)];
       const { offset = 0, length = 0 } = spans[0] ?? {};
-      const fixable = rule && !job.quick && known(rule)?.fix !== "none" && (!job.rules.length || job.rules.includes(rule));
+      const fixable = rule && !job.quick && ruleWithId(job, rule)?.fix !== "none" && (!job.rules.length || job.rules.includes(rule));
       const syntax = !rule && severity === "error" && !/^Unused /.test(message);
       return { file: filename, rule, message, start: offset, end: offset + length, spans, syntax_error: syntax, diff: fixable ? "near" : null };
     });
@@ -135,15 +153,29 @@ async function lint(job) {
   if (job.major > 1 || (job.major === 1 && job.minor >= 40)) {
     for (const [apart, group] of groupBy(fixable, ({ rule }) => job.isolated || added.includes(rule))) {
       const configPath = apart && configFor([...new Set(group.map(({ rule }) => rule))], config);
-      await addEdits(job, apart ? { configPath, disableNestedConfig: true, typeAware } : {}, group);
+      await addEdits(job, apart ? { configPath, disableNestedConfig: true, typeAware: types.length > 0 } : {}, group);
     }
   }
   return records;
 }
 
-function fix(job) {
-  const only = job.rules.length && !job.isolated ? ["--allow=all", "--allow=nursery"] : [];
-  report(job, [...only, ...flagsFor(job, job.rules), "--fix", ...(job.unsafe ? ["--fix-suggestions", "--fix-dangerously"] : [])]);
+function fixFlags(job) {
+  return [...(job.extras ? typeFlags(job, job.rules) : []), "--fix", ...(job.unsafe ? ["--fix-suggestions", "--fix-dangerously"] : [])];
 }
 
-drive({ catalog, disabled, docs: catalog, enabled, fix, lint });
+function fix(job) {
+  const only = job.rules.length && !job.isolated ? ["--allow=all", "--allow=nursery"] : [];
+  report(job, [...only, ...flagsFor(job, job.rules), ...fixFlags(job)]);
+}
+
+/** What an isolated `fix` does, for a person to repeat. */
+function recipe(job) {
+  const flags = fixFlags(job);
+  return {
+    command: ["npx", "--yes", `oxlint@${job.version}`, ...flags, ...plainNames(job)],
+    files: { ".oxlintrc.json": configText(job.rules) },
+    packages: flags.includes("--type-aware") ? [pinned(job, "oxlint-tsgolint")] : [],
+  };
+}
+
+drive({ catalog, disabled, docs: catalog, enabled, fix, lint, recipe });

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from fixhunt.hunting import examples
+from fixhunt.hunting import examples, variants
 from fixhunt.hunting.options import HuntOptions
 from fixhunt.hunting.pipeline import hunt
 from fixhunt.hunting.workbench import ToolChoice
@@ -38,10 +38,29 @@ def test_programs_end_as_they_do_under_node(workbench):
     assert dict(zip(expected, DIALECT.run_all(workbench, list(expected)), strict=True)) == expected
 
 
+def test_programs_of_several_files_and_typed_ones_end_as_they_do_under_node(workbench):
+    cycle = 'import "./b.js";\nexport KIND a = 1;\n'
+    cycle += '// === b.js\nimport { a } from "./program.js";\nconsole.log(a);\n'
+    elided = '// === a.ts\nimport { B } from "./b";\nlet b: B;\n'
+    elided += "// === b.ts\nexport class B {}\nconsole.log(1);\n"
+    expected = {
+        cycle.replace("KIND", "var"): ok("undefined\n"),
+        cycle.replace("KIND", "let"): QuickRun(Ending.ERROR, "", "ReferenceError"),
+        'exports.a = 1;\n// === main.js\nconsole.log(require("./program"));\n': ok("{ a: 1 }\n"),
+        "// === program.mjs\nconsole.log(this);\n": ok("undefined\n"),
+        "// === program.ts\nenum A { B }\nconsole.log(A[0]);\n": ok("B\n"),
+        '// === program.ts\nconst a: number = "1";\n': QuickRun(Ending.UNBUILT, error="TS2322"),
+        "// === program.ts\nconst a: = 1;\n": QuickRun(Ending.UNPARSED),
+        elided: ok(""),
+    }
+    assert dict(zip(expected, DIALECT.run_all(workbench, list(expected)), strict=True)) == expected
+
+
 def test_nothing_is_left_for_the_next_program(workbench):
     changes = [
         "leak = 1",
         "globalThis.leak = 1",
+        "Object.assign(globalThis, { leak: 1 })",
         "(function () { this.leak = 1; })()",
         "Object.prototype.leak = 1",
         "Math.max = () => 0",
@@ -75,7 +94,7 @@ def test_a_look_at_the_source_is_no_difference(workbench):
 
 
 def test_every_seed_runs_and_prints(workbench):
-    seeds = examples.built_in("javascript")
+    seeds = [variants.runnable(DIALECT, seed, Random(0))[0] for seed in examples.built_in("javascript")]
     seen = dict(zip(seeds, DIALECT.run_all(workbench, seeds), strict=True))
     assert len(seeds) > 250
     assert [seed for seed in seeds if seen[seed].ending is not Ending.OK or not seen[seed].output] == []
@@ -91,6 +110,8 @@ def test_every_seed_runs_and_prints(workbench):
         ("class A extends Base { static make() { return 'made'; } }", "made"),
         ("const shapes = { area() { return 'area'; } };", "area"),
         ("if (ready) { state = 'set'; }", "set"),
+        ("const link = <a href={target}>go</a>;", '<a {"href":'),
+        ("it('adds', () => { expect([1].length).not.toBeGreaterThan(1); });", "true"),
         ("const page = await load('url');", "load url"),
     ],
 )

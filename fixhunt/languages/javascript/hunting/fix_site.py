@@ -11,7 +11,7 @@ from typing import TypeVar
 from tree_sitter import Node
 
 from fixhunt.languages.javascript.hunting import names
-from fixhunt.languages.javascript.hunting.tree import Tree, above, below, is_statement, is_value
+from fixhunt.languages.javascript.hunting.tree import Tree, above, below, is_statement, is_value, parse
 from fixhunt.languages.nodes import TextEdit, text
 
 _WORD = re.compile(rb"[\w$\x80-\xff]+|\s+|.", re.DOTALL)
@@ -75,6 +75,12 @@ class JavaScriptFixSite:
             if found := [name for name in names.mentioned(below(outer)) if name in own]:
                 return self.pick(found)
         raise NoFixSiteError
+
+    def new_names(self, kinds: Collection[str]) -> list[str]:
+        """Those that only the fixed program has."""
+        fixed, known = parse(self.fixed), {text(node) for node in self.tree.nodes if node.type in kinds}
+        written = (text(node) for node in (fixed.nodes if fixed else []) if node.type in kinds)
+        return [name for name in dict.fromkeys(written) if name not in known]
 
     def fresh(self, name: str) -> str:
         return names.unused(self.tree, name)

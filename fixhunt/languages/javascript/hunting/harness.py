@@ -5,7 +5,7 @@ from random import Random
 
 from tree_sitter import Node
 
-from fixhunt.languages.javascript.hunting import names
+from fixhunt.languages.javascript.hunting import names, stand_ins
 from fixhunt.languages.javascript.hunting.tree import (
     DECLARATIONS,
     FUNCTIONS,
@@ -31,6 +31,7 @@ _OWNERS = [
     (("new Date(0)",), "getTime"),
     (("Promise.resolve(1)",), "catch finally then"),
 ]
+_ONLY_TYPES = ("interface_declaration", "type_alias_declaration")
 _BY_PROPERTY = {name: values for values, listing in _OWNERS for name in listing.split()}
 
 
@@ -38,8 +39,12 @@ def runnable(example: str, rng: Random) -> list[str]:
     tree = parse(example)
     if not tree:
         return [example]
-    free = names.free(tree)
-    if not free and "console.log(" in example:
+    return [stand_ins.with_stand_ins(tree, program) for program in _printing(tree, example, rng)]
+
+
+def _printing(tree: Tree, example: str, rng: Random) -> list[str]:
+    free = [name for name in names.free(tree) if not stand_ins.provides(name)]
+    if not free and ("console.log(" in example or "expect(" in example):
         return [example]
     # Printing a statement's value shows more, but some rules only fire on a value that is dropped.
     printed = tree.edited(replace(node, f"console.log({text(node)})") for node in _dropped_values(tree))
@@ -100,7 +105,7 @@ def _results(tree: Tree, values: Sequence[str]) -> Iterator[str]:
     for statement in tree.root.named_children:
         statement = statement.child_by_field_name("declaration") or statement
         for node in code_in(statement) if statement.type in DECLARATIONS else [statement]:
-            if target := node.child_by_field_name("name"):
+            if node.type not in _ONLY_TYPES and (target := node.child_by_field_name("name")):
                 value = node.child_by_field_name("value") or node
                 for name in names.declared(below(target)):
                     yield from _exercised(name, value, values)

@@ -1,14 +1,12 @@
 // What Node gives one program: a console and timers of its own, and other objects on loan.
 const { isBuiltin } = require("node:module");
 const path = require("node:path");
-const { pathToFileURL } = require("node:url");
 const { format } = require("node:util");
 const { Snapshot } = require("./snapshot.cjs");
 
 const MAX_OUTPUT = 16 * 1024;
 const MAX_TIMERS = 200;
 const FILE = path.resolve("program.js");
-const META = { url: pathToFileURL(FILE).href, filename: FILE, dirname: path.dirname(FILE) };
 // A function's name, a promise's inner state and the engine's quotes of the source change with harmless fixes.
 const FUNCTION_NAME = /(?<=\[\w*Function)(?:: [^\]\n]*| \(anonymous\))/g;
 const PROMISE_STATE = /(?<=Promise \{)[^}]*/g;
@@ -92,7 +90,7 @@ class Host {
         platform: process.platform,
         argv: [process.execPath, FILE],
         env: {},
-        cwd: () => META.dirname,
+        cwd: () => path.dirname(FILE),
         stdout: { write },
         stderr: { write: quiet },
         nextTick: enqueue,
@@ -115,4 +113,4 @@ function preload(program) {
   for (const [name] of program.matchAll(/\b\w+/g)) Reflect.get(globalThis, name);
 }
 
-module.exports = { Host, META, preload };
+module.exports = { Host, preload };

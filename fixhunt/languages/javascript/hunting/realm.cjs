@@ -6,6 +6,8 @@ const BUILT_IN = vm.runInNewContext("Object.getOwnPropertyNames(globalThis)").fi
 const FROM_NODE = Object.getOwnPropertyNames(globalThis).filter((name) => name !== "global" && !BUILT_IN.includes(name));
 // Too slow to look at after each program.
 const UNWATCHED = /\b(?:global|globalThis|Intl|WebAssembly|Atomics|DataView|FinalizationRegistry)\b/;
+// How a stand-in provides its names. Those are easy to take away again.
+const ADDS_GLOBALS = /^Object\.assign\(globalThis, \{/m;
 const CALL = new vm.Script("__call()");
 // A function's text and a stack trace change with any fix.
 const PREPARE = new vm.Script(`
@@ -14,6 +16,7 @@ const PREPARE = new vm.Script(`
   globalThis.global = globalThis;
   ({
     builtIn: (name) => globalThis[name],
+    forget: (name) => delete globalThis[name],
     unnamed: [Function.prototype, [].values(), new Map().keys(), new Set().keys(), function* () {}, async () => {}],
     newModule: () => ({ exports: {} }),
     enqueue: (task, ...values) => void Promise.resolve().then(() => task(...values)),
@@ -22,6 +25,7 @@ const PREPARE = new vm.Script(`
 class Realm {
   #snapshot = new Snapshot();
   #task;
+  #names;
 
   /** `provide` gives the running program's own console, timers and the like, by name. */
   constructor(provide) {
@@ -32,6 +36,7 @@ class Realm {
     }
     this.context = vm.createContext(globals, { microtaskMode: "afterEvaluate" });
     this.helpers = PREPARE.runInContext(this.context);
+    this.#names = new Set(Object.keys(globals));
     this.#snapshot.add(globals, 0);
     const named = BUILT_IN.filter((name) => !UNWATCHED.test(name)).map(this.helpers.builtIn);
     for (const object of [...named, ...this.helpers.unnamed]) this.#snapshot.add(object, Infinity);
@@ -43,8 +48,11 @@ class Realm {
     CALL.runInContext(this.context, { timeout, displayErrors: false });
   }
 
-  isCleanAfter(program) {
-    return !UNWATCHED.test(program) && this.#snapshot.intact;
+  /** False if it can't serve another program. */
+  cleanUpAfter(program) {
+    const added = ADDS_GLOBALS.test(program) ? Object.keys(this.context).filter((name) => !this.#names.has(name)) : [];
+    added.forEach(this.helpers.forget);
+    return !UNWATCHED.test(program.replace(ADDS_GLOBALS, "")) && this.#snapshot.intact;
   }
 }
 

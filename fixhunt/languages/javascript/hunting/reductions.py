@@ -23,6 +23,9 @@ from fixhunt.languages.javascript.syntax import code_in
 from fixhunt.languages.nodes import TextEdit, parent_type, replace, text
 
 _MAX_SUBSETS, _MAX_INNER = 60, 4
+_BODIES = ("class_body", "switch_body", "interface_body", "jsx_element")
+_OPTIONAL = ("type_annotation", "type_parameters", "type_arguments", "decorator", "jsx_attribute")
+_OTHER_LISTS = ("enum_body", "object_type", "named_imports", "export_clause")
 _PLAINEST = {"string": '"a"', "binary_expression": "1", "call_expression": "1", "ternary_expression": "1"}
 
 
@@ -52,11 +55,11 @@ def _subsets(tree: Tree) -> Iterator[list[TextEdit]]:
 
 
 def _steps(tree: Tree, node: Node) -> Iterator[list[TextEdit]]:
-    if is_statement(node) or node.type == "comment" or parent_type(node) in ("class_body", "switch_body"):
+    if is_statement(node) or node.type == "comment" or parent_type(node) in _BODIES:
         yield [_dropped(tree, node)]
-    if node.type in ("else_clause", "finally_clause", "escape_sequence", "template_substitution"):
+    if node.type in ("else_clause", "finally_clause", "escape_sequence", "template_substitution", *_OPTIONAL):
         yield [replace(node, "")]
-    if node.type in LISTS or node.type in DECLARATIONS:
+    if node.type in LISTS or node.type in DECLARATIONS or node.type in _OTHER_LISTS:
         items = code_in(node)
         for item, following in pairwise(items):
             yield [TextEdit(item.start_byte, following.start_byte, "")]

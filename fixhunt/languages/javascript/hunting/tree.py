@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from fixhunt.languages.javascript.syntax import grammar_for
+from fixhunt.languages.javascript.syntax import GRAMMARS
 from fixhunt.languages.nodes import TextEdit, parent_type
 
 CALLS = frozenset({"call_expression", "new_expression"})
@@ -29,6 +29,15 @@ class Tree:
     source: bytes
     root: Node
     nodes: list[Node]  # the named ones
+    extension: str  # of the grammar that took it. That of .js has JSX too
+
+    @property
+    def has_types(self) -> bool:
+        return self.extension != ".js"
+
+    @property
+    def has_jsx(self) -> bool:
+        return any(node.type.startswith("jsx_") for node in self.nodes)
 
     def edited(self, edits: Iterable[TextEdit]) -> str:
         return self.excerpt(0, len(self.source), edits)
@@ -44,19 +53,20 @@ class Tree:
 
 
 def parse(program: str) -> Tree | None:
+    """By the plainest grammar that takes it."""
     source = program.encode(errors="replace")
-    root = _root(source)
-    return Tree(source, root, list(below(root))) if root else None
+    for extension in (".js", ".ts", ".tsx"):
+        if root := _root(source, extension):
+            return Tree(source, root, list(below(root)), extension)
+    return None
 
 
-def parses(program: str) -> bool:
-    return _root(program.encode(errors="replace")) is not None
+def parses(program: str, extension: str = ".js") -> bool:
+    return _root(program.encode(errors="replace"), extension) is not None
 
 
-def _root(source: bytes) -> Node | None:
-    grammar = grammar_for("program.js")
-    assert grammar is not None
-    return grammar.parse(source)
+def _root(source: bytes, extension: str) -> Node | None:
+    return GRAMMARS[extension].parse(source)
 
 
 def inside(node: Node, new: str) -> TextEdit:
@@ -108,8 +118,16 @@ def is_value(node: Node) -> bool:
     return not (is_target or parent in _BINDERS or plays(node, *_NO_VALUES))
 
 
+def is_type(node: Node) -> bool:
+    """A type that another could stand in for."""
+    is_one = node.type.endswith("_type") or node.type in ("type_identifier", "type_query")
+    return is_one and not plays(node, "name")
+
+
 def binds(node: Node) -> bool:
     """A name where it is declared."""
+    if node.type == "type_identifier":
+        return plays(node, "name") and parent_type(node).endswith("_declaration")
     if node.type != "identifier":
         return node.type == "shorthand_property_identifier_pattern"
     parent = node.parent
@@ -117,6 +135,6 @@ def binds(node: Node) -> bool:
         return plays(node, "left") and parent.child_by_field_name("kind") is not None
     return (
         parent_type(node) in (*_BINDERS, "pair_pattern")
-        or plays(node, "name", "parameter", "alias")
+        or plays(node, "name", "parameter", "alias", "pattern")
         or (parent_type(node) == "assignment_pattern" and plays(node, "left"))
     )

@@ -5,7 +5,7 @@ import re
 from fixhunt.languages.javascript.hunting import names
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite
 from fixhunt.languages.javascript.hunting.templates import fill, listed
-from fixhunt.languages.javascript.hunting.tree import above, below, inside, is_statement, parse, plays
+from fixhunt.languages.javascript.hunting.tree import above, below, inside, is_statement, plays
 from fixhunt.languages.nodes import TextEdit, after, before, replace, text
 
 
@@ -63,10 +63,7 @@ def shadowed_global(fix_site: JavaScriptFixSite) -> list[TextEdit]:
 
 def introduced_name(fix_site: JavaScriptFixSite) -> list[TextEdit]:
     """The program already has a variable by a name that the fix writes."""
-    fixed, known = parse(fix_site.fixed), names.mentioned(fix_site.tree.nodes)
-    name = fix_site.pick(
-        [name for name in names.mentioned(fixed.nodes if fixed else []) if name not in known]
-    )
+    name = fix_site.pick(fix_site.new_names((*names.NAMES, "undefined")))
     declaration, shown = f'const {name} = "own";', f"console.log({name});"
     blocks = [node for node in below(fix_site.statement()) if node.type == "statement_block"]
     if not blocks:
