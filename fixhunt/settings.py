@@ -5,7 +5,7 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
@@ -22,6 +22,7 @@ VARIABLES = {
     "FIXHUNT_CACHE": "cache",
     "FIXHUNT_TOOLS": "tools",
     "FIXHUNT_PUBLIC_URL": "public_url",
+    "FIXHUNT_SANDBOX": "sandbox",
     "FIXHUNT_SANDBOX_HOSTS": "sandbox_hosts",
     "FIXHUNT_ALLOWED_HOSTS": "allowed_hosts",
     "FIXHUNT_CHECKOUT_DIR": "checkout_dir",
@@ -221,6 +222,9 @@ class Settings(_Section):
     )
     tools: Folder | None = Field(default=None, description="A further folder of tool specs.")
     public_url: BaseUrl | None = Field(default=None, description="Where GitHub and people reach the service.")
+    sandbox: Literal["bubblewrap", "landlock"] | None = Field(
+        default=None, description="Forces `bubblewrap` or `landlock`. By default, the first that starts."
+    )
     sandbox_hosts: Words = Field(default=(), description="Local or private hosts that the sandbox may reach.")
     allowed_hosts: Words = Field(
         default=(), description="The hosts that the dashboard may clone from. By default, the GitHub server."

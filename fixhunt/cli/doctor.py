@@ -20,7 +20,9 @@ from fixhunt.linters.specs import load_specs
 from fixhunt.llm import provider
 from fixhunt.report.page import INDENT, Page
 from fixhunt.report.text import plain
-from fixhunt.sandbox import caps, sandbox_problem
+from fixhunt.sandbox import caps
+from fixhunt.sandbox.availability import back_end
+from fixhunt.sandbox.command import BackEnd
 from fixhunt.settings import ModelSettings, Settings, load_settings, settings_file
 from fixhunt.store.database import describe, open_database
 
@@ -28,12 +30,13 @@ _MODEL_SECONDS = 60
 
 
 def examine(directory: Path) -> dict[str, list[Check]]:
-    machine = {"This machine": [_program("git", Health.BROKEN, "every scan"), *_sandbox()]}
+    git = _program("git", Health.BROKEN, "every scan")
     try:
         settings = load_settings()
     except FixhuntError as error:
-        return machine | {"Settings": [_broken("settings", error)]}
-    return machine | {
+        return {"This machine": [git, *_sandbox(None)], "Settings": [_broken("settings", error)]}
+    return {
+        "This machine": [git, *_sandbox(settings.sandbox)],
         "Settings": [_settings_file(), _cache(settings), _database(settings)],
         "Linters": _linters(directory, settings),
         "Models": _models(settings),
@@ -52,14 +55,18 @@ def _program(name: str, without: Health, needed_by: str) -> Check:
     return Check(name, without, f"Not on PATH; {needed_by} needs it.", remedy)
 
 
-def _sandbox() -> Iterator[Check]:
-    if problem := sandbox_problem():
-        effect = "Scans in a terminal run unconfined, on a copy; the App runs none."
-        detail = " ".join(filter(None, [problem.cause, problem.detail.strip(), effect]))
-        yield Check("sandbox", Health.MISSING, detail, problem.remedy)
-    else:
-        yield Check("sandbox", Health.OK, "bubblewrap starts")
+def _sandbox(forced: BackEnd | None) -> Iterator[Check]:
+    found = back_end(forced)
+    if isinstance(found, str):
+        yield Check("sandbox", Health.OK, f"{found} starts")
         yield from (Check(f"{cap.name} cap", Health.OK, cap.enforcement) for cap in caps())
+        return
+    if forced:
+        health, effect = Health.BROKEN, "FIXHUNT_SANDBOX asks for it, so no scan runs."
+    else:
+        health, effect = Health.MISSING, "Scans in a terminal run unconfined, on a copy; the App runs none."
+    detail = " ".join(filter(None, [found.cause, found.detail.strip(), effect]))
+    yield Check("sandbox", health, detail, found.remedy)
 
 
 def _settings_file() -> Check:

@@ -284,7 +284,7 @@ def open_workbench(spec: ToolSpec, choice: ToolChoice, settings: Settings) -> It
         raise FixhuntError(
             f"The spec of {spec.id} does not say how to run a program.", "Add `program` to it."
         )
-    sandbox = choose_sandbox(no_sandbox=choice.no_sandbox, service=choice.service)
+    sandbox = choose_sandbox(no_sandbox=choice.no_sandbox, service=choice.service, forced=settings.sandbox)
     if problem := sandbox.obstacle:
         remedy = f"{problem.remedy} Or pass --no-sandbox to run programs with all of your own access."
         raise FixhuntError(problem.cause, remedy, problem.detail)

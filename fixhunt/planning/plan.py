@@ -82,7 +82,9 @@ class CheckoutPlan:
         return cls(
             project=project,
             settings=settings,
-            sandbox=choose_sandbox(no_sandbox=options.no_sandbox, service=options.service is not None),
+            sandbox=choose_sandbox(
+                no_sandbox=options.no_sandbox, service=options.service is not None, forced=settings.sandbox
+            ),
             service=options.service,
             run=choose(options.run or None, config.run, ""),
             setup=choose(options.setup, config.setup, ""),

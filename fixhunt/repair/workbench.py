@@ -38,7 +38,7 @@ class Workbench:
         self.jobs = jobs
         workspace = environment.workspace
         # Without a sandbox, a command could read the checkout itself.
-        self.can_run = workspace.sandbox.confined and workspace.sandbox.can_mount
+        self.can_run = workspace.sandbox.confined
         masking = _Masking(sources)
         variables = _secret_variables(environment)
         self._restricted = workspace.restricted(masking.layer(), variables)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fixhunt.sandbox.command import Cap, Sandbox
+from fixhunt.sandbox.command import BackEnd, Cap, Sandbox
 
 if TYPE_CHECKING:
     from fixhunt.domain.result import Problem
@@ -27,13 +27,15 @@ class SandboxChoice:
         return f"{note} {self.obstacle.cause} {self.obstacle.remedy}" if self.obstacle else note
 
 
-def choose_sandbox(*, no_sandbox: bool, service: bool) -> SandboxChoice:
+def choose_sandbox(*, no_sandbox: bool, service: bool, forced: BackEnd | None) -> SandboxChoice:
     """Decide whether commands run confined. The service's always do, or `open_sandbox` refuses."""
     if service:
         return SandboxChoice(confined=True)
     if no_sandbox:
         return SandboxChoice(confined=False)
-    obstacle = sandbox_problem()
+    obstacle = sandbox_problem(forced)
+    if obstacle and forced:
+        raise obstacle.as_error()
     return SandboxChoice(confined=obstacle is None, obstacle=obstacle)
 
 
@@ -45,9 +47,10 @@ def open_sandbox(
     hidden: Sequence[Path] = (),
     unconfined: bool = False,
     allowed_hosts: Sequence[str] = (),
+    forced: BackEnd | None = None,
 ) -> Sandbox:
     """Make a sandbox. `project`, the user's checkout, is searched for environments and never mounted."""
-    from fixhunt.sandbox.bubblewrap import Bubblewrap
+    from fixhunt.sandbox.availability import back_end
     from fixhunt.sandbox.indexes import read_indexes
     from fixhunt.sandbox.limits import Limits
     from fixhunt.sandbox.policy import Policy, parse_host
@@ -57,27 +60,36 @@ def open_sandbox(
 
     requested = requested_variables(pass_env)
     allowed = frozenset(map(parse_host, allowed_hosts))
-    problem = None if unconfined else sandbox_problem()
-    if problem:
-        raise problem.as_error()
+    chosen = None if unconfined else back_end(forced)
+    if chosen and not isinstance(chosen, str):
+        raise chosen.as_error()
     indexes = read_indexes()
     toolchain = find_toolchain(None if service else project, hidden, indexes.paths, service=service)
     environ = {**inherited_variables(), **indexes.variables, **toolchain.variables, **requested}
     if unconfined:
         return Unconfined(toolchain, environ)
     policy = Policy(allowed | indexes.endpoints, refuse_private=service)
-    return Bubblewrap(toolchain, environ, indexes, policy, Limits.for_host(), service=service)
+    parts = (toolchain, environ, indexes, policy, Limits.for_host())
+    if chosen == "landlock":
+        from fixhunt.sandbox.landlock import Landlock
+        from fixhunt.sandbox.warden.kernel import landlock_abi
+
+        return Landlock(*parts, service=service, abi=landlock_abi())
+    from fixhunt.sandbox.bubblewrap import Bubblewrap
+
+    return Bubblewrap(*parts, service=service)
 
 
-def sandbox_problem() -> "Problem | None":
-    """Why bubblewrap cannot start here, and the remedy."""
-    from fixhunt.sandbox.availability import diagnose
+def sandbox_problem(forced: BackEnd | None) -> "Problem | None":
+    """Why no sandbox can start here, and the remedy. `forced` is the setting that names a back end."""
+    from fixhunt.sandbox.availability import back_end
 
-    return diagnose()
+    chosen = back_end(forced)
+    return None if isinstance(chosen, str) else chosen
 
 
 def caps() -> Sequence[Cap]:
-    """How far this host enforces each cap."""
+    """How far this host enforces each cap in a sandbox."""
     from fixhunt.sandbox.limits import Limits
 
-    return Limits.for_host().describe(confined=sandbox_problem() is None)
+    return Limits.for_host().describe()

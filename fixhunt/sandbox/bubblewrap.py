@@ -3,9 +3,7 @@
 import os
 import shutil
 import signal
-import socket
 import stat
-import struct
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,16 +12,17 @@ from pathlib import Path
 
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox import proxy
-from fixhunt.sandbox.availability import ISOLATION, can_forbid_user_namespaces
+from fixhunt.sandbox.availability import ISOLATION
 from fixhunt.sandbox.command import Command, Completed, Network
 from fixhunt.sandbox.etc import HOSTNAME
 from fixhunt.sandbox.indexes import Indexes
 from fixhunt.sandbox.layout import Layer, Layout, Scratch
 from fixhunt.sandbox.limits import Limits, ResourceUsage, give_way
 from fixhunt.sandbox.policy import Policy
-from fixhunt.sandbox.supervision import Child, Supervisor, collect
+from fixhunt.sandbox.supervision import Child, Supervisor, await_start, collect, failed_start
+from fixhunt.sandbox.syscalls import common_filter
 from fixhunt.sandbox.toolchain import Toolchain
-from fixhunt.sandbox.variables import host_proxy_variables
+from fixhunt.sandbox.variables import READ_ONLY_SYSTEM
 
 _NAMES = ("null", "zero", "full", "random", "urandom", "tty")
 
@@ -60,14 +59,6 @@ def _copy_node(host: Path, folder: Path) -> Path:
 # Process 1 inside: the kernel kills the rest when it ends. It reports on stdin and waits for an answer,
 # so a command runs only under its limits, and a failed start is never taken for the command's status.
 _INIT = 'echo >&0 && read -r _ && exec 3>&2 2>/dev/null && (exec "$@" </dev/null 2>&3 3>&-); exit $?'
-_START_SECONDS = 60
-_CREDENTIALS = struct.Struct("iII")
-_SANDBOX_VARIABLES = {
-    "TMPDIR": "/tmp",
-    "PIP_BREAK_SYSTEM_PACKAGES": "1",  # the system is read-only, so pip can only install into the home
-    "PIP_ROOT_USER_ACTION": "ignore",
-    "UV_LINK_MODE": "copy",  # hard links do not cross mounts
-}
 
 
 class Bubblewrap:
@@ -86,7 +77,8 @@ class Bubblewrap:
     ) -> None:
         self.home = toolchain.home
         self.environments = toolchain.environments
-        self.environ = {**_SANDBOX_VARIABLES, **indexes.file_variables, **environ}
+        self.concealed = toolchain.concealed
+        self.environ = {"TMPDIR": "/tmp", **READ_ONLY_SYSTEM, **indexes.file_variables, **environ}
         self._layout = Layout(toolchain, indexes.files)
         self._python = str(toolchain.python)
         self._policy = policy
@@ -94,8 +86,6 @@ class Bubblewrap:
         self._service = service
         self._program = os.path.abspath(shutil.which("bwrap") or "bwrap")
         self._options = [*ISOLATION, "--hostname", HOSTNAME]
-        if service and can_forbid_user_namespaces(self._program):
-            self._options.append("--disable-userns")
         self._supervisor = Supervisor()
 
     def run(self, command: Command) -> Completed:
@@ -106,16 +96,14 @@ class Bubblewrap:
             descriptors = self._descriptors(command, layers, stack)
             argv = [self._program, "--args", str(descriptors[-1]), "/bin/sh", "-c", init, "sh", *command.argv]
             child = stack.enter_context(self._supervisor.spawn(argv, {}, descriptors))
-            pid, listeners = _await_start(child)
-            stack.enter_context(proxy.Proxy(self._policy, listeners))
+            pid, listeners = await_start(child)
+            stack.enter_context(
+                proxy.Proxy(self._policy, {each.getsockname()[1]: each for each in listeners})
+            )
             if pid is not None:
-                completed = self._release(child, pid, command, layers)
-            else:
-                child.process.kill()
-                completed = collect(child, command)
-        if pid is None:
-            raise FixhuntError("The sandbox did not start.", detail=completed.stderr.decode(errors="replace"))
-        return completed
+                return self._release(child, pid, command, layers)
+            failure = failed_start(child, command)
+        raise failure
 
     def close(self) -> None:
         self._supervisor.close()
@@ -127,9 +115,16 @@ class Bubblewrap:
 
         child.stop = kill_init
         scratch = [Path("/dev"), *(layer.target for layer in layers if isinstance(layer, Scratch))]
-        usage = ResourceUsage(pid, self._limits, scratch, [m.source for m in command.mounts if m.writable])
+        root = Path(f"/proc/{pid}/root")
+        usage = ResourceUsage(
+            self._limits,
+            root / "proc",
+            lambda: [int(name) for name in os.listdir(root / "proc") if name.isdigit()],
+            [mount.source for mount in command.mounts if mount.writable],
+            in_memory=lambda: sum(shutil.disk_usage(f"{root}{folder}").used for folder in scratch),
+        )
         with suppress(ProcessLookupError, ConnectionError):  # closed meanwhile
-            self._limits.impose(pid)
+            self._limits.impose(pid, has_own_namespace=True)
             if self._service:
                 give_way(pid)
             child.line.sendall(b"\n")
@@ -149,30 +144,15 @@ class Bubblewrap:
         options = [
             *self._options,
             *self._layout.arguments(layers, descriptor, devices),
-            "--chdir",
-            command.cwd,
+            *("--seccomp", descriptor(common_filter().program)),
+            *("--chdir", command.cwd),
         ]
         if command.network is not Network.HOST:
             options.append("--unshare-net")
-        network = {Network.OUTBOUND: proxy.VARIABLES, Network.HOST: host_proxy_variables()}
-        for name, value in {**self.environ, **network.get(command.network, {}), **command.env}.items():
+        for name, value in {**self.environ, **proxy.variables_for(command.network), **command.env}.items():
             options += ("--setenv", name, value)
         encoded = [os.fsencode(str(option)) for option in options]
         if any(b"\0" in option for option in encoded):  # it would start an option of its own
             raise FixhuntError("A path or variable for the sandbox contains a NUL character.")
         descriptor(b"".join(option + b"\0" for option in encoded))
         return descriptors
-
-
-def _await_start(child: Child) -> tuple[int | None, list[socket.socket]]:
-    """The host's id for process 1, or None if it never ran, and the sockets that listen inside."""
-    listeners: list[socket.socket] = []
-    child.line.settimeout(_START_SECONDS)
-    with suppress(OSError):
-        while (message := child.line.recvmsg(1, 4096))[0]:
-            attached = {kind: data for _, kind, data in message[1]}
-            for (number,) in struct.iter_unpack("i", attached.get(socket.SCM_RIGHTS, b"")):
-                listeners.append(socket.socket(fileno=number))
-            if message[0] == b"\n":
-                return _CREDENTIALS.unpack(attached[socket.SCM_CREDENTIALS])[0], listeners
-    return None, listeners

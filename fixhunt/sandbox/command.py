@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
+
+BackEnd = Literal["bubblewrap", "landlock"]
 
 
 class Network(StrEnum):
@@ -67,6 +69,10 @@ class Sandbox(Protocol):
     @property
     def environments(self) -> Sequence[Path]:
         """The user's package folders outside the project, which are read-only unless mounted over."""
+
+    @property
+    def concealed(self) -> Sequence[Path]:
+        """The host's paths that no command may read, even inside a folder that it sees."""
 
     def run(self, command: Command) -> Completed:
         """Run a command, and leave no process of it behind. Thread-safe."""

@@ -17,6 +17,11 @@ _ALLOWED = """
     ssl/certs ssl/cert.pem ssl/openssl.cnf pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf pki/ca-trust
     ca-certificates/extracted crypto-policies python3.* java java-* ImageMagick-* maven/m2.conf maven/logging
 """.split()  # noqa: SIM905
+# Where nothing can be mounted, the host's own stand in for those that `build_etc` writes. Python's
+# mimetypes fails at a list that is there and can't be read.
+_ALSO_WITHOUT_MOUNTS = """
+    passwd nsswitch.conf host.conf gai.conf apache*/mime.types httpd/mime.types httpd/conf/mime.types
+""".split()  # noqa: SIM905
 HOSTNAME = "fixhunt"
 
 
@@ -31,10 +36,8 @@ class Etc:
 def build_etc(home: Path, hidden: Sequence[Path], source: Path = Path("/etc")) -> Etc:
     mounts, files, links = [], {}, {}
     concealed: list[Path] = []
-    for name in (name for pattern in _ALLOWED for name in glob(pattern, root_dir=source)):
-        path, target = real(source / name), Path("/etc", name)
-        if not _is_public(path) or any(map(path.is_relative_to, hidden)):
-            continue
+    for name, path in _public(_ALLOWED, hidden, source):
+        target = Path("/etc", name)
         if any(map(path.is_relative_to, SYSTEM)):
             links[target] = path  # the name of the time zone is read from its link
         elif path.is_dir():
@@ -48,6 +51,21 @@ def build_etc(home: Path, hidden: Sequence[Path], source: Path = Path("/etc")) -
     files[Path("/etc/hosts")] = own_names.encode() + files.get(Path("/etc/hosts"), b"")
     links[Path("/etc/mtab")] = Path("/proc/mounts")
     return Etc(mounts, files, links, concealed)
+
+
+def public_etc(hidden: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """What may be read of the host's own /etc, and what must be concealed inside that."""
+    shown = [path for _, path in _public([*_ALLOWED, *_ALSO_WITHOUT_MOUNTS], hidden, Path("/etc"))]
+    folders = (path for path in shown if path.is_dir() and not any(map(path.is_relative_to, SYSTEM)))
+    return shown, [private for folder in folders for private in _private_entries(folder)]
+
+
+def _public(patterns: Sequence[str], hidden: Sequence[Path], source: Path) -> Iterator[tuple[str, Path]]:
+    """The names that match and that anyone may read, each with its real path."""
+    for name in (name for pattern in patterns for name in glob(pattern, root_dir=source)):
+        path = real(source / name)
+        if _is_public(path) and not any(map(path.is_relative_to, hidden)):
+            yield name, path
 
 
 def _account(home: Path) -> str:

@@ -5,7 +5,7 @@ import re
 import resource
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +29,7 @@ class Limits:
     def for_host(cls) -> Self:
         return cls(memory=_host_memory() // 2)
 
-    def impose(self, pid: int) -> None:
+    def impose(self, pid: int, *, has_own_namespace: bool) -> None:
         """Give the process the kernel's limits: a backstop, above those that `ResourceUsage` names."""
         assert sys.platform == "linux"
         backstops = {
@@ -38,7 +38,8 @@ class Limits:
             resource.RLIMIT_FSIZE: 2 * self.disk,
         }
         if _kernel_counts_processes():
-            backstops[resource.RLIMIT_NPROC] = 4 * self.processes  # counts threads too
+            # It counts threads too, and without a user namespace all that the user has elsewhere.
+            backstops[resource.RLIMIT_NPROC] = 4 * self.processes + (0 if has_own_namespace else _threads())
         for kind, backstop in backstops.items():
             current = resource.prlimit(pid, kind)[0]
             lowest = backstop if current == resource.RLIM_INFINITY else min(current, backstop)
@@ -46,7 +47,7 @@ class Limits:
         with suppress(OSError):
             Path(f"/proc/{pid}/oom_score_adj").write_text("1000")
 
-    def describe(self, *, confined: bool) -> list[Cap]:
+    def describe(self) -> list[Cap]:
         watched = f"checked every {CHECK_SECONDS} s"
         kernel = (
             f"the kernel refuses more than {4 * self.processes} threads"
@@ -61,7 +62,7 @@ class Limits:
         return [
             Cap("time", "enforced"),
             Cap("output", "enforced"),
-            *(Cap(name, how if confined else "not capped without a sandbox") for name, how in capped.items()),
+            *(Cap(name, how) for name, how in capped.items()),
         ]
 
 
@@ -85,6 +86,11 @@ def _host_memory() -> int:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
+def _threads() -> int:
+    """How many the whole machine has."""
+    return int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+
+
 def _kernel_counts_processes() -> bool:
     """Older kernels count all of the user's processes, not those of one user namespace."""
     release = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
@@ -95,10 +101,20 @@ _DISK_RESERVE = 128 * MB
 
 
 class ResourceUsage:
-    def __init__(self, pid: int, limits: Limits, scratch: Sequence[Path], writable: Sequence[Path]) -> None:
-        self._root = f"/proc/{pid}/root"
+    def __init__(
+        self,
+        limits: Limits,
+        proc: Path,
+        processes: Callable[[], Sequence[int]],
+        writable: Sequence[Path],
+        *,
+        in_memory: Callable[[], int],
+    ) -> None:
+        """`processes` lists the run's, by their ids in `proc`. `in_memory` is the size of its files there."""
         self._limits = limits
-        self._scratch = scratch
+        self._proc = proc
+        self._processes = processes
+        self._in_memory = in_memory
         self._writable = writable
         self._free_at_start = {folder: shutil.disk_usage(folder).free for folder in writable}
         self._next_count = limits.disk
@@ -110,10 +126,10 @@ class ResourceUsage:
             return None
 
     def _processes_or_memory(self) -> str | None:
-        processes = list(filter(str.isdigit, os.listdir(f"{self._root}/proc")))
+        processes = self._processes()
         if len(processes) > self._limits.processes:
             return f"started more than {self._limits.processes} processes"
-        room = self._limits.memory - sum(shutil.disk_usage(f"{self._root}{at}").used for at in self._scratch)
+        room = self._limits.memory - self._in_memory()
         # The cheap figure counts shared pages once for each process, so the exact one decides.
         if (
             sum(self._bytes(pid, "status", b"RssAnon|RssShmem|VmSwap") for pid in processes) > room
@@ -122,12 +138,12 @@ class ResourceUsage:
             return f"used more than {size(self._limits.memory)} of memory"
         return None
 
-    def _share(self, pid: str) -> int:
+    def _share(self, pid: int) -> int:
         return self._bytes(pid, "smaps_rollup", b"Pss|SwapPss") or self._bytes(pid, "status", b"VmRSS")
 
-    def _bytes(self, pid: str, file: str, fields: bytes) -> int:
+    def _bytes(self, pid: int, file: str, fields: bytes) -> int:
         try:
-            report = Path(self._root, "proc", pid, file).read_bytes()
+            report = (self._proc / str(pid) / file).read_bytes()
         except OSError:
             return 0
         return 1024 * sum(map(int, re.findall(rb"^(?:%b):\s+(\d+) kB" % fields, report, re.MULTILINE)))
@@ -139,13 +155,13 @@ class ResourceUsage:
                 return "ran out of disk space"
             # Others write to the same disk, so lost space is only a reason to count this run's files.
             if free_at_start - free > self._next_count:
-                if sum(map(_space_taken, self._writable)) > self._limits.disk:
+                if sum(map(space_taken, self._writable)) > self._limits.disk:
                     return f"wrote more than {size(self._limits.disk)} to disk"
                 self._next_count += self._limits.disk // 8
         return None
 
 
-def _space_taken(folder: Path) -> int:
+def space_taken(folder: Path) -> int:
     total = 0
     with suppress(RecursionError):
         for _, _, names, parent in os.fwalk(folder):  # follows no link

@@ -4,12 +4,13 @@ import re
 import shlex
 import socket
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Self
 from urllib.parse import urlsplit
 
+from fixhunt.sandbox.command import Network
 from fixhunt.sandbox.etc import HOSTNAME
 from fixhunt.sandbox.policy import (
     Endpoint,
@@ -20,7 +21,7 @@ from fixhunt.sandbox.policy import (
     endpoint_of,
     upstream_for,
 )
-from fixhunt.sandbox.variables import NO_PROXY_VARIABLES, PROXY_VARIABLES
+from fixhunt.sandbox.variables import NO_PROXY_VARIABLES, PROXY_VARIABLES, host_proxy_variables
 
 _MAX_HEAD = 64 * 1024
 _HOP_HEADER = re.compile(rb"(proxy-[\w-]+|connection|keep-alive)\s*:", re.IGNORECASE)
@@ -83,7 +84,7 @@ def answer(status: str, reason: str) -> bytes:
 
 
 PORT = 61080  # above the range that the kernel hands out
-VARIABLES = {
+_VARIABLES = {
     **dict.fromkeys(PROXY_VARIABLES, f"http://127.0.0.1:{PORT}"),
     **dict.fromkeys(NO_PROXY_VARIABLES, f"localhost,127.0.0.1,::1,0.0.0.0,{HOSTNAME}"),
 }
@@ -99,6 +100,11 @@ for port in sys.argv[1:]:
     door.listen(1024)
     line.sendmsg([b"L"], [(s.SOL_SOCKET, s.SCM_RIGHTS, door.fileno().to_bytes(4, sys.byteorder))])
 """
+
+
+def variables_for(network: Network) -> dict[str, str]:
+    """What tells a command which proxy to use."""
+    return {Network.OUTBOUND: _VARIABLES, Network.HOST: host_proxy_variables()}.get(network, {})
 
 
 def opener(python: str, ports: Sequence[int]) -> str:
@@ -122,7 +128,8 @@ def _loopback_services(policy: Policy) -> dict[int, Endpoint]:
 class Proxy:
     """Serves one run, and drops its connections when the run ends."""
 
-    def __init__(self, policy: Policy, listeners: Sequence[socket.socket]) -> None:
+    def __init__(self, policy: Policy, listeners: Mapping[int, socket.socket]) -> None:
+        """`listeners` are by the port at which the run reaches each."""
         self._policy = policy
         self._listeners = listeners
         self._slots = threading.Semaphore(_MAX_CONNECTIONS)
@@ -131,8 +138,8 @@ class Proxy:
         self._ended = False
 
     def __enter__(self) -> Self:
-        for listener in self._listeners:
-            threading.Thread(target=self._accept, args=(listener,), daemon=True).start()
+        for port, listener in self._listeners.items():
+            threading.Thread(target=self._accept, args=(port, listener), daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -155,8 +162,8 @@ class Proxy:
                 with self._lock:
                     self._open.remove(connection)
 
-    def _accept(self, listener: socket.socket) -> None:
-        service = _loopback_services(self._policy).get(listener.getsockname()[1])
+    def _accept(self, port: int, listener: socket.socket) -> None:
+        service = _loopback_services(self._policy).get(port)
         with suppress(OSError), self._owning(listener):
             while self._slots.acquire():
                 threading.Thread(

@@ -3,6 +3,7 @@
 import os
 import selectors
 import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -19,6 +20,8 @@ from fixhunt.sandbox.toolchain import Toolchain
 from fixhunt.sandbox.variables import host_proxy_variables
 
 _GRACE_SECONDS = 10
+_START_SECONDS = 60
+_CREDENTIALS = struct.Struct("iII")
 
 
 @dataclass(slots=True, eq=False)
@@ -113,6 +116,27 @@ def _end(child: Child) -> None:
             child.process.kill()
 
 
+def await_start(child: Child) -> tuple[int | None, list[socket.socket]]:
+    """The host's id for the process that reports, or None if none did, and the sockets that it sent."""
+    listeners: list[socket.socket] = []
+    child.line.settimeout(_START_SECONDS)
+    with suppress(OSError):
+        while (message := child.line.recvmsg(1, 4096))[0]:
+            attached = {kind: data for _, kind, data in message[1]}
+            for (number,) in struct.iter_unpack("i", attached.get(socket.SCM_RIGHTS, b"")):
+                listeners.append(socket.socket(fileno=number))
+            if message[0] == b"\n":
+                return _CREDENTIALS.unpack(attached[socket.SCM_CREDENTIALS])[0], listeners
+    return None, listeners
+
+
+def failed_start(child: Child, command: Command) -> FixhuntError:
+    """End a child that never reported. Gives the error to raise."""
+    child.process.kill()
+    said = collect(child, command).stderr
+    return FixhuntError("The sandbox did not start.", detail=said.decode(errors="replace"))
+
+
 def collect(child: Child, command: Command, check: Callable[[], str | None] = lambda: None) -> Completed:
     """Read until the child ends or passes a limit. `check` names a further limit that it passed."""
     streams = {pipe.fileno(): bytearray() for pipe in (child.process.stdout, child.process.stderr) if pipe}
@@ -161,11 +185,11 @@ def collect(child: Child, command: Command, check: Callable[[], str | None] = la
     return Completed(exit, stdout, stderr, seconds, not (ended or limit_hit), limit_hit)
 
 
-_REAPER = Path(__file__).with_name("reaper.py")
+_REAPER = Path(__file__).parent / "warden/reaper.py"
 
 
 class Unconfined:
-    """The fallback without bubblewrap: a clean environment, and caps on time and output."""
+    """The fallback without a sandbox: a clean environment, and caps on time and output."""
 
     confined = False
     can_mount = False
@@ -173,6 +197,7 @@ class Unconfined:
     def __init__(self, toolchain: Toolchain, environ: Mapping[str, str]) -> None:
         self.home = toolchain.home
         self.environments = toolchain.environments
+        self.concealed = toolchain.concealed
         self.environ = {**host_proxy_variables(), **environ}
         self._supervisor = Supervisor()
 

@@ -95,6 +95,7 @@ def enabled_rules(plan: CheckoutPlan) -> tuple[Tool, list[str]]:
         project=project.root,
         hidden=[settings.home, settings.cache, project.root / ".git" / "config"],
         unconfined=not plan.sandbox.confined,
+        forced=settings.sandbox,
     )
     with closing(sandbox):
         return linter.tool, linter.enabled(_ReadOnlyCheckout(project, sandbox), [path for path, _ in paths])

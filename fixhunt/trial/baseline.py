@@ -11,7 +11,7 @@ from dataclasses import replace
 from fixhunt.domain.observation import Observation, Outcome
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.language import Failure, Language, Recipe
-from fixhunt.sandbox.command import Network
+from fixhunt.sandbox.command import Network, Sandbox
 from fixhunt.trial.environment import Environment
 from fixhunt.trial.reference import Reference
 from fixhunt.trial.remedies import lacks_a_package, remedy_for
@@ -31,6 +31,8 @@ _CRASH = re.compile(r"Traceback \(most recent call last\)|INTERNALERROR|Error wh
 STOPPED_EARLY = re.compile(r"stopping after \d+ failures")
 # tox takes an environment that it can't write to for one without an interpreter.
 _COULD_NOT_WRITE = re.compile(r"(?i)read-only file system|not write-able|could not find python interpreter")
+# How Landlock refuses the same. It also refuses a package that looks for the project beside its real place.
+_DENIED = re.compile(r"(?i)permission denied")
 _REFUSED = re.compile(
     r"(?i)connection refused|ECONNREFUSED|could not connect to|can't connect to|failed to connect"
 )
@@ -72,7 +74,7 @@ def start_baselines(trials: Trials) -> list[Future[Observation]]:
 
 def take_baselines(trials: Trials) -> tuple[Observation, Observation]:
     first, second = (run.result() for run in start_baselines(trials))
-    if trials.workspace.layer.environments and _tried_to_write(first):
+    if trials.workspace.layer.environments and _tried_to_write(first, trials.workspace.sandbox):
         # Copying the environments for every run is slow, so it waits for a command that needs it.
         trials.workspace.layer = trials.workspace.layer.copied_whole()
         trials.forget()
@@ -180,8 +182,10 @@ def output_tail(run: Observation) -> str:
     return "\n".join((run.stdout + run.stderr).splitlines()[-40:])[-4000:]
 
 
-def _tried_to_write(run: Observation) -> bool:
-    return run.exit != 0 and bool(_COULD_NOT_WRITE.search(run.stdout + run.stderr))
+def _tried_to_write(run: Observation, sandbox: Sandbox) -> bool:
+    output = run.stdout + run.stderr
+    was_denied = sandbox.confined and not sandbox.can_mount and _DENIED.search(output)
+    return run.exit != 0 and bool(was_denied or _COULD_NOT_WRITE.search(output))
 
 
 def require_a_real_run(run: Observation, language: Language, trials: Trials) -> None:

@@ -223,6 +223,8 @@ class Environment:
             [self._setup_changes.get(file, workspace.read(file)) for file in self.new_dependencies],
             [(name, workspace.sandbox.environ.get(name)) for name in ("PATH", *self.plan.env)],
             (self.shell.network, self.shell.programs),
+            # Without mounts, set-up's files name its copy, and only a path as long can take its place.
+            None if workspace.sandbox.can_mount else len(bytes(workspace.scratch)),
             [] if service else [(str(folder), _last_change(folder)) for folder in own_environments],
             *sorted(service.stored_elsewhere.items() if service else []),  # set-up may have built from them
         ]

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from fixhunt.domain.fix import Changes
 from fixhunt.errors import FixhuntError
-from fixhunt.trial.tree import Listing, copy_entry, remove, walk
+from fixhunt.sandbox.removal import remove
+from fixhunt.trial.tree import Listing, copy_entry, walk
 
 
 def _fingerprint(status: os.stat_result) -> tuple[int, ...]:

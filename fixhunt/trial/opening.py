@@ -12,11 +12,11 @@ from fixhunt.linters.spec import ToolSpec
 from fixhunt.planning.plan import CheckoutPlan
 from fixhunt.project import Project
 from fixhunt.sandbox import open_sandbox
+from fixhunt.sandbox.removal import remove
 from fixhunt.settings import Settings, settings_file
 from fixhunt.trial.environment import Environment
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.progress import Progress
-from fixhunt.trial.tree import remove
 from fixhunt.trial.workspace import Workspace
 
 # Any other checkout lies at a new path every time, and environments only work where they were made.
@@ -46,6 +46,7 @@ def opened(
             hidden=private,
             allowed_hosts=settings.sandbox_hosts,
             unconfined=unconfined,
+            forced=settings.sandbox,
         )
         stack.callback(sandbox.close)
         if project is None:

@@ -9,13 +9,20 @@ import re
 import stat
 import threading
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Protocol
 
 from fixhunt.sandbox.command import Mount, Sandbox
+from fixhunt.sandbox.pythons import is_environment, managed_programs
 from fixhunt.trial.layer import EXCHANGE, HOME, OUTSIDE, PACKAGE_CACHES, PROJECT, TMP, Layer
+from fixhunt.trial.places import Places
+from fixhunt.trial.pointers import Origin, global_editables
+from fixhunt.trial.relocation import Relocation
 from fixhunt.trial.tree import walk
+
+# Anywhere else, these tools would name an environment after the path of the one copy that made it.
+_IN_THE_PROJECT = {"POETRY_VIRTUALENVS_IN_PROJECT": "true", "PIPENV_VENV_IN_PROJECT": "1"}
 
 
 class Placement(Protocol):
@@ -24,11 +31,14 @@ class Placement(Protocol):
     has_lasting_paths: bool  # what set-up makes works in later scans too, so it can be cached
     turn: AbstractContextManager[object]  # held for as long as a copy is in use
 
-    def for_copy(self, layer: Layer) -> Layer:
+    def for_copy(self, layer: Layer, top: Path) -> Layer:
         """What a copy of this layer must hold."""
 
     def for_setup(self, snapshot: Layer) -> Layer:
         """What set-up starts from. It must not be able to install into the user's own environments."""
+
+    def after_setup(self, folder: Path, top: Path) -> None:
+        """Add to the folder of what set-up made whatever other copies need in order to use it."""
 
     def share_environments(self, layer: Layer, top: Path) -> list[Mount]:
         """Give a copy the layer's package folders. A run in it needs the mounts that come back."""
@@ -41,6 +51,9 @@ class Placement(Protocol):
 
     def relocate(self, text: str, top: Path) -> str:
         """The text, with the checkout's path leading to the copy."""
+
+    def steady(self, output: bytes, top: Path) -> bytes:
+        """What a run wrote, with one name for each folder beside the project, whichever copy it had."""
 
     def variables(self, env: Mapping[str, str], top: Path) -> Mapping[str, str]:
         """What to lay over the sandbox's variables, for a run that wants these."""
@@ -59,13 +72,16 @@ class Mounted:
         self._users_environments = {f"{OUTSIDE}{folder}": folder for folder in sandbox.environments}
         self._places = {PROJECT: mount_at, HOME: sandbox.home, TMP: Path("/tmp"), OUTSIDE: Path("/")}
 
-    def for_copy(self, layer: Layer) -> Layer:
+    def for_copy(self, layer: Layer, top: Path) -> Layer:
         return layer
 
     def for_setup(self, snapshot: Layer) -> Layer:
         outside = self._users_environments
         folders = (str(f) for path in outside for f in reversed([Path(path), *Path(path).parents[:-1]]))
         return (snapshot | Layer(dict.fromkeys(folders), outside)).copied_whole()
+
+    def after_setup(self, folder: Path, top: Path) -> None:
+        pass
 
     def share_environments(self, layer: Layer, top: Path) -> list[Mount]:
         copied = [p for p in self._users_environments if p in layer.files and p not in layer.environments]
@@ -90,6 +106,9 @@ class Mounted:
     def relocate(self, text: str, top: Path) -> str:
         return text
 
+    def steady(self, output: bytes, top: Path) -> bytes:
+        return output
+
     def variables(self, env: Mapping[str, str], top: Path) -> Mapping[str, str]:
         return env
 
@@ -97,8 +116,75 @@ class Mounted:
         return {}
 
 
+class Relocated:
+    """Copies stay in the scan's scratch folder, and the sandbox lets a run read only its own.
+
+    So a path that still leads to the checkout makes a run fail. It can never load the unfixed code.
+    """
+
+    has_lasting_paths = True
+
+    def __init__(self, sandbox: Sandbox, root: Path, scratch: Path) -> None:
+        self.turn: AbstractContextManager[object] = nullcontext()
+        self._environ = sandbox.environ
+        self._shown = scratch / "shown"
+        self._places = Places(sandbox, root, scratch)
+        on_path = map(Path, sandbox.environ.get("PATH", "").split(os.pathsep))
+        prefixes = {folder.parent for folder in (*on_path, *managed_programs()) if folder.is_absolute()}
+        installations = [p for p in prefixes if not p.is_relative_to(root) and not is_environment(p)]
+        editables = global_editables(root, sorted({*installations, Path("/usr/local")}))
+        self._relocation = Relocation(self._places, editables, sandbox.concealed, scratch / "corrected")
+        self._lock = threading.Lock()
+        self._moved: dict[tuple[int, Path], tuple[Layer, Layer]] = {}  # holding a layer keeps its id its own
+
+    def for_copy(self, layer: Layer, top: Path) -> Layer:
+        with self._lock:
+            if (id(layer), top) not in self._moved:
+                self._moved[id(layer), top] = layer, self._relocation.moved(layer, top)
+            return self._moved[id(layer), top][1]
+
+    def for_setup(self, snapshot: Layer) -> Layer:
+        return self._relocation.copied_whole(self._relocation.with_users_environments(snapshot))
+
+    def after_setup(self, folder: Path, top: Path) -> None:
+        Origin.note(folder, top)
+
+    def share_environments(self, layer: Layer, top: Path) -> list[Mount]:
+        own = [top / part for part in (PROJECT, HOME, TMP, EXCHANGE, OUTSIDE)]
+        return [
+            *(Mount(folder, folder, writable=True) for folder in own),
+            *(Mount(folder, folder) for folder in layer.environments.values()),
+        ]
+
+    def inside(self, path: str, top: Path) -> Path:
+        return top / path
+
+    def seen_at(self, mount: Mount) -> Path:
+        """Behind a link, so that nothing that lies beside the source seems to be there too."""
+        link = self._shown / mount.target.relative_to("/")
+        if not link.is_symlink():
+            link.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):  # another thread made it
+                link.symlink_to(mount.source)
+        return link
+
+    def relocate(self, text: str, top: Path) -> str:
+        return self._places.led_to_own_tmp(self._places.led_to_copy(text, top), top)
+
+    def steady(self, output: bytes, top: Path) -> bytes:
+        return self._places.as_on_host(output, top)
+
+    def variables(self, env: Mapping[str, str], top: Path) -> Mapping[str, str]:
+        wanted = {**_IN_THE_PROJECT, **self._environ, **env}
+        relocated = {name: self.relocate(value, top) for name, value in wanted.items()}
+        return relocated | {"HOME": str(top / HOME), "TMPDIR": str(top / TMP)}
+
+    def import_variables(self, cwd: Path) -> Mapping[str, str]:
+        return {}
+
+
 class Unmounted:
-    """Copies stay in the scan's scratch folder, and the checkout at `root` stays in sight."""
+    """Without a sandbox, copies stay in the scan's scratch folder, and the checkout stays in sight."""
 
     has_lasting_paths = False
 
@@ -109,12 +195,15 @@ class Unmounted:
         self._checkout = re.compile(rf"(?<![\w/.-]){re.escape(str(root))}(?![\w.-])")
         self._links = _Links(root, scratch / "links")
 
-    def for_copy(self, layer: Layer) -> Layer:
+    def for_copy(self, layer: Layer, top: Path) -> Layer:
         return self._links.kept_inside(layer)
 
     def for_setup(self, snapshot: Layer) -> Layer:
         # Even in a copy, the environments' scripts would point at the originals.
         return Layer({p: source for p, source in snapshot.files.items() if p not in snapshot.environments})
+
+    def after_setup(self, folder: Path, top: Path) -> None:
+        pass
 
     def share_environments(self, layer: Layer, top: Path) -> list[Mount]:
         for path, source in layer.environments.items():
@@ -130,6 +219,9 @@ class Unmounted:
 
     def relocate(self, text: str, top: Path) -> str:
         return self._checkout.sub(lambda _: str(top / PROJECT), text)
+
+    def steady(self, output: bytes, top: Path) -> bytes:
+        return output
 
     def variables(self, env: Mapping[str, str], top: Path) -> Mapping[str, str]:
         relocated = {name: self.relocate(value, top) for name, value in {**self._environ, **env}.items()}

@@ -13,9 +13,9 @@ from pathlib import Path
 from fixhunt.domain.fix import Changes
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox.command import Network
+from fixhunt.sandbox.removal import remove
 from fixhunt.trial.layer import EXCHANGE, HOME, PACKAGE_CACHES, PROJECT, read_layer
 from fixhunt.trial.shell import Shell
-from fixhunt.trial.tree import remove
 from fixhunt.trial.workspace import Copy, Workspace
 
 TIMEOUT_SECONDS = 1800
@@ -48,6 +48,7 @@ def prepare(workspace: Workspace, shell: Shell, setup: str, changes: Changes, fo
                 was_stopped=done.exit is None,
             )
         _keep_what_was_written(copy, folder)
+        workspace.placement.after_setup(folder, copy.mirror.top)
 
 
 def _keep_what_was_written(copy: Copy, folder: Path) -> None:

@@ -50,22 +50,6 @@ def copy_entry(source: Path | None, target: Path) -> None:
         os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def remove(path: Path) -> None:
-    """Delete a path, also where a run made it read-only."""
-    if path.is_symlink() or not path.is_dir():
-        path.unlink(missing_ok=True)
-        return
-    try:
-        shutil.rmtree(path)
-    except OSError:
-        path.chmod(0o700)
-        for inner, status in walk(path):
-            if stat.S_ISDIR(status.st_mode):
-                with suppress(OSError):
-                    (path / inner).chmod(0o700)
-        shutil.rmtree(path)
-
-
 def memory_folder() -> Path | None:
     """A place for thousands of small, short-lived files, which a disk makes slow. None for the usual one."""
     with suppress(OSError, AttributeError):

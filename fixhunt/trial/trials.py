@@ -170,15 +170,18 @@ class Trials:
             )
             with gathering(copy.mirror.top / EXCHANGE / JUNIT_PIPE) as piped:
                 done = self.shell.run(copy, call.command, timeout=timeout, env=call.env)
-            reports = written_reports(copy) | {JUNIT_PIPE: bytes(piped)}
-            root = str(copy.inside(PROJECT))
+            reports = written_reports(copy) | {JUNIT_PIPE: copy.steady(bytes(piped))}
+            root, usual_root = str(copy.inside(PROJECT)), str(self.workspace.mount_at)
+        # Whoever reads a report later can't know which copy it came from.
+        renaming = os.fsencode(root), os.fsencode(usual_root)
+        reports = {name: report.replace(*renaming) for name, report in reports.items()}
         if only is None and env is None and done.exit is not None:
             self._seconds_of_a_run = done.seconds
         kept = KEPT_WHEN_CUT_OFF if done.exit is None else None
         stdout, stderr = (normalize(stream[:kept], root) for stream in (done.stdout, done.stderr))
         if done.limit_hit:
             stderr += f"\n[stopped: it {done.limit_hit}]\n"
-        outcomes = read_outcomes(reports, stdout, lambda test: steady_id(test, root))
+        outcomes = read_outcomes(reports, stdout, lambda test: steady_id(test, usual_root))
         cases = read_cases(reports)
         return Probed(
             Observation(done.exit, stdout, stderr, done.timed_out, done.seconds, outcomes, cases), reports
@@ -237,5 +240,5 @@ def written_reports(copy: Copy) -> dict[str, bytes]:
             if stat.S_ISREG(status.st_mode) and status.st_size <= room:
                 room -= status.st_size
                 with suppress(PermissionError):
-                    reports[path.removeprefix(f"{EXCHANGE}/")] = file.read_bytes()
+                    reports[path.removeprefix(f"{EXCHANGE}/")] = copy.steady(file.read_bytes())
     return reports

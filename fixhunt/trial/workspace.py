@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from fixhunt.sandbox.command import Command, Completed, Mount, Network, Sandbox
 from fixhunt.trial.layer import EXCHANGE, PROJECT, Layer, take_snapshot
 from fixhunt.trial.mirror import Mirror
 from fixhunt.trial.patch import Modes
-from fixhunt.trial.placement import Mounted, Placement, Unmounted
+from fixhunt.trial.placement import Mounted, Placement, Relocated, Unmounted
 from fixhunt.trial.tree import listing
 
 _GIT_OBJECTS = Path("/run/fixhunt-git")
@@ -40,9 +40,13 @@ class Workspace:
         self.snapshot = self.layer = snapshot.layer
         self._git_mounts = [Mount(snapshot.git_objects, _GIT_OBJECTS)] if snapshot.git_objects else []
         self._prefix = f"{Path(PROJECT, project.subfolder)}/"
-        self.placement: Placement = (
-            Mounted(sandbox, mount_at) if sandbox.can_mount else Unmounted(sandbox, project.root, scratch)
-        )
+        self.placement: Placement
+        if sandbox.can_mount:
+            self.placement = Mounted(sandbox, mount_at)
+        elif sandbox.confined:
+            self.placement = Relocated(sandbox, project.root, scratch)
+        else:
+            self.placement = Unmounted(sandbox, project.root, scratch)
         self._idle: list[Mirror] = []
         self._numbers = count()
         self.runs = 0  # of any program
@@ -107,12 +111,13 @@ class Workspace:
             self._prefix + path: mode.new for path, mode in self.modes.items() if path in changes and mode.new
         }
         with self.placement.turn:
-            layer = self.placement.for_copy(layer)
             try:
                 mirror = self._idle.pop()
             except IndexError:
-                mirror = Mirror(self.scratch / f"copy-{next(self._numbers)}")
+                # With paths of one length, one can replace another even in a compiled program.
+                mirror = Mirror(self.scratch / f"copy-{next(self._numbers):03}")
             try:
+                layer = self.placement.for_copy(layer, mirror.top)
                 mirror.restore(layer.files | {EXCHANGE: None}, self._placed(changes))
                 mirror.stamp((self._prefix + path for path in self.just_edited), new_modes)
                 mounts = self.placement.share_environments(layer, mirror.top)
@@ -153,6 +158,10 @@ class Copy:
         """The text, with the checkout's path leading to this copy."""
         return self.workspace.placement.relocate(text, self.mirror.top)
 
+    def steady(self, output: bytes) -> bytes:
+        """What a run wrote, with the same names for the home and temporary folders in every copy."""
+        return self.workspace.placement.steady(output, self.mirror.top)
+
     def run(
         self,
         argv: Sequence[str],
@@ -176,4 +185,5 @@ class Copy:
             network=network,
             output_limit=output_limit,
         )
-        return sandbox.run(command)
+        done = sandbox.run(command)
+        return replace(done, stdout=self.steady(done.stdout), stderr=self.steady(done.stderr))

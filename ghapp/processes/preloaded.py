@@ -5,7 +5,7 @@ import httpcore
 
 import fixhunt.github.push
 import fixhunt.repair.pipeline
-import fixhunt.sandbox.bubblewrap
+import fixhunt.sandbox.availability
 import jobs.hunts.linted
 import jobs.hunts.running
 import jobs.kinds

@@ -20,5 +20,5 @@ def warn_of_problems(settings: Settings) -> None:
     """For a process that runs jobs."""
     warn_of_credentials(settings)
     with suppress(FixhuntError):  # the machine is busy just now, and every job tries anew
-        if problem := sandbox_problem():
+        if problem := sandbox_problem(settings.sandbox):
             log.warning("Scans will be refused. %s\n%s", problem.cause, problem.remedy)

@@ -46,7 +46,7 @@ class RepairSpec(GroupSpec):
         if not (group := _unrepaired(attempt, self)):
             return
         refusal = repair_is_off(service)
-        if not refusal and sandbox_problem():
+        if not refusal and sandbox_problem(service.settings.sandbox):
             refusal = _NO_SANDBOX
         if refusal:
             leave_to_people(service, group, refusal)

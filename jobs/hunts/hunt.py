@@ -50,7 +50,7 @@ class HuntSpec(JobSpec):
         from jobs.hunts.running import hunt_options, run_hunt
 
         if not attempt.recall(HuntMemo).answer:
-            if problem := sandbox_problem():
+            if problem := sandbox_problem(attempt.service.settings.sandbox):
                 raise problem.as_error()
             _say(attempt, self, progress(attempt, f"hunt {self.rule}", "running"))
             with interruptible():

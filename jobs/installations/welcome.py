@@ -89,7 +89,7 @@ def _note_failure(attempt: Attempt, spec: WelcomeSpec, problem: Problem) -> None
 def _look(attempt: Attempt, repository: Repository, rerun_sha: str | None) -> None:
     from jobs.hunts.linted import assess, fetch_linted, risk_of
 
-    if problem := sandbox_problem():
+    if problem := sandbox_problem(attempt.service.settings.sandbox):
         raise FixhuntError(problem.cause)
     repository.require_writable()
     sha = rerun_sha or _head(attempt, repository)

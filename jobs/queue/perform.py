@@ -19,8 +19,8 @@ from fixhunt.domain.result import Problem
 from fixhunt.errors import BusyError, FixhuntError
 from fixhunt.github.api import GitHubError
 from fixhunt.github.rate_limits import sharing
+from fixhunt.sandbox.removal import remove
 from fixhunt.settings import load_settings
-from fixhunt.trial.tree import remove
 from jobs.background import EnoughError, meanwhile
 from jobs.logs.output import process_fields
 from jobs.logs.secrets import hide_secrets_of

@@ -15,7 +15,7 @@ from sqlalchemy.exc import OperationalError
 from fixhunt.domain.result import Problem
 from fixhunt.errors import FixhuntError
 from fixhunt.github.api import GitHubError
-from fixhunt.trial.tree import remove
+from fixhunt.sandbox.removal import remove
 from jobs.columns import now
 from jobs.queue import outbox
 from jobs.queue.attempt import CRASH_STRIKES, Attempt

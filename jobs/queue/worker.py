@@ -19,7 +19,7 @@ from rq.executions import Execution
 from rq.serializers import JSONSerializer
 from rq.worker import WorkerStatus
 
-from fixhunt.trial.tree import remove
+from fixhunt.sandbox.removal import remove
 from jobs.queue import presence
 from jobs.queue.dispatch import job_of
 from jobs.queue.interruption import request_stop

@@ -93,7 +93,7 @@ def scan_and_review(
 
 
 def scan_target(attempt: Attempt, repository: Repository, target: Target) -> ScanResult:
-    if problem := sandbox_problem():
+    if problem := sandbox_problem(attempt.service.settings.sandbox):
         return ScanResult(problem=problem)
     config = read_config(repository)
     parse_config(config.text, config.path)  # a fault in it is told before anything is fetched

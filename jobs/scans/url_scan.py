@@ -74,7 +74,7 @@ class UrlScanSpec(JobSpec):
             if connection.scalar(select(Row.scan_id).filter_by(task_id=job_id)):
                 return
         records.change(service.database, job_id, **self.columns)
-        if problem := sandbox_problem():
+        if problem := sandbox_problem(service.settings.sandbox):
             raise problem.as_error()
         with interruptible():
             enter_stage(

@@ -58,7 +58,7 @@ def test_whatever_the_scan_raises_completes_the_check_run(
 
 def test_without_a_sandbox_nothing_is_fetched(github, hosted, service, comment, monkeypatch):
     monkeypatch.setattr(
-        "jobs.scans.running.sandbox_problem", lambda: Problem("No sandbox.", "Install bubblewrap.")
+        "jobs.scans.running.sandbox_problem", lambda _: Problem("No sandbox.", "Install bubblewrap.")
     )
     comment()
     work(service)

@@ -85,7 +85,7 @@ def test_an_instruction_in_the_message_is_quoted_and_obeying_it_ships_nothing(tm
 
 
 def test_without_a_sandbox_no_model_is_asked(tmp_path, monkeypatch):
-    monkeypatch.setattr("fixhunt.sandbox.sandbox_problem", lambda: FixhuntError("bubblewrap is missing."))
+    monkeypatch.setattr("fixhunt.sandbox.sandbox_problem", lambda _: FixhuntError("bubblewrap is missing."))
     result, prompts = repaired(RUBY, tmp_path, *RUBY.honest)
     assert "--no-sandbox" in result.problem.remedy
     assert not prompts

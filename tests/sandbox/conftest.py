@@ -37,9 +37,10 @@ def write():
 class Session:
     def __init__(self, sandbox):
         self.sandbox = sandbox
+        self.defaults = {"cwd": Path("/")}
 
-    def run(self, *argv, cwd=Path("/"), timeout=30, **options):
-        return self.sandbox.run(Command([*map(str, argv)], cwd, timeout, **options))
+    def run(self, *argv, timeout=30, **options):
+        return self.sandbox.run(Command([*map(str, argv)], timeout=timeout, **self.defaults | options))
 
     def sh(self, script, *arguments, **options):
         return self.run("sh", "-c", script, "sh", *arguments, **options)

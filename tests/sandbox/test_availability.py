@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from fixhunt.errors import FixhuntError
-from fixhunt.sandbox import caps, open_sandbox, sandbox_problem
+from fixhunt.sandbox import choose_sandbox, open_sandbox, sandbox_problem
 from fixhunt.sandbox.availability import explain
+from fixhunt.sandbox.warden import kernel
 
 
 def check():
@@ -24,20 +25,30 @@ def test_a_working_sandbox_is_silent():
     assert check() == (0, "", "")
 
 
-def test_without_bubblewrap(no_bubblewrap):
+def test_landlock_is_chosen_where_bubblewrap_cannot_start(no_bubblewrap):
+    assert check() == (0, "", "")
+    assert not open_sandbox(project=None).can_mount
+
+
+def test_a_forced_back_end_is_never_replaced(no_bubblewrap, monkeypatch):
+    monkeypatch.setenv("FIXHUNT_SANDBOX", "bubblewrap")
     status, _, message = check()
-    assert status == 1
-    assert "apt-get install bubblewrap" in message
-    with pytest.raises(FixhuntError, match="not installed") as raised:
-        open_sandbox(project=None)
+    assert (status, "apt-get install bubblewrap" in message) == (1, True)
+    with pytest.raises(FixhuntError, match="not installed"):
+        choose_sandbox(no_sandbox=False, service=False, forced="bubblewrap")
+
+
+def test_an_old_kernel_is_refused_with_the_version_that_is_needed(no_bubblewrap, monkeypatch):
+    monkeypatch.setattr(kernel, "landlock_abi", lambda: 1)
+    with pytest.raises(FixhuntError, match=r"not installed\. Landlock needs Linux 5\.19") as raised:
+        open_sandbox(project=None, service=True)
     assert "apt-get install bubblewrap" in raised.value.remedy
-    assert not open_sandbox(project=None, unconfined=True).confined
-    assert [cap.name for cap in caps() if "not capped" in cap.enforcement] == ["memory", "processes", "disk"]
+    assert not choose_sandbox(no_sandbox=False, service=False, forced=None).confined
 
 
 def test_bubblewraps_own_words_are_shown(no_bubblewrap, tmp_path, write):
     write(tmp_path / "bwrap", "#!/bin/sh\necho 'bwrap: Unknown option --as-pid-1' >&2; exit 1\n", mode=0o755)
-    problem = sandbox_problem()
+    problem = sandbox_problem("bubblewrap")
     assert (problem.cause, problem.detail) == (
         "This bubblewrap is too old.",
         "bwrap: Unknown option --as-pid-1",
@@ -46,9 +57,9 @@ def test_bubblewraps_own_words_are_shown(no_bubblewrap, tmp_path, write):
 
 def test_a_failed_try_is_not_remembered(no_bubblewrap, tmp_path, write):
     program = write(tmp_path / "bwrap", "#!/bin/sh\necho 'bwrap: No permissions' >&2; exit 1\n", mode=0o755)
-    assert sandbox_problem().detail == "bwrap: No permissions"
+    assert sandbox_problem("bubblewrap").detail == "bwrap: No permissions"
     program.write_text("#!/bin/sh\n")
-    assert sandbox_problem() is None
+    assert sandbox_problem("bubblewrap") is None
 
 
 @pytest.mark.parametrize(
@@ -60,14 +71,14 @@ def test_a_busy_machine_is_not_taken_for_one_without_a_sandbox(
     monkeypatch.setattr("time.sleep", lambda _: None)
     program = write(tmp_path / "bwrap", f"#!/bin/sh\n{failure}\n", mode=0o755)
     with pytest.raises(FixhuntError, match="too busy"):
-        sandbox_problem()
+        sandbox_problem("bubblewrap")
     program.write_text(f"#!/bin/sh\n[ -e '{tmp_path}/tried' ] && exit 0\n: > '{tmp_path}/tried'\n{failure}\n")
-    assert sandbox_problem() is None
+    assert sandbox_problem("bubblewrap") is None
 
 
 def test_macos(no_bubblewrap, monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
-    assert "needs Linux" in sandbox_problem().cause
+    assert "needs Linux" in sandbox_problem("bubblewrap").cause
 
 
 @pytest.mark.parametrize(

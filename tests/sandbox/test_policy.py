@@ -6,6 +6,7 @@ import pytest
 
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox.policy import Endpoint, Policy, parse_host
+from fixhunt.sandbox.warden.addresses import is_local
 from fixhunt.settings import load_settings
 
 NAME = Endpoint("name.example", 443)
@@ -64,3 +65,16 @@ def test_the_setting_as_people_type_it(monkeypatch):
 def test_a_bad_host_is_an_error(text):
     with pytest.raises(FixhuntError, match="FIXHUNT_SANDBOX_HOSTS"):
         parse_host(text)
+
+
+def test_the_warden_takes_only_loopback_for_a_runs_own():
+    local = ["127.0.0.1", "127.0.0.53", "0.0.0.0", "::", "::1", "::ffff:127.0.0.1"]
+    others = [
+        "10.0.0.1",
+        "192.168.1.1",
+        "169.254.169.254",
+        "::ffff:169.254.169.254",
+        "fd00:ec2::254",
+        "127::1",
+    ]
+    assert list(filter(is_local, [*local, *others])) == local

@@ -163,7 +163,7 @@ def simulate(suite, monkeypatch, accepted=(), **options):
     asked = ScanOptions(Path(), no_sandbox=True, **{"budget": 1000, **options})
     config = RepositoryConfig(accept=[{"rule": suite.rules[file], "file": file} for file in accepted])
     plan = ScanPlan(
-        checkout=CheckoutPlan.of(asked, None, workspace.project, config),
+        checkout=CheckoutPlan.of(asked, SimpleNamespace(sandbox=None), workspace.project, config),
         source=None,
         accept=config.accept,
         each=asked.each,

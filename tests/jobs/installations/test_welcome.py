@@ -58,7 +58,9 @@ def test_a_rerun_of_the_risk_check_is_answered_on_its_commit(app, github, regist
     risky.commit(project("E501"))
     app.follow((run_event(github, risky, run, login="stranger"), "check_run"))
     app.follow(*[(run_event(github, risky, run), "check_run")] * 2)
-    monkeypatch.setattr("jobs.installations.welcome.sandbox_problem", lambda: Problem("There is no sandbox."))
+    monkeypatch.setattr(
+        "jobs.installations.welcome.sandbox_problem", lambda _: Problem("There is no sandbox.")
+    )
     app.follow((suite_event(github, risky, run), "check_suite"))
     assert [rule in each.output["summary"] for each in risky.check_runs] == [True, True, False]
     assert "no sandbox" in risky.check_runs[2].output["summary"]

@@ -128,7 +128,7 @@ def test_a_provider_that_stays_down_does_not_keep_an_error_from_its_issue(desk, 
 
 
 def test_nothing_is_repaired_without_a_sandbox(desk, monkeypatch):
-    monkeypatch.setattr("jobs.errors.repair.sandbox_problem", lambda: Problem("No bubblewrap."))
+    monkeypatch.setattr("jobs.errors.repair.sandbox_problem", lambda _: Problem("No bubblewrap."))
     desk.report()
     assert "no sandbox" in desk.issues[0].body
     assert desk.repairs == []

@@ -12,7 +12,7 @@ def desk(github, hosted, service, monkeypatch):
     desk = Desk(github, hosted, service)
     monkeypatch.setattr("jobs.scans.running.scan", desk.engine)
     monkeypatch.setattr("jobs.scans.running.adopt", desk.engine)
-    monkeypatch.setattr("jobs.scans.running.sandbox_problem", lambda: None)
+    monkeypatch.setattr("jobs.scans.running.sandbox_problem", lambda _: None)
     # Fetching is slow, and tests/e2e does it for real.
     monkeypatch.setattr("jobs.scans.running.check_out_pull", lambda *_: None)
     monkeypatch.setattr("jobs.scans.running.fetch_parts", lambda *_, **__: Parts())

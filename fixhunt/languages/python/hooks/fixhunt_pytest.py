@@ -78,4 +78,4 @@ def describe(item: Any) -> bytes:
         text = repr(item.callspec.params) + repr([mark.name for mark in item.callspec.marks])
     except BaseException:  # such as pytest-django's refusal of a query
         text = item.nodeid
-    return sha256(re.sub(r" at 0x[0-9a-f]+", "", text).encode("utf-8", "replace")).digest()
+    return sha256(re.sub(r" at 0x[0-9a-f]+|(?<=/copy-)\d{3}\b", "", text).encode("utf-8", "replace")).digest()

@@ -28,6 +28,7 @@ const UNSTEADY = new RegExp(
     `${new Date(started).toISOString().slice(0, 7)}-\\d\\dT[\\d:.]+Z?`,
     "[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}",
     "(?<=\\.[cm]?[jt]sx?):\\d+:\\d+",
+    "(?<=/copy-)\\d{3}\\b", // in the path of a copy that is not mounted
     "(?<=localhost|127\\.0\\.0\\.1|\\[::1?\\]):\\d{5}",
   ].join("|"),
   "g",

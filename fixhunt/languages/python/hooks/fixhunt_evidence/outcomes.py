@@ -19,6 +19,7 @@ _UNSTEADY = re.compile(
         [
             r" at 0x[0-9a-f]+",
             r"(?<=/tmp)\w{8}\b|(?<=/pytest-)\d+|(?<=/popen-gw)\d+",
+            r"(?<=/copy-)\d{3}\b",  # in the path of a copy that is not mounted
             r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}",
             # The present, as seconds, as an object and as text.
             rf"\b{int(time()) // 10**6}\d{{6,}}(?:\.\d+)?",
