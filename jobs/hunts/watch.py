@@ -55,6 +55,6 @@ class ReleaseSweepSpec(JobSpec):
     def perform(self, attempt: Attempt) -> None:
         from jobs.hunts.release_sweep import sweep_release
 
-        if problem := sandbox_problem():
+        if problem := sandbox_problem(attempt.service.settings.sandbox):
             raise problem.as_error()
         sweep_release(attempt, self.tool, self.release)
