@@ -20,6 +20,7 @@ from bench.flaky import measure_flaky
 from bench.measure import Measure
 from bench.memory import measure_memory
 from bench.projects import DEFAULT_LIST, Project, load_projects
+from bench.sandboxes import measure_sandboxes
 from bench.scale import measure_growth, measure_scale
 from bench.slips import measure_slips
 from bench.speed import measure_help, measure_speed
@@ -33,6 +34,7 @@ ON_REAL: dict[str, Callable[[Subject], Iterator[Measure]]] = {
     "memory": measure_memory,
     "evidence": measure_evidence,
     "slips": measure_slips,
+    "sandboxes": measure_sandboxes,
 }
 # Each takes --quick.
 ON_GENERATED: dict[str, Callable[[bool], Iterator[Measure]]] = {

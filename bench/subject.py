@@ -63,6 +63,7 @@ class Subject:
     source: Path
     # Known answers, and the targets of the search, are about what the tests see.
     mode: tuple[str, ...] = ("--tests-only", "--include-unproven")
+    host: tuple[str, ...] = ()  # a command that imitates another kind of host, under which scans run
 
     @property
     def environ(self) -> dict[str, str]:
@@ -102,7 +103,7 @@ class Subject:
 
     def _timed(self, command: list[str]) -> Report:
         started = time.perf_counter()
-        done = subprocess.run(command, env=self.environ, capture_output=True, text=True)
+        done = subprocess.run([*self.host, *command], env=self.environ, capture_output=True, text=True)
         seconds = time.perf_counter() - started
         return self.read_report(done.stdout).model_copy(update={"wall_seconds": seconds})
 
