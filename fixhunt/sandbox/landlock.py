@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Self
 
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox import proxy
@@ -22,6 +23,7 @@ from fixhunt.sandbox.syscalls import landlock_filter
 from fixhunt.sandbox.toolchain import Toolchain
 from fixhunt.sandbox.variables import READ_ONLY_SYSTEM
 from fixhunt.sandbox.view import SYSTEM, real
+from fixhunt.sandbox.warden.addresses import Address, user_at
 from fixhunt.sandbox.warden.plan import Plan
 from fixhunt.sandbox.warden.processes import Descendants
 
@@ -74,7 +76,7 @@ class Landlock:
             stack.callback(remove, own)
             self._furnish(own)
             ports = proxy.ports(self._policy) if command.network is Network.OUTBOUND else []
-            doors = {port: stack.enter_context(_listener()) for port in ports}
+            doors = {port: stack.enter_context(_Door.opened()) for port in ports}
             plan = self._plan(command, own, doors)
             # In a file, so that the variables stay out of `ps`.
             file = stack.enter_context(tempfile.TemporaryFile(buffering=0))
@@ -167,8 +169,19 @@ def try_to_start(abi: int) -> tuple[int, str]:
     return -1 if done.exit is None else done.exit, done.stderr.decode(errors="replace").strip()
 
 
-def _listener() -> socket.socket:
-    return socket.create_server(("127.0.0.1", 0), backlog=1024)
+class _Door(socket.socket):
+    """Listens for the proxy. It is on the host's loopback, so it must turn the host's other users away."""
+
+    @classmethod
+    def opened(cls) -> Self:
+        return cls(fileno=socket.create_server(("127.0.0.1", 0), backlog=1024).detach())
+
+    def accept(self) -> tuple[socket.socket, Address]:
+        while True:
+            connection, client = super().accept()
+            if user_at(client, self.getsockname()[1]) in (os.geteuid(), None):
+                return connection, client
+            connection.close()
 
 
 def _encoded(texts: Iterable[str | Path]) -> list[bytes]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import stat
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -16,6 +17,7 @@ from fixhunt.sandbox.command import Network
 from fixhunt.sandbox.removal import remove
 from fixhunt.trial.layer import EXCHANGE, HOME, PACKAGE_CACHES, PROJECT, read_layer
 from fixhunt.trial.shell import Shell
+from fixhunt.trial.tree import walk
 from fixhunt.trial.workspace import Copy, Workspace
 
 TIMEOUT_SECONDS = 1800
@@ -54,6 +56,9 @@ def prepare(workspace: Workspace, shell: Shell, setup: str, changes: Changes, fo
 def _keep_what_was_written(copy: Copy, folder: Path) -> None:
     top = copy.mirror.top
     written = set(copy.mirror.written())
+    for path, status in walk(top):
+        if stat.S_ISDIR(status.st_mode):  # nothing can be moved out of one that set-up made read-only
+            (top / path).chmod(status.st_mode | stat.S_IRWXU)
     made = read_layer(top, leave_out=frozenset(top / path for path in _DROPPED))
     folder.mkdir(parents=True)
     for path, source in made.files.items():

@@ -243,6 +243,24 @@ def test_a_process_that_keeps_changing_its_id_is_caught(confined, tmp_path):
     assert (done.exit, is_free) == (0, True)
 
 
+def test_a_tracer_cannot_hold_up_the_end_of_its_run(confined):
+    """A traced process is not reported as dead until its tracer has seen it."""
+    code = """
+        import ctypes, os, sys
+        if not os.fork():
+            os.setsid()
+            ctypes.CDLL(None).ptrace(0x4206, os.getppid(), 0, 0x40)
+            os.execvp("sleep", ["sleep", sys.argv[1]])
+        os.wait()
+    """
+    session, tree = confined(), Tree()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(session.python, textwrap.dedent(code), tree.seconds)
+        assert tree.reaches(1)
+        session.sandbox.close()
+        assert tree.alive() == 0
+
+
 def test_the_filter_and_the_lack_of_capabilities(confined):
     attempts = """
         c(libc.syscall(425, 1, ctypes.create_string_buffer(120)))  # io_uring_setup

@@ -94,11 +94,13 @@ def test_flaky_tests_in_a_random_order_are_set_aside_and_hide_no_culprit(tmp_pat
     assert all("coin" in aside.test for aside in result.set_aside)
 
 
-def test_runs_side_by_side_share_no_port_and_no_temporary_file(tmp_path):
+@pytest.mark.parametrize("back_end", ["bubblewrap", "landlock"])
+def test_runs_side_by_side_share_no_port_and_no_temporary_file(tmp_path, monkeypatch, back_end):
+    monkeypatch.setenv("FIXHUNT_SANDBOX", back_end)
     program = """
-        import json, socket, time
+        import json, socket, tempfile, time
         server = socket.create_server(("127.0.0.1", 8765))
-        open("/tmp/lock", "x").close()
+        open(f"{tempfile.gettempdir()}/lock", "x").close()
         time.sleep(0.3)
     """
     result = scan_by_tests(write(tmp_path, {"main.py": program}), "python main.py", "F401", jobs=4)

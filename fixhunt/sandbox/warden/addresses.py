@@ -72,8 +72,15 @@ def ends_of(inode: int) -> tuple[Address, Address] | None:
     return None
 
 
+def user_at(client: Address, server_port: int) -> int | None:
+    """Who owns the near end of a connection on this machine. None if it is gone."""
+    near, far = b":%04X" % client[1], b":%04X" % server_port
+    rows = (row for table in ("tcp", "tcp6") for row in _rows(table))
+    return next((int(row[7]) for row in rows if row[1].endswith(near) and row[2].endswith(far)), None)
+
+
 def _rows(table: str) -> Iterator[list[bytes]]:
-    with suppress(FileNotFoundError), open(f"/proc/net/{table}", "rb", buffering=512) as lines:
+    with suppress(FileNotFoundError), open(f"/proc/self/net/{table}", "rb", buffering=512) as lines:
         next(lines)
         yield from map(bytes.split, lines)
 

@@ -48,7 +48,7 @@ def main() -> None:
         ).start()
     status = reaper.wait_for(leader)
     ended.set()
-    reaper.kill_the_rest(leader)
+    reaper.kill_all(leader)
     os._exit(status)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from .calls import Call, Handler, refusal
-from .reaper import parent_of, process_ids
+from .reaper import descendants, parent_of, process_ids
 
 SIGNALLING = ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo")
 # These name a process in their first argument, and 0 is the caller.
@@ -40,13 +40,9 @@ def descends_from(ancestor: int, pid: int) -> bool | None:
     return False if os.path.exists(f"/proc/{pid}") else None
 
 
-def own_processes() -> list[int]:
-    return list(filter(_is_own, process_ids()))
-
-
 def open_files() -> Iterator[tuple[int, str, str]]:
     """Each descriptor of the run: its process, its number, and what it leads to."""
-    for pid in own_processes():
+    for pid in descendants():
         with suppress(OSError):
             for number in os.listdir(f"/proc/{pid}/fd"):
                 with suppress(OSError):
@@ -69,7 +65,7 @@ def handlers() -> dict[str, Handler]:
 def _if_own(call: Call, target: int) -> None:
     """A negative target is a group. The run has its own sessions, so one member speaks for all."""
     if target < -1:
-        is_own = _is_own(-target) or any(_group_of(pid) == -target for pid in own_processes())
+        is_own = _is_own(-target) or any(_group_of(pid) == -target for pid in descendants())
     else:
         is_own = target == 0 or _is_own(target)
     if not is_own:

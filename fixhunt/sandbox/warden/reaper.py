@@ -1,6 +1,7 @@
 """Leaves no process of a command behind. As a script, it runs `CWD PROGRAM ARGUMENT...` unconfined."""
 
 import os
+import queue
 import select
 import signal
 import sys
@@ -26,7 +27,7 @@ def main(cwd: str, *argv: str) -> None:
         print(f"{error.filename}: {error.strerror}", file=sys.stderr, flush=True)
         os._exit(127 if isinstance(error, FileNotFoundError) else 126)
     status = wait_for(leader)
-    kill_the_rest(leader)
+    kill_all(leader)
     os._exit(status)
 
 
@@ -39,34 +40,62 @@ def adopt_orphans() -> None:
 
 
 def wait_for(leader: int) -> int:
-    """The exit status of the command, which is killed when stdin closes."""
-    threading.Thread(target=_kill_on_hang_up, args=(leader,), daemon=True).start()
-    while (ended := os.wait())[0] != leader:
-        pass
-    status = os.waitstatus_to_exitcode(ended[1])
+    """The exit status of the command. If stdin closes first, that of a killed one, though it still runs."""
+    statuses: queue.SimpleQueue[int] = queue.SimpleQueue()
+
+    def await_exit() -> None:
+        with suppress(ChildProcessError):
+            while (ended := os.wait())[0] != leader:
+                pass
+            statuses.put(os.waitstatus_to_exitcode(ended[1]))
+
+    def await_hang_up() -> None:
+        # Linux can wait for the hang-up alone, and leave what arrives before it to the command's starter.
+        line = select.poll()
+        line.register(0, getattr(select, "POLLRDHUP", select.POLLIN))
+        line.poll()
+        statuses.put(-signal.SIGKILL)
+
+    for target in (await_exit, await_hang_up):
+        threading.Thread(target=target, daemon=True).start()
+    status = statuses.get()
     return status if status >= 0 else 128 - status
 
 
-def kill_the_rest(leader: int) -> None:
+def kill_all(leader: int) -> None:
+    """Kill every process below this one, and wait until none is left."""
     _kill(-leader)
-    with suppress(ChildProcessError):
-        while True:
-            os.waitpid(-1, os.WNOHANG)  # raises once there is no child
-            orphans = [pid for pid in process_ids() if parent_of(pid) == os.getpid()]
-            if not orphans and sys.platform != "linux":
-                return
-            for orphan in orphans:
-                # A group dies at once, however fast its members fork.
-                if (group := os.getpgid(orphan)) != os.getpgrp():
+    while sys.platform == "linux" and _has_children():
+        for pid in descendants():
+            # A group dies at once, however fast its members fork.
+            with suppress(ProcessLookupError):
+                if (group := os.getpgid(pid)) != os.getpgrp():
                     _kill(-group)
-                _kill(orphan)
-            for orphan in orphans:
-                # Without waiting, since a process that another one traces ends only after its tracer.
-                os.waitpid(orphan, os.WNOHANG)
+            _kill(pid)
+
+
+def _has_children() -> bool:
+    """Collects those that have ended."""
+    try:
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+    except ChildProcessError:
+        return False
+    return True
+
+
+def descendants() -> list[int]:
+    children: dict[int, list[int]] = {}
+    for pid in process_ids():
+        children.setdefault(parent_of(pid), []).append(pid)
+    found = children.pop(os.getpid(), [])
+    for pid in found:
+        found += children.pop(pid, [])
+    return found
 
 
 def process_ids() -> list[int]:
-    return [int(name) for name in os.listdir("/proc") if name.isdigit()] if sys.platform == "linux" else []
+    return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
 def parent_of(pid: int) -> int:
@@ -76,14 +105,6 @@ def parent_of(pid: int) -> int:
             return int(stat.read(1024).rpartition(b")")[2].split()[1])
     except (OSError, IndexError):
         return 0
-
-
-def _kill_on_hang_up(leader: int) -> None:
-    # Linux can wait for the hang-up alone, which leaves what arrives before it to the command's starter.
-    line = select.poll()
-    line.register(0, getattr(select, "POLLRDHUP", select.POLLIN))
-    line.poll()
-    _kill(leader)
 
 
 def _kill(target: int) -> None:
