@@ -7,8 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from fixhunt.languages.dialect import ENV, Dialect, Ending, ProgramHost, QuickRun
+from fixhunt.languages.program_files import ProgramFiles
 from fixhunt.languages.python.evidence.standalone import standalone
 from fixhunt.languages.python.hunting.mutate import mutants
+from fixhunt.languages.python.hunting.reader_hazards import with_other_files
 from fixhunt.languages.python.hunting.reductions import reductions
 from fixhunt.languages.python.hunting.runnable import runnable
 
@@ -17,7 +19,9 @@ _SECONDS, _SECONDS_EACH = 30, 0.3
 
 
 def run_all(host: ProgramHost, programs: Sequence[str]) -> list[QuickRun]:
-    files = {"runner.py": _RUNNER, "programs.json": json.dumps(programs).encode()}
+    parts = [ProgramFiles.of(program, ".py") for program in programs]
+    listed = json.dumps([[each.entry, each.contents] for each in parts])
+    files = {"runner.py": _RUNNER, "programs.json": listed.encode()}
     with host.folder(files) as copy:
         done = copy.run(
             host.interpreter("runner.py"), timeout=_SECONDS + _SECONDS_EACH * len(programs), env=ENV
@@ -35,14 +39,17 @@ DIALECT = Dialect(
     fences=("python", "py", "pyi", "pycon", ""),
     batch=300,
     introspection=re.compile(
-        r"=\s*(?:![rsa])?(?::[^{}]*)?\}|__(?:doc|annotations|code|qualname|slots|all|dict)__\W*(?:\)|$)"
-        r"|\b(?:inspect|locals|globals|vars|dir|get_type_hints|Anything)\b",
+        r"=\s*(?:![rsa])?(?::[^{}]*)?\}|__(?:annotations|code|qualname|slots|all|dict)__\W*(?:\)|$)"
+        # A docstring counts where it is passed on by keyword, as to argparse. Nothing runs a stub.
+        r"|(?<![=\w.])[\w.]*__doc__\W*(?:\)|$)|^# === \S+\.pyi$"
+        r"|\b(?:inspect|locals|globals|vars|dir|Anything)\b",
         re.MULTILINE,
     ),
     # The identity of a literal, and the order of a set.
     unspecified=re.compile(r"\bis (?:not )?[-\d'\"]|\bfor [^\n]+ in \{[^:\n]+,[^:\n]+\}(?![.[])"),
     runnable=runnable,
     mutants=mutants,
+    whole_mutants=with_other_files,
     reductions=reductions,
     run_all=run_all,
     standalone=standalone,

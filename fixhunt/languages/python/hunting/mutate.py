@@ -7,7 +7,13 @@ from contextlib import suppress
 from random import Random
 
 from fixhunt.languages.dialect import Mutant
-from fixhunt.languages.python.hunting import scope_hazards, syntax_hazards, value_hazards
+from fixhunt.languages.python.hunting import (
+    form_hazards,
+    reader_hazards,
+    scope_hazards,
+    syntax_hazards,
+    value_hazards,
+)
 from fixhunt.languages.python.hunting.fix_site import PythonFixSite
 from fixhunt.languages.python.hunting.source import PythonProgram
 
@@ -28,6 +34,12 @@ HAZARDS: list[tuple[Callable[[PythonFixSite], str], str, int]] = [
     (syntax_hazards.glued_tokens, "glued tokens", 6),
     (syntax_hazards.layout, "statement layout", 6),
     (syntax_hazards.odd_name, "unusual name", 1),
+    (form_hazards.token_gap, "statement layout", 10),
+    (form_hazards.long_line, "statement layout", 4),
+    (form_hazards.at_the_change, "string content", 6),
+    (form_hazards.another_annotation, "another annotation", 8),
+    (form_hazards.extra_part, "extra part", 5),
+    (reader_hazards.read_by_code, "code that reads code", 3),
     (scope_hazards.scope, "scope", 5),
     (scope_hazards.read_elsewhere, "name read elsewhere", 3),
     (scope_hazards.name_clash, "name clash", 3),

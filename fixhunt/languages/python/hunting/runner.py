@@ -32,33 +32,46 @@ class Output(io.StringIO):
         return super().write(text)
 
 
-def run(source: str) -> "tuple[str, str, str]":
+def lay_out(files: "dict[str, str]") -> None:
+    for name, text in files.items():
+        os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+        with open(name, "wb") as file:
+            file.write(text.encode())
+    sys.path[0] = os.getcwd()
+
+
+def run(entry: str, files: "dict[str, str]") -> "tuple[str, str, str]":
     try:
-        code = compile(source.encode(), "program.py", "exec", dont_inherit=True)
+        codes = {
+            name: compile(text.encode(), name, "exec", dont_inherit=True) for name, text in files.items()
+        }
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return "unparsed", "", ""
-    if TOUCHES_FILES.search(source):
+    if len(files) > 1 or TOUCHES_FILES.search(files[entry]):
         os.chdir(tempfile.mkdtemp())
+    if len(files) > 1:
+        lay_out(files)
     module = sys.modules["__main__"] = types.ModuleType("__main__")
-    module.__file__ = "program.py"
+    module.__file__ = entry
     sys.stdout, sys.stderr = (output := Output()), io.StringIO()
     try:
-        exec(code, vars(module))
+        exec(codes[entry], vars(module))
     except BaseException as error:
         if not (isinstance(error, SystemExit) and not error.code):
             return "error", "" if output.closed else output.getvalue(), type(error).__name__
     return "ok", "" if output.closed else output.getvalue(), ""
 
 
-def work(programs: "list[str]", progress: mmap.mmap, report: int) -> None:
+def work(programs: "list[tuple[str, dict[str, str]]]", progress: mmap.mmap, report: int) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
     for number in range(int.from_bytes(progress, "big"), len(programs)):
         progress[:] = (number + 1).to_bytes(4, "big")
         # With no handler, either timer ends the process.
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
         signal.alarm(WALL_SECONDS)
-        os.write(report, json.dumps([number, *run(programs[number])]).encode() + b"\n")
-        if LEAVES_TRACES.search(programs[number]):
+        entry, files = programs[number]
+        os.write(report, json.dumps([number, *run(entry, files)]).encode() + b"\n")
+        if len(files) > 1 or LEAVES_TRACES.search(files[entry]):
             return
 
 
@@ -66,7 +79,8 @@ def main() -> None:
     with open("programs.json") as file:
         programs = json.load(file)
     warnings.simplefilter("ignore")
-    for name in set(re.findall(r"(?m)^\s*(?:import|from) (\w+)", "\n".join(programs))) & PRELOADED:
+    sources = "\n".join(files[entry] for entry, files in programs)
+    for name in set(re.findall(r"(?m)^\s*(?:import|from) (\w+)", sources)) & PRELOADED:
         __import__(name)
     gc.freeze()
     report, progress = os.dup(1), mmap.mmap(-1, 4)
@@ -82,9 +96,11 @@ def main() -> None:
 
 # Slow to import, and harmless to have imported.
 PRELOADED = {
+    "argparse",
     "asyncio",
     "dataclasses",
     "decimal",
+    "doctest",
     "fractions",
     "logging",
     "pathlib",
