@@ -2,8 +2,10 @@
 
 import os
 import re
+from base64 import urlsafe_b64encode
 from collections.abc import Iterator
 from glob import escape, glob, iglob
+from hashlib import sha256
 from pathlib import Path
 
 from fixhunt.sandbox.view import absolute, entries, read_text, real
@@ -79,8 +81,13 @@ def holds_modules(source: Path) -> bool:
 
 
 def belongs_to(environment: Path, project: Path) -> bool:
-    """Whether Poetry or Pipenv made `environment` for `project`."""
-    return environment.name.lower().startswith(f"{project.name.lower()}-") or serves(environment, project)
+    """Whether Poetry or Pipenv made `environment` for `project`.
+
+    They end its name with a hash of the project's folder or Pipfile. Any checkout could share the start.
+    """
+    digests = (sha256(os.fsencode(path)).digest() for path in (real(project), real(project) / "Pipfile"))
+    is_named = any(f"-{urlsafe_b64encode(digest).decode()[:8]}" in environment.name for digest in digests)
+    return is_named or serves(environment, project)
 
 
 def serves(environment: Path, project: Path) -> bool:

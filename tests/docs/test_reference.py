@@ -12,12 +12,14 @@ from fixhunt.domain.adoption import Adoption
 from fixhunt.domain.finding import Finding, Kind, Reproducer, Site
 from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.observation import Observation
+from fixhunt.domain.project_sweep import ProjectSweep
 from fixhunt.domain.repair import RepairResult
 from fixhunt.domain.result import CheckResult, ScanResult, Tool
 from fixhunt.planning.config import Accepted, RepositoryConfig, parse_config
 from fixhunt.report.check import check_document
 from fixhunt.report.document import scan_document
 from fixhunt.report.hunt import hunt_document
+from fixhunt.report.project_sweep import project_sweep_document
 from fixhunt.report.repair import repair_document
 from fixhunt.report.risk import risk_document
 from fixhunt.settings import VARIABLES, Settings
@@ -111,6 +113,7 @@ def test_the_described_json_keys_are_those_of_the_documents():
         "Spend": scan["spend"],
         "check": check_document(CheckResult("F401")),
         "hunt and sweep": hunt,
+        "sweep --projects": project_sweep_document(ProjectSweep(Tool("ruff", "1"), None, (), 0)),
         "A finding of a hunt": hunt["findings"][0],
         "risk": risk_document(SimpleNamespace(tool=Tool("ruff", "1"), enabled=(), rules={}, notes=())),
         "fix": repair_document(RepairResult()),
