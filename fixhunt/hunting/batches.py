@@ -75,7 +75,13 @@ class BatchTester:
         ]
         texts = list(dict.fromkeys([*(each[0] for each in touched), *(each[1] for each in touched)]))
         seen = dict(zip(texts, self.dialect.run_all(self.workbench, texts) if texts else [], strict=True))
-        return [_judge(program, fixed, trouble, seen) for program, fixed, trouble in touched]
+        judged = (_judge(program, fixed, trouble, seen) for program, fixed, trouble in touched)
+        return [replace(each, kind=None) if self._only_runs_otherwise(each) else each for each in judged]
+
+    def _only_runs_otherwise(self, tested: FixedProgram) -> bool:
+        """True of a stub, for which that is no harm."""
+        file = ProgramFiles.of(tested.program, self.dialect.extension).file
+        return tested.kind is Kind.CHANGES_BEHAVIOR and file.endswith(self.dialect.stub_extensions)
 
     def _whole(self, program: str, first_file: bytes) -> str:
         return ProgramFiles.of(program, self.dialect.extension).text(first_file.decode(errors="replace"))

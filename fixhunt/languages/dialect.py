@@ -77,6 +77,7 @@ class Dialect:
 
     extension: str
     other_extensions: tuple[str, ...] = ()  # an example with one of these keeps it
+    stub_extensions: tuple[str, ...] = ()  # no user runs such a file, so its behavior doesn't count
     stand_ins: tuple[str, ...] = ()  # companions that play a library's part, which shrinking would falsify
     fences: tuple[str, ...]  # the languages that name this one after the ``` of a rule's documentation
     batch: int  # how many mutants of one rule to try at a time, which should take about a second

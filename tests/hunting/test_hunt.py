@@ -74,7 +74,9 @@ def test_what_the_example_already_shows_is_listed_apart():
 def test_what_only_introspection_sees_is_listed_apart(tmp_path):
     write(tmp_path, {"é x.PY": b'\xef\xbb\xbfdef f():\r\n    """hi."""\r\nprint(f.__doc__)\r\n'})
     result = hunted("D403", examples=(tmp_path,))
-    assert ([finding.reproducer.apart for finding in result.apart], result.findings) == ([INTROSPECTION], [])
+    assert [finding.reproducer.apart for finding in result.apart] == [INTROSPECTION]
+    # Only where the standard library reads it does a docstring count.
+    assert {"argparse" in finding.reproducer.program for finding in result.findings} == {True}
 
 
 def test_a_finding_is_fixed_or_still_there_in_a_later_release():

@@ -3,7 +3,10 @@ from random import Random
 
 import pytest
 
+from fixhunt.domain.finding import Kind
+from fixhunt.hunting.batches import BatchTester
 from fixhunt.hunting.examples import built_in
+from fixhunt.hunting.variants import mutants
 from fixhunt.languages.dialect import Ending, QuickRun
 from fixhunt.languages.python.hunting import DIALECT
 from fixhunt.languages.python.hunting.mutate import HAZARDS
@@ -30,6 +33,34 @@ def test_a_batch_survives_whatever_one_program_does(workbench):
     ]
 
 
+def test_a_program_of_several_files_leaves_no_module_to_the_next(workbench):
+    programs = [f"import shop.rates\n# === shop/rates.py\nprint({n})\n" for n in (1, 2)]
+    programs.append("VAT = 3\n# === main.py\nfrom program import VAT\nprint(VAT)\n")
+    assert [each.output for each in DIALECT.run_all(workbench, programs)] == ["1\n", "2\n", "3\n"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "program", "cause"),
+    [
+        ("F401", "import json\nimport math\nprint(math.e)\n", "another file"),
+        ("I001", "import sys\nimport os\nprint(os.sep, sys.maxsize > 0)\n", "another file"),
+        ("D403", 'def f():\n    """sums it up."""\nprint(f())\n', "code that reads code"),
+    ],
+)
+def test_other_files_and_readers_expose_a_fix(workbench, rule, program, cause):
+    tester = BatchTester(workbench, DIALECT, workbench.selection([workbench.rule_named(rule)], unsafe=False))
+    made = mutants(DIALECT, program, tester([program])[program].fixed, Random(0), 120)
+    assert any(each.kind for each in tester([each.program for each in made if each.hazard == cause]).values())
+
+
+def test_a_stub_may_run_otherwise_but_must_still_parse(workbench):
+    tester = BatchTester(
+        workbench, DIALECT, workbench.selection([workbench.rule_named("PYI020")], unsafe=False)
+    )
+    programs = [f"# === program.pyi\ndef f(a: {text}): ...\n" for text in ('"1 / 0"', '"l#ist"')]
+    assert [each.kind for each in tester(programs).values()] == [None, Kind.BREAKS_SYNTAX]
+
+
 @pytest.mark.parametrize(
     "example",
     [
@@ -53,9 +84,9 @@ def test_every_stock_example_parses():
 
 
 def test_every_hazard_bends_a_program_and_the_seed_decides_how():
-    program = 'def f(a):\n    b = len(a) + len("é")\n    return b\nprint(f([1]))\n'
-    mutants = [
+    program = 'def f(a: list):\n    b = len(a) + len("é")\n    return b\nprint(f([1]))\n'
+    made = [
         DIALECT.mutants(program, program.replace("len(a) +", "sum(a) *"), Random(1), 400) for _ in range(2)
     ]
-    assert mutants[0] == mutants[1]
-    assert {mutant.hazard for mutant in mutants[0]} == {hazard for _, hazard, _ in HAZARDS}
+    assert made[0] == made[1]
+    assert {mutant.hazard for mutant in made[0]} == {hazard for _, hazard, _ in HAZARDS}

@@ -37,11 +37,12 @@ def run_all(host: ProgramHost, programs: Sequence[str]) -> list[QuickRun]:
 DIALECT = Dialect(
     extension=".py",
     fences=("python", "py", "pyi", "pycon", ""),
+    stub_extensions=(".pyi",),
     batch=300,
     introspection=re.compile(
         r"=\s*(?:![rsa])?(?::[^{}]*)?\}|__(?:annotations|code|qualname|slots|all|dict)__\W*(?:\)|$)"
-        # A docstring counts where it is passed on by keyword, as to argparse. Nothing runs a stub.
-        r"|(?<![=\w.])[\w.]*__doc__\W*(?:\)|$)|^# === \S+\.pyi$"
+        # A docstring counts where it is passed on by keyword, as to argparse.
+        r"|(?<![=\w.])[\w.]*__doc__\W*(?:\)|$)"
         r"|\b(?:inspect|locals|globals|vars|dir|Anything)\b",
         re.MULTILINE,
     ),

@@ -47,10 +47,10 @@ def with_other_files(files: ProgramFiles, fixed: str, rng: Random, count: int) -
     statements = PythonFixSite(source, fixed, rng).statements
     on_top = [each for each in statements if each in source.tree.body]
     names = [name for each in on_top for name in bound_names(each) if name[0] not in "_*"]
-    imports = [each for each in statements if isinstance(each, ast.Import | ast.ImportFrom)]
+    imports = [each for each in source.statements if isinstance(each, ast.Import | ast.ImportFrom)]
     made = [files.adding("main.py", f"from program import {name}\n") for name in names]
     made += [files.adding("main.py", 'from program import *\nprint("imported")\n')] * bool(names)
-    made += _with_own_modules(files, source, imports)
+    made += _with_own_modules(files, source, imports) if set(imports) & set(statements) else []
     programs = [Mutant(each.text(), ANOTHER_FILE) for each in made]
     programs.append(Mutant(files.named("program.pyi").text(), "stub file"))
     return rng.sample(programs, min(count, len(programs)))
