@@ -4,7 +4,7 @@ FROM debian:13-slim
 # hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
-        bubblewrap ca-certificates git redis-server tini \
+        bubblewrap ca-certificates git libseccomp2 redis-server tini \
         python3 python3-dev python3-venv \
         nodejs npm \
         ruby ruby-bundler ruby-dev \

@@ -70,7 +70,7 @@ runs:
       shell: bash
       run: |
         starts() { "$GITHUB_ACTION_PATH/.venv/bin/python" -I -m fixhunt.sandbox; }
-        if starts 2>/dev/null; then exit; fi
+        if FIXHUNT_SANDBOX=bubblewrap starts 2>/dev/null; then exit; fi
         # Ubuntu 24.04 lets only programs with an AppArmor profile create a user namespace.
         if grep -qs 1 /proc/sys/kernel/apparmor_restrict_unprivileged_userns && [ -x /usr/bin/bwrap ]; then
           echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' |
