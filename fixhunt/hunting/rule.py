@@ -79,7 +79,11 @@ class Hunter:
 def _some(examples: Sequence[Example], count: int, rng: Random) -> list[Example]:
     shuffled = rng.sample(examples, len(examples))
     # Of the built-in ones, the short ones are the likeliest to be about this rule.
-    return sorted(shuffled, key=lambda example: (example.origin.value, len(example.text) // 100))[:count]
+    ranked = sorted(shuffled, key=lambda example: (example.origin.value, len(example.text) // 100))
+    documented = [example for example in ranked if example.origin is ExampleOrigin.DOCS]
+    others = ranked[len(documented) :]
+    # A long documentation must leave room for the others, since none of its examples may run.
+    return [*documented[: count - min(len(others), count // 3)], *others][:count]
 
 
 def _result(tested: FixedProgram | None) -> str:

@@ -11,7 +11,7 @@ from fixhunt.languages.javascript.hunting import reductions as reduce
 DIALECT = Dialect(
     extension=running.EXTENSION,
     other_extensions=(".cjs", ".mjs", *COMPILER.extensions),
-    stand_ins=(stand_ins.TESTING_FILE,),
+    stand_ins=stand_ins.FILES,
     fences=("js", "javascript", "cjs", "mjs", "jsx", "ts", "tsx"),
     batch=360,
     introspection=re.compile(r"\.(?:stack|callee|caller)\b|\bFunction\.prototype\.toString\b|\beval\("),

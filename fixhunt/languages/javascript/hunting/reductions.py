@@ -57,6 +57,8 @@ def _subsets(tree: Tree) -> Iterator[list[TextEdit]]:
 def _steps(tree: Tree, node: Node) -> Iterator[list[TextEdit]]:
     if is_statement(node) or node.type == "comment" or parent_type(node) in _BODIES:
         yield [_dropped(tree, node)]
+    if parent_type(node) in _BODIES and node.next_sibling and node.next_sibling.type == ";":
+        yield [replace(node, ""), replace(node.next_sibling, "")]
     if node.type in ("else_clause", "finally_clause", "escape_sequence", "template_substitution", *_OPTIONAL):
         yield [replace(node, "")]
     if node.type in LISTS or node.type in DECLARATIONS or node.type in _OTHER_LISTS:

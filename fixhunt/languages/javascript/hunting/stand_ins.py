@@ -1,12 +1,14 @@
 """Small stand-ins for what many examples take for granted: a factory for JSX, and a test framework."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from fixhunt.languages.javascript.hunting import names
 from fixhunt.languages.javascript.hunting.tree import Tree
 from fixhunt.languages.program_files import ProgramFiles
 
-TESTING_FILE = "testing.js"
+_REACT_FILE, _TESTING_FILE = "react.js", "testing.js"
+FILES = (_REACT_FILE, _TESTING_FILE)
 _TESTING_NAMES = frozenset(
     {
         "describe",
@@ -27,14 +29,14 @@ _TESTING_NAMES = frozenset(
 
 # An element becomes text, in which it makes no difference how its children were divided, as on a page.
 _REACT = """\
-const React = {
+export default {
   Fragment: "",
   createElement: (tag, props, ...children) =>
     `<${tag} ${JSON.stringify({ ...props })}>${children.join("")}</>`,
 };
 """
 _TESTING = Path(__file__).with_name("testing.cjs").read_text(encoding="utf-8")
-_MAIN = f'import "./{TESTING_FILE}";\nimport "./program.test.js";\n'
+_MAIN = f'import "./{_TESTING_FILE}";\nimport "./program.test.js";\n'
 
 
 def provides(name: str) -> bool:
@@ -43,13 +45,17 @@ def provides(name: str) -> bool:
 
 def with_stand_ins(tree: Tree, program: str) -> str:
     """The program with those that the example in `tree` needs."""
+    files = ProgramFiles.of(program, tree.extension)
     extension = tree.extension
     if tree.has_jsx:
         extension = ".tsx" if tree.has_types else ".jsx"
-        program = program if "React" in names.declared(tree.nodes) else _REACT + program
-    files = ProgramFiles.of(program, extension)
-    if _TESTING_NAMES.isdisjoint(names.free(tree)):
-        return files.named(files.file).text() if tree.has_jsx else program
-    # Linters know a test by its file's name, and by functions that the file does not declare.
-    files = files.named(f"program.test{extension}")
-    return files.adding("main.js", _MAIN).adding(TESTING_FILE, _TESTING).text()
+        files = files.named(f"program{extension}")
+        if "React" not in names.declared(tree.nodes):
+            source = f'import React from "./{_REACT_FILE}";\n{files.source}'
+            files = replace(files, source=source).adding(_REACT_FILE, _REACT)
+    if not _TESTING_NAMES.isdisjoint(names.free(tree)):
+        # Linters know a test by its file's name, and by functions that the file does not declare.
+        files = (
+            files.named(f"program.test{extension}").adding("main.js", _MAIN).adding(_TESTING_FILE, _TESTING)
+        )
+    return files.text()

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from fixhunt.languages.javascript.hunting import stand_ins
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite, NoFixSiteError
 from fixhunt.languages.javascript.hunting.templates import fill, listed
 from fixhunt.languages.javascript.hunting.tree import is_statement
@@ -12,7 +13,9 @@ from fixhunt.languages.program_files import ProgramFiles
 
 def import_with_an_effect(fix_site: JavaScriptFixSite, files: ProgramFiles) -> ProgramFiles:
     """Every imported file says when it is loaded, and one more is imported only for that."""
-    imported = [each for each in files.companions if each.file != files.entry]
+    imported = [
+        each for each in files.companions if each.file != files.entry and each.file not in stand_ins.FILES
+    ]
     for each in imported:
         files = files.adding(each.file, f'console.log("{each.file}");\n{each.text}')
     if imported and fix_site.chance(0.4):
