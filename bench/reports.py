@@ -23,7 +23,7 @@ from fixhunt.sandbox.command import Command, Mount, Network, Sandbox
 from fixhunt.store.shipped import Sweep
 from fixhunt.trial.normalize import normalize
 
-DOWNLOADS = Path(__file__).parent.parent / ".cache" / "reports"
+DOWNLOADS = (Path(__file__).parent.parent / ".cache" / "reports").resolve()  # the sandbox follows no link
 LINTER_SECONDS, PROGRAM_SECONDS = 300, 60
 
 

@@ -177,17 +177,19 @@ class Configuration {
     return [...groups].map(([key, group]) => {
       const [type, jsx, typed] = JSON.parse(key);
       const options = { allowInlineConfig: !this.job.isolated };
+      // Some of typescript-eslint's rules refuse any other parser, even for JavaScript.
+      const hasParser = typed || "@typescript-eslint" in plugins;
       const rules = turnedOn(wanted.filter((rule) => typed || !needsTypes(rule)));
       const features = { ...(jsx && { ecmaFeatures: { jsx } }), ...(typed && compilerSettings(this.job, wanted.some(needsTypes))) };
       if (this.flat) {
         const parserOptions = { sourceType: type, ...features };
-        const languageOptions = { globals, parserOptions, ...(exact && { sourceType: type }), ...(typed && { parser: require(parser) }) };
+        const languageOptions = { globals, parserOptions, ...(exact && { sourceType: type }), ...(hasParser && { parser: require(parser) }) };
         const overrideConfig = { files: ["**/*.{js,cjs,mjs,jsx,ts,cts,mts,tsx}"], languageOptions, plugins, rules };
         return [{ ...options, overrideConfigFile: true, overrideConfig }, group];
       }
       const parserOptions = { ecmaVersion: newestEdition(this.job), sourceType: type === "module" ? type : "script", ...features };
       const env = { [this.job.major > 7 ? "es2021" : "es6"]: true, commonjs: type === "commonjs" };
-      const overrideConfig = { env, globals, parserOptions, rules, ...(typed && { parser }), ...(used.length > 0 && { plugins: Object.keys(plugins) }) };
+      const overrideConfig = { env, globals, parserOptions, rules, ...(hasParser && { parser }), ...(used.length > 0 && { plugins: Object.keys(plugins) }) };
       return [{ ...options, useEslintrc: false, ignore: !this.job.isolated, overrideConfig, ...(used.length > 0 && { plugins }) }, group];
     });
   }

@@ -42,8 +42,8 @@ async function recipe(job) {
   const configuration = new Configuration(job);
   const [[{ overrideConfig: config }]] = await configuration.batches();
   const files = configuration.flat ? flatFiles(job, config) : eslintrcFiles(config);
-  const isTypeScript = config.parser ?? config.languageOptions?.parser;
-  const needed = [...job.plugins.map(({ name }) => name), ...(isTypeScript ? [TYPESCRIPT_PARSER] : [])];
+  const hasParser = config.parser ?? config.languageOptions?.parser;
+  const needed = [...job.plugins.map(({ name }) => name), ...(hasParser ? [TYPESCRIPT_PARSER] : [])];
   // Plug-ins load the compiler's API, which its newest releases no longer have.
   const extras = needed.length ? [...needed, "typescript"].map((name) => pinned(job, name)) : [];
   const eslint = `eslint@${job.version}`;
