@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs clang-tidy on each unit that holds one of the files. Usage: lint|fix PROGRAM [FLAG]... -- FILE...
-# `lint` prints a YAML document of remarks per unit. Any other action is passed on as a flag.
+# `lint` prints a YAML document of remarks per unit, and `catalog` the checks. Any other action is passed on as a flag.
 set -u
 action=$1 program=$2
 shift 2
@@ -19,7 +19,14 @@ until [ -z "$folder" ] || [ -f "$folder/.clang-tidy" ]; do folder=${folder%/*}; 
 if [ -n "$isolated" ] || [ -z "$(find "${folder:-.}" -name .clang-tidy -print -quit)" ]; then
   case " ${flags[*]} " in *" --checks="*) ;; *) flags+=("--checks=$DEFAULT_CHECKS") ;; esac
 fi
-case $action in lint | fix) ;; *) exec "$program" "$action" "${flags[@]}" "$@" -- ;; esac
+case $action in
+  lint | fix) ;;
+  catalog)
+    checks=$("$program" --list-checks "${flags[@]}" --) || exit
+    exec awk 'NR == FNR { fixless[$0]; next } { print $0 ($1 in fixless ? " has no fix" : "") }' "${0%/*}/fixless.txt" - <<<"$checks"
+    ;;
+  *) exec "$program" "$action" "${flags[@]}" "$@" -- ;;
+esac
 
 UNIT='\.(c|cc|cpp|cxx|c\+\+|C)$'
 scratch=$(mktemp -d)
