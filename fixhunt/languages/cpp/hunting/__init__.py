@@ -26,7 +26,7 @@ def _runnable(example: str, rng: Random) -> list[str]:
 DIALECT = Dialect(
     extension=".cpp",
     fences=("cpp", "c++", "cxx"),
-    batch=120,
+    batch=90,
     introspection=re.compile(r"\b(?:__LINE__|__func__|__(?:PRETTY_)?FUNCTION__|typeid)\b"),
     runnable=_runnable,
     mutants=mutants,
