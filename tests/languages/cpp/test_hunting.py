@@ -50,6 +50,11 @@ def test_programs_built_together_do_not_disturb_each_other(workbench):
     assert DIALECT.run_all(workbench, list(expected)) == list(expected.values())
 
 
+def test_only_checks_that_are_known_to_lack_a_fix_are_left_out(workbench):
+    fixes = {rule.id: rule.fix for rule in workbench.catalog}
+    assert (fixes["misc-no-recursion"], fixes["modernize-use-nullptr"]) == ("none", "sometimes")
+
+
 def test_a_header_is_not_lent_to_a_program_that_lacks_it(workbench):
     lacking = program("std::initializer_list<int> none;")
     seen = DIALECT.run_all(workbench, ["#include <initializer_list>\n" + lacking, lacking])
