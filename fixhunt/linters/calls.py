@@ -86,3 +86,4 @@ class RealFix(Call):
 
     undone: FileRegex | None = Field(None, description="In stderr: a fix broke `file`, and was taken back.")
     endless: FileRegex | None = Field(None, description="In stderr: it gave up on fixing `file`.")
+    failed: FileRegex | None = Field(None, description="In stderr: it crashed on `file`, and went on.")

@@ -57,9 +57,10 @@ def _rewrite(
         first = _rewrite(caller, place, selection, files[:half])
         return first | _rewrite(caller, place, selection, files[half:])
     stderr = done.stderr.decode(errors="replace")
+    patterns = {Kind.NOT_FIXPOINT: fix.endless, Kind.BREAKS_SYNTAX: fix.undone, Kind.TOOL_CRASH: fix.failed}
     troubles = {
         relative(match["file"], place): (kind, match.groupdict().get("reason") or match[0])
-        for kind, pattern in [(Kind.NOT_FIXPOINT, fix.endless), (Kind.BREAKS_SYNTAX, fix.undone)]
+        for kind, pattern in patterns.items()
         if pattern
         for match in pattern.finditer(stderr)
     }

@@ -16,6 +16,11 @@ RUBOCOP = SHIPPED / "rubocop.json"
 SCHEMA = SHIPPED / "schema/tool-spec.schema.json"
 
 
+def copy_of_rubocop():
+    """Its helpers are named by their full path, so that it can be saved anywhere."""
+    return json.loads(RUBOCOP.read_text()) | {"helpers": str(SHIPPED / "rubocop")}
+
+
 def test_the_published_schema_is_that_of_the_models():
     assert SCHEMA.read_text() == f"{schema_text()}\n", f"python -m fixhunt.linters.schema > {SCHEMA}"
 
@@ -40,7 +45,7 @@ def test_a_spec_fits_the_schema(file):
     ],
 )
 def test_an_error_names_the_file_and_the_field(tmp_path, monkeypatch, field, value, message):
-    spec = json.loads(RUBOCOP.read_text())
+    spec = copy_of_rubocop()
     spec["lint"][field] = value
     monkeypatch.setenv("FIXHUNT_TOOLS", str(write(tmp_path, {"own.json": json.dumps(spec)})))
     with pytest.raises(FixhuntError) as caught:
@@ -49,7 +54,7 @@ def test_an_error_names_the_file_and_the_field(tmp_path, monkeypatch, field, val
 
 
 def test_a_spec_loads_alike_however_it_is_saved(tmp_path):
-    saved = json.dumps(json.loads(RUBOCOP.read_text()), indent="\t").replace("\n", "\r\n")
+    saved = json.dumps(copy_of_rubocop(), indent="\t").replace("\n", "\r\n")
     write(tmp_path, {"é spec.json": BOM_UTF8 + saved.encode()})
     assert load_spec(tmp_path / "é spec.json") == load_spec(RUBOCOP)
 
@@ -87,7 +92,7 @@ def test_the_off_switch_fits_the_file_that_the_project_has(tmp_path, tool, prese
 
 
 def test_a_spec_alone_adds_a_linter(tmp_path):
-    own = write(tmp_path / "specs", {"own.json": json.dumps(json.loads(RUBOCOP.read_text()) | {"id": "own"})})
+    own = write(tmp_path / "specs", {"own.json": json.dumps(copy_of_rubocop() | {"id": "own"})})
     source = 'puts ["😀", [1].size == 0]\r\nputs Struct.new(:size).new(0).size == 0\r\n'
     write(tmp_path, {"a.rb": source.encode()})
     result = scan_by_tests(
