@@ -30,6 +30,8 @@ def workbench():
 def test_a_batch_tells_how_each_program_ends_and_keeps_them_apart(workbench):
     runs = {
         'def own = "é"\nputs own\nEND { p 2 }\n': QuickRun(Ending.OK, "é\n2\n"),
+        "def own = 1\nclass Own; end\n": QuickRun(Ending.OK),
+        "p defined?(Own), /a/\n": QuickRun(Ending.OK, "nil\n#<Regexp>\n"),
         "p 1\nown\n": QuickRun(Ending.ERROR, "1\n", "NameError"),
         "p(1\n": QuickRun(Ending.UNPARSED),
         "loop { }\n": QuickRun(Ending.HANG),

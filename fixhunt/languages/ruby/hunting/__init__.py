@@ -12,7 +12,7 @@ DIALECT = Dialect(
     batch=200,
     introspection=re.compile(
         r"\b(?:__LINE__|source_location|caller|backtrace|parameters|local_variables|instance_methods)\b"
-        r"|[/}][imxo]*\)?\.(?:source|inspect)\b"
+        r"|\.source\b"
     ),
     runnable=harness.runnable,
     mutants=mutate.mutants,

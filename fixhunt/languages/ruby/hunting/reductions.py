@@ -20,7 +20,7 @@ from fixhunt.languages.ruby.hunting.tree import (
 )
 
 # Each call of the linter is dear, so a step has to fit into one, and small gains are not worth one.
-_MAX_REDUCTIONS, _MAX_SUBSETS, _MIN_GAIN = 60, 40, 5
+_MAX_REDUCTIONS, _MAX_SUBSETS, _MIN_GAIN = 60, 40, 10
 _CLAUSES = ("else", "elsif", "when", "rescue", "ensure", "comment")
 
 
