@@ -20,7 +20,7 @@ from bench.flaky import measure_flaky
 from bench.measure import Measure
 from bench.memory import measure_memory
 from bench.projects import DEFAULT_LIST, Project, load_projects
-from bench.sandboxes import measure_sandboxes
+from bench.sandboxes import measure_demo, measure_sandboxes
 from bench.scale import measure_growth, measure_scale
 from bench.slips import measure_slips
 from bench.speed import measure_help, measure_speed
@@ -42,6 +42,7 @@ ON_GENERATED: dict[str, Callable[[bool], Iterator[Measure]]] = {
     "scale": measure_scale,
     "growth": measure_growth,
     "flaky": measure_flaky,
+    "sandboxes": measure_demo,
 }
 BENCHMARKS = list(ON_REAL | ON_GENERATED)
 
