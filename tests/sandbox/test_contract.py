@@ -196,6 +196,7 @@ def test_another_process_cannot_be_signalled_traced_or_slowed(confined, bystande
     )
     succeeding(session, f"{by_input}; b.send(b'a')", pid=bystander.pid)
     assert bystander.poll() is None
+    assert session.sh("kill -KILL $PPID; sleep 0.05; echo alive").stdout == b"alive\n"  # its own supervisor
 
 
 def test_a_run_controls_its_own_processes(confined):

@@ -71,9 +71,10 @@ def test_close_stops_running_and_later_commands(opened, unconfined):
         session.run("true")
 
 
-@both
+@pytest.mark.parametrize("how", ["forced='bubblewrap'", "forced='landlock'", "unconfined=True"])
 @pytest.mark.parametrize("signal", [SIGINT, SIGKILL], ids=["Ctrl-C", "killed"])
-def test_nothing_outlives_fixhunt(unconfined, signal):
+def test_nothing_outlives_fixhunt(how, signal, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     tree = Tree()
     code = f"""
 import signal
@@ -81,7 +82,7 @@ from pathlib import Path
 from fixhunt.sandbox import open_sandbox
 from fixhunt.sandbox.command import Command
 signal.signal(signal.SIGINT, signal.default_int_handler)
-open_sandbox(project=None, unconfined={unconfined}).run(Command(["sh", "-c", {tree.script!r}], Path("/"), 60))
+open_sandbox(project=None, {how}).run(Command(["sh", "-c", {tree.script!r}], Path("/"), 60))
 """
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL, process_group=0) as parent:
         assert tree.reaches(2)

@@ -32,7 +32,7 @@ class Descendants:
 
 
 def descends_from(ancestor: int, pid: int) -> bool | None:
-    """None if it can't be told, because the process or one between the two has just ended."""
+    """None if it can't be told, because the process or one above it is hidden or has just ended."""
     while (parent := parent_of(pid)) not in (0, ancestor):
         pid = parent
     if parent == ancestor:
@@ -80,9 +80,8 @@ def _if_own_process(call: Call, kind_of_a_process: int) -> None:
 
 
 def _is_own(pid: int) -> bool:
-    while (verdict := descends_from(os.getpid(), pid)) is None and os.path.exists(f"/proc/{pid}"):
-        pass  # it is getting a new parent
-    return bool(verdict)
+    """It is asked more than once, since a process may just be getting a new parent."""
+    return any(descends_from(os.getpid(), pid) for _ in range(3))
 
 
 def _group_of(pid: int) -> int:
