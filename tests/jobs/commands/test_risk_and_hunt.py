@@ -86,6 +86,15 @@ def test_a_hunt_answers_in_place_and_fills_the_bank(github, hosted, service, com
     assert outbox.find(service.database)[-1].memo["summary"].startswith("Faults in 1 rule")
 
 
+def test_a_cop_is_hunted_with_the_rubocop_of_the_machine(hosted, service, comment, answers, monkeypatch):
+    monkeypatch.setattr("jobs.hunts.running.ONE_RULE_EFFORT", 1)
+    hosted.commit({".rubocop.yml": "", "a.rb": ""})
+    comment("/fixhunt hunt Style/NilComparison")
+    work(service)
+    [answer] = answers()
+    assert "The fix of `Style/NilComparison` goes wrong in rubocop" in answer
+
+
 def test_a_hunt_needs_no_repository_and_takes_one_real_rule(github, service, caplog):
     caplog.set_level(logging.INFO)
     for rule in ["SIM", "SMI118"]:

@@ -10,8 +10,6 @@ from fixhunt.domain.finding import Kind
 from fixhunt.hunting import examples
 from fixhunt.hunting.batches import BatchTester
 from fixhunt.hunting.examine import examine
-from fixhunt.hunting.options import HuntOptions
-from fixhunt.hunting.pipeline import hunt
 from fixhunt.hunting.workbench import Source, ToolChoice, chosen_spec, open_workbench
 from fixhunt.languages.dialect import Ending, QuickRun
 from fixhunt.languages.ruby.hunting import DIALECT
@@ -75,7 +73,10 @@ def test_a_report_on_a_program_of_new_syntax_holds_as_copied(workbench, tmp_path
     assert (before.stdout, after.returncode) == (b'["a\\n", "b"]\n', 1)
 
 
-def test_a_hunt_finds_a_fault():
-    result = hunt(HuntOptions(ToolChoice("rubocop"), rules=("Style/EmptyLiteral",), n=0), load_settings())
-    assert result.problem is None
-    assert any(finding.confirmed and not finding.reproducer.apart for finding in result.findings)
+def test_a_cop_that_reads_another_one_corrects_as_it_does_with_all_loaded(workbench, tmp_path):
+    program = f'if ARGV.empty?\n  p 1\nend\np "{"a" * 120}" if ARGV.empty?\n'
+    selection = workbench.selection([workbench.rule_named("Style/IfUnlessModifier")], unsafe=False)
+    fixed = BatchTester(workbench, DIALECT, selection)([program])[program].fixed
+    command = "rubocop -a --cache false --force-default-config --only Style/IfUnlessModifier a.rb"
+    subprocess.run(command.split(), cwd=write(tmp_path, {"a.rb": program}), capture_output=True)
+    assert fixed == (tmp_path / "a.rb").read_text()

@@ -138,7 +138,7 @@ def statement_form(site: RubyFixSite) -> str:
     elif node.type == "conditional":
         new = f"if {condition}\n  {field(node, 'consequence')}\nelse\n  {field(node, 'alternative')}\nend"
     else:
-        yes, no = (text((code(node.child_by_field_name(part)) or [None])[0]) for part in _BRANCH_FIELDS)
+        yes, no = ("".join(map(text, code(node.child_by_field_name(part))[:1])) for part in _BRANCH_FIELDS)
         new = f"{condition} ? {yes} : {no}" if no else f"{yes} {word} {condition}"
     return site.with_edits(replace(node, new.replace("\n", "\n" + site.tree.indent(node))))
 
