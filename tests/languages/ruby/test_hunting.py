@@ -31,6 +31,7 @@ def test_a_batch_tells_how_each_program_ends_and_keeps_them_apart(workbench):
         "def own = 1\nclass Own; end\n": QuickRun(Ending.OK),
         "p defined?(Own), /a/\n": QuickRun(Ending.OK, "nil\n#<Regexp>\n"),
         "p 1\nown\n": QuickRun(Ending.ERROR, "1\n", "NameError"),
+        **{f"print {number}\n": QuickRun(Ending.OK, str(number)) for number in range(50)},
         "p(1\n": QuickRun(Ending.UNPARSED),
         "loop { }\n": QuickRun(Ending.HANG),
         "loop { p 1 }\n": QuickRun(Ending.HANG),

@@ -13,7 +13,7 @@ module FixhuntRunner
     |ENV|STDOUT|Object|Kernel|require|srand|freeze|class\ (?:<<|Array|Hash|Integer|String|Symbol))/x.freeze
   # Slow to load, and harmless to have loaded.
   PRELOADED = %w[bigdecimal erb json openssl set uri].freeze
-  REPORT = /\0fixhunt (\w+) (\S*)\0/n.freeze
+  REPORT = /\0fixhunt (\w+) ([\w:]*)\0/n.freeze
 
   Program = Struct.new(:number, :entry, :files) do
     def needs_files?
