@@ -1,6 +1,7 @@
 """Runs each report of a sweep's file as a maintainer would who copied it. It needs the network."""
 
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -84,7 +85,9 @@ def _run(sandbox: Sandbox, folder: Path, line: str) -> Observation:
     mounts = [Mount(each, each, writable=True) for each in (folder, DOWNLOADS)]
     seconds = LINTER_SECONDS if "@" in line else PROGRAM_SECONDS
     done = sandbox.run(Command(["sh", "-c", line], folder, seconds, mounts, variables, Network.OUTBOUND))
-    stdout, stderr = (normalize(stream, str(folder)) for stream in (done.stdout, done.stderr))
+    own = re.match(r"mkdir (\w+) && ", line)  # the line runs the program in a folder of its own
+    where = folder / own[1] if own else folder
+    stdout, stderr = (normalize(stream, str(where)) for stream in (done.stdout, done.stderr))
     return Observation(done.exit, stdout, stderr, done.timed_out, done.seconds)
 
 

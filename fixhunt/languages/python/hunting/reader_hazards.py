@@ -45,7 +45,9 @@ def with_other_files(files: ProgramFiles, fixed: str, rng: Random, count: int) -
     if not source or files.companions or files.is_named:
         return []
     statements = PythonFixSite(source, fixed, rng).statements
-    on_top = [each for each in statements if each in source.tree.body]
+    on_top = [
+        each for each in statements if each in source.tree.body and "__future__" not in source.code(each)
+    ]
     names = [name for each in on_top for name in bound_names(each) if name[0] not in "_*"]
     imports = [each for each in source.statements if isinstance(each, ast.Import | ast.ImportFrom)]
     made = [files.adding("main.py", f"from program import {name}\n") for name in names]
