@@ -51,6 +51,7 @@ def open_sandbox(
 ) -> Sandbox:
     """Make a sandbox. `project`, the user's checkout, is searched for environments and never mounted."""
     from fixhunt.sandbox.availability import back_end
+    from fixhunt.sandbox.confined import Terms
     from fixhunt.sandbox.indexes import read_indexes
     from fixhunt.sandbox.limits import Limits
     from fixhunt.sandbox.policy import Policy, parse_host
@@ -69,15 +70,15 @@ def open_sandbox(
     if unconfined:
         return Unconfined(toolchain, environ)
     policy = Policy(allowed | indexes.endpoints, refuse_private=service)
-    parts = (toolchain, environ, indexes, policy, Limits.for_host())
+    terms = Terms(toolchain, environ, indexes, policy, Limits.for_host(), service)
     if chosen == "landlock":
         from fixhunt.sandbox.landlock import Landlock
         from fixhunt.sandbox.warden.kernel import landlock_abi
 
-        return Landlock(*parts, service=service, abi=landlock_abi())
+        return Landlock(terms, landlock_abi())
     from fixhunt.sandbox.bubblewrap import Bubblewrap
 
-    return Bubblewrap(*parts, service=service)
+    return Bubblewrap(terms)
 
 
 def sandbox_problem(forced: BackEnd | None) -> "Problem | None":

@@ -5,7 +5,7 @@ import shutil
 import signal
 import stat
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -14,15 +14,12 @@ from fixhunt.errors import FixhuntError
 from fixhunt.sandbox import proxy
 from fixhunt.sandbox.availability import ISOLATION
 from fixhunt.sandbox.command import Command, Completed, Network
+from fixhunt.sandbox.confined import Confined, Terms
 from fixhunt.sandbox.etc import HOSTNAME
-from fixhunt.sandbox.indexes import Indexes
 from fixhunt.sandbox.layout import Layer, Layout, Scratch
-from fixhunt.sandbox.limits import Limits, ResourceUsage, give_way
-from fixhunt.sandbox.policy import Policy
-from fixhunt.sandbox.supervision import Child, Supervisor, await_start, collect, failed_start
+from fixhunt.sandbox.limits import ResourceUsage
+from fixhunt.sandbox.supervision import Child, await_start, failed_start
 from fixhunt.sandbox.syscalls import common_filter
-from fixhunt.sandbox.toolchain import Toolchain
-from fixhunt.sandbox.variables import READ_ONLY_SYSTEM
 
 _NAMES = ("null", "zero", "full", "random", "urandom", "tty")
 
@@ -61,32 +58,15 @@ def _copy_node(host: Path, folder: Path) -> Path:
 _INIT = 'echo >&0 && read -r _ && exec 3>&2 2>/dev/null && (exec "$@" </dev/null 2>&3 3>&-); exit $?'
 
 
-class Bubblewrap:
-    confined = True
+class Bubblewrap(Confined):
     can_mount = True
 
-    def __init__(
-        self,
-        toolchain: Toolchain,
-        environ: Mapping[str, str],
-        indexes: Indexes,
-        policy: Policy,
-        limits: Limits,
-        *,
-        service: bool,
-    ) -> None:
-        self.home = toolchain.home
-        self.environments = toolchain.environments
-        self.concealed = toolchain.concealed
-        self.environ = {"TMPDIR": "/tmp", **READ_ONLY_SYSTEM, **indexes.file_variables, **environ}
-        self._layout = Layout(toolchain, indexes.files)
-        self._python = str(toolchain.python)
-        self._policy = policy
-        self._limits = limits
-        self._service = service
+    def __init__(self, terms: Terms) -> None:
+        super().__init__(terms, {"TMPDIR": "/tmp", **terms.indexes.file_variables})
+        self._layout = Layout(terms.toolchain, terms.indexes.files)
+        self._python = str(terms.toolchain.python)
         self._program = os.path.abspath(shutil.which("bwrap") or "bwrap")
         self._options = [*ISOLATION, "--hostname", HOSTNAME]
-        self._supervisor = Supervisor()
 
     def run(self, command: Command) -> Completed:
         layers = self._layout.layers(command.mounts)
@@ -105,9 +85,6 @@ class Bubblewrap:
             failure = failed_start(child, command)
         raise failure
 
-    def close(self) -> None:
-        self._supervisor.close()
-
     def _release(self, child: Child, pid: int, command: Command, layers: Sequence[Layer]) -> Completed:
         def kill_init() -> None:
             with suppress(ProcessLookupError):
@@ -123,12 +100,7 @@ class Bubblewrap:
             [mount.source for mount in command.mounts if mount.writable],
             in_memory=lambda: sum(shutil.disk_usage(f"{root}{folder}").used for folder in scratch),
         )
-        with suppress(ProcessLookupError, ConnectionError):  # closed meanwhile
-            self._limits.impose(pid, has_own_namespace=True)
-            if self._service:
-                give_way(pid)
-            child.line.sendall(b"\n")
-        return collect(child, command, usage.limit_passed)
+        return self._let_run(child, pid, command, usage)
 
     def _descriptors(self, command: Command, layers: Sequence[Layer], stack: ExitStack) -> list[int]:
         """Files for bubblewrap to read. The last has its options, which keeps variables out of `ps`."""

@@ -5,23 +5,23 @@ import socket
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
 from fixhunt.errors import FixhuntError
 from fixhunt.sandbox import proxy
 from fixhunt.sandbox.command import Command, Completed, Network
+from fixhunt.sandbox.confined import Confined, Terms
 from fixhunt.sandbox.etc import public_etc
 from fixhunt.sandbox.grants import grants_for
 from fixhunt.sandbox.indexes import Indexes
-from fixhunt.sandbox.limits import Limits, ResourceUsage, give_way, space_taken
+from fixhunt.sandbox.limits import Limits, ResourceUsage, space_taken
 from fixhunt.sandbox.policy import Policy
 from fixhunt.sandbox.removal import remove
-from fixhunt.sandbox.supervision import Child, Supervisor, await_start, collect, failed_start
+from fixhunt.sandbox.supervision import Child, await_start, failed_start
 from fixhunt.sandbox.syscalls import landlock_filter
 from fixhunt.sandbox.toolchain import Toolchain
-from fixhunt.sandbox.variables import READ_ONLY_SYSTEM
 from fixhunt.sandbox.view import SYSTEM, real
 from fixhunt.sandbox.warden.addresses import Address, user_at
 from fixhunt.sandbox.warden.plan import Plan
@@ -41,34 +41,16 @@ _VARIABLES = {
 }
 
 
-class Landlock:
-    confined = True
+class Landlock(Confined):
     can_mount = False
 
-    def __init__(
-        self,
-        toolchain: Toolchain,
-        environ: Mapping[str, str],
-        indexes: Indexes,
-        policy: Policy,
-        limits: Limits,
-        *,
-        service: bool,
-        abi: int,
-    ) -> None:
-        self.home = toolchain.home
-        self.environments = toolchain.environments
-        self.concealed = toolchain.concealed
-        self.environ = {**READ_ONLY_SYSTEM, **_VARIABLES, **environ}
-        etc, private_in_etc = public_etc(toolchain.concealed)
-        shown = [*SYSTEM, *_KERNEL, *etc, *(mount.source for mount in toolchain.mounts)]
-        self._grants = grants_for(shown, {*toolchain.concealed, *private_in_etc})
-        self._settings = {_SETTINGS[path.name]: content for path, content in indexes.files.items()}
-        self._policy = policy
-        self._limits = limits
-        self._service = service
+    def __init__(self, terms: Terms, abi: int) -> None:
+        super().__init__(terms, _VARIABLES)
+        etc, private_in_etc = public_etc(self.concealed)
+        shown = [*SYSTEM, *_KERNEL, *etc, *(mount.source for mount in terms.toolchain.mounts)]
+        self._grants = grants_for(shown, {*self.concealed, *private_in_etc})
+        self._settings = {_SETTINGS[path.name]: content for path, content in terms.indexes.files.items()}
         self._abi = abi
-        self._supervisor = Supervisor()
 
     def run(self, command: Command) -> Completed:
         with ExitStack() as stack:
@@ -89,9 +71,6 @@ class Landlock:
                 return self._release(child, pid, command, own)
             failure = failed_start(child, command)
         raise failure
-
-    def close(self) -> None:
-        self._supervisor.close()
 
     def _furnish(self, own: Path) -> None:
         """Fill the folder that stands in for the places where bubblewrap mounts something new."""
@@ -147,12 +126,7 @@ class Landlock:
             writable,
             in_memory=lambda: space_taken(own / "shm"),
         )
-        with suppress(ProcessLookupError, ConnectionError):  # closed meanwhile
-            self._limits.impose(pid, has_own_namespace=False)
-            if self._service:
-                give_way(pid)
-            child.line.sendall(b"\n")
-        return collect(child, command, usage.limit_passed)
+        return self._let_run(child, pid, command, usage)
 
 
 def try_to_start(abi: int) -> tuple[int, str]:
@@ -160,7 +134,7 @@ def try_to_start(abi: int) -> tuple[int, str]:
     nowhere = Path("/nonexistent")
     toolchain = Toolchain(nowhere, mounts=[], concealed=[], variables={}, environments=[], python=nowhere)
     indexes = Indexes(variables={}, files={}, file_variables={}, endpoints=frozenset(), paths=[])
-    sandbox = Landlock(toolchain, {}, indexes, Policy(), Limits.for_host(), service=False, abi=abi)
+    sandbox = Landlock(Terms(toolchain, {}, indexes, Policy(), Limits.for_host(), service=False), abi)
     try:
         done = sandbox.run(Command(["/bin/sh", "-c", ":"], Path("/"), timeout=30))
     except FixhuntError as error:

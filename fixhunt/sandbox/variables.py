@@ -12,11 +12,6 @@ _ALLOWED = re.compile(
 )
 PROXY_VARIABLES = ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
 NO_PROXY_VARIABLES = ("no_proxy", "NO_PROXY")
-READ_ONLY_SYSTEM = {
-    "PIP_BREAK_SYSTEM_PACKAGES": "1",  # pip can only install into the home
-    "PIP_ROOT_USER_ACTION": "ignore",
-    "UV_LINK_MODE": "copy",  # hard links can't lead into the copy
-}
 
 
 def inherited_variables() -> dict[str, str]:
