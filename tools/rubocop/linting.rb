@@ -1,13 +1,21 @@
 # Given to RuboCop with --require, for each lint and fix.
 GC.enable
 
-# Older releases drop all the files that follow one whose corrections never end.
+# Only hunts and checks name a Ruby. A scan must not pass over a file in silence.
+FIXHUNT_GENERATED = !ENV.fetch("FIXHUNT_RUBY", "").empty?
+
+# RuboCop would drop all the files after one that its parser crashes on, or whose corrections never end.
 module FixhuntEveryFile
-  def process_file(*)
+  def process_file(file)
     super
   rescue RuboCop::Runner::InfiniteCorrectionLoop => e
     warn e.message
     e.offenses
+  rescue NoMethodError, TypeError
+    raise unless FIXHUNT_GENERATED
+
+    warn "An error occurred while RuboCop was inspecting #{file}."
+    []
   end
 end
 RuboCop::Runner.prepend(FixhuntEveryFile)
@@ -18,4 +26,4 @@ module FixhuntTargetRuby
     Float(ENV.fetch("FIXHUNT_RUBY"))
   end
 end
-RuboCop::TargetRuby::Default.prepend(FixhuntTargetRuby) unless ENV.fetch("FIXHUNT_RUBY", "").empty?
+RuboCop::TargetRuby::Default.prepend(FixhuntTargetRuby) if FIXHUNT_GENERATED
