@@ -58,9 +58,10 @@ def test_the_catalog_tells_which_corrections_are_unsafe(workbench):
 
 def test_a_crash_is_pinned_on_its_program_and_spares_the_others(workbench):
     crashing, plain = "if 2\nend if 1 if true\n", "if 1\n  p 1 if 2\nend\n"
+    unparsable = "p 1 if 1..\n"  # Ruby takes it, and RuboCop's parser crashes on it
     selection = workbench.selection([workbench.rule_named("Style/SoleNestedConditional")], unsafe=False)
-    tested = BatchTester(workbench, DIALECT, selection)([crashing, plain])
-    assert (tested[crashing].kind, tested[plain].kind) == (Kind.TOOL_CRASH, None)
+    tested = BatchTester(workbench, DIALECT, selection)([crashing, unparsable, plain])
+    assert [each.kind for each in tested.values()] == [Kind.TOOL_CRASH, Kind.TOOL_CRASH, None]
 
 
 def test_a_report_on_a_program_of_new_syntax_holds_as_copied(workbench, tmp_path):

@@ -12,8 +12,9 @@ DIALECT = Dialect(
     batch=200,
     introspection=re.compile(
         r"\b(?:__LINE__|source_location|caller|backtrace|parameters|local_variables|instance_methods)\b"
-        r"|\.source\b"
+        r"|\.source\b|\bls\b"
     ),
+    unspecified=re.compile(r"\.shuffle\b"),
     runnable=harness.runnable,
     mutants=mutate.mutants,
     whole_mutants=mutate.whole_mutants,
