@@ -118,7 +118,9 @@ def shrink(tester: BatchTester, found: Sequence[FixedProgram]) -> list[FixedProg
 
 
 def _smaller(tester: BatchTester, found: FixedProgram) -> list[str]:
-    texts = dict.fromkeys(reductions(tester.dialect, found.program))
+    # Wrong syntax shows even in a file that no companion imports any longer, but not in a report's run.
+    edit_companions = found.kind is not Kind.BREAKS_SYNTAX
+    texts = dict.fromkeys(reductions(tester.dialect, found.program, edit_companions=edit_companions))
     return [text for text in texts if len(text) < len(found.program) and not tester.knows_harmless(text)]
 
 

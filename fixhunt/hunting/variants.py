@@ -27,13 +27,13 @@ def mutants(dialect: Dialect, program: str, fixed: str, rng: Random, count: int)
     return [*(Mutant(files.text(each.program), each.hazard) for each in within), *whole]
 
 
-def reductions(dialect: Dialect, program: str) -> list[str]:
+def reductions(dialect: Dialect, program: str, *, edit_companions: bool = True) -> list[str]:
     """Boldest first: with fewer companions, with a smaller first file, with a smaller companion."""
     files = ProgramFiles.of(program, dialect.extension)
     names = [each.file for each in files.companions]
     smaller = [files.without(*names).text(), *(files.without(name).text() for name in names)] if names else []
     smaller += [files.text(source) for source in dialect.reductions(files.source)]
-    for companion in files.companions:
+    for companion in files.companions if edit_companions else ():
         if companion.file not in dialect.stand_ins:
             smaller += [
                 files.adding(companion.file, text).text() for text in dialect.reductions(companion.text)

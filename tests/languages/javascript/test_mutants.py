@@ -97,6 +97,7 @@ def test_companions_are_dropped_and_shrunk_but_a_stand_in_stays_whole():
     program = "a();\n// === b.js\nb(1);\nb(2);\n// === testing.js\nc(1);\nc(2);\n"
     smaller = variants.reductions(DIALECT, program)
     assert {"a();\n", program.replace("b(1);\n", "")} <= set(smaller)
+    assert program.replace("b(1);\n", "") not in variants.reductions(DIALECT, program, edit_companions=False)
     assert all(("c(1)" in each) == ("c(2)" in each) for each in smaller)
 
 
