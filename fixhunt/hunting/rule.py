@@ -65,13 +65,14 @@ class Hunter:
         )
 
     def _why_no_fix(self, rule: Rule, examples: Sequence[Example], population: Population) -> str:
-        if population.seeds:
+        texts = [example.text for example in examples]
+        if population.seeds or population.tester(texts):
             return "no example runs"
         if not self.options.unsafe and examples:
             unsafe = BatchTester(
                 self.workbench, self.dialect, self.workbench.selection([rule], unsafe=True).in_preview()
             )
-            if unsafe([example.text for example in examples]):
+            if unsafe(texts):
                 return ONLY_UNSAFE
         return "no example gets a fix"
 
