@@ -152,7 +152,8 @@ def test_signing_out_leads_to_the_sign_in_and_set_up_reaches_github(page, site, 
         page.get_by_role("button", name="Continue").click()
         expect(page.locator("h1")).to_have_text("Register the App")
         assert faults(page) == []
-        with page.route(f"{dead_url}/**", lambda route: route.fulfill(body="GitHub")):
+        github = '<link rel="icon" href="data:,">GitHub'  # or the browser asks for an icon afterwards
+        with page.route(f"{dead_url}/**", lambda route: route.fulfill(body=github, content_type="text/html")):
             page.get_by_role("button", name="Register on GitHub").click()
             expect(page.locator("body")).to_have_text("GitHub")
 

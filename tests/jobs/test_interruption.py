@@ -1,5 +1,7 @@
 """A stop that the interrupted work hides."""
 
+import signal
+import time
 from contextlib import suppress
 
 import pytest
@@ -27,6 +29,20 @@ def test_an_error_of_the_clean_up_does_not_count():
 def test_an_error_that_became_a_result_does_not_count_either():
     with pytest.raises(KeyboardInterrupt), interruptible(), suppress(OSError):
         fail_in_the_clean_up()
+
+
+def test_a_stop_that_a_destructor_swallows_comes_again():
+    class Dying:
+        def __del__(self):
+            request_stop(0, None)
+
+    usual, went_on = signal.signal(signal.SIGTERM, request_stop), False
+    with suppress(KeyboardInterrupt), interruptible():
+        Dying()
+        time.sleep(30)
+        went_on = True
+    signal.signal(signal.SIGTERM, usual)
+    assert not went_on
 
 
 def test_a_whole_result_is_kept():

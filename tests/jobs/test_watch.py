@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from sqlalchemy import insert, select
 
+from fixhunt.hunting.check import check
 from fixhunt.hunting.options import HuntOptions
-from fixhunt.hunting.pipeline import hunt
 from fixhunt.hunting.workbench import ToolChoice
 from fixhunt.linters.template import numbers
 from fixhunt.store import shipped
-from fixhunt.store.bank import keep_hunt
+from fixhunt.store.bank import deposit
 from fixhunt.store.findings import FindingRow
 from jobs.columns import now
 from jobs.hunts import release_sweep
@@ -19,6 +19,8 @@ from jobs.queue import outbox
 from jobs.queue.dispatch import submit
 from jobs.queue.spec import Lane
 from tests.jobs.working import work
+
+FAULTY_IN_0_9 = {"UP025": 'print(""u"a")\n', "FURB142": "s = set()\nfor x in [1]:\n    s.add(x)\nprint(x)\n"}
 
 
 def test_a_release_gets_one_sweep_however_often_it_is_seen(service):
@@ -35,8 +37,10 @@ def test_a_release_gets_one_sweep_however_often_it_is_seen(service):
 
 def test_a_sweep_tells_the_new_from_the_fixed_and_carries_over_the_rest(service, monkeypatch, tmp_path):
     monkeypatch.setattr(shipped, "FOLDER", tmp_path)
-    old = HuntOptions(ToolChoice("ruff", tool_version="0.9.0"), ("UP025", "FURB142"))
-    keep_hunt(service.database, hunt(old, service.settings))
+    for rule, program in FAULTY_IN_0_9.items():
+        (tmp_path / "a.py").write_text(program)
+        checked = check(ToolChoice("ruff", tool_version="0.9.0"), rule, tmp_path / "a.py", service.settings)
+        deposit(service.database, checked.tool, [checked.finding])
     monkeypatch.setattr(release_sweep, "SWEEP", HuntOptions(rules=("PTH211",)))  # 0.9.0 has no such rule
     with service.database.begin() as connection:
         for release, swept_at in (("0.9.0", now()), ("0.17.8", None)):

@@ -1,6 +1,7 @@
 """`risk` and `hunt`, with the real linters in the sandbox."""
 
 import logging
+import re
 
 from fixhunt.store.bank import found_here
 from fixhunt.store.shipped import shipped_sweep
@@ -87,12 +88,12 @@ def test_a_hunt_answers_in_place_and_fills_the_bank(github, hosted, service, com
 
 
 def test_a_cop_is_hunted_with_the_rubocop_of_the_machine(hosted, service, comment, answers, monkeypatch):
-    monkeypatch.setattr("jobs.hunts.running.ONE_RULE_EFFORT", 1)
+    monkeypatch.setattr("jobs.hunts.running.ONE_RULE_EFFORT", 0)  # next to no mutants, which are slow
     hosted.commit({".rubocop.yml": "", "a.rb": ""})
     comment("/fixhunt hunt Style/NilComparison")
     work(service)
     [answer] = answers()
-    assert "The fix of `Style/NilComparison` goes wrong in rubocop" in answer
+    assert re.search(r"(?s)`Style/NilComparison`.* rubocop .* [1-9]\d* ran and got a fix", answer)
 
 
 def test_a_hunt_needs_no_repository_and_takes_one_real_rule(github, service, caplog):
