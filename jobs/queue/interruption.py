@@ -48,9 +48,10 @@ def interruptible() -> Iterator[None]:
 
 def _stop_again(lost: "sys.UnraisableHookArgs") -> None:
     """A signal may arrive during a destructor, which swallows the stop. Then it is sent once more."""
-    if not (_cut_short and isinstance(lost.exc_value, KeyboardInterrupt)):
-        return sys.__unraisablehook__(lost)
-    return threading.Timer(_AGAIN_SECONDS, _signal_if_still_inside, [threading.get_ident()]).start()
+    if _cut_short and isinstance(lost.exc_value, KeyboardInterrupt):
+        threading.Timer(_AGAIN_SECONDS, _signal_if_still_inside, [threading.get_ident()]).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 def _signal_if_still_inside(thread: int) -> None:
