@@ -17,8 +17,7 @@ from fixhunt.store.bank import bank_findings
 def assisted_hunt(
     options: HuntOptions, settings: Settings, journal: Journal | None = None, *, judge: bool, upstream: bool
 ) -> HuntResult:
-    if options.choice.tool_path and options.choice.tool_version:
-        raise FixhuntError("--tool-path and --tool-version contradict each other.")
+    options.choice.require_one_release()
     job = " ".join(["hunt", options.choice.tool or "", *(options.rules or ())[:3]])
     with assistant_for_command(settings, judge=judge, upstream=upstream, job=job) as assistant:
         return hunt_with(assistant, options, settings, journal)

@@ -110,8 +110,7 @@ def _overlap(one: Site, other: Site) -> bool:
 def open_scanner(hunt: HuntOptions, settings: Settings, options: ScanOptions) -> Iterator[ProjectScanner]:
     """Open the releases and read the rules first, so that a mistyped one does not fail in every project."""
     choice, spec = hunt.choice, chosen_spec(hunt.choice, settings)
-    if choice.tool_path and choice.tool_version:
-        raise FixhuntError("--tool-path and --tool-version contradict each other.")
+    choice.require_one_release()
     with open_workbench(spec, choice, settings) as workbench, open_other(spec, hunt, settings) as other:
         for name in hunt.rules or ():
             rules_named(workbench.catalog, name, str(workbench.linter))

@@ -51,6 +51,10 @@ class ToolChoice:
     service: bool = False  # programs then see nothing of the operator's own
     plugins: tuple[str, ...] = ()
 
+    def require_one_release(self) -> None:
+        if self.tool_path and self.tool_version:
+            raise FixhuntError("--tool-path and --tool-version contradict each other.")
+
 
 @dataclass(frozen=True, slots=True)
 class Source:

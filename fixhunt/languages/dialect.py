@@ -93,3 +93,9 @@ class Dialect:
     run_all: Callable[[ProgramHost, Sequence[str]], list[QuickRun]]  # in few sandboxes; thread-safe
     # Of a scan's witness, the project's files and a way to read them: the witness as a program of one file.
     standalone: Callable[[str, Collection[str], Callable[[str], bytes | None]], str] | None = None
+
+
+def without_each_line(program: str) -> list[str]:
+    """The reductions of a program that does not parse."""
+    lines = program.splitlines(keepends=True)
+    return ["".join(lines[:index] + lines[index + 1 :]) for index in range(len(lines))]

@@ -94,10 +94,7 @@ def print_hunt(console: Console, result: HuntResult) -> None:
 def _print_finding(page: Page, finding: Finding, reproducer: Reproducer, result: HuntResult) -> None:
     page.gap()
     page.line(plain(f"{finding.rule} {KINDS[finding.kind]}: {reproducer.cause}", "bold red"), margin="")
-    facts = [
-        f"labelled {'safe' if finding.is_labelled_safe else 'unsafe'}",
-        counted(reproducer.programs, "program"),
-    ]
+    facts = [safety_label(finding), counted(reproducer.programs, "program")]
     if reproducer.standing and result.against:
         facts.append(f"{STANDINGS[reproducer.standing]} {result.against.version}")
     page.line(plain(clipped(finding.effect.partition("\n")[0])) + plain(f"  ({', '.join(facts)})", "dim"))
@@ -105,16 +102,23 @@ def _print_finding(page: Page, finding: Finding, reproducer: Reproducer, result:
         page.gap()
         if reproducer.companions:
             page.line(plain(file, "dim"))
-        page.lines([plain(clipped(line)) for line in output_lines(text)], _PROGRAM_LINES, "    ")
+        print_program(page, text)
     print_diff(page, finding.patch)
     if finding.after:
         print_runs(page, finding.before, finding.after)
     print_evidence(page, finding)
 
 
+def print_program(page: Page, program: str) -> None:
+    page.lines([plain(clipped(line)) for line in output_lines(program)], _PROGRAM_LINES, "    ")
+
+
+def safety_label(finding: Finding) -> str:
+    return "labelled safe" if finding.is_labelled_safe else "labelled unsafe"
+
+
 def known_line(finding: Finding) -> str:
-    label = "safe" if finding.is_labelled_safe else "unsafe"
-    return f"{finding.rule} {KINDS[finding.kind]}: {cause_of(finding)} (labelled {label})"
+    return f"{finding.rule} {KINDS[finding.kind]}: {cause_of(finding)} ({safety_label(finding)})"
 
 
 def headline(result: HuntResult) -> str:

@@ -6,14 +6,13 @@ from rich.console import Console
 
 from fixhunt.domain.project_sweep import ProjectFinding, ProjectSweep, SweptProject
 from fixhunt.report.document import Document, finding_document, tool_document
-from fixhunt.report.hunt import STANDINGS, reproducer_document
+from fixhunt.report.hunt import STANDINGS, print_program, reproducer_document, safety_label
 from fixhunt.report.page import Page, listing
 from fixhunt.report.phrases import KINDS, counted
 from fixhunt.report.terminal_finding import print_diff, print_evidence, print_runs
-from fixhunt.report.text import clipped, output_lines, plain
+from fixhunt.report.text import clipped, plain
 
 _RULES = 30
-_PROGRAM_LINES = 25
 
 
 def project_sweep_document(sweep: ProjectSweep) -> Document:
@@ -62,7 +61,7 @@ def print_project_sweep(console: Console, sweep: ProjectSweep) -> None:
 
 def _print_finding(page: Page, found: ProjectFinding, sweep: ProjectSweep) -> None:
     finding, site = found.finding, found.finding.sites[0]
-    facts = [f"labelled {'safe' if finding.is_labelled_safe else 'unsafe'}"]
+    facts = [safety_label(finding)]
     if sweep.against:
         standing = STANDINGS[found.standing] if found.standing else "undecided in"
         facts.append(f"{standing} {sweep.against.version}")
@@ -72,8 +71,7 @@ def _print_finding(page: Page, found: ProjectFinding, sweep: ProjectSweep) -> No
     page.line(plain(clipped(finding.effect.partition("\n")[0])) + plain(f"  ({', '.join(facts)})", "dim"))
     if found.small and found.small.reproducer:
         page.gap()
-        program = output_lines(found.small.reproducer.program)
-        page.lines([plain(clipped(line)) for line in program], _PROGRAM_LINES, "    ")
+        print_program(page, found.small.reproducer.program)
         print_diff(page, found.small.patch)
         print_runs(page, found.small.before, found.small.after)
     else:

@@ -83,8 +83,7 @@ def stored_key(connection: Connection, event: ErrorEvent, repositories: Sequence
     for key in (GroupKey(name, fingerprint) for name in repositories for fingerprint in fingerprints):
         if not (sample := samples.get(key)):
             continue
-        is_alike = (sample.lex, sample.package) == (event.lex, event.package)
-        is_its_place = is_alike or key.repository == repositories[0]
+        is_its_place = _is_its_place(key.repository, sample, event, repositories)
         if is_its_place and (key.fingerprint == event.fingerprint or _shows_same_bug(sample, event)):
             return key
     return _key_of_cycle(connection, event, repositories) if is_overflow(event) else None
@@ -104,11 +103,17 @@ def _key_of_cycle(connection: Connection, event: ErrorEvent, repositories: Seque
     )
     for repository, fingerprint, fields in connection.execute(query).all():
         sample = _EVENT.validate_python(fields)
-        is_alike = (sample.lex, sample.package) == (event.lex, event.package)
-        is_its_place = is_alike or repository == repositories[0]
+        is_its_place = _is_its_place(repository, sample, event, repositories)
         if is_its_place and event.fingerprint in (fields_fingerprint(sample), frames_fingerprint(sample)):
             return GroupKey(repository, fingerprint)
     return None
+
+
+def _is_its_place(
+    repository: str, sample: ErrorEvent, event: ErrorEvent, repositories: Sequence[str]
+) -> bool:
+    """Whether a group there may count the event: it is the first choice, or the sample was routed alike."""
+    return repository == repositories[0] or (sample.lex, sample.package) == (event.lex, event.package)
 
 
 def _shows_same_bug(sample: ErrorEvent, event: ErrorEvent) -> bool:

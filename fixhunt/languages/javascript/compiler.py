@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from fixhunt.domain.finding import Companion
 from fixhunt.languages.dialect import BUILD_SECONDS, ENV, ProgramFolder
+from fixhunt.languages.javascript.marks import FUNCTIONS
 from fixhunt.languages.javascript.syntax import grammar_for
 from fixhunt.languages.nodes import around, walk
 from fixhunt.sandbox.command import Completed, Mount
@@ -17,15 +18,6 @@ _NODE_TYPES = ("@types/node@20.19.43",)
 _REACT = ("react@19.3.1", "react-dom@19.3.1", "@types/react@19.3.4", "@types/react-dom@19.3.0")
 _COMPILED_TO = {".ts": ".js", ".tsx": ".js", ".jsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}
 _SCRIPTS = (".js", ".mjs", ".cjs")
-_FUNCTIONS = (
-    "arrow_function",
-    "method_definition",
-    "function_expression",
-    "function_declaration",
-    "generator_function",
-    "generator_function_declaration",
-)
-
 _USES_NODE = re.compile(
     r"""\b(?:require|process|Buffer|__dirname|__filename|global|setImmediate)\b|\bmodule\.|import\.meta"""
     r"""|\b(?:from|import)\s*\(?["'](?!\.|react)"""
@@ -102,7 +94,7 @@ def _needs_an_es_module(file: str, text: str) -> bool:
     grammar = grammar_for(file)
     nodes = walk(grammar.parse_in_part(text.encode(errors="replace"))) if grammar else ()
     return "import.meta" in text or any(
-        node.type == "await" and not around(node, *_FUNCTIONS) for node in nodes
+        node.type == "await" and not around(node, *FUNCTIONS) for node in nodes
     )
 
 

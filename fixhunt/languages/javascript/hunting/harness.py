@@ -8,13 +8,13 @@ from tree_sitter import Node
 from fixhunt.languages.javascript.hunting import names, stand_ins
 from fixhunt.languages.javascript.hunting.tree import (
     DECLARATIONS,
-    FUNCTIONS,
     Tree,
     above,
     below,
     parse,
     plays,
 )
+from fixhunt.languages.javascript.marks import FUNCTIONS
 from fixhunt.languages.javascript.syntax import code_in, is_directive
 from fixhunt.languages.nodes import parent_type, replace, text
 

@@ -6,6 +6,7 @@ from itertools import combinations, islice, pairwise
 
 from tree_sitter import Node
 
+from fixhunt.languages.dialect import without_each_line
 from fixhunt.languages.javascript.hunting import names
 from fixhunt.languages.javascript.hunting.fix_site import is_printing
 from fixhunt.languages.javascript.hunting.tree import (
@@ -32,8 +33,7 @@ _PLAINEST = {"string": '"a"', "binary_expression": "1", "call_expression": "1", 
 def reductions(program: str) -> list[str]:
     tree = parse(program)
     if not tree:
-        lines = program.splitlines(keepends=True)
-        return ["".join(lines[:index] + lines[index + 1 :]) for index in range(len(lines))]
+        return without_each_line(program)
     steps = [step for node in tree.nodes for step in _steps(tree, node)]
     texts = dict.fromkeys(tree.edited(edits).lstrip() for edits in [*_subsets(tree), *steps])
     free = set(names.free(tree))

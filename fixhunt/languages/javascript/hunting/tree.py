@@ -12,10 +12,6 @@ CALLS = frozenset({"call_expression", "new_expression"})
 ACCESSES = frozenset({"member_expression", "subscript_expression"})
 DECLARATIONS = frozenset({"lexical_declaration", "variable_declaration"})
 LISTS = frozenset({"arguments", "array", "object", "formal_parameters", "array_pattern", "object_pattern"})
-FUNCTIONS = frozenset(
-    {"arrow_function", "method_definition"}
-    | {"function_expression", "function_declaration", "generator_function", "generator_function_declaration"}
-)
 LITERALS = frozenset(
     {"number", "string", "template_string", "regex", "array", "object", "true", "false", "null", "undefined"}
 )

@@ -65,8 +65,7 @@ def at_the_change(fix_site: PythonFixSite) -> str:
 
 def another_annotation(fix_site: PythonFixSite) -> str:
     source = fix_site.source
-    roots = (getattr(node, name, None) for node in source.parents for name in ("annotation", "returns"))
-    inside = {node for root in roots if root for node in ast.walk(root)}
+    inside = {node for annotation in source.annotations for node in ast.walk(annotation)}
     whole = (
         e for e in source.expressions if e in inside and getattr(source.parents[e], "value", None) is not e
     )

@@ -67,14 +67,9 @@ def _without_statements(source: PythonProgram) -> Iterator[str]:
             )
 
 
-def _annotations(source: PythonProgram) -> list[ast.expr]:
-    fields = (getattr(node, name, None) for node in source.parents for name in ("annotation", "returns"))
-    return [each for each in fields if each]
-
-
 def _without_annotations(source: PythonProgram) -> Iterator[str]:
     removals = []
-    for annotation in _annotations(source):
+    for annotation in source.annotations:
         start, end = source.span(annotation)
         sign = re.search(r"(?::| ?->) ?$", source.between(max(start - 4, 0), start))
         removals += [(start - len(sign[0]), end, "")] if sign else []
@@ -83,7 +78,7 @@ def _without_annotations(source: PythonProgram) -> Iterator[str]:
 
 
 def _simpler_expressions(source: PythonProgram) -> Iterator[str]:
-    whole_types = _annotations(source)  # `0` in its place would read as nonsense
+    whole_types = source.annotations  # `0` in its place would read as nonsense
     for node in source.expressions:
         code = source.code(node)
         if node in whole_types or not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):

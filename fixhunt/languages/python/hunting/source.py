@@ -45,6 +45,11 @@ class PythonProgram:
             and self._is_placed(node)
         ]
 
+    @cached_property
+    def annotations(self) -> list[ast.expr]:
+        fields = (getattr(node, name, None) for node in self.parents for name in ("annotation", "returns"))
+        return [each for each in fields if each]
+
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
             yield (node := self.parents[node])

@@ -6,6 +6,7 @@ from itertools import combinations, islice, pairwise
 
 from tree_sitter import Node
 
+from fixhunt.languages.dialect import without_each_line
 from fixhunt.languages.nodes import TextEdit, code, field, is_field, replace, text, walk
 from fixhunt.languages.ruby.hunting.tree import (
     BODIES,
@@ -27,23 +28,22 @@ _CLAUSES = ("else", "elsif", "when", "rescue", "ensure", "comment")
 def reductions(program: str) -> list[str]:
     tree = parse(program)
     if not tree:
-        lines = program.splitlines(keepends=True)
-        return ["".join(lines[:index] + lines[index + 1 :]) for index in range(len(lines))]
+        return without_each_line(program)
     steps = [step for node in tree.nodes for step in _steps(tree, node)]
-    free = {text(name) for name in tree.free}
+    free, unused = {text(name) for name in tree.free}, set(_unused(tree))
     texts = dict.fromkeys(map(tree.edited, steps))
     smaller = sorted((each for each in texts if 0 < len(each) <= len(program) - _MIN_GAIN), key=len)
-    sound = (each for each in (_tidied(each, tree, free) for each in smaller) if each)
+    sound = (each for each in (_tidied(each, free, unused) for each in smaller) if each)
     return sorted(dict.fromkeys(islice(sound, _MAX_REDUCTIONS)), key=len)
 
 
-def _tidied(program: str, original: Tree, free: set[str]) -> str | None:
+def _tidied(program: str, free: set[str], unused_before: set[str]) -> str | None:
     """Without the definitions that a step has left unused. None if it has made nonsense."""
     tree = parse(program)
     if not tree or not free.issuperset(map(text, tree.free)):
         return None
-    orphans = _unused(tree).keys() - _unused(original).keys()
-    return tree.edited(_dropped(tree, node) for name, node in _unused(tree).items() if name in orphans)
+    orphans = (node for name, node in _unused(tree).items() if name not in unused_before)
+    return tree.edited(_dropped(tree, node) for node in orphans)
 
 
 def _unused(tree: Tree) -> dict[str, Node]:

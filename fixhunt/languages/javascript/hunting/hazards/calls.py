@@ -4,7 +4,8 @@ from tree_sitter import Node
 
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite
 from fixhunt.languages.javascript.hunting.templates import fill, listed
-from fixhunt.languages.javascript.hunting.tree import CALLS, FUNCTIONS, above, inside
+from fixhunt.languages.javascript.hunting.tree import CALLS, above, inside
+from fixhunt.languages.javascript.marks import FUNCTIONS
 from fixhunt.languages.javascript.syntax import code_in
 from fixhunt.languages.nodes import TextEdit, before, replace, text
 

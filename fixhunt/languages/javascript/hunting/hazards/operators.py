@@ -4,7 +4,8 @@ from tree_sitter import Node
 
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite, NoFixSiteError, is_printing
 from fixhunt.languages.javascript.hunting.templates import fill, listed
-from fixhunt.languages.javascript.hunting.tree import ACCESSES, FUNCTIONS, above, tokens
+from fixhunt.languages.javascript.hunting.tree import ACCESSES, above, tokens
+from fixhunt.languages.javascript.marks import FUNCTIONS
 from fixhunt.languages.nodes import TextEdit, after, before, replace, text
 
 _FIXED_OPERATOR = ("variable_declarator", "field_definition", "assignment_pattern")

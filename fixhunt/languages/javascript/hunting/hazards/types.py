@@ -4,7 +4,8 @@ from tree_sitter import Node
 
 from fixhunt.languages.javascript.hunting.fix_site import JavaScriptFixSite
 from fixhunt.languages.javascript.hunting.templates import fill, listed
-from fixhunt.languages.javascript.hunting.tree import CALLS, FUNCTIONS, below, inside, is_type
+from fixhunt.languages.javascript.hunting.tree import CALLS, below, inside, is_type
+from fixhunt.languages.javascript.marks import FUNCTIONS
 from fixhunt.languages.nodes import TextEdit, after, before, parent_type, replace, text
 
 _BODIES = {"enum_body": ",", "interface_body": ";", "object_type": ";"}  # with what parts their members
