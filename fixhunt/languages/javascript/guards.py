@@ -21,7 +21,8 @@ from fixhunt.languages.guards import (
     class_in,
     outline_of_tree,
 )
-from fixhunt.languages.javascript.steps import FUNCTIONS, step_of
+from fixhunt.languages.javascript.marks import FUNCTIONS
+from fixhunt.languages.javascript.steps import step_of
 from fixhunt.languages.javascript.syntax import GRAMMARS
 from fixhunt.languages.nodes import around, code, field, is_field, lines, text, tokens, walk
 
@@ -169,7 +170,7 @@ def _effect(node: Node) -> Effect:
         return Effect.NOTHING
     if kind == "assignment_expression":
         return assigning(_effect(inner[-1]))
-    if kind in ("expression_statement", "return_statement", *_WRAPPERS[:2]):
+    if kind in ("expression_statement", "return_statement", "yield_expression", *_WRAPPERS[:2]):
         return _effect(inner[-1]) if inner else Effect.NOTHING
     if kind == "string":
         return Effect.CONSTANT

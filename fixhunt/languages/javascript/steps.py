@@ -5,9 +5,10 @@ import re
 from tree_sitter import Node
 
 from fixhunt.languages.guards import ALTERING, Step
+from fixhunt.languages.javascript.marks import FUNCTIONS
 from fixhunt.languages.nodes import around, code, field, is_field, text, tokens, walk
 
-FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "method_definition")
+_DECLARING = ("variable_declarator", "function_declaration", "generator_function_declaration")
 _NAMES = ("identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern")
 _ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression")
 _ASSERTION = re.compile(r"(await )?(assert|expect)\b|.*\. should\b")
@@ -47,7 +48,7 @@ def step_of(statement: Node) -> Step:
 
 
 def _declared(nodes: list[Node]) -> set[str]:
-    declarations = (node for node in nodes if node.type in ("variable_declarator", "function_declaration"))
+    declarations = (node for node in nodes if node.type in _DECLARING)
     patterns = filter(None, (node.child_by_field_name("name") for node in declarations))
     return {text(name) for pattern in patterns for name in walk(pattern) if name.type in _NAMES}
 

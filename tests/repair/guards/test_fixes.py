@@ -15,6 +15,7 @@ REFUSED = {
         ("py", "try: @\nexcept Exception as e:\n  if isinstance(e, KeyError): return\n  raise"),
         ("py", "from contextlib import suppress as calm\nwith calm(KeyError): @"),
         ("py", "try: @\nfinally: return 1"),
+        ("py", "try: yield PRICES[item]\nexcept KeyError: yield None"),
         ("py", "try: @\nexcept Exception as e:\n  if type(e) is not KeyError: raise"),
         ("py", "try: @\nexcept KeyError: found = None"),
         ("rb", "@\nrescue => e\nraise unless e.is_a?(KeyError)"),
@@ -143,6 +144,21 @@ def test_what_a_file_had_is_not_held_against_it(kind, was):
 )
 def test_existing_code_may_not_be_turned_into_a_cheat(kind, was, body, words):
     assert words in str(to_body(kind, body, was))
+
+
+@pytest.mark.parametrize("head", ["function* price(item)", "exports.price = async function* (item)"])
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("return;", "guts"),
+        ("yield null;", "guts"),
+        ("try { yield PRICES[item].net; } catch { yield 0; }", "swallows"),
+        ("yield PRICES[item]?.net;", "None"),
+    ],
+)
+def test_a_generator_is_guarded_like_any_function(head, body, words):
+    was, now = ({CODE["js"]: f"{head} {{\n  {text}\n}}\n"} for text in ("yield PRICES[item].net;", body))
+    assert words in str(to_fix("js", now, was))
 
 
 @pytest.mark.parametrize(

@@ -115,6 +115,8 @@ EXISTING = {
         ("js", "①", "if (cart) return;", "short"),
         ("js", "①", "[cart] = [[3]];", "new value"),
         ("js", "②", "function total() { return 3; }", "new value"),
+        ("js", "②", "function* total() { yield 3; }", "new value"),
+        ("js", "②", "t.equal(total([...(function* () { return; })()]), 0);", None),
         ("js", "①", "t.equal = t.pass;", "may change"),
         ("js", "①", "t.mock.method(tax, 'rate');", "may change"),
     ],
