@@ -90,7 +90,7 @@ def _move_back(connection: Connection, job: Job, group: ErrorGroup) -> bool:
 
 
 def _log(connection: Connection, job: Job, text: str) -> None:
-    connection.execute(insert(JobLogRow).values(task_id=job.id, at=now(), level="info", text=text))
+    connection.execute(insert(JobLogRow).values(job_id=job.id, at=now(), level="info", text=text))
 
 
 def start(service: Service, spec: HuntSpec | UrlScanSpec, *, login: str, once: str | None) -> str:
@@ -119,7 +119,7 @@ def _add_scan(connection: Connection, job_id: str, spec: UrlScanSpec) -> None:
     command = ScanCommand(rules=spec.rules, unsafe=spec.unsafe, everywhere=True)
     connection.execute(
         insert(RepositoryScanRow).values(
-            task_id=job_id,
+            job_id=job_id,
             **spec.columns,
             private=True,  # until the fetch shows otherwise
             branch=spec.branch,

@@ -55,7 +55,7 @@ def _batches(limit: datetime) -> Iterator[Delete]:
     yield _some(DeliveryRow, DeliveryRow.received_at < limit)
     yield outbox.deletion_of_old(limit, most=BATCH)
     # A scan in a terminal has no row of a repository.
-    old = RepositoryScanRow.created_at < limit, RepositoryScanRow.task_id.not_in(unfinished)
+    old = RepositoryScanRow.created_at < limit, RepositoryScanRow.job_id.not_in(unfinished)
     yield _some(ScanRow, ScanRow.id == RepositoryScanRow.scan_id, *old)
     yield _some(RepositoryScanRow, RepositoryScanRow.scan_id.is_(None), *old)
     yield _some(LedgerRow, LedgerRow.created_at < limit, OF_A_JOB)

@@ -70,7 +70,7 @@ def _watch(
     """Until a signal comes, or the set-up page has stored credentials."""
     while not (stop.received or newly_registered(settings)):
         if queue_server and queue_server.poll() is not None and not stop.received:
-            raise FixhuntError("The private Redis stopped unexpectedly.", "Start again: no task is lost.")
+            raise FixhuntError("The private Redis stopped unexpectedly.", "Start again: no job is lost.")
         for children in groups:
             children.restart_the_dead()
         time.sleep(0.1)

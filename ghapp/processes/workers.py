@@ -19,7 +19,7 @@ from jobs.queue.spec import Lane
 from jobs.queue.worker import Worker
 from jobs.service import Service, connect_redis, open_service_database
 
-WORKER_NICENESS = 5  # a task can wait, while GitHub gives a delivery only 10 s
+WORKER_NICENESS = 5  # a job can wait, while GitHub gives a delivery only 10 s
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ def work(settings: Settings) -> None:
     open_service_database(settings).dispose()
     with Children() as children:
         start_workers(children, settings)
-        log.info("Waiting for tasks")
+        log.info("Waiting for jobs")
         while not stop.received:
             children.restart_the_dead()
             time.sleep(0.1)

@@ -42,7 +42,7 @@ class GroupCommit:
 
     def _store(self, entries: Sequence[_Entry]) -> None:
         try:
-            task_ids = deliveries.receive_all(self._service, [entry[:2] for entry in entries])
+            job_ids = deliveries.receive_all(self._service, [entry[:2] for entry in entries])
         except Exception as error:
             for entry in entries:
                 if len(entries) == 1 or isinstance(error, OperationalError):
@@ -50,7 +50,7 @@ class GroupCommit:
                 else:
                     self._store([entry])  # one that the database refuses must not take the others along
         else:
-            for (_, _, answer), ids in zip(entries, task_ids, strict=True):
+            for (_, _, answer), ids in zip(entries, job_ids, strict=True):
                 answer.set_result(ids)
 
 
@@ -81,15 +81,15 @@ def receive_delivery(service: Service, store: GroupCommit) -> tuple[dict[str, bo
         delivery_id, event, body, _id_of(payload, "installation"), _id_of(payload, "repository")
     )
     try:
-        task_ids = store.receive(delivery, specs)
+        job_ids = store.receive(delivery, specs)
     except OperationalError as error:
         log.error("Could not store a delivery: %s", str(error.orig).partition("\n")[0])
         flask.abort(HTTPStatus.SERVICE_UNAVAILABLE, "The database does not answer.")
-    for job_id in task_ids:
+    for job_id in job_ids:
         log.info("Queued a job for %s", event, extra={"job_id": job_id})
-    if not task_ids:
+    if not job_ids:
         log.info("Nothing new to do for %s", event)
-    return {"queued": bool(task_ids)}, HTTPStatus.ACCEPTED
+    return {"queued": bool(job_ids)}, HTTPStatus.ACCEPTED
 
 
 def _read_body() -> bytes:

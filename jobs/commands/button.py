@@ -65,7 +65,7 @@ class ButtonSpec(JobSpec):
 
 def _pressed(attempt: Attempt, spec: ButtonSpec) -> list[StoredScan]:
     """GitHub names no pull request for a fork, so the check run's external id or commit leads to the scan."""
-    which = Row.head_sha == spec.head_sha if spec.external_id is None else Row.task_id == spec.external_id
+    which = Row.head_sha == spec.head_sha if spec.external_id is None else Row.job_id == spec.external_id
     if not spec.external_id and spec.check_run_id:
         which = Row.check_run_id == spec.check_run_id
     return records.find(attempt.service.database, Row.repository_id == spec.repository.id, which)
@@ -105,6 +105,6 @@ def _is_under_way(attempt: Attempt, spec: ButtonSpec, target: Target) -> bool:
 def _apply(attempt: Attempt, spec: ButtonSpec, record: StoredScan | None) -> None:
     pull_number = record.target.pull_number if record else spec.pull_numbers[0]
     if number := pull_number or (record.target.issue_number if record else None):
-        job_id = record.task_id if record else spec.external_id
+        job_id = record.job_id if record else spec.external_id
         status = StatusComment(number=number, is_pull=bool(pull_number), key=f"apply-{job_id}")
         attempt.then(ApplySpec(repository=spec.repository, status=status, scan_task_id=job_id))

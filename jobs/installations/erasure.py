@@ -51,13 +51,13 @@ def erase_repositories(
 ) -> None:
     """`spared` are names that other repositories have by now."""
     ids, names = [each.id for each in lost], {each.full_name.lower() for each in lost} - set(spared)
-    task_ids = [job_id for job_id, _ in jobs_by_name(connection, names)]
+    job_ids = [job_id for job_id, _ in jobs_by_name(connection, names)]
     for batch in batches(ids):
-        task_ids += connection.scalars(select(JobView.id).where(JobView.repository_id.in_(batch)))
+        job_ids += connection.scalars(select(JobView.id).where(JobView.repository_id.in_(batch)))
         _erase_scans(connection, RepositoryScanRow.repository_id.in_(batch))
         _blank_deliveries(connection, DeliveryRow.repository_id.in_(batch))
         connection.execute(delete(RepositoryRow).where(RepositoryRow.id.in_(batch)))
-    running = _erase_jobs(connection, task_ids)
+    running = _erase_jobs(connection, job_ids)
     if lost:
         purge = PurgeSpec(task_ids=tuple(running), repositories=tuple(lost))
         outbox.add(connection, purge, delay=PURGE_AFTER_SECONDS if running else 0)
@@ -78,15 +78,15 @@ def _erase_scans(connection: Connection, condition: ColumnElement[bool]) -> None
     connection.execute(delete(RepositoryScanRow).where(condition))
 
 
-def erase_spending(connection: Connection, task_ids: Iterable[str]) -> None:
-    for batch in batches(map(ledger_name, task_ids)):
+def erase_spending(connection: Connection, job_ids: Iterable[str]) -> None:
+    for batch in batches(map(ledger_name, job_ids)):
         connection.execute(delete(LedgerRow).where(LedgerRow.job.in_(batch)))
 
 
-def _erase_jobs(connection: Connection, task_ids: Collection[str]) -> list[str]:
+def _erase_jobs(connection: Connection, job_ids: Collection[str]) -> list[str]:
     """That cancels them, in silence: GitHub no longer lets them speak. Returns those that were running."""
-    running = outbox.erase(connection, task_ids)
-    erase_spending(connection, task_ids)
+    running = outbox.erase(connection, job_ids)
+    erase_spending(connection, job_ids)
     return running
 
 
@@ -122,7 +122,7 @@ class PurgeSpec(JobSpec):
     label = "Delete what an uninstall left"
     lane = Lane.CHORES
 
-    task_ids: tuple[str, ...] = ()
+    task_ids: tuple[str, ...] = ()  # of those jobs, by the key that stored specs have
     repositories: tuple[Listed, ...] = ()
 
     def perform(self, attempt: Attempt) -> None:

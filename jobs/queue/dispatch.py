@@ -77,7 +77,7 @@ def dispatch(service: Service, line: Line) -> None:
             failure_ttl=60,
         )
     except RedisError as error:
-        log.warning("Task %s is stored, and will be queued once Redis is back. %s", job.id, error)
+        log.warning("Job %s is stored, and will be queued once Redis is back. %s", job.id, error)
 
 
 def _has_its_share(service: Service, connection: Connection, line: Line) -> bool:

@@ -24,7 +24,9 @@ class JobLogRow(Base):
 
     # It gives the lines' order. SQLite numbers rows only for the type INTEGER.
     id: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
-    task_id: Mapped[str] = mapped_column(ForeignKey(JobRow.id, ondelete="CASCADE"), index=True)
+    job_id: Mapped[str] = mapped_column(
+        "task_id", ForeignKey(JobRow.id, ondelete="CASCADE"), key="job_id", index=True
+    )
     at: Mapped[datetime] = mapped_column(Moment)
     level: Mapped[str] = mapped_column(Text)  # info, warning, error or critical
     text: Mapped[str] = mapped_column(Text)
@@ -53,7 +55,7 @@ class JobLog(logging.Handler):
         text = text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"
         self._lines.append(
             {
-                "task_id": self._job_id,
+                "job_id": self._job_id,
                 "at": datetime.fromtimestamp(record.created, UTC),
                 "level": record.levelname.lower(),
                 "text": encodable(text),
@@ -62,7 +64,7 @@ class JobLog(logging.Handler):
 
     def write(self) -> None:
         """Lines are dropped if the database is down or the job is gone: no job fails for its log."""
-        its = JobLogRow.task_id == self._job_id
+        its = JobLogRow.job_id == self._job_id
         too_old = select(JobLogRow.id).where(its).order_by(JobLogRow.id.desc()).offset(MAX_LINES)
         with suppress(SQLAlchemyError):
             if lines := [self._lines.popleft() for _ in range(len(self._lines))]:

@@ -63,7 +63,7 @@ def perform(service: Service, job_id: str, lane: str) -> None:
 def _try(attempt: Attempt) -> None:
     service, job, started = attempt.service, attempt.job, time.monotonic()
     if job.ending:
-        log.info("Reporting that the %s task has stopped", job.kind)
+        log.info("Reporting that the %s job has stopped", job.kind)
     else:
         log.info("Starting %s, attempt %d", job.kind, job.attempts)
     try:
@@ -74,7 +74,7 @@ def _try(attempt: Attempt) -> None:
             else:
                 spec.perform(attempt)
     except SupersededError:
-        log.warning("Task %s was taken over or deleted", job.id)
+        log.warning("Job %s was taken over or deleted", job.id)
     except KeyboardInterrupt:
         log.info("Interrupted")
         attempt.release()
@@ -95,23 +95,23 @@ def _after_failure(attempt: Attempt, error: Exception) -> None:
             log.info("Put off for %.0f s", error.seconds)
             attempt.release(after=error.seconds)
         case GitHubError(transient=True):
-            log.warning("Task %s will be tried again. %s", job.id, error.cause)
+            log.warning("Job %s will be tried again. %s", job.id, error.cause)
             attempt.retry(Problem(error.cause, error.remedy), after=error.retry_after or None)
         case BusyError():
-            log.warning("Task %s will be tried again. %s", job.id, error.cause)
+            log.warning("Job %s will be tried again. %s", job.id, error.cause)
             attempt.retry(Problem(error.cause, error.remedy))
         case FixhuntError():
-            log.error("Task %s failed. %s %s", job.id, error.cause, error.remedy)
+            log.error("Job %s failed. %s %s", job.id, error.cause, error.remedy)
             attempt.fail(Problem.of(error))
         case JobTimeoutException():
-            log.error("Task %s ran out of time", job.id)
+            log.error("Job %s ran out of time", job.id)
             attempt.fail(Problem(f"The job was stopped at its limit of {job.seconds // 60} minutes."))
         case _:
-            log.error("Task %s crashed with %s", job.id, type(error).__name__, exc_info=error)
+            log.error("Job %s crashed with %s", job.id, type(error).__name__, exc_info=error)
             # The message may name the operator's paths, and a report can be public.
             problem = Problem(
                 f"fixhunt itself failed, with {type(error).__name__}.",
-                f"Ask whoever runs this App to look for task {job.id} in its log.",
+                f"Ask whoever runs this App to look for job {job.id} in its log.",
             )
             outage = isinstance(error, RedisError | OperationalError)
             attempt.retry(problem, strikes=1 if outage else CRASH_STRIKES, after=None if outage else 1)

@@ -50,7 +50,7 @@ def recover(service: Service) -> None:
 def take_back(service: Service, condition: ColumnElement[bool]) -> None:
     """Those of the running jobs whose worker is dead."""
     for job in outbox.find(service.database, JobView.state == JobState.RUNNING, condition):
-        log.warning("Task %s lost its worker", job.id)
+        log.warning("Job %s lost its worker", job.id)
         Attempt(service, job).retry(DIED, strikes=CRASH_STRIKES, after=0)
 
 

@@ -43,7 +43,7 @@ class OfferAdoptionSpec(JobSpec):
 
     def perform(self, attempt: Attempt) -> None:
         database = attempt.service.database
-        record = records.newest(database, Row.task_id == self.scan_task_id)
+        record = records.newest(database, Row.job_id == self.scan_task_id)
         result = record.result(database) if record else None
         if not (record and result):
             return  # the App was uninstalled

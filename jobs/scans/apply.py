@@ -77,13 +77,13 @@ def _answer(attempt: Attempt, repository: Repository, spec: ApplySpec) -> str | 
         return _refusal("closed")
     # An earlier attempt's own commit must not make its scan stale, nor lead on to a newer scan's patch.
     adding = attempt.recall(ApplyMemo).adding
-    begun = records.newest(database, Row.task_id == adding) if adding else None
+    begun = records.newest(database, Row.job_id == adding) if adding else None
     if begun:
         return _offer(attempt, repository, spec, begun, head)
     tip = head.sha if head else default_branch_tip(repository)
     scans = records.of_branch(spec.repository.id, number)
     if spec.scan_task_id:
-        scans &= Row.task_id == spec.scan_task_id
+        scans &= Row.job_id == spec.scan_task_id
     current, stored = Row.head_sha == tip, Row.scan_id.is_not(None)
     if records.newest(database, scans, current, ~stored, UNDER_WAY):
         return _refusal("running", tip=tip)
@@ -169,7 +169,7 @@ def _add(
     """Adds one commit to the pull request's own branch."""
     from fixhunt.github.push import add_commit
 
-    attempt.remember(ApplyMemo(adding=record.task_id))
+    attempt.remember(ApplyMemo(adding=record.job_id))
     commit = add_commit(
         repository,
         base=record.target.head_sha,
@@ -190,7 +190,7 @@ def _suggest(repository: Repository, number: int, record: StoredScan, result: Sc
             repository,
             number,
             sha=sha,
-            marker=f"suggestions:{record.task_id}",
+            marker=f"suggestions:{record.job_id}",
             markdown=patch_text.review_body(result, sha=sha, count=len(suggestions)),
             comments=patch_text.review_comments(suggestions),
         )

@@ -50,11 +50,11 @@ def conclude(
     if not attempt.recall(ConclusionMemo).concluded:
         if attempt.recall(ConclusionMemo).annotated or not _complete(check_run, report, url):
             # A stop had completed it, and GitHub won't change that verdict or drop its annotations.
-            external_id = replacement_id(record.task_id, attempt.recall(ConclusionMemo).retries)
+            external_id = replacement_id(record.job_id, attempt.recall(ConclusionMemo).retries)
             check_run = CheckRun.queue(
                 check_run.repository, target.head_sha, external_id=external_id, name=target.command.check_name
             )
-            records.change(service.database, record.task_id, check_run_id=check_run.id)
+            records.change(service.database, record.job_id, check_run_id=check_run.id)
             _complete(check_run, report, url)
         attempt.remember(ConclusionMemo(concluded=True))
         log.info("%s (%s)", report.title, report.conclusion)
@@ -62,7 +62,7 @@ def conclude(
         # A re-run of an old commit, which has no status comment, must not take the pull request back.
         if status or target.head_sha == default_branch_tip(check_run.repository):
             ref = attempt.job.repository
-            attempt.then(OfferAdoptionSpec(repository=ref, status=status, scan_task_id=record.task_id))
+            attempt.then(OfferAdoptionSpec(repository=ref, status=status, scan_task_id=record.job_id))
         return  # that job answers
     report_url = None
     if target.is_default_branch and isinstance(target.command, ScanCommand) and record.scan_id:
@@ -103,7 +103,7 @@ def _complete(check_run: CheckRun, report: CheckReport, url: str) -> bool:
 
 
 def _details_url(service: Service, check_run: CheckRun, record: StoredScan) -> str:
-    return job_url(service.settings, record.task_id) or web_url(check_run.repository, record.target)
+    return job_url(service.settings, record.job_id) or web_url(check_run.repository, record.target)
 
 
 def web_url(repository: Repository, target: Target) -> str:
@@ -118,7 +118,7 @@ def replacement_id(job_id: str, retries: int | None) -> str:
     return f"{job_id}-{retries}-resumed" if retries else f"{job_id}-resumed"
 
 
-def task_id_in(external_id: str) -> str:
+def job_id_in(external_id: str) -> str:
     return _REPLACING.sub("", external_id)
 
 
@@ -128,9 +128,9 @@ def check_run_of(service: Service, repository: Repository, record: StoredScan) -
     check_run = CheckRun.queue(
         repository,
         record.target.head_sha,
-        external_id=record.task_id,
+        external_id=record.job_id,
         name=record.target.command.check_name,
-        details_url=job_url(service.settings, record.task_id),
+        details_url=job_url(service.settings, record.job_id),
     )
-    records.change(service.database, record.task_id, check_run_id=check_run.id)
+    records.change(service.database, record.job_id, check_run_id=check_run.id)
     return check_run

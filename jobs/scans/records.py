@@ -18,12 +18,12 @@ from jobs.scans.table import RepositoryScanRow as Row
 from jobs.scans.target import Target
 from jobs.service import Service
 
-UNDER_WAY = Row.task_id.in_(select(JobView.id).where(IS_UNDER_WAY, JobView.kind == "scan"))
+UNDER_WAY = Row.job_id.in_(select(JobView.id).where(IS_UNDER_WAY, JobView.kind == "scan"))
 
 
 @dataclass(frozen=True, slots=True)
 class StoredScan:
-    task_id: str
+    job_id: str
     target: Target
     created_at: datetime
     announcer_id: str | None
@@ -68,7 +68,7 @@ def of_branch(repository_id: int | None, pull_number: int | None) -> ColumnEleme
 
 def change(engine: Engine, job_id: str, **values: object) -> None:
     with engine.begin() as connection:
-        connection.execute(update(Row).filter_by(task_id=job_id).values(values))
+        connection.execute(update(Row).filter_by(job_id=job_id).values(values))
 
 
 def store(engine: Engine, job_id: str, result: ScanResult, url: str) -> None:
@@ -76,11 +76,11 @@ def store(engine: Engine, job_id: str, result: ScanResult, url: str) -> None:
     source = f"{url}#{job_id}"
     scan_id = save_scan(engine, result, source=source)
     with engine.begin() as connection:
-        connection.execute(update(Row).filter_by(task_id=job_id, scan_id=None).values(scan_id=scan_id))
+        connection.execute(update(Row).filter_by(job_id=job_id, scan_id=None).values(scan_id=scan_id))
         # Lists show and filter by the stored conclusion, which must be the command's.
-        outcome = ScanOutcome.of(result, connection.scalar(select(Row.command).filter_by(task_id=job_id)))
+        outcome = ScanOutcome.of(result, connection.scalar(select(Row.command).filter_by(job_id=job_id)))
         connection.execute(update(ScanRow).filter_by(id=scan_id).values(conclusion=outcome.conclusion.value))
-        kept = connection.scalar(select(Row.scan_id).filter_by(task_id=job_id))
+        kept = connection.scalar(select(Row.scan_id).filter_by(job_id=job_id))
         connection.execute(delete(ScanRow).where(ScanRow.source == source, ScanRow.id != (kept or 0)))
     if kept != scan_id:
         raise SupersededError
@@ -96,7 +96,7 @@ def cancel_outdated(service: Service, head: Head, *conditions: ColumnElement[boo
 
 def cancel(service: Service, why: str, *conditions: ColumnElement[bool]) -> int:
     """The scans that match. One that has its result is left to publish it."""
-    unfinished = select(Row.task_id).where(Row.scan_id.is_(None), *conditions)
+    unfinished = select(Row.job_id).where(Row.scan_id.is_(None), *conditions)
     with service.database.begin() as connection:
         count = outbox.cancel(connection, Problem(why), JobView.id.in_(unfinished))
     if count:

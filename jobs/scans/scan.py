@@ -54,11 +54,11 @@ class ScanSpec(JobSpec):
                 _stop_if_outdated(attempt, repository, record.target)
                 check_run.start(*_WORDS_WHILE_RUNNING[record.target.command.name])
                 with suppress(UnreachableError):  # it then stays hidden
-                    records.change(service.database, record.task_id, private=repository.details.private)
+                    records.change(service.database, record.job_id, private=repository.details.private)
                 with interruptible():
                     result = scan_target(attempt, repository, record.target)
                 # Stored first, so that the result survives if GitHub is down.
-                records.store(service.database, record.task_id, result, web_url(repository, record.target))
+                records.store(service.database, record.job_id, result, web_url(repository, record.target))
             conclude(attempt, self.status, check_run, _announced(attempt), result)
 
     def give_up(self, attempt: Attempt, problem: Problem) -> None:
@@ -75,7 +75,7 @@ class ScanSpec(JobSpec):
 
     def suspend(self, attempt: Attempt) -> None:
         service = attempt.service
-        record = records.newest(service.database, Row.task_id == attempt.job.id)
+        record = records.newest(service.database, Row.job_id == attempt.job.id)
         if record and not attempt.recall(ConclusionMemo).concluded:
             with open_repository(service.settings.github, self.repository) as repository:
                 conclude_for_now(service, check_run_of(service, repository, record), record)
@@ -84,7 +84,7 @@ class ScanSpec(JobSpec):
 def _announced(attempt: Attempt) -> StoredScan:
     """Waits for the job that announces the scan, lest both make a check run or a comment."""
     database = attempt.service.database
-    if not (record := records.newest(database, Row.task_id == attempt.job.id)):
+    if not (record := records.newest(database, Row.job_id == attempt.job.id)):
         raise SupersededError  # the App was uninstalled
     if record.announcer_id and outbox.find(database, JobView.id == record.announcer_id, IS_UNFINISHED):
         raise NotYetError(ANNOUNCING_SECONDS)
@@ -95,5 +95,5 @@ def _stop_if_outdated(attempt: Attempt, repository: Repository, target: Target) 
     """The event that would have cancelled it may have been handled before this scan was stored."""
     if target.automatic and target.pull_number:
         head = read_head(repository, target.pull_number)
-        if cancel_outdated(attempt.service, head, Row.task_id == attempt.job.id):
+        if cancel_outdated(attempt.service, head, Row.job_id == attempt.job.id):
             raise NotYetError(0)

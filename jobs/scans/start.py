@@ -33,7 +33,7 @@ def start_scan(
     service = attempt.service
     spec = ScanSpec(repository=attempt.job.repository, status=status)
     _add(attempt, spec, target, key)
-    keyed = Row.task_id.in_(select(JobView.id).filter_by(key=key))
+    keyed = Row.job_id.in_(select(JobView.id).filter_by(key=key))
     if not (record := records.newest(service.database, keyed, Row.announcer_id == attempt.job.id)):
         return
     try:
@@ -46,8 +46,8 @@ def start_scan(
         with suppress(GitHubError):  # the result is told all the same
             status_comment.queued(service, check_run, record, status)
     with service.database.begin() as connection:
-        connection.execute(update(Row).filter_by(task_id=record.task_id).values(announcer_id=None))
-        outbox.wake(connection, JobView.id == record.task_id)
+        connection.execute(update(Row).filter_by(job_id=record.job_id).values(announcer_id=None))
+        outbox.wake(connection, JobView.id == record.job_id)
     dispatch(service, outbox.line_of(spec))
 
 
@@ -57,7 +57,7 @@ def _add(attempt: Attempt, spec: ScanSpec, target: Target, key: str) -> None:
         added = outbox.add(connection, spec, key=key, delay=ANNOUNCING_SECONDS, delivery_id=job.delivery_id)
         if added:
             row = insert(Row).values(
-                task_id=added,
+                job_id=added,
                 installation_id=ref.installation_id,
                 repository_id=ref.id,
                 full_name=ref.full_name,

@@ -64,5 +64,5 @@ def _links(service: Service, check_run: CheckRun, record: StoredScan) -> dict[st
         "target": record.target,
         "noun": _NOUNS[record.target.command.name],
         "check_url": check_run.url,
-        "job_url": job_url(service.settings, record.task_id),
+        "job_url": job_url(service.settings, record.job_id),
     }

@@ -17,7 +17,8 @@ class RepositoryScanRow(Base):
     __tablename__ = "repository_scans"
     __table_args__ = (Index(None, "repository_id", "head_sha"),)
 
-    task_id: Mapped[str] = mapped_column(Text, primary_key=True)  # also the check run's external_id
+    # It is also the check run's external_id.
+    job_id: Mapped[str] = mapped_column("task_id", Text, key="job_id", primary_key=True)
     scan_id: Mapped[int | None] = mapped_column(ForeignKey(ScanRow.id, ondelete="CASCADE"), index=True)
     installation_id: Mapped[int | None] = mapped_column(BigInteger, index=True)
     repository_id: Mapped[int | None] = mapped_column(BigInteger)

@@ -24,7 +24,7 @@ from jobs.scans.target import Target
 
 render = renderer("jobs.scans")
 
-NOT_CANCELLED = ~select(JobView.id).where(JobView.id == Row.task_id, JobView.cancelled).exists()
+NOT_CANCELLED = ~select(JobView.id).where(JobView.id == Row.job_id, JobView.cancelled).exists()
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def new_key(attempt: Attempt, target: Target, standing: ColumnElement[bool]) -> 
     if records.newest(database, *same, standing):
         return ""
     # Two events that get this far at once agree on the key.
-    last = earlier.task_id if earlier else "none"
+    last = earlier.job_id if earlier else "none"
     return f"{target.command.name} {repository_id}#{target.pull_number} {target.head_sha} after {last}"
 
 

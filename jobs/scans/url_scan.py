@@ -71,7 +71,7 @@ class UrlScanSpec(JobSpec):
 
         service, job_id = attempt.service, attempt.job.id
         with service.database.connect() as connection:
-            if connection.scalar(select(Row.scan_id).filter_by(task_id=job_id)):
+            if connection.scalar(select(Row.scan_id).filter_by(job_id=job_id)):
                 return
         records.change(service.database, job_id, **self.columns)
         if problem := sandbox_problem(service.settings.sandbox):

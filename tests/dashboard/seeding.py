@@ -152,7 +152,7 @@ def _task(engine, order, state, hours, roles=(), **values):
     with engine.begin() as connection:
         connection.execute(insert(JobRow), row)
         for level, text in lines:
-            connection.execute(insert(JobLogRow).values(task_id=row["id"], at=began, level=level, text=text))
+            connection.execute(insert(JobLogRow).values(job_id=row["id"], at=began, level=level, text=text))
     ledger = JobLedger(lambda: engine, f"task {row['id']}")
     ledger.enter_runs(11 if state is JobState.DONE else 0)
     for role in roles:
@@ -160,9 +160,9 @@ def _task(engine, order, state, hours, roles=(), **values):
     return row["id"]
 
 
-def _tie(engine, task_id, scan_id, repository, hours):
+def _tie(engine, job_id, scan_id, repository, hours):
     row = RepositoryScanRow(
-        task_id=task_id,
+        job_id=job_id,
         scan_id=scan_id,
         installation_id=repository.installation_id,
         repository_id=repository.id,

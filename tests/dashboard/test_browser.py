@@ -187,7 +187,7 @@ def test_a_live_job_follows_its_log_keeps_the_focus_and_stops_at_its_end(page, s
     page.evaluate("window.sameDocument = true")
     page.get_by_role("button", name="Cancel").focus()
     with site.service.database.begin() as connection:
-        connection.execute(insert(JobLogRow).values(task_id=task, at=now(), level="info", text="Run 2."))
+        connection.execute(insert(JobLogRow).values(job_id=task, at=now(), level="info", text="Run 2."))
     expect(page.locator("#log")).to_contain_text("Run 2.", timeout=30_000)
     expect(page.locator(":focus")).to_have_text("Cancel")
     with site.service.database.begin() as connection:

@@ -19,7 +19,7 @@ from jobs.queue.spec import Lane
 from jobs.queue.view import JobView
 from jobs.repositories import InstallationRow
 from jobs.scans import records
-from jobs.scans.conclude import task_id_in
+from jobs.scans.conclude import job_id_in
 from jobs.scans.table import RepositoryScanRow
 from tests.jobs.repair import desk as repairing
 from tests.jobs.repair.conftest import model  # noqa: F401
@@ -80,7 +80,7 @@ def test_a_url_is_scanned_after_a_cancel_and_a_retry_and_goes_with_its_installat
     assert re.search(r'href="/findings/\d+"', page)
     assert (hosted.check_runs, hosted.comments, list(desk.service.checkouts.iterdir())) == ([], [], [])
     assert records.find(database, records.of_branch(hosted.id, None)) == []  # so /fixhunt apply can't push it
-    assert 'value="python main.py"' in writer.get(f"/scans/new?like={tie.task_id}").text
+    assert 'value="python main.py"' in writer.get(f"/scans/new?like={tie.job_id}").text
 
     with database.begin() as connection:
         erase_installation(connection, github.installation_id)
@@ -101,7 +101,7 @@ def test_a_retried_scan_keeps_its_comment_and_its_check_run_unless_that_is_annot
     (marked, replacement), [(_, comment)] = desk.hosted.check_runs, desk.hosted.comments
     assert (len(marked.annotations), replacement.annotations, replacement.conclusion) == (1, [], "success")
     assert "No difference" in comment
-    assert [task_id_in(run.fields["external_id"]) for run in (marked, replacement)] == [task.id, task.id]
+    assert [job_id_in(run.fields["external_id"]) for run in (marked, replacement)] == [task.id, task.id]
 
 
 def test_a_retried_repair_uses_the_same_issue(github, hosted, service, model, member, monkeypatch):  # noqa: F811
@@ -128,7 +128,7 @@ def test_a_verification_and_an_adoption_have_their_pages(fetching_desk, operator
         fetching_desk.result = result
         fetching_desk.comment(pull, f"/fixhunt {command}")
         record = records.newest(fetching_desk.service.database)
-        assert label in operator.get(f"/jobs/{record.task_id}").text
+        assert label in operator.get(f"/jobs/{record.job_id}").text
         assert headline in operator.get(f"/scans/{record.scan_id}").text
     assert "Offer rules to adopt" in operator.get("/jobs").text
 
@@ -143,7 +143,7 @@ def test_a_verification_with_an_untried_file_is_unproven_on_every_page(fetching_
         fetching_desk.comment(pull, "/fixhunt verify")
         record = records.newest(fetching_desk.service.database)
         job, page = (
-            operator.get(path).text for path in (f"/jobs/{record.task_id}", f"/scans/{record.scan_id}")
+            operator.get(path).text for path in (f"/jobs/{record.job_id}", f"/scans/{record.scan_id}")
         )
         assert (headline in job, headline in page, "logo.png" in page) == (True, True, True)
         assert not re.search(

@@ -47,19 +47,19 @@ def add(service, row, **values):
 
 def add_task(service, key, finished_at):
     with service.database.begin() as connection:
-        task_id = outbox.add(connection, SettleSpec(repository=RepositoryRef.named("acme/shop")), key=key)
+        job_id = outbox.add(connection, SettleSpec(repository=RepositoryRef.named("acme/shop")), key=key)
         state = "done" if finished_at else "waiting"
         values = {"state": state, "created_at": OLD, "finished_at": finished_at}
-        connection.execute(update(JobRow).filter_by(id=task_id).values(values))
-    add(service, JobLogRow, task_id=task_id, at=OLD, level="info", text=key)
-    return task_id
+        connection.execute(update(JobRow).filter_by(id=job_id).values(values))
+    add(service, JobLogRow, job_id=job_id, at=OLD, level="info", text=key)
+    return job_id
 
 
-def add_scan(service, name, task_id, moment):
+def add_scan(service, name, job_id, moment):
     scan_id = save_scan(service.database, ScanResult(), source=name)
     add(service, FindingRow, scan_id=scan_id, rule=name, kind="", evidence={})
-    if task_id:
-        add(service, RepositoryScanRow, task_id=task_id, scan_id=scan_id, full_name=name, created_at=moment)
+    if job_id:
+        add(service, RepositoryScanRow, job_id=job_id, scan_id=scan_id, full_name=name, created_at=moment)
 
 
 def add_group(service, number, stage, moment=OLD, **values):
@@ -87,14 +87,14 @@ def test_only_what_is_old_and_no_longer_needed_goes(service, monkeypatch, tmp_pa
     unfinished = add_task(service, "unfinished", None)
     for key, moment in {"old": OLD, "recent": RECENT, f"{unfinished} scan": OLD}.items():
         add_task(service, key, moment)
-    for name, task_id, moment in [
+    for name, job_id, moment in [
         ("old", "1", OLD),
         ("recent", "2", RECENT),
         ("unfinished", unfinished, OLD),
         ("terminal", None, OLD),
     ]:
-        add_scan(service, name, task_id, moment)
-    add(service, RepositoryScanRow, task_id="3", full_name="never ran", created_at=OLD)
+        add_scan(service, name, job_id, moment)
+    add(service, RepositoryScanRow, job_id="3", full_name="never ran", created_at=OLD)
     add(service, FindingRow, rule="bank", kind="", evidence={})
     for job in ["task 1", "scan #1"]:
         JobLedger(lambda: service.database, job).enter(Role.MID, "model", Usage())

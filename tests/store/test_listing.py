@@ -68,7 +68,7 @@ def hunt(tool, *findings, rules=()):
 
 def scan(engine, repository_id, findings, tool=OLD):
     scan_id = save_scan(engine, replace(GUILTY, tool=tool, findings=tuple(findings)), source="shop")
-    tie = {"task_id": str(scan_id), "scan_id": scan_id, "repository_id": repository_id, "full_name": "a/b"}
+    tie = {"job_id": str(scan_id), "scan_id": scan_id, "repository_id": repository_id, "full_name": "a/b"}
     with engine.begin() as connection:
         connection.execute(insert(RepositoryScanRow).values(tie))
     return scan_id

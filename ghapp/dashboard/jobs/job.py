@@ -34,7 +34,7 @@ JOBS = select(
     RepositoryScanRow.check_run_id,
     RepositoryScanRow.command,
     select(RepositoryRow.full_name).where(RepositoryRow.id == JobView.repository_id).scalar_subquery(),
-).outerjoin(RepositoryScanRow, RepositoryScanRow.task_id == JobView.id)
+).outerjoin(RepositoryScanRow, RepositoryScanRow.job_id == JobView.id)
 
 _COMMAND_LABELS = {"verify": "Verify a pull request", "adopt": "Adopt rules"}  # both are jobs of a scan
 _TONES = {JobState.RUNNING: "info", JobState.DONE: "good", JobState.FAILED: "bad"}

@@ -31,7 +31,7 @@ routes = flask.Blueprint("job", __name__)
 def show(job_id: str) -> str:
     service, job = current_service(), visible_job(job_id)
     stored, database = job.stored, service.database
-    lines = select(JobLogRow.at, JobLogRow.level, JobLogRow.text).filter_by(task_id=stored.id)
+    lines = select(JobLogRow.at, JobLogRow.level, JobLogRow.text).filter_by(job_id=stored.id)
     found = select(FindingRow.id, FindingRow.rule, FindingRow.kind, FindingRow.cause, FindingRow.effect)
     with database.connect() as connection:
         log = connection.execute(lines.order_by(JobLogRow.id)).all()

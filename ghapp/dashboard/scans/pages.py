@@ -30,7 +30,7 @@ routes = flask.Blueprint("scans", __name__)
 def scans() -> str:
     verdict, repository = chosen("verdict", list(Conclusion)), repository_name()
     query = visible_scans(current_viewer())
-    under_way = JOBS.where(seen_by(current_viewer()), Tie.task_id.is_not(None))
+    under_way = JOBS.where(seen_by(current_viewer()), Tie.job_id.is_not(None))
     if verdict:
         query = query.where(ScanRow.conclusion == verdict)
     if repository:

@@ -28,7 +28,7 @@ TONES = {
 def visible_scans(viewer: Viewer) -> Select[*tuple[Any, ...]]:
     """Newest first. A terminal's scan has no tie to a repository, and so is the operator's."""
     own = ScanRow.id, ScanRow.created_at, ScanRow.source, ScanRow.tool, ScanRow.release, ScanRow.conclusion
-    tied = Tie.task_id, Tie.full_name, Tie.private, Tie.head_sha, Tie.pull_number, Tie.check_run_id
+    tied = Tie.job_id, Tie.full_name, Tie.private, Tie.head_sha, Tie.pull_number, Tie.check_run_id
     query = select(*own, *tied, Tie.repository_id, Tie.url, Tie.branch, Tie.command)
     # Given an outer join, SQLite would walk through everyone's scans to find a member's.
     query = query.join(Tie, Tie.scan_id == ScanRow.id, isouter=viewer.is_operator)

@@ -9,7 +9,7 @@ from ghapp.webhook.events.payloads import RepositoryEvent, UserPayload
 from ghapp.webhook.events.router import Payload, on
 from jobs.commands.button import ButtonSpec
 from jobs.installations.welcome import risk_run_id
-from jobs.scans.conclude import task_id_in
+from jobs.scans.conclude import job_id_in
 
 
 class _Pull(BaseModel):
@@ -67,7 +67,7 @@ def press_on_run(payload: Payload) -> Iterator[ButtonSpec]:
         (run.name, event.button) == (NAME, APPLY) if apply else run.name in {NAME, VERIFY_NAME, ADOPT_NAME}
     )
     if is_ours:
-        yield event.spec(run, external_id=task_id_in(run.external_id or ""), apply=apply)
+        yield event.spec(run, external_id=job_id_in(run.external_id or ""), apply=apply)
     elif not apply and (run.external_id or "").partition(" ")[0] == risk_run_id(event.repository.id):
         yield event.spec(run, external_id=run.external_id).model_copy(update={"risk": True})
 

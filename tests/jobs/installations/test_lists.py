@@ -42,21 +42,21 @@ def fill(service, repository, installation_id):
     tokens.create(database, [name])
     scan_id = save_scan(database, ScanResult(), source=repository.url)
     with database.begin() as connection:
-        task_id = outbox.add(connection, WelcomeSpec(repository=ref))
+        job_id = outbox.add(connection, WelcomeSpec(repository=ref))
         by_name = outbox.add(
             connection, RefreshSpec(repository=RepositoryRef.named(name.lower()), group=group)
         )
-        connection.execute(update(JobRow).filter_by(id=task_id).values(state=JobState.RUNNING))
+        connection.execute(update(JobRow).filter_by(id=job_id).values(state=JobState.RUNNING))
         connection.execute(update(JobRow).filter_by(id=by_name).values(state=JobState.DONE))
-        connection.execute(insert(JobLogRow).values(task_id=task_id, at=now(), level="info", text=name))
+        connection.execute(insert(JobLogRow).values(job_id=job_id, at=now(), level="info", text=name))
         connection.execute(
             insert(FindingRow).values(scan_id=scan_id, rule="R", kind="k", evidence={"in": name})
         )
         owner = {"installation_id": installation_id, "repository_id": repository.id, "full_name": name}
-        connection.execute(insert(RepositoryScanRow).values(task_id=task_id, scan_id=scan_id, **owner))
-    for each in [task_id, by_name]:
+        connection.execute(insert(RepositoryScanRow).values(job_id=job_id, scan_id=scan_id, **owner))
+    for each in [job_id, by_name]:
         JobLedger(lambda: database, f"task {each}").enter_runs(1)
-    return Attempt(service, *outbox.find(database, JobView.id == task_id))
+    return Attempt(service, *outbox.find(database, JobView.id == job_id))
 
 
 def tables_with(service, text):
