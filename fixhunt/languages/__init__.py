@@ -6,6 +6,7 @@ To add one, make its folder and add its name to `registry.NAMES`. Only the first
     language.py     LANGUAGE     language.py     scans: detecting set-up and tests, marks, syntax
     runners.py      RUNNERS      runners.py      each test's outcome, beyond JUnit XML and TAP
     hooks/                                       what its runners and marks load inside the sandbox
+    output.py       OUTPUT       output.py       remedies for a failed set-up; masks for its tools' output
     own_tools.py    OWN_TOOLS    own_tools.py    a project's own type checker, build and formatter
     tracebacks.py   TRACEBACKS   tracebacks.py   reading errors that are reported or pasted
     guards.py       GUARDS       guards.py       repairs: checking a model's edits

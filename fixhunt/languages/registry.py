@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from fixhunt.languages.dialect import Dialect
     from fixhunt.languages.guards import Guards
     from fixhunt.languages.language import Language
+    from fixhunt.languages.output import ToolOutput
     from fixhunt.languages.own_tools import OwnTools
     from fixhunt.languages.runners import Runners
     from fixhunt.languages.tracebacks import Tracebacks
@@ -59,6 +60,11 @@ def seed_files(name: str) -> list[Path]:
 @cache
 def all_runners() -> list["Runners"]:
     return [_part(name, "runners").RUNNERS for name in _having("runners")]
+
+
+@cache
+def all_outputs() -> list["ToolOutput"]:
+    return [_part(name, "output").OUTPUT for name in _having("output")]
 
 
 @cache

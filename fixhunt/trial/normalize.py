@@ -3,16 +3,15 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from fixhunt.languages.registry import all_outputs
+
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _UNIT = r"(?:[nµum]s|s|secs?|seconds?|(?:milli|micro|nano)-?seconds?)\b"
 _MASKS = [
     (re.compile(pattern), mask)
     for pattern, mask in [
         (r"\x1b\[[0-9;?]*[A-Za-z]", ""),
-        (r"(?m)^-+ generated xml file: .*\n", ""),
         (r"(?<![\w.])/(?:private/)?(?:var/)?tmp/[^\s/'\":,)\]]+(?:/pytest-\d+)?", "<tmp>"),
-        (r"(?<=cache bypass, force executing )[0-9a-f]{16}\b", "<hash>"),  # Turborepo's, of the sources
-        (r"\btmp[a-z0-9_]{8}\b", "<tmp>"),
         (r"\bat 0x[0-9a-fA-F]{6,}\b|\b0x(?:0000)?(?:[57]|ff|aa)[0-9a-fA-F]{10,11}\b", "<address>"),
         (rf"(?i)\b(took|time|elapsed)(:? +){_NUMBER} ?{_UNIT}", r"\1\2<time>"),
         # A whole number of seconds is more often a setting than a measurement.
@@ -22,38 +21,24 @@ _MASKS = [
         (rf"\({_NUMBER} ?{_UNIT}\)|(?<=<time>) \(\d+:\d\d:\d\d\)", "(<time>)"),
         (rf"(?<![\d.])\d+\.\d{{2,}} ?{_UNIT}", "<time>"),
         (r"(?m)^([=_-])\1{3,} (.*<time>.*?) \1{3,}$", r"\2"),  # a banner's width follows its text
+        *(mask for language in all_outputs() for mask in language.masks),
     ]
 ]
+_SUFFIXES = "|".join(language.suffixes for language in all_outputs())
 _POSITIONS = [
-    (re.compile(pattern), mask)
-    for pattern, mask in [
-        (r'(File "[^"\n]+", line )\d+', r"\1N"),
-        (r"(?<=\w)(\.(?:pyi?|[cm]?[jt]sx?|rb|[ch](?:pp|c|xx)?))(?::\d+){1,2}\b", r"\1:N"),
-        (r"\b(node:[\w/]+|<anonymous>)(?::\d+){1,2}\b", r"\1:N"),
-        (r"\b(line|column):\d+", r"\1:N"),
-    ]
+    *(re.compile(pattern) for language in all_outputs() for pattern in language.positions),
+    re.compile(rf"(?<=\w)(\.(?:{_SUFFIXES}):)\d+(?::\d+)?\b"),
+    re.compile(r"\b((?:line|column):)\d+"),
 ]
 # Tracebacks and warnings quote the source, which a fix changes by definition.
-_QUOTED_SOURCE = [
-    re.compile(r'(?m)^([ |]*File "[^"\n]+", line N.*\n)(?:[ |]*    (?![ |]*File ").*\n)+'),
-    re.compile(r"(?m)^(\S.*:N: \w*Warning: .*\n)  .*\n"),
-    re.compile(r"(?m)^(\S.*:N\n).*\n[ \t]*\^+\n"),
-]
+_QUOTED_SOURCE = [re.compile(pattern) for language in all_outputs() for pattern in language.quoted_source]
 # Compilers' warnings and coverage tables describe the source, not what it does.
 _ABOUT_THE_SOURCE = [
-    re.compile(r"(?m)^\S+\.[ch](?:pp|c|xx)?:N: (?:warning|note): .*\n(?: +\d* \|.*\n)*"),
-    re.compile(r"(?m)^(?:In file included| +) from \S+:N[:,]\n|^\d+ warnings? generated\.\n"),
-    re.compile(r"(?m)^\S+\.[ch](?:pp|c|xx)?: (?:In|At) .*:\n"),
-    re.compile(r"(?m)^[-|]+\nFile +\| % Stmts .*\n(?:.*\|.*\n)+"),
-    re.compile(r"(?ms)^[^\n]{2}start of coverage report\n.*?end of coverage report\n"),
-    # coverage.py, with or without its columns for branches and missing lines.
-    re.compile(r"(?m)^Name +Stmts +Miss .*\n-+\n(?:(?:\S.* \d+(?:\.\d+)?%.*|-+)\n)+"),
-    re.compile(r"(?m)^\d+ (?:empty )?files? skipped.*\n|(?<=Total coverage: )[\d.]+%"),
+    *(re.compile(pattern) for language in all_outputs() for pattern in language.about_the_source),
     # The summaries of Istanbul, SimpleCov, gcov, lcov and gcovr.
     re.compile(
         r"(?mi)^ *(?:statements|branch(?:es)?|functions|lines?)(?: executed| coverage)?[ .]*: ?[\d.]+%.*\n"
     ),
-    re.compile(r"(?m)^Coverage report generated for .*\n|^File +Lines +Exec +Cover.*\n(?:(?:.*%.*|-+)\n)+"),
 ]
 
 
@@ -76,8 +61,8 @@ def _mask_the_clock(text: str) -> str:
 
 def without_positions(text: str) -> str:
     """The text without line numbers. It is for comparing only: a reader needs them."""
-    for pattern, mask in _POSITIONS:
-        text = pattern.sub(mask, text)
+    for pattern in _POSITIONS:
+        text = pattern.sub(r"\1N", text)
     for pattern in _QUOTED_SOURCE:
         text = pattern.sub(r"\1", text)
     for pattern in _ABOUT_THE_SOURCE:
