@@ -1,12 +1,12 @@
 """Reading a checkout's own files, which may be a stranger's."""
 
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from fixhunt.errors import FixhuntError
+from fixhunt.git import run_users_git
 
 MAX_READ_BYTES = 64 * 1024 * 1024
 
@@ -66,8 +66,11 @@ def _ignores(repository: Path, folder: Path) -> bool:
     """A project unpacked into an ignored folder is no part of the repository around it."""
     if folder == repository:
         return False
-    command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "--quiet", str(folder)]
-    return subprocess.run(command, cwd=repository, capture_output=True, check=False).returncode != 1
+    arguments = ["-c", "core.fsmonitor=false", "check-ignore", str(folder)]
+    try:
+        return bool(run_users_git(repository, *arguments, ok=(0, 1)))
+    except FixhuntError:
+        return True  # nor of one that git can't read
 
 
 def table(value: object, *path: str) -> dict[str, Any]:

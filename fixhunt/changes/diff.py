@@ -9,8 +9,8 @@ from fixhunt.domain.fix import Changes
 from fixhunt.domain.result import ScanResult
 from fixhunt.domain.text import some_of
 from fixhunt.errors import FixhuntError
+from fixhunt.git import run_users_git
 from fixhunt.planning.plan import CheckoutPlan
-from fixhunt.trial.git import run_users_git
 from fixhunt.trial.patch import Modes
 from fixhunt.trial.progress import ResultBuilder
 from fixhunt.trial.workspace import Workspace

@@ -11,11 +11,11 @@ from fixhunt.domain.fix import Changes
 from fixhunt.domain.result import ScanResult
 from fixhunt.domain.text import some_of
 from fixhunt.errors import FixhuntError
+from fixhunt.git import run_git, run_users_git
 from fixhunt.languages.language import Failure
 from fixhunt.planning.plan import CheckoutPlan, Choice, language_of
 from fixhunt.sandbox.command import Completed
 from fixhunt.trial.environment import Environment
-from fixhunt.trial.git import run_git, run_users_git
 from fixhunt.trial.layer import CACHES, PROJECT, is_environment
 from fixhunt.trial.patch import Modes
 from fixhunt.trial.progress import ResultBuilder

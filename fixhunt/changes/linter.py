@@ -14,6 +14,7 @@ from fixhunt.domain.fix import Apply, Fix
 from fixhunt.domain.result import LeftOut, Omission, ScanResult
 from fixhunt.domain.text import some_of
 from fixhunt.errors import FixhuntError
+from fixhunt.git import run_git
 from fixhunt.languages.registry import language_named
 from fixhunt.linters.fixer import Fixer
 from fixhunt.linters.launcher import has_launcher
@@ -25,7 +26,6 @@ from fixhunt.planning.config import RepositoryConfig
 from fixhunt.planning.options import ScanOptions
 from fixhunt.planning.plan import CheckoutPlan, choose, choose_spec, for_chosen_linter, trusted_config
 from fixhunt.trial.environment import Environment
-from fixhunt.trial.git import run_git
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.opening import open_linter, open_linter_after_setup
 from fixhunt.trial.progress import ResultBuilder

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from fixhunt.errors import FixhuntError
-from fixhunt.trial.git import run_users_git
+from fixhunt.git import run_users_git
 
 
 def base_of_event(environ: Mapping[str, str], directory: Path) -> str:

@@ -11,9 +11,9 @@ from pathlib import Path
 from fixhunt.domain.finding import Site
 from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.errors import FixhuntError
+from fixhunt.git import run_users_git
 from fixhunt.project import Project
 from fixhunt.report.sarif import sarif_log
-from fixhunt.trial.git import run_users_git
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 

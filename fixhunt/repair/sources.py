@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from fixhunt.domain.fix import Changes
+from fixhunt.git import run_users_git
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.llm.secrets import Veil
-from fixhunt.trial.git import run_users_git
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.workspace import Workspace
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fixhunt.errors import FixhuntError
+from fixhunt.git import run_users_git
 from fixhunt.project import Project
-from fixhunt.trial.git import run_users_git
 from fixhunt.trial.tree import Listing, copy_entry, listing
 
 # A copy has these at its top; inside the sandbox they appear as the checkout, the home folder and /tmp.

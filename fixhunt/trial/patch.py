@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fixhunt.domain.fix import Changes
+from fixhunt.git import run_git
 from fixhunt.languages.language import Read
-from fixhunt.trial.git import run_git
 from fixhunt.trial.tree import memory_folder
 
 # With git's own header, `git apply` in a subfolder of a repository would skip every file in silence.

@@ -1,4 +1,7 @@
-"""Running git on the host, in folders that no sandbox ever writes."""
+"""Running git on the host, in folders that no sandbox ever writes.
+
+`fixhunt.github.git` is for fetching and pushing, which need a token and limits.
+"""
 
 import os
 import subprocess
@@ -21,10 +24,14 @@ def run_git(
 
 
 def run_users_git(
-    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    ok: Collection[int] = (0,),
+    env: Mapping[str, str] | None = None,
 ) -> bytes:
     """Run git in the user's own checkout, with their configuration."""
-    return _run(folder, arguments, stdin, (0,), {**os.environ, "GIT_OPTIONAL_LOCKS": "0", **(env or {})})
+    return _run(folder, arguments, stdin, ok, {**os.environ, "GIT_OPTIONAL_LOCKS": "0", **(env or {})})
 
 
 def _run(
