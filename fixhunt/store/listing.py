@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, se
 
 from fixhunt.domain.likelihood import CAUSES, Likelihood, likelihood
 from fixhunt.store.findings import FindingRow, by_numbers
-from fixhunt.store.search import Query, searched
+from fixhunt.store.search import Query, Term, searched
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.summaries import CauseCountRow, FacetCountRow
 from fixhunt.store.totals import Count, Facet, selected, sums, total
@@ -114,7 +114,7 @@ def entries(
     connection: Connection,
     reader: FindingReader,
     selection: FindingFilter,
-    search: str,
+    search: list[Term],
     edge: int | None,
     *,
     backwards: bool,
@@ -128,7 +128,9 @@ def entries(
     return [Entry(*found) for found in connection.execute(query)]
 
 
-def count_of(connection: Connection, reader: FindingReader, selection: FindingFilter, search: str) -> Count:
+def count_of(
+    connection: Connection, reader: FindingReader, selection: FindingFilter, search: list[Term]
+) -> Count:
     """How many findings are asked for. Counting stops at the first past `MOST_COUNTED`."""
     query, _ = _asked_for(connection, select(FindingRow.scan_id), reader, selection, search)
     some = query.limit(MOST_COUNTED + 1).subquery()
@@ -136,11 +138,11 @@ def count_of(connection: Connection, reader: FindingReader, selection: FindingFi
 
 
 def _asked_for(
-    connection: Connection, query: Query, reader: FindingReader, selection: FindingFilter, search: str
+    connection: Connection, query: Query, reader: FindingReader, selection: FindingFilter, search: list[Term]
 ) -> tuple[Query, Any]:
     """Narrow a query to what is asked for. Also gives ids that are quick to order by."""
     query = query.where(reader.sees(FindingRow.audience), *selection.conditions(FindingRow))
-    if search.strip():
+    if search:
         return searched(connection, query, search, selection, reader)
     if not selection.tool:
         tools = select(FacetCountRow.tool).where(reader.sums(FacetCountRow.audience)).distinct()

@@ -17,7 +17,9 @@ _SHORTEST_IN_A_NAME = 3  # a shorter term is in the names of hundreds of rules
 _WORDS = table("finding_words", column("rowid"), column("finding_words"))
 
 
-class _Term(NamedTuple):
+class Term(NamedTuple):
+    """One word of a search."""
+
     phrase: list[str]
     rules: list[str]  # the ids of those with the term in their name, which findings don't hold
 
@@ -26,12 +28,15 @@ class _Term(NamedTuple):
         return [facet_word("rule", rule) for rule in self.rules]
 
 
+def terms_of(connection: Connection, text: str) -> list[Term]:
+    names = rule_names(connection) if text.strip() else {}
+    return [Term(words(term), _rules_named(names, term)) for term in text.split()]
+
+
 def searched(
-    connection: Connection, query: Query, text: str, selection: FindingFilter, reader: FindingReader
+    connection: Connection, query: Query, terms: list[Term], selection: FindingFilter, reader: FindingReader
 ) -> tuple[Query, Any]:
     """Also gives ids that are quick to order by."""
-    names = rule_names(connection)
-    terms = [_Term(words(term), _rules_named(names, term)) for term in text.split()]
     if connection.dialect.name == "sqlite":
         return _matching_in_sqlite(query, terms, selection, reader), _WORDS.c.rowid
     return _matching_in_postgresql(query, terms), FindingRow.id
@@ -44,7 +49,7 @@ def _rules_named(names: dict[tuple[str, str], str], term: str) -> list[str]:
 
 
 def _matching_in_sqlite(
-    query: Query, terms: list[_Term], selection: FindingFilter, reader: FindingReader
+    query: Query, terms: list[Term], selection: FindingFilter, reader: FindingReader
 ) -> Query:
     """The index is told the filters and the reader too, so that it skips what the query would refuse."""
     choices = [[f'"{" ".join(term.phrase)}"*', *term.rule_words] for term in terms]
@@ -58,7 +63,7 @@ def _matching_in_sqlite(
     return joined.where(_WORDS.c.finding_words.match(wanted))
 
 
-def _matching_in_postgresql(query: Query, terms: list[_Term]) -> Query:
+def _matching_in_postgresql(query: Query, terms: list[Term]) -> Query:
     """Its index knows which words a finding has, and LIKE checks their order."""
     indexed = func.array_to_tsvector(func.string_to_array(FindingRow.words, literal_column("' '")))
     choices = [[" & ".join(term.phrase) + ":*", *term.rule_words] for term in terms]

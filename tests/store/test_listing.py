@@ -18,6 +18,7 @@ from fixhunt.store.findings import FindingRow
 from fixhunt.store.hunted import HuntedRuleRow
 from fixhunt.store.rules import RuleState, counts_by_rule, linters, rules_with_findings
 from fixhunt.store.scans import ScanRow, save_scan
+from fixhunt.store.search import terms_of
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.sheets import load_sheet
 from fixhunt.store.shipped_rows import SweepRow, copy_shipped_sweeps
@@ -82,7 +83,8 @@ def groups(engine, reader=EVERYTHING, selection=ALL, edge=None, backwards=False,
 
 def search(engine, text, reader=EVERYTHING, selection=ALL, edge=None, backwards=False):
     with engine.connect() as connection:
-        found = listing.entries(connection, reader, selection, text, edge, backwards=backwards, limit=100)
+        terms = terms_of(connection, text)
+        found = listing.entries(connection, reader, selection, terms, edge, backwards=backwards, limit=100)
         return [entry.id for entry in found]
 
 

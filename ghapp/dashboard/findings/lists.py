@@ -11,6 +11,7 @@ from werkzeug.exceptions import BadRequest
 from fixhunt.store.findings import by_numbers, label
 from fixhunt.store.listing import MOST_COUNTED, Entry, FindingGroup, GroupKey, count_of, entries, groups
 from fixhunt.store.rules import LinterSummary, RuleKey, RuleState, RuleSummary, spellings
+from fixhunt.store.search import Term, terms_of
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.sheets import LAST_ID
 from fixhunt.store.totals import Count, Facet, facets, selected, total
@@ -106,10 +107,9 @@ def listing(connection: Connection, reader: FindingReader, asked: Asked) -> Find
 
 def _listing(connection: Connection, reader: FindingReader, asked: Asked) -> FindingListing:
     known, selection, back = facets(connection, reader), asked.selection, asked.backwards
+    terms = terms_of(connection, asked.search)
     if asked.search or selection.cause:
-        found = entries(
-            connection, reader, selection, asked.search, asked.edge_id, backwards=back, limit=PAGE + 1
-        )
+        found = entries(connection, reader, selection, terms, asked.edge_id, backwards=back, limit=PAGE + 1)
         shown, previous, following = _paged(found, asked, lambda entry: str(entry.id))
         rows = [alone(entry) for entry in sorted(shown, key=list_order)]
     else:
@@ -120,12 +120,14 @@ def _listing(connection: Connection, reader: FindingReader, asked: Asked) -> Fin
     page = FindingListing(
         asked, rows, total(selected(known, selection)), tools, releases, previous, following
     )
-    return _counted(connection, reader, page) if asked.search or selection.rule else page
+    return _counted(connection, reader, page, terms) if asked.search or selection.rule else page
 
 
-def _counted(connection: Connection, reader: FindingReader, page: FindingListing) -> FindingListing:
+def _counted(
+    connection: Connection, reader: FindingReader, page: FindingListing, search: list[Term]
+) -> FindingListing:
     """Count what no summary has: the matches of a search or of a rule."""
-    selection, search = page.asked.selection, page.asked.search
+    selection = page.asked.selection
     count = count_of(connection, reader, selection, search)
     if count.findings > MOST_COUNTED:
         return replace(page, count=Count(MOST_COUNTED), is_capped=True)

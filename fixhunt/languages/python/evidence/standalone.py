@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection
+from functools import lru_cache
 
 from fixhunt.languages.language import Read
 from fixhunt.languages.one_file import Statement, heredoc_lines, one_file, without_owners
@@ -11,9 +12,15 @@ from fixhunt.languages.python.evidence.modules import Module, Modules, bound_nam
 def standalone(witness: str, files: Collection[str], read: Read) -> str:
     """The witness, after what it needs of the project's modules. It may well not run."""
     lines = [line for line in heredoc_lines(witness) if "sys.path[:0]" not in line]
-    joiner = _Joiner(Modules(files, read, ()), read)
+    joiner = _Joiner(_modules(frozenset(files), read), read)
     own = joiner.statements_of(Module("witness.py"), "\n".join(lines))
     return one_file(joiner.statements, "\n".join(each.text for each in own))
+
+
+@lru_cache(maxsize=1)
+def _modules(files: frozenset[str], read: Read) -> Modules:
+    """It parses the whole project, so a project's witnesses share it."""
+    return Modules(files, read, ())
 
 
 class _Joiner:
