@@ -27,7 +27,7 @@ from fixhunt.errors import FixhuntError
 from fixhunt.planning.options import scan_options
 from fixhunt.report.document import Document, scan_document
 from fixhunt.report.markdown.adoption import adoption_summary
-from fixhunt.report.markdown.scan import step_summary
+from fixhunt.report.markdown.summary import step_summary
 from fixhunt.report.page import Page
 from fixhunt.report.terminal_adoption import print_adoption
 from fixhunt.scanning.apply import write_safe_patch

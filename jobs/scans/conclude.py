@@ -9,17 +9,17 @@ from fixhunt.github.checks import CheckConclusion, CheckReport, CheckRun
 from fixhunt.github.heads import default_branch_tip
 from fixhunt.github.repository import Repository
 from fixhunt.report.markdown.rendering import renderer
-from fixhunt.report.markdown.scan import adoption_report, cancelled_report, check_report, merge_group_report
-from fixhunt.report.markdown.verify import verify_report
 from jobs.links import job_url
 from jobs.queue.attempt import Attempt
 from jobs.queue.memo import Memo
 from jobs.scans import records, status_comment
 from jobs.scans.adopt import OfferAdoptionSpec
+from jobs.scans.check_text import adoption_report, cancelled_report, check_report, merge_group_report
 from jobs.scans.patch_links import patch_url
 from jobs.scans.records import StoredScan
 from jobs.scans.report_issue import update_report
 from jobs.scans.target import AdoptCommand, ScanCommand, Target, VerifyCommand
+from jobs.scans.verify_text import verify_report
 from jobs.service import Service
 from jobs.status_comment import StatusComment
 

@@ -7,7 +7,7 @@ from typing import Any
 from fixhunt.domain.result import Conclusion, ScanResult
 from fixhunt.report import phrases
 from fixhunt.report.adoption import adoption_headline
-from fixhunt.report.markdown import verify
+from jobs.scans import verify_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +20,8 @@ class ScanOutcome:
     def of(cls, result: ScanResult, command: Mapping[str, Any] | None) -> "ScanOutcome":
         """`command` is as `repository_scans` stores it. A scan in a terminal has none."""
         if command and command.get("name") == "verify":
-            return cls(verify.verdict(result), verify.headline(result), verify.untried_files(result))
+            return cls(
+                verify_text.verdict(result), verify_text.headline(result), verify_text.untried_files(result)
+            )
         headline = adoption_headline(result) if result.adoption else phrases.headline(result)
         return cls(result.conclusion, headline)

@@ -9,10 +9,10 @@ from fixhunt.github.heads import default_branch_tip
 from fixhunt.github.issues import create_issue, edit_issue, reopen_issue
 from fixhunt.github.posts import body_text
 from fixhunt.github.repository import ReadOnlyError
-from fixhunt.report.markdown.scan import issue_report
 from jobs.queue.attempt import Attempt
 from jobs.queue.exclusion import alone
 from jobs.scans import records
+from jobs.scans.check_text import issue_report
 from jobs.scans.records import StoredScan
 from jobs.scans.table import RepositoryScanRow as Row
 

@@ -4,10 +4,10 @@ from fixhunt.domain.result import Problem, ScanResult
 from fixhunt.github.checks import CheckRun
 from fixhunt.github.repository import Repository
 from fixhunt.report import phrases
-from fixhunt.report.markdown import verify
 from fixhunt.report.markdown.adoption import adoption_summary
 from fixhunt.report.markdown.rendering import renderer
 from jobs.links import job_url
+from jobs.scans import verify_text
 from jobs.scans.records import StoredScan
 from jobs.scans.target import AdoptCommand, VerifyCommand
 from jobs.service import Service
@@ -37,7 +37,7 @@ def ended(
     if isinstance(command, AdoptCommand) and not cancelled:  # one that has no patch to offer
         markdown = f"{adoption_summary(result)}\n{render('scan_links', **links)}"
     else:
-        wording = verify if isinstance(command, VerifyCommand) else phrases
+        wording = verify_text if isinstance(command, VerifyCommand) else phrases
         markdown = render(
             "scan_ended",
             result=result,
@@ -56,7 +56,7 @@ def refused(repository: Repository, status: StatusComment | None, problem: Probl
 
 
 def unapproved(repository: Repository, status: StatusComment, sha: str) -> None:
-    tell(repository, status, render("scan_unvouched", sha=sha))
+    tell(repository, status, render("scan_unapproved", sha=sha))
 
 
 def _links(service: Service, check_run: CheckRun, record: StoredScan) -> dict[str, object]:

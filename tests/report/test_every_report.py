@@ -9,8 +9,8 @@ import yaml
 from fixhunt.domain.finding import OffSwitch
 from fixhunt.domain.result import Coverage, SafeSite
 from fixhunt.report.document import scan_document
-from fixhunt.report.markdown.scan import check_report
 from fixhunt.report.remedies import accept_lines
+from jobs.scans.check_text import check_report
 from tests.report.samples import CLEAN, FINDING, GUILTY
 from tests.report.test_terminal import shown
 

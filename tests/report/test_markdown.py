@@ -12,7 +12,7 @@ from fixhunt.domain.finding import Finding, Kind, Site
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Problem, RuleResult, ScanResult, SetAside, Tool, Verdict
 from fixhunt.github.checks import MAX_TEXT_BYTES
-from fixhunt.report.markdown.scan import check_report
+from jobs.scans.check_text import check_report
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PATCH = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = '````'\n+x = '@é'\n"

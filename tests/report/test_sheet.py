@@ -8,9 +8,9 @@ from rich.console import Console
 
 from fixhunt.cli.keeping import write_sheets
 from fixhunt.domain.finding import Grade, Label, Reproducer, UpstreamMatch
-from fixhunt.report.markdown.scan import check_report
 from fixhunt.report.markdown.sheet import evidence_sheet
 from fixhunt.report.terminal import print_scan
+from jobs.scans.check_text import check_report
 from tests.report.samples import FINDING, GUILTY
 
 URL = "https://github.com/astral-sh/ruff/issues/1"

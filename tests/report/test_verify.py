@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from fixhunt.domain.result import Coverage, Problem, SafeSite, ScanResult, UndecidedSite, UnprovenSite
-from fixhunt.report.markdown.verify import verify_report
+from jobs.scans.verify_text import verify_report
 from tests.report.samples import FINDING, HUNK, TEST, VERIFIED
 
 OTHER = replace(HUNK, file="b<i>.py", new_lines=(4, 4))

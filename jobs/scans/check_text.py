@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from fixhunt.domain.finding import Finding, Site
-from fixhunt.domain.result import Conclusion, Problem, ScanResult, Verdict
+from fixhunt.domain.result import Conclusion, Problem, ScanResult
 from fixhunt.github.checks import (
     APPLY,
     MAX_TEXT_BYTES,
@@ -16,10 +16,12 @@ from fixhunt.github.checks import (
 from fixhunt.report import phrases
 from fixhunt.report.adoption import adoption_headline
 from fixhunt.report.markdown.adoption import adoption_summary
-from fixhunt.report.markdown.check_parts import annotation, config_annotations, fitted_summary
-from fixhunt.report.markdown.rendering import MAX_BYTES, render
-from fixhunt.report.remedies import accept_lines, joined_off_switches
+from fixhunt.report.markdown.rendering import MAX_BYTES, renderer
+from fixhunt.report.markdown.summary import scan_summary
 from fixhunt.report.text import clipped
+from jobs.scans.annotations import annotation, config_annotations
+
+render = renderer("jobs.scans")
 
 _CONCLUSIONS = {
     Conclusion.NO_DIFFERENCE: CheckConclusion.SUCCESS,
@@ -31,7 +33,6 @@ _CONCLUSIONS = {
 _APPLY = Action(
     label="Apply safe fixes", description="Get the safe patch as a pull request", identifier=APPLY
 )
-_VERDICT_ORDER = [Verdict.FINDING, Verdict.UNDECIDED, Verdict.UNPROVEN, Verdict.NO_DIFFERENCE]
 # NUL, and bytes that were not UTF-8.
 _NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -43,7 +44,7 @@ def check_report(
     return CheckReport(
         conclusion=_CONCLUSIONS[result.conclusion],
         title=phrases.headline(result),
-        summary=_summary(result, whole_repository),
+        summary=scan_summary(result, whole_repository),
         text=_safe_patch(result, patch_url),
         annotations=(
             *(_annotation(found, site) for found in result.findings for site in found.sites),
@@ -55,7 +56,9 @@ def check_report(
 
 def merge_group_report(result: ScanResult) -> CheckReport:
     """A scan of a merge queue's commit. It offers no patch, since nobody can push there."""
-    return replace(check_report(result), summary=_summary(result, False, in_queue=True), text="", actions=())
+    return replace(
+        check_report(result), summary=scan_summary(result, False, in_queue=True), text="", actions=()
+    )
 
 
 def adoption_report(result: ScanResult) -> CheckReport:
@@ -72,37 +75,7 @@ def cancelled_report(problem: Problem) -> CheckReport:
 def issue_report(result: ScanResult, *, sha: str, check_url: str) -> str:
     values = {"headline": phrases.headline(result), "has_patch": bool(result.safe_patch)}
     opening = render("report_issue", sha=sha, check_url=check_url, **values)
-    return f"{opening}\n{_summary(result, True, MAX_BYTES - len(opening.encode()))}"
-
-
-def step_summary(result: ScanResult) -> str:
-    """A scan as the summary of a job of GitHub Actions, which hears no slash commands."""
-    title = render("step_title", headline=phrases.headline(result))
-    return f"{title}\n{_summary(result, True, in_app=False)}"
-
-
-def _summary(
-    result: ScanResult,
-    whole_repository: bool,
-    limit: int = MAX_TEXT_BYTES,
-    *,
-    in_app: bool = True,
-    in_queue: bool = False,
-) -> str:
-    rules = sorted(
-        result.rules, key=lambda rule: (_VERDICT_ORDER.index(rule.verdict), -rule.sites, rule.rule)
-    )
-    return fitted_summary(
-        "summary",
-        result,
-        limit,
-        rules=rules,
-        in_app=in_app,
-        in_queue=in_queue,
-        whole_repository=whole_repository,
-        switches=joined_off_switches(result.findings),
-        accept=accept_lines(result),
-    )
+    return f"{opening}\n{scan_summary(result, True, MAX_BYTES - len(opening.encode()))}"
 
 
 def _safe_patch(result: ScanResult, url: str | None) -> str:

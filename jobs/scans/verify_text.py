@@ -1,11 +1,17 @@
 """A scan of a pull request's own hunks as a check run. Every line number in it is the head's."""
 
+from functools import partial
+
 from fixhunt.domain.finding import Finding, Site
 from fixhunt.domain.result import Conclusion, ScanResult
 from fixhunt.github.checks import Annotation, CheckConclusion, CheckReport
 from fixhunt.report import phrases
-from fixhunt.report.markdown.check_parts import annotation, config_annotations, fitted_summary
+from fixhunt.report.markdown.rendering import renderer
+from fixhunt.report.markdown.summary import fitted_summary
 from fixhunt.report.phrases import counted
+from jobs.scans.annotations import annotation, config_annotations
+
+render = renderer("jobs.scans")
 
 _UNTRIED = "not tried, since only changes to plain text files are"
 _ACCEPTED = "changes behavior, but is listed under `accept` in .github/fixhunt.yml"
@@ -14,7 +20,7 @@ _ACCEPTED = "changes behavior, but is listed under `accept` in .github/fixhunt.y
 def verify_report(result: ScanResult) -> CheckReport:
     """It offers no patch: the hunks that have evidence are in the pull request already."""
     summary = fitted_summary(
-        "verify_summary",
+        partial(render, "verify_summary"),
         result,
         lacking=_without_evidence(result),
         untried=untried_files(result),
