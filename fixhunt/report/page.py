@@ -36,7 +36,11 @@ class Page:
         for text in shown:
             self.line(text, margin)
         if len(shown) < len(texts):
-            self.line(plain(f"… {len(texts) - limit:,} more; --json has them all", "dim"), margin)
+            self.more(len(texts) - limit, margin)
+
+    def more(self, count: int, margin: str = INDENT) -> None:
+        """End a list that was cut short."""
+        self.line(plain(f"… {count:,} more; --json has them all", "dim"), margin)
 
     def command(self, text: str) -> None:
         """Print a command, never wrapped, so that it can be copied."""

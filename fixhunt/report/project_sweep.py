@@ -89,7 +89,7 @@ def _print_rules(page: Page, sweep: ProjectSweep) -> None:
     rows = [[each.rule, *(f"{n:,}" for n in list(asdict(each).values())[1:])] for each in shown]
     page.console.print(listing(["rule", "projects", "sites", "safe", "unproven", "findings"], rows))
     if len(shown) < len(rules):
-        page.line(plain(f"… {len(rules) - len(shown):,} more; --json has them all", "dim"), margin="")
+        page.more(len(rules) - len(shown), margin="")
 
 
 def _headline(sweep: ProjectSweep) -> str:

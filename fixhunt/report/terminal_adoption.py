@@ -54,7 +54,7 @@ def _print_table(page: Page, rules: Sequence[RuleStanding]) -> None:
         fixes = [counted(rule.sites, "fix")] if rule.is_adopted else []
         page.labelled(plain(INDENT) + label, plain(clipped(", ".join(filter(None, [*fixes, rule.reason])))))
     if ranked[ROWS:]:
-        page.line(plain(f"… {len(ranked) - ROWS:,} more; --json has them all", "dim"))
+        page.more(len(ranked) - ROWS)
 
 
 def _print_verdict(page: Page, result: ScanResult) -> None:

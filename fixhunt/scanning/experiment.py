@@ -8,6 +8,7 @@ from functools import partial
 from fixhunt.changes.source import FixSet
 from fixhunt.domain.fix import Changes, Fix, Fixed, FollowUps
 from fixhunt.domain.result import Coverage, Problem, ScanResult, UndecidedSite
+from fixhunt.domain.text import some_of
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.examiner import Examiner
 from fixhunt.languages.language import OUTSIDE_RUNNER, Probe, Reach
@@ -289,10 +290,9 @@ class Experiment:
 
 
 def _left_out_notes(sites: Sequence[UndecidedSite]) -> Iterator[str]:
-    first = {each.reason: each.site for each in reversed(sites)}
     counts = Counter(each.reason for each in sites)
-    for reason, count in counts.most_common(_NAMED_REASONS):
-        more = f" and {count - 1:,} more" if count > 1 else ""
-        yield f"Left out of the safe patch, since {reason}: {first[reason].file}:{first[reason].line}{more}."
+    for reason, _ in counts.most_common(_NAMED_REASONS):
+        places = [f"{each.site.file}:{each.site.line}" for each in sites if each.reason == reason]
+        yield f"Left out of the safe patch, since {reason}: {some_of(places, 1)}."
     if rest := sum(count for _, count in counts.most_common()[_NAMED_REASONS:]):
         yield f"Left out for other reasons, which --json gives: {rest:,} more."
