@@ -40,12 +40,12 @@ _OF_SPEND = {
 
 
 @dataclass(frozen=True)
-class Reading(Collector):
+class Metrics(Collector):
     vitals: Vitals | None  # None if the database does not answer
     workers: Mapping[Lane, int] | None  # None if Redis does not
 
     @classmethod
-    def of(cls, service: Service) -> "Reading":
+    def of(cls, service: Service) -> "Metrics":
         vitals = workers = None
         with suppress(SQLAlchemyError):
             vitals = read_vitals(service.database)
@@ -75,7 +75,7 @@ class Reading(Collector):
 
 def health(service: Service, *, credentials: bool) -> tuple[dict[str, object], HTTPStatus]:
     """A lack of workers is told, but is no reason to keep deliveries from this process."""
-    reading = Reading.of(service)
+    reading = Metrics.of(service)
     answer = {
         **reading.parts,
         "credentials": credentials,
@@ -102,7 +102,7 @@ def metrics(service: Service) -> flask.Response:
     if not may_see_figures(service):
         advice = "Ask from this machine, or send FIXHUNT_METRICS_TOKEN as a bearer token.\n"
         return flask.Response(advice, HTTPStatus.FORBIDDEN, content_type="text/plain")
-    return flask.Response(generate_latest(Reading.of(service)), content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return flask.Response(generate_latest(Metrics.of(service)), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 def _gauge(name: str, meaning: str, label: str, values: Iterable[tuple[str, float]]) -> GaugeMetricFamily:

@@ -13,7 +13,7 @@ from fixhunt.errors import FixhuntError
 from fixhunt.languages.registry import own_tools_of
 from fixhunt.linters.rules import Selection
 from fixhunt.proof.merging import Merging
-from fixhunt.proof.runner import Runner
+from fixhunt.proof.runner import ProgramRunner
 from fixhunt.proof.type_checks import TypeChecks
 from fixhunt.scanning.comparing import Comparer
 from fixhunt.scanning.outcome import with_safe_patch
@@ -36,7 +36,7 @@ class Gate:
         self._survey, self._plan = survey, plan
         self._workspace = survey.environment.workspace
         self._record = survey.environment.record
-        self._runner = Runner(survey.environment, plan.jobs)
+        self._runner = ProgramRunner(survey.environment, plan.jobs)
         self._merging = Merging(self._runner, self.fix_set)
         self._linted: dict[object, Remarks] = {}
 

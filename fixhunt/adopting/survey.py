@@ -21,7 +21,7 @@ from fixhunt.languages.registry import own_tools_of
 from fixhunt.linters.fixer import Fixer
 from fixhunt.linters.rules import Rule, Selection, choose_rules
 from fixhunt.proof.formatting import Formatting
-from fixhunt.proof.runner import Runner
+from fixhunt.proof.runner import ProgramRunner
 from fixhunt.proof.toolbox import Toolbox
 from fixhunt.trial.environment import Environment
 
@@ -167,7 +167,7 @@ class Survey:
     def _uses_formatter(self, pattern: str) -> bool:
         workspace = self.environment.workspace
         formatters = own_tools_of(self.environment.language.name).formatters(workspace.project)
-        toolbox = Toolbox(Runner(self.environment, jobs=1))
+        toolbox = Toolbox(ProgramRunner(self.environment, jobs=1))
         try:
             matching = (each for each in formatters if re.search(pattern, each.command))
             return any(Formatting(each, toolbox, workspace).is_used for each in matching)

@@ -20,7 +20,7 @@ from fixhunt.trial.workspace import Workspace
 MAX_FIXES = 200_000
 
 
-class Source(Protocol):
+class FixSource(Protocol):
     def collect(
         self, plan: CheckoutPlan, workspace: Workspace, record: ResultBuilder[ScanResult]
     ) -> "FixSet":

@@ -54,7 +54,7 @@ class Behavior:
 
 
 @dataclass(frozen=True, slots=True)
-class Proof:
+class RepairProof:
     before: Observation  # of the regression test without the fix
     after: Observation  # and with it
     other_tests: int | None  # that passed before and still do; None if the runner names none
@@ -72,7 +72,7 @@ class RepairResult:
     test_patch: str = ""  # that test alone, which is worth handing over even without a fix
     title: str = ""  # the model's words, like the explanation
     explanation: str = ""
-    proof: Proof | None = None
+    proof: RepairProof | None = None
     rejections: tuple[Rejection, ...] = ()
     command: str | None = None
     setup: str | None = None

@@ -59,7 +59,7 @@ class Case:
 
 
 @dataclass(frozen=True, slots=True)
-class Program:
+class EvidenceProgram:
     """Something to run in a copy of the project.
 
     It finds its `request` in $FIXHUNT_EXCHANGE/request.json, and the language's hooks in $FIXHUNT_HOOKS.
@@ -89,14 +89,14 @@ class Examiner(Protocol):
     def subjects(self, step: Evidence, fixes: Collection[Fix]) -> Sequence[str]:
         """What to explore for these fixes: modules for `interface`, functions for `calls`."""
 
-    def explore(self, step: Evidence, subjects: Sequence[str], recorded: Sequence[Case]) -> Program:
+    def explore(self, step: Evidence, subjects: Sequence[str], recorded: Sequence[Case]) -> EvidenceProgram:
         """Makes cases for these subjects on the unmodified project, simplest first, alike in every scan.
 
         `recorded` are the cases of `values`. A subject that hangs, exits, forks or fills the disk must cost
         no other subject its cases.
         """
 
-    def replay(self, step: Evidence, cases: Sequence[Case], changes: Changes) -> Program:
+    def replay(self, step: Evidence, cases: Sequence[Case], changes: Changes) -> EvidenceProgram:
         """Makes the cases again with these changes, and reports each outcome, whatever it is.
 
         For `values`, that is a recording of the tests.

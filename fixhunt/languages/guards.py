@@ -41,7 +41,7 @@ class Handler:
 
 
 @dataclass(frozen=True, slots=True)
-class Function:
+class FunctionOutline:
     name: str
     owner: str  # the class around it, if any
     lines: range
@@ -88,7 +88,7 @@ class Outline:
     conditions: list[str] = field(default_factory=list)
     work: list[str] = field(default_factory=list)  # each simple statement that works
     handlers: list[Handler] = field(default_factory=list)
-    functions: list[Function] = field(default_factory=list)
+    functions: list[FunctionOutline] = field(default_factory=list)
     blocks: tuple[Block, ...] = ()
 
 

@@ -14,7 +14,7 @@ from fixhunt.project import Project
 
 
 @dataclass(frozen=True, slots=True)
-class Package:
+class ToolPackage:
     """Where a program comes from, if the project's environment lacks it."""
 
     registry: Literal["pypi", "npm"]
@@ -34,7 +34,7 @@ class Checker:
     commands: tuple[str, ...]  # for a shell; the first that works on the unmodified project counts
     # Finds the groups `file`, `line`, `message` and `code`. Where it finds none, the exit status speaks.
     error: re.Pattern[str]
-    package: Package | None = None
+    package: ToolPackage | None = None
     extensions: tuple[str, ...] = ("",)  # of the files that it reads
     gives_up: tuple[int, ...] = ()  # the exit statuses with which it stops before it has checked everything
     blocking: re.Pattern[str] = re.compile(r"(?!)")  # marks output after which it stops so, too
@@ -49,7 +49,7 @@ class Checker:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Formatter:
     command: str  # for a shell; it rewrites the files that follow it
-    package: Package
+    package: ToolPackage
     extensions: tuple[str, ...]
     # The project has the program, but may not format with it. It counts if the files are laid out its way.
     is_presumed: bool = False

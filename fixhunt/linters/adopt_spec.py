@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from fixhunt.linters.calls import Query, Regex, Selector
-from fixhunt.linters.template import Part, ReleaseSpan, knowing
+from fixhunt.linters.template import ReleaseSpan, SpecPart, knowing
 
 Syntax = Literal["toml", "json", "yaml", "script", "none"]
 KeyPath = Annotated[list[Annotated[str, knowing("rule", "group", "name")]], Field(min_length=1)]
 
 
-class Setting(Part):
+class Setting(SpecPart):
     """Where in a configuration a rule is named."""
 
     keys: list[KeyPath] = Field(
@@ -36,13 +36,13 @@ class ConfigurationSpec(ReleaseSpan):
     new: str | None = Field(None, description="The text to start from in a project with no configuration.")
 
 
-class LeftOutSpec(Part):
+class LeftOutSpec(SpecPart):
     rules: Regex = Field(description="The rules that are never turned on.")
     formatter: Regex | None = Field(None, description="Only if this finds the project's formatter command.")
     reason: str = Field(description="A clause for the report.")
 
 
-class AdoptSpec(Part):
+class AdoptSpec(SpecPart):
     rules: list[str] = Field(description="The rules to try by default. A release may lack some.")
     configurations: list[ConfigurationSpec] = Field(
         min_length=1, description="The kinds of configuration file, in the order that the linter prefers."

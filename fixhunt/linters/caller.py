@@ -8,7 +8,7 @@ import yaml
 from pydantic import TypeAdapter
 
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.calls import VARIABLES, Call, Query
+from fixhunt.linters.calls import VARIABLES, LinterCall, Query
 from fixhunt.linters.extras import Extras
 from fixhunt.linters.place import Place
 from fixhunt.linters.release import Release
@@ -59,7 +59,7 @@ class Caller:
         }
 
     def call(
-        self, place: Place, call: Call, variables: Variables, timeout: float = TIMEOUT_SECONDS
+        self, place: Place, call: LinterCall, variables: Variables, timeout: float = TIMEOUT_SECONDS
     ) -> Completed:
         done = self.run(place, call, variables, timeout)
         self.check(call, done)
@@ -68,7 +68,7 @@ class Caller:
     def run(
         self,
         place: Place,
-        call: Call,
+        call: LinterCall,
         variables: Variables,
         timeout: float = TIMEOUT_SECONDS,
         output_limit: int = OUTPUT_LIMIT,
@@ -96,7 +96,7 @@ class Caller:
             output_limit=output_limit,
         )
 
-    def check(self, call: Call, done: Completed) -> None:
+    def check(self, call: LinterCall, done: Completed) -> None:
         """Raise unless the call worked."""
         stderr = done.stderr.decode(errors="replace")
         detail = (stderr or done.stdout[-4000:].decode(errors="replace"))[-4000:]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from fixhunt.linters.selectors import compile_selector
-from fixhunt.linters.template import Argument, Part, knowing
+from fixhunt.linters.template import Argument, SpecPart, knowing
 
 RELEASE_VARIABLES = ("program", "version", "helpers", "extras", "plugins")
 VARIABLES = (*RELEASE_VARIABLES, "files", "rules", "preview", "isolated", "unsafe", "runtime", "quick")
@@ -35,7 +35,7 @@ Regex = Annotated[re.Pattern[str], BeforeValidator(_compiled)]
 FileRegex = Annotated[Regex, _with_groups("file")]
 
 
-class Call(Part):
+class LinterCall(SpecPart):
     command: Annotated[list[Argument], Field(min_length=1), knowing(*VARIABLES)] = Field(
         description="The program and its arguments."
     )
@@ -43,7 +43,7 @@ class Call(Part):
     crash: Regex | None = Field(None, description="Marks an internal error in stderr.")
 
 
-class Query(Call):
+class Query(LinterCall):
     """A call whose output is read into records."""
 
     format: Literal["json", "yaml", "regex"] = Field(
@@ -81,7 +81,7 @@ class LintCall(Query):
     compiles: bool = Field(False, description="Errors are a compiler's, and one file can cause another's.")
 
 
-class RealFix(Call):
+class RealFix(LinterCall):
     """The linter's own way to rewrite files."""
 
     undone: FileRegex | None = Field(None, description="In stderr: a fix broke `file`, and was taken back.")

@@ -9,17 +9,17 @@ from fixhunt.linters.adopt_spec import AdoptSpec
 from fixhunt.linters.calls import (
     RELEASE_VARIABLES,
     VARIABLES,
-    Call,
     Catalog,
     Enabled,
     LintCall,
+    LinterCall,
     Query,
     RealFix,
     Regex,
     Selector,
 )
 from fixhunt.linters.settings_files import settings_chain, texts_in
-from fixhunt.linters.template import Argument, Part, ReleaseSpan, Version, fill, knowing, numbers
+from fixhunt.linters.template import Argument, ReleaseSpan, SpecPart, Version, fill, knowing, numbers
 from fixhunt.project import Project
 
 Registry = Literal["pypi", "npm", "none"]
@@ -34,7 +34,7 @@ def _beside_the_spec(folder: Path, info: ValidationInfo) -> Path:
     return found
 
 
-class Launcher(Part):
+class Launcher(SpecPart):
     """How a project runs its own release, where that is no file that fixhunt could find."""
 
     command: list[str] = Field(min_length=1, description="Goes before every command of the spec.")
@@ -43,14 +43,14 @@ class Launcher(Part):
     remedy: str = Field(description="What to do if it does not start.")
 
 
-class Unlock(Call):
+class Unlock(LinterCall):
     """Takes out of a copy's {files} the setting with which they refuse any other release."""
 
     files: list[str] = Field(min_length=1, description="Patterns for the names of such files.")
     containing: Regex = Field(description="Only a file with this text counts.")
 
 
-class ReleaseSpec(Part):
+class ReleaseSpec(SpecPart):
     registry: Registry = Field(description="With none, the program is taken from PATH.")
     package: str = Field("", pattern=r"^[\w@][\w@/.-]*$", description="The package's name in that registry.")
     program: str = Field(description="The program's name.")
@@ -77,7 +77,7 @@ class ReleaseSpec(Part):
         return self
 
 
-class Program(Part):
+class Program(SpecPart):
     """How to try one program in the linter's language."""
 
     extensions: Extensions = Field(description="The extensions that such a program may have.")
@@ -90,7 +90,7 @@ class Program(Part):
     version: ProgramCommand = Field(description="Prints the version of the runtime or compiler.")
 
 
-class ExtrasSpec(Part):
+class ExtrasSpec(SpecPart):
     """What hunts and checks install from npm into the folder {extras}."""
 
     packages: Annotated[list[Argument], knowing("version", "plugins")] = Field(
@@ -120,7 +120,7 @@ class OffSwitchSpec(ReleaseSpan):
     default_level: str = Field("", description="The {level} of a rule that no file names.")
 
 
-class ToolSpec(Part):
+class ToolSpec(SpecPart):
     schema_: str | None = Field(None, alias="$schema", description="The JSON Schema, for an editor.")
     id: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", description="The word for `--tool`.")
     name: str = Field(description="The name for people.")

@@ -10,11 +10,11 @@ PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")  # ${NAME} is a shell's
 Version = Annotated[str, Field(pattern=r"^\d+(\.\d+)*$")]
 
 
-class Part(BaseModel):
+class SpecPart(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class ReleaseSpan(Part):
+class ReleaseSpan(SpecPart):
     """Something that holds for some releases only."""
 
     since: Version | None = Field(None, description="The first release for which this holds.")

@@ -26,7 +26,7 @@ _EFFECTS = {
 
 
 @dataclass(slots=True)
-class Reported:
+class CaseReports:
     """What programs reported, as `fixhunt.languages.examiner` describes it."""
 
     cases: dict[str, Case] = field(default_factory=dict)  # by key
@@ -34,7 +34,7 @@ class Reported:
     obstacles: dict[str, str] = field(default_factory=dict)  # by subject
 
     @classmethod
-    def of(cls, runs: Iterable[Reports]) -> "Reported":
+    def of(cls, runs: Iterable[Reports]) -> "CaseReports":
         reported = cls()
         for entry in (entry for reports in runs for entry in _entries(reports)):
             match entry:
@@ -71,9 +71,9 @@ class CaseStep:
     def __init__(
         self,
         step: Evidence,
-        original: Reported,
+        original: CaseReports,
         examiner: Examiner,
-        replay: Callable[[Sequence[Case], Changes], Reported],
+        replay: Callable[[Sequence[Case], Changes], CaseReports],
         test_command: str,
     ) -> None:
         self.obstacles = original.obstacles

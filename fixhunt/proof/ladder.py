@@ -13,8 +13,8 @@ from fixhunt.domain.evidence import Evidence
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.languages.examiner import Alters, Case, Examiner
 from fixhunt.languages.language import UNPARSABLE
-from fixhunt.proof.cases import CaseStep, Reported, Reports
-from fixhunt.proof.lead import Lead, Step
+from fixhunt.proof.cases import CaseReports, CaseStep, Reports
+from fixhunt.proof.lead import LadderStep, Lead
 from fixhunt.proof.other_files import proofs_of
 from fixhunt.proof.pinning import Doubt, Harm, Pinner, UnsteadyError
 from fixhunt.proof.type_checks import TypeChecks
@@ -66,7 +66,7 @@ class Ladder:
         checked = background.submit(self._type_checks.leads, fixes, self._pinner.apply(fixes).changes)
         background.shutdown(wait=False)
         if self._examiner:
-            self._make_cases(self._examiner, fixes, Reported.of([probed]), loaded)
+            self._make_cases(self._examiner, fixes, CaseReports.of([probed]), loaded)
         checked.result()
         remaining = dict.fromkeys(fixes)
         for ruling in self._sift(fixes, list(self._steps)):
@@ -118,7 +118,7 @@ class Ladder:
         }
 
     def _make_cases(
-        self, examiner: Examiner, fixes: Sequence[Fix], recorded: Reported, loaded: Collection[str]
+        self, examiner: Examiner, fixes: Sequence[Fix], recorded: CaseReports, loaded: Collection[str]
     ) -> None:
         modules = examiner.subjects(Evidence.INTERFACE, fixes)
         if self._is_confined:
@@ -137,14 +137,14 @@ class Ladder:
             Evidence.VALUES, self._to_keep(recorded), examiner, record, self._trials.command
         )
 
-    def _to_keep(self, reported: Reported) -> Reported:
+    def _to_keep(self, reported: CaseReports) -> CaseReports:
         """The cases whose outcome no fix should change."""
         cases = {key: case for key, case in reported.cases.items() if not self._is_meant_to_change(case)}
         return replace(reported, cases=cases)
 
     def _explore(
         self, examiner: Examiner, step: Evidence, subjects: Sequence[str], recorded: Sequence[Case]
-    ) -> Reported:
+    ) -> CaseReports:
         batches = self._batches(subjects)
         done: list[str] = []
 
@@ -158,11 +158,11 @@ class Ladder:
         if subjects:
             self._progress.stage(_STAGES[step])
         programs = {batch[0]: examiner.explore(step, batch, recorded) for batch in batches}
-        return Reported.of(self._runner.side_by_side(explore, batches))
+        return CaseReports.of(self._runner.side_by_side(explore, batches))
 
     def _replay(
         self, examiner: Examiner, step: Evidence, cases: Sequence[Case], changes: Changes
-    ) -> Reported:
+    ) -> CaseReports:
         by_subject: dict[str, list[Case]] = {}
         for case in cases:
             by_subject.setdefault(case.subject, []).append(case)
@@ -176,24 +176,26 @@ class Ladder:
         runs = self._runner.side_by_side(
             lambda each: self._runner.run(each[0], timeout=_time_for(each[1])), work
         )
-        return Reported.of(ran.reports for ran in runs)
+        return CaseReports.of(ran.reports for ran in runs)
 
-    def _record_again(self, examiner: Examiner, cases: Sequence[Case], changes: Changes) -> Reported:
+    def _record_again(self, examiner: Examiner, cases: Sequence[Case], changes: Changes) -> CaseReports:
         """Run the tests with these changes, instrumented. With no run to spare, no case agrees."""
         program = examiner.replay(Evidence.VALUES, cases, changes)
         try:
-            return Reported.of(
+            return CaseReports.of(
                 [self._trials.probe(program.changes, program.env, program.request).result().reports]
             )
         except OutOfBudgetError:
-            return Reported()
+            return CaseReports()
 
     def _batches(self, items: Sequence[T]) -> list[Sequence[T]]:
         size = max(min(math.ceil(len(items) / self._runner.jobs), _SUBJECTS_OF_A_BATCH), 1)
         return [items[start : start + size] for start in range(0, len(items), size)]
 
     def _sift(self, fixes: Sequence[Fix], names: Sequence[Evidence]) -> Iterator[Harm | Doubt]:
-        stages: list[tuple[str, Step]] = [("Comparing with the project's own checks", self._type_checks)]
+        stages: list[tuple[str, LadderStep]] = [
+            ("Comparing with the project's own checks", self._type_checks)
+        ]
         stages += [(f"{_STAGES[name]}, with the fixes", self._steps[name]) for name in names]
         remaining = dict.fromkeys(fixes)
         for stage, step in stages:
@@ -250,7 +252,7 @@ class Ladder:
                 give_up(lead.subject)
 
 
-def _give_up(step: Step, given_up: set[str], subject: str) -> None:
+def _give_up(step: LadderStep, given_up: set[str], subject: str) -> None:
     given_up.add(subject)
     if isinstance(step, CaseStep):
         step.give_up_on(subject)

@@ -36,7 +36,7 @@ class Lead:
     replay: Callable[[Changes], bool] | None = None
 
 
-class Step(Protocol):
+class LadderStep(Protocol):
     """A way to compare the program with the unmodified one."""
 
     def leads(self, fixes: Collection[Fix], changes: Changes) -> list[Lead]:

@@ -15,7 +15,7 @@ from fixhunt.project import Project
 from fixhunt.proof.admission import Admission
 from fixhunt.proof.formatting import Formatting, Texts
 from fixhunt.proof.remarks import LineMap, Remark, new_remarks
-from fixhunt.proof.runner import Runner
+from fixhunt.proof.runner import ProgramRunner
 from fixhunt.proof.toolbox import Toolbox
 
 _MAX_ROUNDS = 80  # each lints every file that is still in doubt, in one call
@@ -24,7 +24,7 @@ _Said = list[tuple[int, str, str]]  # each remark's line from 0, rule and messag
 
 
 class Merging:
-    def __init__(self, runner: Runner, fix_set: FixSet) -> None:
+    def __init__(self, runner: ProgramRunner, fix_set: FixSet) -> None:
         self._environment = fix_set.environment
         self._workspace = fix_set.environment.workspace
         self._toolbox = Toolbox(runner)

@@ -8,10 +8,10 @@ from fixhunt.domain.evidence import SeenBy, Witness
 from fixhunt.domain.finding import Kind
 from fixhunt.domain.fix import Changes, Fix, Fixed
 from fixhunt.domain.observation import Observation
-from fixhunt.languages.examiner import Program
+from fixhunt.languages.examiner import EvidenceProgram
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.proof.lead import Lead
-from fixhunt.proof.runner import Runner
+from fixhunt.proof.runner import ProgramRunner
 from fixhunt.trial.patch import Patcher
 from fixhunt.trial.reduce import minimize
 
@@ -47,7 +47,7 @@ class UnsteadyError(Exception):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Pinner:
-    runner: Runner
+    runner: ProgramRunner
     apply: Callable[[Sequence[Fix]], Fixed]
     patcher: Patcher
     whole: Changes | None  # all the hunks, of which a part may make no sense; None for independent fixes
@@ -147,7 +147,7 @@ class Pinner:
     def _run(self, lead: Lead, changes: Changes) -> Observation:
         if lead.run:
             return lead.run(changes)
-        return self.runner.run(Program(changes, lead.command), timeout=lead.timeout).observation
+        return self.runner.run(EvidenceProgram(changes, lead.command), timeout=lead.timeout).observation
 
 
 def _fewest(lead: Lead, fixes: Sequence[Fix], shows: Callable[[Sequence[Fix]], bool]) -> tuple[Fix, ...]:

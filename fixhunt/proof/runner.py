@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
-from fixhunt.languages.examiner import Program
+from fixhunt.languages.examiner import EvidenceProgram
 from fixhunt.sandbox.command import Network
 from fixhunt.trial.environment import Environment
 from fixhunt.trial.layer import EXCHANGE, PROJECT
@@ -25,14 +25,14 @@ class Ran:
 
 
 @dataclass(frozen=True, slots=True)
-class Runner:
+class ProgramRunner:
     """Runs programs in the environment that the tests have. Any thread may use it."""
 
     environment: Environment
     jobs: int  # runs side by side
     programs: str | None = None  # a folder that goes first on PATH
 
-    def run(self, program: Program, *, timeout: float, read_back: Iterable[str] = ()) -> Ran:
+    def run(self, program: EvidenceProgram, *, timeout: float, read_back: Iterable[str] = ()) -> Ran:
         shell = replace(self.environment.shell, network=Network.OFF, skips_lint=False)
         with self.environment.workspace.copy(program.changes) as copy:
             env = {}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fixhunt.domain.observation import Observation
-from fixhunt.languages.own_tools import Package
+from fixhunt.languages.own_tools import ToolPackage
 from fixhunt.linters.launcher import has_launcher, launched_release
 from fixhunt.linters.linter import Linter
 from fixhunt.linters.registries import LAYOUTS
@@ -24,7 +24,7 @@ from fixhunt.linters.release import (
 from fixhunt.linters.spec import ReleaseSpec, ToolSpec
 from fixhunt.linters.specs import load_specs
 from fixhunt.project import Project
-from fixhunt.proof.runner import Runner
+from fixhunt.proof.runner import ProgramRunner
 from fixhunt.sandbox.command import Mount, Network
 from fixhunt.trial.layer import PROJECT
 from fixhunt.trial.workspace import Copy
@@ -44,11 +44,11 @@ class _Tool:
 class Toolbox:
     """Any thread may use it. What can't be installed raises a FixhuntError."""
 
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: ProgramRunner) -> None:
         self._runner = runner
         self._environment = runner.environment
         self._plan = runner.environment.plan
-        self._releases: dict[Package, Release] = {}
+        self._releases: dict[ToolPackage, Release] = {}
         self._lock = threading.Lock()
         self.specs = list(load_specs(self._plan.settings, self._plan.tool_file).values())
 
@@ -68,7 +68,7 @@ class Toolbox:
         self,
         copy: Copy,
         command: str,
-        package: Package | None,
+        package: ToolPackage | None,
         env: Mapping[str, str] | None = None,
         mounts: Sequence[Mount] = (),
     ) -> Observation:
@@ -96,13 +96,13 @@ class Toolbox:
         )
         return Observation(done.exit, stdout, stderr, done.timed_out, done.seconds)
 
-    def for_a_person(self, command: str, package: Package | None, launcher: str) -> str:
+    def for_a_person(self, command: str, package: ToolPackage | None, launcher: str) -> str:
         """The command as it works without fixhunt's cache."""
         if package and self._release(package).cached:
             return LAYOUTS[package.registry].borrowing(package.name, self._release(package).version, command)
         return f"{launcher} {shlex.quote(command)}" if launcher else command
 
-    def _release(self, package: Package) -> Release:
+    def _release(self, package: ToolPackage) -> Release:
         with self._lock:
             if package not in self._releases:
                 tool = self._tool(package)
@@ -128,7 +128,7 @@ class Toolbox:
                 return supported(tool, installed, plan.settings)
         return choose_release(tool, plan.project, plan.settings, own=plan.is_own)
 
-    def _tool(self, package: Package) -> Installable:
+    def _tool(self, package: ToolPackage) -> Installable:
         if not package.default:
             return next(spec for spec in self.specs if spec.release.package == package.name)
         configs = self._plan.project.glob(".pre-commit-config.y*ml", upwards=True)
@@ -149,7 +149,7 @@ class Toolbox:
         return found[1] if found else "3"
 
 
-def _definition(package: Package, release: Release, cwd: Path) -> str:
+def _definition(package: ToolPackage, release: Release, cwd: Path) -> str:
     """A shell function of the program's name, which starts this release."""
     start = shlex.quote(str(cwd / release.program))
     if release.python:

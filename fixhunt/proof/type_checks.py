@@ -23,7 +23,7 @@ from fixhunt.languages.registry import own_tools_of
 from fixhunt.proof.lead import Lead
 from fixhunt.proof.pinning import Doubt
 from fixhunt.proof.remarks import LineMap, Remark, new_remarks
-from fixhunt.proof.runner import Runner
+from fixhunt.proof.runner import ProgramRunner
 from fixhunt.proof.toolbox import TIMEOUT_SECONDS, Toolbox, why_it_failed
 from fixhunt.sandbox.command import Mount
 from fixhunt.trial.layer import PROJECT
@@ -38,7 +38,7 @@ _LONG_AGO = 1_000_000_000
 class TypeChecks:
     """A step that finds the errors which changes add to the project's type check or build."""
 
-    def __init__(self, runner: Runner, fix_set: FixSet) -> None:
+    def __init__(self, runner: ProgramRunner, fix_set: FixSet) -> None:
         self._environment = fix_set.environment
         self._workspace = fix_set.environment.workspace
         self._toolbox = Toolbox(runner)

@@ -12,12 +12,12 @@ from fixhunt.llm.prompting import render_prompt
 from fixhunt.repair.edits import AnswerRejectedError, ModelAnswer, apply_edits
 from fixhunt.repair.events.scrub import scrub
 from fixhunt.repair.events.text import as_text
-from fixhunt.repair.examples import Example
+from fixhunt.repair.examples import ExampleTest
 from fixhunt.repair.reported import Reported
 from fixhunt.repair.showing import Excerpt, Reader, file_list
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.suite import RunRejectedError
-from fixhunt.repair.workbench import COMMAND_SECONDS, Workbench
+from fixhunt.repair.workbench import COMMAND_SECONDS, RepairWorkbench
 from fixhunt.trial.patch import make_patch
 from fixhunt.trial.progress import Progress
 
@@ -42,7 +42,7 @@ class Dialogue:
 
     models: Models
     reported: Reported
-    workbench: Workbench
+    workbench: RepairWorkbench
     progress: Progress
     rejections: list[Rejection] = field(default_factory=list)
     reads: list[str] = field(default_factory=list)  # that the model asked for
@@ -54,7 +54,7 @@ class Conversation:
         dialogue: Dialogue,
         step: str,
         sources: Sources,
-        examples: Sequence[Example] = (),
+        examples: Sequence[ExampleTest] = (),
         **shown: object,
     ) -> None:
         """`step` names the opening prompt, which is given `shown`."""
@@ -156,7 +156,7 @@ class Conversation:
             output = self._dialogue.workbench.run(command[:_MAX_COMMAND], {**self.sources.changes, **tried})
             yield Excerpt(f"Command {number}", output)
 
-    def _first_excerpts(self, examples: Sequence[Example]) -> Iterator[Excerpt]:
+    def _first_excerpts(self, examples: Sequence[ExampleTest]) -> Iterator[Excerpt]:
         by_file: dict[str, list[range]] = {}
         for frame in self._dialogue.reported.frames[:_SHOWN_FRAMES]:
             first = max((frame.line or 1) - _LINES_AROUND, 1)

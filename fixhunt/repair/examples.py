@@ -26,7 +26,7 @@ _TITLE = re.compile(r"""\bdef (\w+)|\b(?:it|test|specify|scenario)\b[\w.]*[ (]+(
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class ExampleTest:
     file: str
     lines: tuple[range, ...]
     runs_the_code: bool
@@ -34,10 +34,10 @@ class Example:
 
 def find_examples(
     frames: Sequence[Frame], sources: Sources, suite: Suite, language: Language
-) -> list[Example]:
+) -> list[ExampleTest]:
     """Tests that run most of the lines which lead to the error. If none does, one that is near by name."""
     frames = [frame for frame in frames if not is_test_file(frame.file)][:_FRAMES]
-    examples: dict[Example, None] = {}
+    examples: dict[ExampleTest, None] = {}
     for test in _tests_that_run(frames, sources, suite, language)[:_TRIED_TESTS]:
         example = _locate(test, sources)
         if example:
@@ -47,7 +47,7 @@ def find_examples(
     if examples:
         return list(examples)
     neighbour = sources.neighbouring_test(frames[0].file if frames else "")
-    return [Example(neighbour, (range(1, 2 * _TEST_LINES),), runs_the_code=False)] if neighbour else []
+    return [ExampleTest(neighbour, (range(1, 2 * _TEST_LINES),), runs_the_code=False)] if neighbour else []
 
 
 def _tests_that_run(frames: Sequence[Frame], sources: Sources, suite: Suite, language: Language) -> list[str]:
@@ -87,7 +87,7 @@ def _lines_leading_to(frame: Frame, sources: Sources) -> Iterator[Fix]:
             yield Fix((site,), (Edit(start, end, b"?"),), start, end)
 
 
-def _locate(test: str, sources: Sources) -> Example | None:
+def _locate(test: str, sources: Sources) -> ExampleTest | None:
     """A test's id has its file or its class, and then its name or title."""
     words = set(re.findall(r"\w+", test))
     files = sorted(file for file in sources.files if is_test_file(file))
@@ -100,9 +100,9 @@ def _locate(test: str, sources: Sources) -> Example | None:
                 found.append((len(title[1] or title[3]), file, index, lines))
     head = range(1, _HEAD_LINES + 1)
     if not found:  # as with tests that are made from data
-        return Example(named[0], (range(1, 2 * _TEST_LINES),), runs_the_code=True) if named else None
+        return ExampleTest(named[0], (range(1, 2 * _TEST_LINES),), runs_the_code=True) if named else None
     _, file, index, lines = max(found, key=lambda each: each[0])
-    return Example(file, (head, _block(lines, index)), runs_the_code=True)
+    return ExampleTest(file, (head, _block(lines, index)), runs_the_code=True)
 
 
 def _block(lines: Sequence[str], index: int) -> range:

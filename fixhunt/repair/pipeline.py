@@ -19,7 +19,7 @@ from fixhunt.repair.reported import Reported, published_names
 from fixhunt.repair.sources import Sources
 from fixhunt.repair.steps import Fixing, Judge, find_test
 from fixhunt.repair.suite import Suite, require_a_footing
-from fixhunt.repair.workbench import Workbench
+from fixhunt.repair.workbench import RepairWorkbench
 from fixhunt.sandbox.command import Network
 from fixhunt.settings import Settings
 from fixhunt.trial.baseline import open_trials, working_baselines
@@ -105,7 +105,9 @@ def _repair(
             progress.stage("Running the tests on the unmodified project")
             working_baselines(trials, environment, require_a_footing)
             suite = Suite(trials, language, plan.timeout.given)
-            dialogue = Dialogue(models, reported, Workbench(sources, environment, trials, jobs), progress)
+            dialogue = Dialogue(
+                models, reported, RepairWorkbench(sources, environment, trials, jobs), progress
+            )
             _take_steps(Judge(sources, suite, lint, dialogue), settings.llm.max_retries + 1, record)
 
 

@@ -21,7 +21,7 @@ from fixhunt.domain.repair import CallResult
 from fixhunt.languages.language import Language
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.repair.reproduce import Reproduction
-from fixhunt.repair.workbench import Workbench
+from fixhunt.repair.workbench import RepairWorkbench
 
 MAX_CALLS = 3
 MAX_VARIATIONS = 6
@@ -44,7 +44,7 @@ class Results:
     """Serves one regression test."""
 
     def __init__(
-        self, test: Reproduction, error_class: str, language: Language, workbench: Workbench
+        self, test: Reproduction, error_class: str, language: Language, workbench: RepairWorkbench
     ) -> None:
         self._test = test
         self._error_class = error_class

@@ -10,14 +10,14 @@ from fixhunt.domain.repair import Behavior, SideEffect
 from fixhunt.languages.examiner import Case
 from fixhunt.proof.ladder import Ladder
 from fixhunt.proof.pinning import Doubt, Harm, Pinner
-from fixhunt.proof.runner import Runner
-from fixhunt.repair.workbench import Workbench
+from fixhunt.proof.runner import ProgramRunner
+from fixhunt.repair.workbench import RepairWorkbench
 from fixhunt.trial.patch import Patcher
 
 MAX_SIDE_EFFECTS = 5
 
 
-def compare(fix: Changes, test: Changes, error_class: str, workbench: Workbench) -> Behavior:
+def compare(fix: Changes, test: Changes, error_class: str, workbench: RepairWorkbench) -> Behavior:
     """Compare the project with and without the fix, on inputs for which it worked without it."""
     environment, trials = workbench.environment, workbench.trials
     workspace, fix, test = environment.workspace, workbench.masked(fix), workbench.masked(test)
@@ -39,7 +39,7 @@ def compare(fix: Changes, test: Changes, error_class: str, workbench: Workbench)
         """The ladder keeps a case that raises on purpose. With the reported error, it is the bug."""
         return bool(re.search(rf"\b(?:raised|throws|rejects)\b.*\b{re.escape(error_class)}\b", case.outcome))
 
-    runner = Runner(environment, workbench.jobs, examiner.programs)
+    runner = ProgramRunner(environment, workbench.jobs, examiner.programs)
     patcher = Patcher(workspace.read, workspace.project.subfolder, workspace.modes)
     pinner = Pinner(runner=runner, apply=hunks.apply, patcher=patcher, whole=fix)
     ladder = Ladder(fix_set, examiner, trials, pinner, shows_the_error)
@@ -57,7 +57,7 @@ def _is_a_difference(ruling: Harm | Doubt) -> bool:
     return isinstance(ruling, Harm) or (bool(ruling.fixes) and "differ" in ruling.reason)
 
 
-def _side_effect(ruling: Harm | Doubt, workbench: Workbench) -> SideEffect:
+def _side_effect(ruling: Harm | Doubt, workbench: RepairWorkbench) -> SideEffect:
     hide = workbench.sources.veil.hide
     if isinstance(ruling, Doubt):
         site = ruling.fixes[0].sites[0]

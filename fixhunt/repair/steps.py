@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from fixhunt.domain.fix import Changes
 from fixhunt.domain.observation import Observation
-from fixhunt.domain.repair import Behavior, CallResult, Proof, RepairOutcome, RepairResult
+from fixhunt.domain.repair import Behavior, CallResult, RepairOutcome, RepairProof, RepairResult
 from fixhunt.repair import side_effects
 from fixhunt.repair.dialogue import Conversation, Dialogue, ModelIsOffError
 from fixhunt.repair.edits import AnswerRejectedError, ModelAnswer, apply_edits
@@ -242,7 +242,7 @@ class Fixing:
             patch=offer.verified.patch,
             title=" ".join(scrub(last_word.title or offer.answer.title).split())[:_MAX_TITLE],
             explanation=scrub(last_word.explanation or offer.answer.explanation).strip()[:_MAX_EXPLANATION],
-            proof=Proof(
+            proof=RepairProof(
                 before=self._evidence(test.run, test),
                 after=self._evidence(offer.verified.run, test),
                 other_tests=len(suite.passing - test.tests) if suite.tests or test.tests else None,

@@ -32,7 +32,7 @@ _BUILT = re.compile(r"(?:^|/)_?version\.py$|\.(?:egg|dist)-info/|\.(?:so|node)$"
 _PACKED = re.compile(r"(?i)\.(?:zip|t?gz|bz2|xz|zst|7z|jar|whl|gem|pyc|jks|keystore|kdbx)$")
 
 
-class Workbench:
+class RepairWorkbench:
     def __init__(self, sources: Sources, environment: Environment, trials: Trials, jobs: int) -> None:
         self.sources = sources
         self.jobs = jobs

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from fixhunt.domain.evidence import Evidence
-from fixhunt.domain.repair import Behavior, Proof, RepairOutcome, RepairResult
+from fixhunt.domain.repair import Behavior, RepairOutcome, RepairProof, RepairResult
 from fixhunt.report.document import (
     Document,
     observation_document,
@@ -121,7 +121,7 @@ def _behavior_lines(behavior: Behavior) -> Iterator[Text]:
             yield from quoted_output(text, 4 * _DETAIL_LINES)
 
 
-def _claims(proof: Proof, test: str | None) -> Iterator[str]:
+def _claims(proof: RepairProof, test: str | None) -> Iterator[str]:
     yield f"{test} fails with this error without the fix, and passes with it."
     if proof.test_was_corrected:
         yield "The model corrected that test after it saw what its fix gives."

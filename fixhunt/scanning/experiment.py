@@ -16,7 +16,7 @@ from fixhunt.planning.plan import Origin
 from fixhunt.proof.ladder import Ladder
 from fixhunt.proof.merging import Merging
 from fixhunt.proof.pinning import Doubt, Pinner
-from fixhunt.proof.runner import Runner
+from fixhunt.proof.runner import ProgramRunner
 from fixhunt.sandbox.command import SandboxClosedError
 from fixhunt.scanning.blame import Blame
 from fixhunt.scanning.comparing import Comparer
@@ -201,7 +201,9 @@ class Experiment:
         )
         if plan.tests_only or not cleared:
             return self._with_old_tests_kept(publisher, comparer.reference)
-        runner = Runner(self._environment, plan.jobs, self._examiner.programs if self._examiner else None)
+        runner = ProgramRunner(
+            self._environment, plan.jobs, self._examiner.programs if self._examiner else None
+        )
         whole = None if fix_set.independent else fix_set.apply(fix_set.fixes).changes
         pinner = Pinner(runner=runner, apply=search.apply, patcher=self._patcher, whole=whole)
         publisher.ladder = Ladder(fix_set, self._examiner, comparer.trials, pinner)

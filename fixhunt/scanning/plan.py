@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fixhunt.changes.diff import DiffSource
 from fixhunt.changes.fixer import FixerSource
 from fixhunt.changes.linter import LinterSource
-from fixhunt.changes.source import Source
+from fixhunt.changes.source import FixSource
 from fixhunt.domain.spend import Role
 from fixhunt.planning.config import Accepted, RepositoryConfig
 from fixhunt.planning.options import ScanOptions
@@ -21,7 +21,7 @@ MAX_DEFAULT_JOBS = 4
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ScanPlan:
     checkout: CheckoutPlan
-    source: Source
+    source: FixSource
     accept: tuple[Accepted, ...]  # the findings that fixhunt.yml knows
     each: bool  # first try each rule by itself
     minimize: bool  # search down to sites, not only to rules
@@ -54,7 +54,7 @@ def plan_scan(options: ScanOptions, settings: Settings) -> ScanPlan:
     )
 
 
-def _source(options: ScanOptions, config: RepositoryConfig, checkout: CheckoutPlan) -> Source:
+def _source(options: ScanOptions, config: RepositoryConfig, checkout: CheckoutPlan) -> FixSource:
     if options.base:
         return DiffSource(options.base)
     asks_for_a_linter = options.tool or options.tool_file or options.tool_version or options.rules

@@ -21,7 +21,7 @@ GroupKey = tuple[str, str, str]  # the linter, the rule and the root cause
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListedFinding:
     id: int
     tool: str
     release: str
@@ -52,12 +52,12 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class FindingGroup:
-    newest: Entry  # of the latest release
+    newest: ListedFinding  # of the latest release
     count: Count
     earlier: tuple[str, ...] = ()  # the other releases that have such a finding, the latest first
 
 
-ENTRY = [getattr(FindingRow, name) for name in Entry.__dataclass_fields__]
+ENTRY = [getattr(FindingRow, name) for name in ListedFinding.__dataclass_fields__]
 
 
 def groups(
@@ -106,7 +106,7 @@ def _newest(reader: FindingReader, selection: FindingFilter) -> Query:
 def _group(connection: Connection, newest: Query, counted: Row[*tuple[Any, ...]]) -> FindingGroup:
     latest, *earlier = sorted(set(counted.releases.split("\n")), key=by_numbers, reverse=True)
     key = {"tool": counted.tool, "rule": counted.rule, "cause": counted.cause, "release": latest}
-    entry = Entry(*connection.execute(newest, key).one())
+    entry = ListedFinding(*connection.execute(newest, key).one())
     return FindingGroup(entry, Count(counted.findings, counted.scanned), tuple(earlier))
 
 
@@ -119,13 +119,13 @@ def entries(
     *,
     backwards: bool,
     limit: int,
-) -> list[Entry]:
+) -> list[ListedFinding]:
     """The findings next to `edge` in a list that has the newest first. For a search, or for one group."""
     query, place = _asked_for(connection, select(*ENTRY), reader, selection, search)
     if edge is not None:
         query = query.where(place > edge if backwards else place < edge)
     query = query.order_by(*_ordered([place], not backwards)).limit(limit)
-    return [Entry(*found) for found in connection.execute(query)]
+    return [ListedFinding(*found) for found in connection.execute(query)]
 
 
 def count_of(

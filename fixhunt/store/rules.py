@@ -18,7 +18,7 @@ from fixhunt.store.totals import Count, sums
 RuleKey = tuple[str, str]  # the linter and the rule
 
 
-class RuleState(StrEnum):
+class SweepState(StrEnum):
     WITH_FINDINGS = "with-findings"
     SWEPT = "swept"  # its fix applied, and nothing was found
     NEVER_TRIGGERED = "never-triggered"
@@ -40,20 +40,20 @@ class RuleSummary:
         return all(term in names for term in search.casefold().split())
 
     @property
-    def state(self) -> RuleState:
+    def state(self) -> SweepState:
         if self.has_findings:
-            return RuleState.WITH_FINDINGS
-        return RuleState.SWEPT if self.fixed else RuleState.NEVER_TRIGGERED
+            return SweepState.WITH_FINDINGS
+        return SweepState.SWEPT if self.fixed else SweepState.NEVER_TRIGGERED
 
 
 @dataclass(frozen=True, slots=True)
 class LinterSummary:
     id: str
-    by_state: dict[RuleState, list[RuleSummary]]
+    by_state: dict[SweepState, list[RuleSummary]]
     shipped_release: str = ""
     lacks_counts: bool = False  # its shipped sweep does
 
-    def having(self, *states: RuleState) -> list[RuleSummary]:
+    def having(self, *states: SweepState) -> list[RuleSummary]:
         return [rule for state in states for rule in self.by_state.get(state, ())]
 
 
@@ -103,7 +103,7 @@ def linters(connection: Connection, faulty: Collection[RuleKey], tool: str = "")
     titles = rule_names(connection)
     swept = select(SweepRow.tool, SweepRow.release, ~SweepRow.counted).filter_by(**chosen)
     sweeps = {found[0]: found[1:] for found in connection.execute(swept)}
-    rules: dict[str, dict[RuleState, list[RuleSummary]]] = {name: {} for name in sweeps}
+    rules: dict[str, dict[SweepState, list[RuleSummary]]] = {name: {} for name in sweeps}
     for key in sorted({*hunts, *faulty}):
         rule = RuleSummary(key[1], key in faulty, *hunts.get(key, ()))
         rule = replace(rule, title=titles.get(key, ""))

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, false, select
 from fixhunt.domain.finding import Finding
 from fixhunt.domain.result import ScanResult, Tool
 from fixhunt.store.findings import FINDING, Audience, FindingRow
-from fixhunt.store.listing import ENTRY, Entry
+from fixhunt.store.listing import ENTRY, ListedFinding
 from fixhunt.store.scans import ScanRow
 from fixhunt.store.selection import FindingReader
 
@@ -18,7 +18,7 @@ LAST_ID = 2**31 - 1
 
 @dataclass(frozen=True, slots=True)
 class FindingSheet:
-    entry: Entry
+    entry: ListedFinding
     finding: Finding
     retired: bool
     found_here: bool
@@ -41,7 +41,7 @@ def load_sheet(connection: Connection, reader: FindingReader, name: str) -> Find
     if not (found := connection.execute(query.limit(1)).first()):
         return None
     *columns, evidence, retired, found_here = found
-    entry = Entry(*columns)
+    entry = ListedFinding(*columns)
     scan = _scan(connection, entry.scan_id) if entry.scan_id else (None, None)
     return FindingSheet(entry, FINDING.validate_python(evidence), retired, found_here, *scan)
 

@@ -17,7 +17,7 @@ from fixhunt.sandbox.command import Mount, Sandbox
 from fixhunt.sandbox.pythons import is_environment, managed_programs
 from fixhunt.trial.layer import EXCHANGE, HOME, OUTSIDE, PACKAGE_CACHES, PROJECT, TMP, Layer
 from fixhunt.trial.places import Places
-from fixhunt.trial.pointers import Origin, global_editables
+from fixhunt.trial.pointers import SetupPlace, global_editables
 from fixhunt.trial.relocation import Relocation
 from fixhunt.trial.tree import walk
 
@@ -147,7 +147,7 @@ class Relocated:
         return self._relocation.copied_whole(self._relocation.with_users_environments(snapshot))
 
     def after_setup(self, folder: Path, top: Path) -> None:
-        Origin.note(folder, top)
+        SetupPlace.note(folder, top)
 
     def share_environments(self, layer: Layer, top: Path) -> list[Mount]:
         own = [top / part for part in (PROJECT, HOME, TMP, EXCHANGE, OUTSIDE)]

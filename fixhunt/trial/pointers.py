@@ -24,7 +24,7 @@ _OF_AN_INSTALLER = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
+class SetupPlace:
     """Where set-up ran, and which of the files that it made say so."""
 
     top: str = ""

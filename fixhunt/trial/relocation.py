@@ -14,7 +14,7 @@ from pathlib import Path
 from fixhunt.sandbox.view import entries
 from fixhunt.trial.layer import OUTSIDE, PACKAGE_CACHES, PROJECT, Layer, is_environment
 from fixhunt.trial.places import Places
-from fixhunt.trial.pointers import Origin, outline, written_by_tools
+from fixhunt.trial.pointers import SetupPlace, outline, written_by_tools
 from fixhunt.trial.tree import Listing
 
 _LONGEST_TEXT = 8 << 20
@@ -59,7 +59,7 @@ class Relocation:
 
     def moved(self, layer: Layer, top: Path) -> Layer:
         """What the copy at `top` must hold. It must be able to read the environments that are left."""
-        origin = Origin.of(layer)
+        origin = SetupPlace.of(layer)
         layer = self._with_workspaces_copied(self.with_users_environments(layer), origin)
         self._places.add(path for path in layer.environments if not path.startswith(f"{PROJECT}/"))
         files: Listing = {}
@@ -70,7 +70,7 @@ class Relocation:
         files.update(self._corrected(layer.files, layer, origin, top))
         return Layer(files, layer.environments)
 
-    def _with_workspaces_copied(self, layer: Layer, origin: Origin) -> Layer:
+    def _with_workspaces_copied(self, layer: Layer, origin: SetupPlace) -> Layer:
         """Node.js follows a package's link, and would look for the workspace's own beside the original."""
         modules = {path: f for path, f in layer.environments.items() if path.endswith("/node_modules")}
         shared = tuple(f"{path}/" for path in layer.environments)
@@ -84,7 +84,7 @@ class Relocation:
                         return Layer(self.copied_whole(Layer(layer.files, modules)).files, rest)
         return layer
 
-    def _target(self, path: str, destination: str, origin: Origin) -> str | None:
+    def _target(self, path: str, destination: str, origin: SetupPlace) -> str | None:
         """Where in the project the link at this path leads. None if it leads elsewhere."""
         top = Path(origin.top or "/-")
         if not os.path.isabs(destination):
@@ -97,7 +97,7 @@ class Relocation:
             self._outlines[folder] = dict(outline(folder))
         return self._outlines[folder]
 
-    def _may_point(self, path: str, folder: Path, origin: Origin) -> Listing:
+    def _may_point(self, path: str, folder: Path, origin: SetupPlace) -> Listing:
         """The part of a package folder that `_corrected` must see."""
         found = {f"{path}/{inner}": entry for inner, entry in self._outline(folder).items()}
         wanted = {*written_by_tools(found), *(p for p, entry in found.items() if entry.is_symlink())}
@@ -106,7 +106,7 @@ class Relocation:
         return markers | {p: folder / p.removeprefix(f"{path}/") for p in wanted}
 
     def _corrected(
-        self, files: Listing, layer: Layer, origin: Origin, top: Path
+        self, files: Listing, layer: Layer, origin: SetupPlace, top: Path
     ) -> Iterator[tuple[str, Path]]:
         """What must take the place of those files and links that would lead out of the copy."""
         of_tools = set(written_by_tools(files))
@@ -129,7 +129,7 @@ class Relocation:
                 elif (text := _text_of(source)) != (new := self._places.led_to_copy(text, top)):
                     yield path, self._file(source, os.fsencode(new))
 
-    def _destination(self, path: str, old: str, layer: Layer, origin: Origin, top: Path) -> str:
+    def _destination(self, path: str, old: str, layer: Layer, origin: SetupPlace, top: Path) -> str:
         if origin.top and f"{old}/".startswith(f"{origin.top}/"):
             return f"{top}{old.removeprefix(origin.top)}"
         if os.path.isabs(old):

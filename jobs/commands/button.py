@@ -17,7 +17,7 @@ from jobs.scans.apply import ApplySpec
 from jobs.scans.records import UNDER_WAY, StoredScan
 from jobs.scans.start import start_scan
 from jobs.scans.table import RepositoryScanRow as Row
-from jobs.scans.target import ScanCommand, Target, VerifyCommand
+from jobs.scans.target import ScanCommand, ScanTarget, VerifyCommand
 from jobs.status_comment import StatusComment
 
 log = logging.getLogger(__name__)
@@ -82,17 +82,17 @@ def _risk_checks(attempt: Attempt, spec: ButtonSpec, condition: ColumnElement[bo
     return outbox.find(attempt.service.database, *here, condition)
 
 
-def _targets(spec: ButtonSpec, pressed: list[StoredScan]) -> list[Target]:
+def _targets(spec: ButtonSpec, pressed: list[StoredScan]) -> list[ScanTarget]:
     """The commit that was scanned, never a newer one: on a fork, nobody has vouched for that."""
     oldest_first = [record.target for record in reversed(pressed)]
     latest = {(target.pull_number, target.command.name): target for target in oldest_first}
     if not (latest or spec.risk) and spec.head_sha and spec.external_id is not None:
         named = [each for each in (ScanCommand(), VerifyCommand()) if each.check_name == spec.check_name]
-        return [Target(spec.head_sha, command, spec.pull_numbers[0]) for command in named]
+        return [ScanTarget(spec.head_sha, command, spec.pull_numbers[0]) for command in named]
     return [replace(target, automatic=False) for target in latest.values()]
 
 
-def _is_under_way(attempt: Attempt, spec: ButtonSpec, target: Target) -> bool:
+def _is_under_way(attempt: Attempt, spec: ButtonSpec, target: ScanTarget) -> bool:
     """Such as after a double click. One that this job has yet to announce doesn't count."""
     here = Row.repository_id == spec.repository.id, Row.pull_number == target.pull_number
     running = records.find(attempt.service.database, *here, Row.head_sha == target.head_sha, UNDER_WAY)

@@ -18,7 +18,7 @@ from jobs.scans.check_text import adoption_report, cancelled_report, check_repor
 from jobs.scans.patch_links import patch_url
 from jobs.scans.records import StoredScan
 from jobs.scans.report_issue import update_report
-from jobs.scans.target import AdoptCommand, ScanCommand, Target, VerifyCommand
+from jobs.scans.target import AdoptCommand, ScanCommand, ScanTarget, VerifyCommand
 from jobs.scans.verify_text import verify_report
 from jobs.service import Service
 from jobs.status_comment import StatusComment
@@ -106,7 +106,7 @@ def _details_url(service: Service, check_run: CheckRun, record: StoredScan) -> s
     return job_url(service.settings, record.job_id) or web_url(check_run.repository, record.target)
 
 
-def web_url(repository: Repository, target: Target) -> str:
+def web_url(repository: Repository, target: ScanTarget) -> str:
     place = f"pull/{target.pull_number}" if target.pull_number else f"commit/{target.head_sha}"
     return f"{repository.web_url}/{place}"
 

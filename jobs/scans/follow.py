@@ -13,7 +13,7 @@ from jobs.scans import records, unasked
 from jobs.scans.records import UNDER_WAY, cancel_outdated
 from jobs.scans.start import start_scan
 from jobs.scans.table import RepositoryScanRow as Row
-from jobs.scans.target import ScanCommand, Target, VerifyCommand
+from jobs.scans.target import ScanCommand, ScanTarget, VerifyCommand
 from jobs.scans.unasked import NOT_CANCELLED
 
 LAG_SECONDS = 2
@@ -45,7 +45,7 @@ class FollowSpec(JobSpec):
             memo = attempt.recall(FollowMemo)
             for command, key in ((ScanCommand(), memo.key), (VerifyCommand(), memo.verify_key)):
                 if key:
-                    target = Target(memo.head_sha, command, self.number, automatic=True)
+                    target = ScanTarget(memo.head_sha, command, self.number, automatic=True)
                     start_scan(attempt, repository, target, key=key)
 
 
@@ -80,10 +80,10 @@ def _decide(attempt: Attempt, repository: Repository, spec: FollowSpec) -> None:
 
 def _wanted(
     attempt: Attempt, repository: Repository, spec: FollowSpec, head: Head, wishes: RepositoryConfig
-) -> list[Target]:
+) -> list[ScanTarget]:
     """What may run unasked. Each other check that a branch rule can wait for gets its report here."""
-    scan = Target(head.sha, ScanCommand(), spec.number)
-    verification = Target(head.sha, VerifyCommand(), spec.number)
+    scan = ScanTarget(head.sha, ScanCommand(), spec.number)
+    verification = ScanTarget(head.sha, VerifyCommand(), spec.number)
     wanted = [scan] if wishes.on_pull_request else []
     if wishes.verifies(head.author):
         wanted.append(verification)

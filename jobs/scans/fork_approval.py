@@ -11,7 +11,7 @@ from jobs.queue.view import JobView
 from jobs.scans import status_comment
 from jobs.scans.follow import FollowSpec
 from jobs.scans.start import start_scan
-from jobs.scans.target import AdoptCommand, CheckCommand, Target
+from jobs.scans.target import AdoptCommand, CheckCommand, ScanTarget
 from jobs.status_comment import StatusComment
 
 
@@ -52,5 +52,5 @@ def start_commanded_scan(
             return
         attempt.remember(CommandedScanMemo(head_sha=head.sha if head else default_branch_tip(repository)))
     pull, issue = (status.number, None) if is_of_pull else (None, status.number)
-    target = Target(attempt.recall(CommandedScanMemo).head_sha, command, pull, issue)
+    target = ScanTarget(attempt.recall(CommandedScanMemo).head_sha, command, pull, issue)
     start_scan(attempt, repository, target, key=f"{attempt.job.id} scan", status=status)

@@ -10,7 +10,7 @@ from jobs.queue.spec import JobSpec, Lane
 from jobs.scans import records, unasked
 from jobs.scans.start import start_scan
 from jobs.scans.table import RepositoryScanRow as Row
-from jobs.scans.target import MergeGroup, ScanCommand, Target, VerifyCommand
+from jobs.scans.target import MergeGroup, ScanCommand, ScanTarget, VerifyCommand
 from jobs.scans.unasked import NOT_CANCELLED
 
 
@@ -41,9 +41,9 @@ class MergeGroupSpec(JobSpec):
 def _check(attempt: Attempt, repository: Repository, spec: MergeGroupSpec) -> None:
     wishes = unasked.read_wishes(repository)
     if wishes.require_verify:
-        unverified = Target(spec.head_sha, VerifyCommand(), merge_group=spec.group)
+        unverified = ScanTarget(spec.head_sha, VerifyCommand(), merge_group=spec.group)
         unasked.report_unverified(attempt, repository, unverified)
-    target = Target(spec.head_sha, ScanCommand(), automatic=True, merge_group=spec.group)
+    target = ScanTarget(spec.head_sha, ScanCommand(), automatic=True, merge_group=spec.group)
     if wishes.on_pull_request and not attempt.recall(MergeGroupMemo).key:
         attempt.remember(MergeGroupMemo(key=unasked.new_key(attempt, target, NOT_CANCELLED)))
     if key := attempt.recall(MergeGroupMemo).key:

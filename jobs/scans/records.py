@@ -15,7 +15,7 @@ from jobs.queue.dispatch import dispatch_all
 from jobs.queue.view import IS_UNDER_WAY, JobView
 from jobs.scans.outcome import ScanOutcome
 from jobs.scans.table import RepositoryScanRow as Row
-from jobs.scans.target import Target
+from jobs.scans.target import ScanTarget
 from jobs.service import Service
 
 UNDER_WAY = Row.job_id.in_(select(JobView.id).where(IS_UNDER_WAY, JobView.kind == "scan"))
@@ -24,7 +24,7 @@ UNDER_WAY = Row.job_id.in_(select(JobView.id).where(IS_UNDER_WAY, JobView.kind =
 @dataclass(frozen=True, slots=True)
 class StoredScan:
     job_id: str
-    target: Target
+    target: ScanTarget
     created_at: datetime
     announcer_id: str | None
     check_run_id: int | None
@@ -35,7 +35,7 @@ class StoredScan:
     @classmethod
     def of(cls, row: Any) -> "StoredScan":
         named = {field.name: getattr(row, field.name) for field in fields(cls) if field.name != "target"}
-        return cls(target=Target.of(row), **named)
+        return cls(target=ScanTarget.of(row), **named)
 
     def result(self, engine: Engine) -> ScanResult | None:
         return load_scan(engine, self.scan_id) if self.scan_id else None

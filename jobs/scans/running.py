@@ -30,7 +30,7 @@ from jobs.ledger import ledger_of
 from jobs.queue.attempt import Attempt, enter_stage
 from jobs.queue.interruption import keep_result
 from jobs.repository_config import read_config
-from jobs.scans.target import AdoptCommand, CheckCommand, Target, VerifyCommand
+from jobs.scans.target import AdoptCommand, CheckCommand, ScanTarget, VerifyCommand
 
 _UNLISTED = f"GitHub lists only {MAX_LISTED_FILES:,} of a pull request's files, so every file was scanned."
 _NO_TIME = "The scan was stopped before its findings were graded and searched for upstream."
@@ -92,7 +92,7 @@ def scan_and_review(
         return replace(result, notes=(*result.notes, _NO_TIME))  # advice must not cost the verdict
 
 
-def scan_target(attempt: Attempt, repository: Repository, target: Target) -> ScanResult:
+def scan_target(attempt: Attempt, repository: Repository, target: ScanTarget) -> ScanResult:
     if problem := sandbox_problem(attempt.service.settings.sandbox):
         return ScanResult(problem=problem)
     config = read_config(repository)
@@ -114,7 +114,7 @@ def scan_target(attempt: Attempt, repository: Repository, target: Target) -> Sca
     return result
 
 
-def _changed_files(attempt: Attempt, repository: Repository, target: Target) -> frozenset[str] | None:
+def _changed_files(attempt: Attempt, repository: Repository, target: ScanTarget) -> frozenset[str] | None:
     """None stands for every file."""
     if target.merge_group:
         # Not since the group's parent: a queue may merge earlier groups on the checks of this one alone.
@@ -127,7 +127,7 @@ def _changed_files(attempt: Attempt, repository: Repository, target: Target) -> 
 
 
 def _complete_checkout(
-    attempt: Attempt, repository: Repository, target: Target, config: str
+    attempt: Attempt, repository: Repository, target: ScanTarget, config: str
 ) -> tuple[ScanOptions, Parts]:
     """Fetch its submodules and LFS files, and say how to scan it."""
     number = target.pull_number
@@ -139,7 +139,7 @@ def _complete_checkout(
 
 
 def _verify(
-    attempt: Attempt, repository: Repository, target: Target, config: str, base_sha: str
+    attempt: Attempt, repository: Repository, target: ScanTarget, config: str, base_sha: str
 ) -> ScanResult:
     """Try the hunks since the merge base, and record each changed file whose change was not among them."""
     base = fetch_merge_base(repository, attempt.folder, base_sha)

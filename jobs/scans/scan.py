@@ -20,7 +20,7 @@ from jobs.scans import records, status_comment
 from jobs.scans.conclude import ConclusionMemo, check_run_of, conclude, conclude_for_now, web_url
 from jobs.scans.records import StoredScan, cancel_outdated
 from jobs.scans.table import RepositoryScanRow as Row
-from jobs.scans.target import Target
+from jobs.scans.target import ScanTarget
 from jobs.status_comment import StatusComment
 
 ANNOUNCING_SECONDS = 5  # how long a scan waits before it looks whether its announcer still lives
@@ -91,7 +91,7 @@ def _announced(attempt: Attempt) -> StoredScan:
     return record
 
 
-def _stop_if_outdated(attempt: Attempt, repository: Repository, target: Target) -> None:
+def _stop_if_outdated(attempt: Attempt, repository: Repository, target: ScanTarget) -> None:
     """The event that would have cancelled it may have been handled before this scan was stored."""
     if target.automatic and target.pull_number:
         head = read_head(repository, target.pull_number)

@@ -20,14 +20,19 @@ from jobs.scans import records, status_comment
 from jobs.scans.conclude import check_run_of
 from jobs.scans.scan import ANNOUNCING_SECONDS, ScanSpec
 from jobs.scans.table import RepositoryScanRow as Row
-from jobs.scans.target import Target
+from jobs.scans.target import ScanTarget
 from jobs.status_comment import StatusComment
 
 log = logging.getLogger(__name__)
 
 
 def start_scan(
-    attempt: Attempt, repository: Repository, target: Target, *, key: str, status: StatusComment | None = None
+    attempt: Attempt,
+    repository: Repository,
+    target: ScanTarget,
+    *,
+    key: str,
+    status: StatusComment | None = None,
 ) -> None:
     """Once for each key, however many jobs ask."""
     service = attempt.service
@@ -51,7 +56,7 @@ def start_scan(
     dispatch(service, outbox.line_of(spec))
 
 
-def _add(attempt: Attempt, spec: ScanSpec, target: Target, key: str) -> None:
+def _add(attempt: Attempt, spec: ScanSpec, target: ScanTarget, key: str) -> None:
     ref, job = spec.repository, attempt.job
     with attempt.service.database.begin() as connection:
         added = outbox.add(connection, spec, key=key, delay=ANNOUNCING_SECONDS, delivery_id=job.delivery_id)

@@ -58,7 +58,7 @@ class MergeGroup(_Frozen):
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class ScanTarget:
     """A commit of a pull request, of a merge group, or else of the default branch."""
 
     head_sha: str
@@ -69,7 +69,7 @@ class Target:
     merge_group: MergeGroup | None = None
 
     @classmethod
-    def of(cls, row: Any) -> "Target":
+    def of(cls, row: Any) -> "ScanTarget":
         """From a row of `repository_scans`."""
         fields = dict(row.command)
         base_branch = fields.pop("base_branch", None)

@@ -20,7 +20,7 @@ from jobs.repository_config import read_config
 from jobs.scans import records
 from jobs.scans.conclude import web_url
 from jobs.scans.table import RepositoryScanRow as Row
-from jobs.scans.target import Target
+from jobs.scans.target import ScanTarget
 
 render = renderer("jobs.scans")
 
@@ -54,7 +54,7 @@ def _guess_wishes(text: str) -> RepositoryConfig:
     )
 
 
-def new_key(attempt: Attempt, target: Target, standing: ColumnElement[bool]) -> str:
+def new_key(attempt: Attempt, target: ScanTarget, standing: ColumnElement[bool]) -> str:
     """The job key for an automatic scan. Empty if an earlier one of the same target is still `standing`."""
     database, repository_id = attempt.service.database, attempt.job.repository.id
     same = *_same_check(attempt, target), Row.pull_number == target.pull_number, Row.automatic.is_(True)
@@ -66,20 +66,20 @@ def new_key(attempt: Attempt, target: Target, standing: ColumnElement[bool]) -> 
     return f"{target.command.name} {repository_id}#{target.pull_number} {target.head_sha} after {last}"
 
 
-def report_waiting(attempt: Attempt, repository: Repository, target: Target) -> None:
+def report_waiting(attempt: Attempt, repository: Repository, target: ScanTarget) -> None:
     """For a fork's commit. `neutral` would pass a required check."""
     summary = render("unasked_fork", target=target)
     report = CheckReport(CheckConclusion.ACTION_REQUIRED, "Waiting for a maintainer", summary)
     _report(attempt, repository, target, report)
 
 
-def report_unverified(attempt: Attempt, repository: Repository, target: Target) -> None:
+def report_unverified(attempt: Attempt, repository: Repository, target: ScanTarget) -> None:
     """For a commit that may change behavior on purpose, and so must pass a required `fixhunt verify`."""
     report = CheckReport(CheckConclusion.NEUTRAL, "Not verified", render("unasked_verify", target=target))
     _report(attempt, repository, target, report)
 
 
-def _report(attempt: Attempt, repository: Repository, target: Target, report: CheckReport) -> None:
+def _report(attempt: Attempt, repository: Repository, target: ScanTarget, report: CheckReport) -> None:
     """Safe to repeat. A commit's newest check run counts, so this never follows a real one."""
     if records.newest(attempt.service.database, *_same_check(attempt, target)):
         return
@@ -92,6 +92,6 @@ def _report(attempt: Attempt, repository: Repository, target: Target, report: Ch
     check_run.complete(report, details_url=web_url(repository, target))
 
 
-def _same_check(attempt: Attempt, target: Target) -> tuple[ColumnElement[bool], ...]:
+def _same_check(attempt: Attempt, target: ScanTarget) -> tuple[ColumnElement[bool], ...]:
     here = Row.repository_id == attempt.job.repository.id
     return here, Row.head_sha == target.head_sha, records.of_command(target.command.name)

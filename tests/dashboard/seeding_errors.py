@@ -8,7 +8,7 @@ from sqlalchemy import insert
 
 from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.domain.observation import Observation
-from fixhunt.domain.repair import Proof, Rejection, RepairOutcome, RepairResult
+from fixhunt.domain.repair import Rejection, RepairOutcome, RepairProof, RepairResult
 from fixhunt.domain.result import Tool
 from jobs.columns import now
 from jobs.errors.table import ErrorGroupRow, ErrorHourRow, Stage
@@ -38,7 +38,7 @@ _REPAIRED = RepairResult(
     test="tests/test_empty_cart.py",
     title="Give an empty cart an average price of 0",
     explanation="The average divides by the number of items, and a new cart has none.",
-    proof=Proof(
+    proof=RepairProof(
         Observation(1, "F\nE   ZeroDivisionError: division by zero\n1 failed\n", ""),
         Observation(0, ".\n1 passed\n", ""),
         212,

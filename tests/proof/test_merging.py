@@ -9,7 +9,7 @@ from fixhunt.planning.options import ScanOptions
 from fixhunt.planning.plan import plan_checkout
 from fixhunt.project import Project
 from fixhunt.proof.merging import Merging
-from fixhunt.proof.runner import Runner
+from fixhunt.proof.runner import ProgramRunner
 from fixhunt.settings import load_settings
 from fixhunt.trial.opening import open_workspace
 from fixhunt.trial.progress import Progress, ResultBuilder
@@ -25,7 +25,7 @@ def opened(folder, files, after):
     plan = plan_checkout(ScanOptions(write(folder, files), run="true", setup=""), load_settings())
     with open_workspace(plan) as workspace:
         fix_set = hunk_fixes(after, plan, workspace, ResultBuilder(Progress(), ScanResult()))
-        yield Merging(Runner(fix_set.environment, 1), fix_set), fix_set
+        yield Merging(ProgramRunner(fix_set.environment, 1), fix_set), fix_set
 
 
 # Before, changed, and tidied.

@@ -16,7 +16,7 @@ from fixhunt.store import listing, shipped, totals
 from fixhunt.store.bank import bank_findings, deposit, found_here, keep_hunt
 from fixhunt.store.findings import FindingRow
 from fixhunt.store.hunted import HuntedRuleRow
-from fixhunt.store.rules import RuleState, counts_by_rule, linters, rules_with_findings
+from fixhunt.store.rules import SweepState, counts_by_rule, linters, rules_with_findings
 from fixhunt.store.scans import ScanRow, save_scan
 from fixhunt.store.search import terms_of
 from fixhunt.store.selection import FindingFilter, FindingReader
@@ -236,11 +236,11 @@ def test_a_rule_is_swept_never_triggered_or_has_findings(engine, ship):
         counts = counts_by_rule(connection, NO_REPOSITORY, "ruff")
         (ruff,) = linters(connection, counts)
     assert (counts["ruff", "A1"].findings, ruff.lacks_counts) == (1, False)
-    assert [(rule.name, rule.state, rule.release, rule.fixed) for rule in ruff.having(*RuleState)] == [
-        ("A1", RuleState.WITH_FINDINGS, "1.0", 4),
-        ("LATE", RuleState.SWEPT, "2.0", 6),
-        ("OK", RuleState.SWEPT, "1.0", 10),
-        ("IDLE", RuleState.NEVER_TRIGGERED, "1.0", 0),
+    assert [(rule.name, rule.state, rule.release, rule.fixed) for rule in ruff.having(*SweepState)] == [
+        ("A1", SweepState.WITH_FINDINGS, "1.0", 4),
+        ("LATE", SweepState.SWEPT, "2.0", 6),
+        ("OK", SweepState.SWEPT, "1.0", 10),
+        ("IDLE", SweepState.NEVER_TRIGGERED, "1.0", 0),
     ]
 
 

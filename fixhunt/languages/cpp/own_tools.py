@@ -1,11 +1,11 @@
 """The formatter that a C or C++ project uses. Its build needs no check, since the tests' command builds."""
 
-from fixhunt.languages.own_tools import Formatter, OwnTools, Package
+from fixhunt.languages.own_tools import Formatter, OwnTools, ToolPackage
 from fixhunt.project import Project
 
 _CLANG_FORMAT = Formatter(
     command="clang-format -i --style=file",
-    package=Package(
+    package=ToolPackage(
         "pypi", "clang-format", "clang-format", "23.1.8", ("mirrors-clang-format",), needs_python=True
     ),
     extensions=(".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp", ".tpp"),

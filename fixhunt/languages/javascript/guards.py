@@ -12,7 +12,7 @@ from fixhunt.languages.guards import (
     LOGGING,
     Block,
     Effect,
-    Function,
+    FunctionOutline,
     Guards,
     Handler,
     Outline,
@@ -110,7 +110,7 @@ def _name(node: Node) -> str:
     return text(node) if len(node.children) < 2 else ""
 
 
-def _function(node: Node) -> Function:
+def _function(node: Node) -> FunctionOutline:
     holder = node.parent or node
     name = field(node, "name") or field(holder, "name") or field(holder, "key") or field(holder, "left")
     body = _statements(node)
@@ -118,7 +118,7 @@ def _function(node: Node) -> Function:
     owner = around(node, "class_declaration", "class", "object")
     effects = tuple(map(_effect, body[: end + 1]))
     owner_name = (field(owner, "name") or "{}") if owner else ""
-    return Function(name.rpartition(".")[2], owner_name, lines(node), effects)
+    return FunctionOutline(name.rpartition(".")[2], owner_name, lines(node), effects)
 
 
 def _statements(function: Node) -> list[Node]:

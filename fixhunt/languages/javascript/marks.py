@@ -33,7 +33,7 @@ _LOOPS = ("for_statement", "for_in_statement", "while_statement", "with_statemen
 _SHORT_CIRCUITS = ("&&", "||", "??", "&&=", "||=", "??=")
 
 
-class Marker:
+class JavaScriptMarker:
     def __init__(self, root: "Node", source: bytes) -> None:
         self._root = root
         self._source = source

@@ -8,12 +8,12 @@ from fixhunt.languages.javascript.managers import Manager
 from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.javascript.scripts import steps_of_script
 from fixhunt.languages.language import Read
-from fixhunt.languages.own_tools import Checker, Formatter, OwnTools, Package, task_text
+from fixhunt.languages.own_tools import Checker, Formatter, OwnTools, ToolPackage, task_text
 from fixhunt.project import Project
 
-_TYPESCRIPT = Package("npm", "typescript", "tsc", "5.9.3")
-_PRETTIER = Package("npm", "prettier", "prettier", "3.10.3", ("mirrors-prettier",))
-_BIOME = Package("npm", "@biomejs/biome", "biome")
+_TYPESCRIPT = ToolPackage("npm", "typescript", "tsc", "5.9.3")
+_PRETTIER = ToolPackage("npm", "prettier", "prettier", "3.10.3", ("mirrors-prettier",))
+_BIOME = ToolPackage("npm", "@biomejs/biome", "biome")
 
 _SOURCES = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx")
 _ERROR = re.compile(

@@ -14,7 +14,7 @@ from pathlib import PurePosixPath
 
 from fixhunt.domain.fix import Fix, fixes_by_file
 from fixhunt.languages.javascript.manifest import PackageJson
-from fixhunt.languages.javascript.marks import REPORT, Marker, can_be_marked, marked
+from fixhunt.languages.javascript.marks import REPORT, JavaScriptMarker, can_be_marked, marked
 from fixhunt.languages.javascript.syntax import grammar_for
 from fixhunt.languages.language import NO_TEST, OUTSIDE_RUNNER, Mark, Reach, Read
 from fixhunt.languages.outcomes import read_hook_outcomes
@@ -162,7 +162,7 @@ class JavaScriptProbe:
         root = grammar.parse(source)
         if not root:
             return
-        marker = Marker(root, source)
+        marker = JavaScriptMarker(root, source)
         used = {marker.loading}
         self._loading[file] = self._number(file, marker.loading)
         for fix in fixes:

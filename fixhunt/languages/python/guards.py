@@ -14,7 +14,7 @@ from fixhunt.languages.guards import (
     LOGGING,
     Block,
     Effect,
-    Function,
+    FunctionOutline,
     Guards,
     Handler,
     Outline,
@@ -85,7 +85,7 @@ class _Reader(ast.NodeVisitor):
                 end = next((n for n, each in enumerate(node.body) if isinstance(each, ast.Return)), None)
                 effects = tuple(map(_effect, node.body if end is None else node.body[: end + 1]))
                 lines = range(node.lineno, (node.end_lineno or 0) + 1)
-                found.functions.append(Function(node.name, owner, lines, effects))
+                found.functions.append(FunctionOutline(node.name, owner, lines, effects))
         found.handlers += self.handlers(node)
         self.generic_visit(node)
         self.owner = owner

@@ -9,16 +9,18 @@ from pathlib import PurePosixPath
 
 from fixhunt.domain.fix import Changes
 from fixhunt.languages.language import Read
-from fixhunt.languages.own_tools import Checker, Formatter, OwnTools, Package, has_text, task_text
+from fixhunt.languages.own_tools import Checker, Formatter, OwnTools, ToolPackage, has_text, task_text
 from fixhunt.languages.workflows import steps_in
 from fixhunt.project import Project
 
-_MYPY = Package("pypi", "mypy", "mypy", "2.5.0", ("mirrors-mypy",), needs_python=True)
-_PYRIGHT = Package("npm", "pyright", "pyright", "1.1.414", ("pyright-python",), pinned_on_pypi=True)
-_TY = Package("pypi", "ty", "ty", "1.5.0", ("ty-pre-commit",))
-_RUFF = Package("pypi", "ruff", "ruff")
-_BLACK = Package("pypi", "black", "black", "26.12.0", ("black-pre-commit-mirror", "black"), needs_python=True)
-_ISORT = Package("pypi", "isort", "isort", "9.0.2", ("mirrors-isort", "isort"), needs_python=True)
+_MYPY = ToolPackage("pypi", "mypy", "mypy", "2.5.0", ("mirrors-mypy",), needs_python=True)
+_PYRIGHT = ToolPackage("npm", "pyright", "pyright", "1.1.414", ("pyright-python",), pinned_on_pypi=True)
+_TY = ToolPackage("pypi", "ty", "ty", "1.5.0", ("ty-pre-commit",))
+_RUFF = ToolPackage("pypi", "ruff", "ruff")
+_BLACK = ToolPackage(
+    "pypi", "black", "black", "26.12.0", ("black-pre-commit-mirror", "black"), needs_python=True
+)
+_ISORT = ToolPackage("pypi", "isort", "isort", "9.0.2", ("mirrors-isort", "isort"), needs_python=True)
 
 _SOURCES = (".py", ".pyi")
 _MYPY_FILES = ("mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg")
@@ -161,7 +163,7 @@ def _formatters(project: Project) -> list[Formatter]:
     def uses(program: str) -> bool:
         return bool(re.search(rf"(?m)id: *{program}\b|\[tool\.{program}\]|{_STARTS}{program} +[-.\w]", tasks))
 
-    def formatter(command: str, package: Package, *, is_presumed: bool = False) -> Formatter:
+    def formatter(command: str, package: ToolPackage, *, is_presumed: bool = False) -> Formatter:
         return Formatter(command=command, package=package, extensions=_SOURCES, is_presumed=is_presumed)
 
     found = []

@@ -10,7 +10,7 @@ from fixhunt.languages.guards import (
     LOGGING,
     Block,
     Effect,
-    Function,
+    FunctionOutline,
     Guards,
     Handler,
     Outline,
@@ -69,7 +69,7 @@ def _note(node: Node, found: Outline) -> None:
         owner = around(node, "class", "module")
         name = last_name(field(owner, "name")) if owner else ""
         effects = tuple(map(_effect, body[: end + 1]))
-        found.functions.append(Function(field(node, "name"), name, lines(node), effects))
+        found.functions.append(FunctionOutline(field(node, "name"), name, lines(node), effects))
         if kind == "singleton_method" and field(node, "object") != "self":
             found.patches.append(text(node))
     is_simple = kind not in (*_BRANCHES, *_DEFINITIONS, *_CLAUSES, "class", "module", "begin", "comment")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fixhunt.domain.error import ErrorEvent
-from fixhunt.languages.guards import Effect, Function, Guards, Handler, Outline, last_name
+from fixhunt.languages.guards import Effect, FunctionOutline, Guards, Handler, Outline, last_name
 from fixhunt.repair.guards.revision import Revision, failing_functions, frames_in, of_any_language, text_of
 
 _SUPPRESSION = re.compile(
@@ -82,15 +82,15 @@ def _hides(handler: Handler, exception: str, language: Guards) -> bool:
     return effects <= _SILENT and _may_catch(handler.caught, exception, language)
 
 
-def _namesakes(code: Outline, function: Function) -> list[Function]:
+def _namesakes(code: Outline, function: FunctionOutline) -> list[FunctionOutline]:
     return [each for each in code.functions if (each.name, each.owner) == (function.name, function.owner)]
 
 
-def _working(code: Outline, function: Function) -> int:
+def _working(code: Outline, function: FunctionOutline) -> int:
     return sum(Effect.WORKS in each.effects for each in _namesakes(code, function))
 
 
-def _kept(revision: Revision, function: Function) -> bool:
+def _kept(revision: Revision, function: FunctionOutline) -> bool:
     return len(_namesakes(revision.after, function)) >= len(_namesakes(revision.before, function))
 
 

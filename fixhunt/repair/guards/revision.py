@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import TypeVar
 
 from fixhunt.domain.error import ErrorEvent, Frame
-from fixhunt.languages.guards import Function, Guards, Outline
+from fixhunt.languages.guards import FunctionOutline, Guards, Outline
 from fixhunt.languages.registry import all_guards
 from fixhunt.languages.test_files import is_test_file
 
@@ -63,7 +63,7 @@ def frames_in(path: str, event: ErrorEvent) -> list[Frame]:
     return [frame for frame in frames_of(event) if file_name(frame) == name]
 
 
-def failing_functions(revision: Revision, event: ErrorEvent) -> list[Function]:
+def failing_functions(revision: Revision, event: ErrorEvent) -> list[FunctionOutline]:
     """Those of the unedited file that the error came through."""
     frames = frames_in(revision.path, event)
     return [

@@ -9,8 +9,16 @@ from sqlalchemy import Connection
 from werkzeug.exceptions import BadRequest
 
 from fixhunt.store.findings import by_numbers, label
-from fixhunt.store.listing import MOST_COUNTED, Entry, FindingGroup, GroupKey, count_of, entries, groups
-from fixhunt.store.rules import LinterSummary, RuleKey, RuleState, RuleSummary, spellings
+from fixhunt.store.listing import (
+    MOST_COUNTED,
+    FindingGroup,
+    GroupKey,
+    ListedFinding,
+    count_of,
+    entries,
+    groups,
+)
+from fixhunt.store.rules import LinterSummary, RuleKey, RuleSummary, SweepState, spellings
 from fixhunt.store.search import Term, terms_of
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.sheets import LAST_ID
@@ -136,15 +144,15 @@ def _counted(
     return replace(page, count=count)
 
 
-def list_order(entry: Entry) -> tuple[int, GroupKey]:
+def list_order(entry: ListedFinding) -> tuple[int, GroupKey]:
     return entry.likelihood, entry.key
 
 
-def alone(entry: Entry) -> FindingGroup:
+def alone(entry: ListedFinding) -> FindingGroup:
     return FindingGroup(entry, Count(1, int(entry.scan_id is not None)))
 
 
-def choices(known: Iterable[Facet | Entry], name: str, chosen: str = "") -> list[str]:
+def choices(known: Iterable[Facet | ListedFinding], name: str, chosen: str = "") -> list[str]:
     """Linters by name, and releases with the latest first."""
     values = {getattr(each, name) for each in known} | {chosen}
     return sorted(values - {""}, key=by_numbers, reverse=name == "release")
@@ -178,7 +186,7 @@ class RuleRow:
 def rule_rows(
     linters: Iterable[LinterSummary], counts: Mapping[RuleKey, Count], state: str, search: str = ""
 ) -> list[RuleRow]:
-    states = [RuleState(state)] if state else list(RuleState)
+    states = [SweepState(state)] if state else list(SweepState)
     return [
         RuleRow(linter.id, rule, counts.get((linter.id, rule.name), Count()))
         for linter in linters

@@ -4,7 +4,7 @@ import flask
 from sqlalchemy import select
 
 from fixhunt.store.findings import FindingRow
-from fixhunt.store.listing import ENTRY, Entry
+from fixhunt.store.listing import ENTRY, ListedFinding
 from ghapp.dashboard.findings import wording
 from ghapp.dashboard.findings.lists import list_order
 from ghapp.dashboard.listing import page_of
@@ -26,7 +26,8 @@ def releases() -> str:
     with service.database.connect() as connection:
         queries = (select(*ENTRY).where(FindingRow.id.in_(some)) for some in batches(ids))
         entries = sorted(
-            (Entry(*found) for query in queries for found in connection.execute(query)), key=list_order
+            (ListedFinding(*found) for query in queries for found in connection.execute(query)),
+            key=list_order,
         )
     return flask.render_template(
         "findings/releases.html", page=page, entries=entries, watched=service.settings.watch, wording=wording

@@ -4,7 +4,7 @@ from fixhunt.domain.finding import Label
 from fixhunt.domain.likelihood import Likelihood
 from fixhunt.report import phrases
 from fixhunt.store.findings import UNGRADED
-from fixhunt.store.rules import RuleState
+from fixhunt.store.rules import SweepState
 
 KINDS = {kind.value: words for kind, words in phrases.KINDS.items()}
 GRADES = {label.value: label.value for label in Label} | {UNGRADED: "not graded"}
@@ -15,7 +15,7 @@ LIKELIHOODS = {
     Likelihood.RARE: "takes a rare spelling",
 }
 STATES = {
-    RuleState.WITH_FINDINGS: "with findings",
-    RuleState.SWEPT: "swept",
-    RuleState.NEVER_TRIGGERED: "never triggered",
+    SweepState.WITH_FINDINGS: "with findings",
+    SweepState.SWEPT: "swept",
+    SweepState.NEVER_TRIGGERED: "never triggered",
 }

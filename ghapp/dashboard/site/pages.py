@@ -13,8 +13,8 @@ from fixhunt.settings import Settings
 from fixhunt.store.database import database_error
 from fixhunt.store.findings import Audience, FindingRow
 from fixhunt.store.hunted import rule_names
-from fixhunt.store.listing import Entry
-from fixhunt.store.rules import RuleKey, RuleState, linters
+from fixhunt.store.listing import ListedFinding
+from fixhunt.store.rules import RuleKey, SweepState, linters
 from fixhunt.store.selection import FindingFilter, FindingReader
 from fixhunt.store.sheets import FindingSheet, load_sheet
 from fixhunt.store.shipped_rows import copy_shipped_sweeps
@@ -102,7 +102,7 @@ def _public_errors() -> ColumnElement[bool]:
 def _write_findings(writer: SiteWriter, engine: Engine, shown: ColumnElement[bool]) -> tuple[int, int]:
     """Returns how many were written, and how many left out."""
     copy_shipped_sweeps(engine)
-    texts: dict[Entry, str] = {}
+    texts: dict[ListedFinding, str] = {}
     with engine.connect() as connection:
         names = rule_names(connection)
         for name, found in _sheets(connection, shown):
@@ -131,7 +131,7 @@ def _sheets(connection: Connection, shown: ColumnElement[bool]) -> Iterator[tupl
             yield sheet.entry.name if name.isdigit() else name, sheet
 
 
-def _write_data(writer: SiteWriter, listed: list[Entry], texts: dict[Entry, str]) -> None:
+def _write_data(writer: SiteWriter, listed: list[ListedFinding], texts: dict[ListedFinding, str]) -> None:
     """A script and not JSON, which a page in a folder may not fetch."""
     cells = vars(writer.templates.get_template("findings/parts.html").module)["cells"]
     fields = ("tool", "release", "rule", "cause", "kind", "grade")
@@ -144,7 +144,7 @@ def _write_data(writer: SiteWriter, listed: list[Entry], texts: dict[Entry, str]
     writer.add_asset("findings-data.js", f"const SITE = {data};\n")
 
 
-def _write_lists(writer: SiteWriter, listed: list[Entry]) -> None:
+def _write_lists(writer: SiteWriter, listed: list[ListedFinding]) -> None:
     """What a reader without scripts pages through."""
     rows, starts = [alone(entry) for entry in listed], range(0, len(listed) or 1, PAGE)
     common = total(row.count for row in rows), choices(listed, "tool"), choices(listed, "release")
@@ -155,8 +155,8 @@ def _write_lists(writer: SiteWriter, listed: list[Entry]) -> None:
         writer.page(path, "findings/list.html", listing=listing, previous=previous, next=following)
 
 
-def _write_rules(writer: SiteWriter, connection: Connection, listed: list[Entry]) -> None:
-    by_rule: dict[RuleKey, list[Entry]] = {}
+def _write_rules(writer: SiteWriter, connection: Connection, listed: list[ListedFinding]) -> None:
+    by_rule: dict[RuleKey, list[ListedFinding]] = {}
     for entry in listed:
         if entry.tool:
             by_rule.setdefault((entry.tool, entry.rule), []).append(entry)
@@ -165,7 +165,7 @@ def _write_rules(writer: SiteWriter, connection: Connection, listed: list[Entry]
     found = linters(connection, counts)
     writer.page("/rules", "findings/linters.html", linters=found)
     for linter in found:
-        for state in ("", *RuleState):
+        for state in ("", *SweepState):
             path = f"/rules/{linter.id}/{state}".removesuffix("/")
             values = {"rows": rule_rows([linter], counts, state), "releases": releases, "state": state}
             writer.page(path, "findings/rules.html", linter=linter, search="", page=1, pages=1, **values)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from fixhunt.domain.observation import Observation
-from fixhunt.domain.repair import Proof, RepairOutcome, RepairResult
+from fixhunt.domain.repair import RepairOutcome, RepairProof, RepairResult
 from fixhunt.domain.result import Problem, Tool
 from fixhunt.domain.spend import Role
 from fixhunt.repair.events.reading import event_from_fields
@@ -35,7 +35,7 @@ FIXED = RepairResult(
     test="test_cart.py",
     title="Price unknown items at zero",
     explanation="The table lacks new items.",
-    proof=Proof(Observation(1, "1 failed", ""), Observation(0, "4 passed", ""), 3, Tool("ruff", "1.0")),
+    proof=RepairProof(Observation(1, "1 failed", ""), Observation(0, "4 passed", ""), 3, Tool("ruff", "1.0")),
     command="pytest",
     runs=4,
 )

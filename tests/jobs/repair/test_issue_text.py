@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from fixhunt.domain.error import ErrorEvent, Frame
 from fixhunt.domain.observation import Observation
-from fixhunt.domain.repair import Proof, Rejection, RepairResult
+from fixhunt.domain.repair import Rejection, RepairProof, RepairResult
 from fixhunt.domain.result import Problem
 from ghapp.webhook.comment_commands import find_command
 from jobs.errors import issue_text
@@ -27,7 +27,7 @@ def written(text):
         test_patch=text,
         title=text,
         explanation=text,
-        proof=Proof(run, run, None, None),
+        proof=RepairProof(run, run, None, None),
         rejections=(Rejection("fix", text, text, text),) * 20,
         command=text,
         notes=(text,) * 20,

@@ -7,7 +7,7 @@ from functools import cached_property
 from fixhunt.domain.evidence import Evidence, ProposedTest
 from fixhunt.domain.finding import HUNK_RULE
 from fixhunt.domain.fix import Changes, Fix, fixes_by_file, splice
-from fixhunt.languages.examiner import Case, Program, Target
+from fixhunt.languages.examiner import Case, EvidenceProgram, Target
 from fixhunt.languages.javascript.evidence import plans, removals, witnesses
 from fixhunt.languages.javascript.evidence.instrument import Marks
 from fixhunt.languages.javascript.evidence.modules import Module, Modules
@@ -81,16 +81,18 @@ class JavaScriptExaminer:
         self._call_plans = plans.CallPlans(self._modules, called, self._marks, self._next_mark)
         return [file for file in self._call_plans.files if file not in self._indirect]
 
-    def explore(self, step: Evidence, subjects: Sequence[str], recorded: Sequence[Case]) -> Program:
+    def explore(self, step: Evidence, subjects: Sequence[str], recorded: Sequence[Case]) -> EvidenceProgram:
         modules = self._modules.parsed(subjects)
         if step is Evidence.CALLS:
             jobs = [self._call_plans.job(module, recorded) for module in modules]
-            return Program(self._call_plans.changes, _START, request={"explore": jobs})
+            return EvidenceProgram(self._call_plans.changes, _START, request={"explore": jobs})
         loaded = self._modules.parsed({*subjects, *self._indirect})
         changes = {each.file: marked(each.source, self._marks.get(each.file, ())) for each in loaded}
-        return Program(changes, _START, request={"explore": [self._import_job(each) for each in modules]})
+        return EvidenceProgram(
+            changes, _START, request={"explore": [self._import_job(each) for each in modules]}
+        )
 
-    def replay(self, step: Evidence, cases: Sequence[Case], changes: Changes) -> Program:
+    def replay(self, step: Evidence, cases: Sequence[Case], changes: Changes) -> EvidenceProgram:
         if step is Evidence.VALUES:
             return self._recording(cases, changes)
         jobs: dict[str, plans.Job] = {}
@@ -98,7 +100,7 @@ class JavaScriptExaminer:
             about = json.loads(case.code)
             job = jobs.setdefault(about["module"], {**about, "cases": []})
             job["cases"].append({"key": case.key, "subject": case.subject, **about})
-        return Program(changes, _START, request={"replay": list(jobs.values())})
+        return EvidenceProgram(changes, _START, request={"replay": list(jobs.values())})
 
     def changed_subjects(self, file: str, text: bytes) -> Collection[str]:
         module = self._modules.get(file) if file in self._marks else None
@@ -148,11 +150,11 @@ class JavaScriptExaminer:
                     own[file].setdefault(name, []).append(mark)
         return found
 
-    def _recording(self, cases: Sequence[Case], changes: Changes) -> Program:
+    def _recording(self, cases: Sequence[Case], changes: Changes) -> EvidenceProgram:
         instrumented = dict(changes)
         for file, subjects in self._watched.items():
             source = changes.get(file, self._read(file))
             if source:
                 instrumented[file] = watched(file, source, subjects)
         env = self.probe.env | {"FIXHUNT_VALUES": "replay"}
-        return Program(instrumented, env=env, request=sorted(case.key for case in cases))
+        return EvidenceProgram(instrumented, env=env, request=sorted(case.key for case in cases))

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from fixhunt.languages.javascript.evidence import nodes
 from fixhunt.languages.javascript.evidence.modules import Module
 from fixhunt.languages.javascript.evidence.nodes import field
-from fixhunt.languages.javascript.marks import HOOK, REPORT, Marker, may_be_skipped
+from fixhunt.languages.javascript.marks import HOOK, REPORT, JavaScriptMarker, may_be_skipped
 from fixhunt.languages.javascript.syntax import code_in
 from fixhunt.languages.language import Mark
 
@@ -21,7 +21,7 @@ class Marks:
     """The marks of one file. Asking twice for the same one gives the same number."""
 
     def __init__(self, module: Module, first_number: int) -> None:
-        self.marker = Marker(module.root, module.source)
+        self.marker = JavaScriptMarker(module.root, module.source)
         self.next_number = first_number
         self.placed: list[Mark] = []
         self._numbers: dict[object, int] = {}

@@ -12,7 +12,7 @@ from typing import Any
 from fixhunt.domain.evidence import Evidence, ProposedTest
 from fixhunt.domain.finding import HUNK_RULE
 from fixhunt.domain.fix import Changes, Edit, Fix, fixes_by_file
-from fixhunt.languages.examiner import COMPUTES_OTHERWISE, Alters, Case, Program, Target
+from fixhunt.languages.examiner import COMPUTES_OTHERWISE, Alters, Case, EvidenceProgram, Target
 from fixhunt.languages.language import Reach, Read
 from fixhunt.languages.python.evidence import calls, witnesses
 from fixhunt.languages.python.evidence.clues import Seed
@@ -142,7 +142,7 @@ class PythonExaminer:
                 self._explored.setdefault(subject, {})[fix] = each
         return sorted(self._explored)
 
-    def explore(self, step: Evidence, subjects: Sequence[str], recorded: Sequence[Case]) -> Program:
+    def explore(self, step: Evidence, subjects: Sequence[str], recorded: Sequence[Case]) -> EvidenceProgram:
         request = self._request(step, subjects)
         if step is Evidence.INTERFACE:
             request["plans"] = {file: self._interface(file) for file in subjects}
@@ -155,7 +155,7 @@ class PythonExaminer:
             request["typing_imports"] = plans.clues.typing_imports
         return self._program(self._marked_files, request)
 
-    def replay(self, step: Evidence, cases: Sequence[Case], changes: Changes) -> Program:
+    def replay(self, step: Evidence, cases: Sequence[Case], changes: Changes) -> EvidenceProgram:
         if step is Evidence.VALUES:
             return self._recording(cases, changes)
         by_subject: dict[str, list[dict[str, str]]] = {}
@@ -223,10 +223,10 @@ class PythonExaminer:
             "packages": self._packages,
         }
 
-    def _program(self, changes: Changes, request: object) -> Program:
-        return Program(changes, f'{self._python} -B -c "{_START}" "$FIXHUNT_HOOKS"', request=request)
+    def _program(self, changes: Changes, request: object) -> EvidenceProgram:
+        return EvidenceProgram(changes, f'{self._python} -B -c "{_START}" "$FIXHUNT_HOOKS"', request=request)
 
-    def _recording(self, cases: Sequence[Case], changes: Changes) -> Program:
+    def _recording(self, cases: Sequence[Case], changes: Changes) -> EvidenceProgram:
         subjects = {case.subject for case in cases}
         files = {subject.partition("::")[0] for subject in subjects}
         files |= {file for file in self._modules.by_file if is_test_file(file)}
@@ -236,7 +236,9 @@ class PythonExaminer:
                 instrumented[file] = watched(file, marked(source, HEADER, ()), subjects, seeds=False)
         env = {"FIXHUNT_PROBE": RECORDER, "FIXHUNT_RECORD": "1", "FIXHUNT_REPLAY": "1"}
         # A key is the subject, digests and a count. All but the arguments' digest is known as a call starts.
-        return Program(instrumented, env=env, request=sorted({case.key.rpartition(" ")[0] for case in cases}))
+        return EvidenceProgram(
+            instrumented, env=env, request=sorted({case.key.rpartition(" ")[0] for case in cases})
+        )
 
     @cached_property
     def _packages(self) -> list[str]:
@@ -265,7 +267,7 @@ class PythonExaminer:
         imported = (
             each for each in self._packages if each in case.code or each == module.name.partition(".")[0]
         )
-        setting = witnesses.Setting(
+        setting = witnesses.Surroundings(
             roots=self._roots(file),
             packages=self._packages if len(self._packages) < 6 else list(imported),
             module=module.name,

@@ -83,7 +83,7 @@ class Test(unittest.TestCase):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Setting:
+class Surroundings:
     """What a case's program needs around it."""
 
     roots: Sequence[str]  # folders to import from, other than the project's own
@@ -94,7 +94,7 @@ class Setting:
     shows_private_state: bool
 
 
-def program(case: Case, setting: Setting) -> str:
+def program(case: Case, setting: Surroundings) -> str:
     """It has only the helpers that this case's outcome needs."""
     lines = [f"import os, sys; sys.path[:0] = map(os.path.abspath, {list(setting.roots)})"] * bool(
         setting.roots
@@ -131,7 +131,7 @@ def briefer(source: str) -> str:
     return brief if count else ""
 
 
-def _under_its_test(case: Case, setting: Setting) -> str:
+def _under_its_test(case: Case, setting: Surroundings) -> str:
     file, _, name = case.subject.partition("::")
     prints = not case.outcome.startswith("\n") and "\n" in case.outcome
     if "::" in case.test:
