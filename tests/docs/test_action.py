@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from fixhunt.cli.action_base import base_of_event
+from fixhunt.cli.action import base_of_event
 from fixhunt.errors import FixhuntError
 from tests.cli.driving import CHECK, make_shop
 from tests.conftest import CHECKOUT
