@@ -54,7 +54,7 @@ def test_a_url_is_scanned_after_a_cancel_and_a_retry_and_goes_with_its_installat
     desk.work()
     page = writer.get(job).text
     assert "cancelled on the dashboard, by mona" in page
-    assert ("task has stopped" in page, "Finished in" in page) == (True, False)
+    assert ("job has stopped" in page, "Finished in" in page) == (True, False)
     assert [writer.post(f"{job}/retry").status_code for _ in range(2)] == [303, 303]
     assert (only(desk.service, "url_scan").lane, only(desk.service, "url_scan").memo["retries"]) == (
         Lane.RUNS,
