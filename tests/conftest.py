@@ -12,6 +12,7 @@ import pytest
 
 from fixhunt.settings import VARIABLES, Settings
 from fixhunt.store import FILE_NAME
+from tests.servers.redis import SharedRedis
 from tests.slim_python import create_slim_python
 
 CHECKOUT = Path(__file__).parent.parent
@@ -55,6 +56,10 @@ def _shared_environment(tmp_path_factory, dead_url):
     with pytest.MonkeyPatch.context() as patch:
         for name in [*VARIABLES, "NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "COLUMNS"]:
             patch.delenv(name, raising=False)
+        if certificates := os.environ.get("NODE_EXTRA_CA_CERTS"):
+            # Only installers need them, and every Node.js that starts would parse them.
+            patch.delenv("NODE_EXTRA_CA_CERTS")
+            patch.setenv("npm_config_cafile", certificates)
         patch.setenv("GITHUB_API_URL", dead_url)
         patch.setenv("FIXHUNT_CONFIG", str(empty_settings))
         patch.setenv("FIXHUNT_HOME", str(tmp_path_factory.mktemp("fixhunt-home")))
@@ -92,6 +97,17 @@ def _migrated_database(tmp_path_factory):
 def migrated(fixhunt_home, _migrated_database):
     """Puts an empty database into the home, which is far quicker than migrating one."""
     shutil.copy(_migrated_database, fixhunt_home)
+
+
+@pytest.fixture(scope="session")
+def _redis():
+    with SharedRedis() as redis:
+        yield redis
+
+
+@pytest.fixture
+def empty_redis(_redis, monkeypatch):
+    monkeypatch.setenv("REDIS_URL", _redis.emptied())
 
 
 @pytest.hookimpl(wrapper=True)

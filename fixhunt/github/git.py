@@ -1,12 +1,11 @@
 """Runs git in a new repository, with nobody's configuration and the token in no URL, argument or file."""
 
 import base64
+import math
 import os
 import re
-import resource
 import tempfile
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import git as gitpython
@@ -21,6 +20,7 @@ STALL_SECONDS = 60
 
 _AS_NOBODY = {"http.extraHeader": "Authorization:"}  # keeps curl from sending what ~/.netrc has
 _GITLINK = "160000"
+_BLOCK_BYTES = 512  # in which a POSIX shell counts the size of files
 _UNAUTHORIZED = re.compile(r"could not read Username|Authentication failed|(?:error:|HTTP) 401")
 _LIMITED = re.compile(r"(?:error:|HTTP) 429|^remote: .*rate limit", re.MULTILINE)
 _OUT_OF_TIME = "Timeout: the command"  # GitPython's words
@@ -49,12 +49,12 @@ class PlainGit:
         environment = _environment(config or {})
         # Held to one pack, a download is one file, whose size the kernel can cap.
         most = self.max_download or self.repository.max_mb * MB
-        cap = partial(_cap_files, most) if arguments[0] == "fetch" else None
+        cap = _capping_files(most) if arguments[0] == "fetch" else []
         with tempfile.TemporaryFile(dir=self.folder) as given:
             given.write(stdin)
             given.seek(0)
             status, output, complaint = gitpython.Git(self.folder).execute(
-                ["env", *_unsetting(environment), "git", *arguments],
+                [*cap, "env", *_unsetting(environment), "git", *arguments],
                 istream=given,
                 env=environment,
                 kill_after_timeout=GIT_SECONDS,
@@ -62,7 +62,6 @@ class PlainGit:
                 with_exceptions=False,
                 stdout_as_string=False,
                 strip_newline_in_stdout=False,
-                preexec_fn=cap,
             )
         if status:
             if cap and any(pack.stat().st_size >= most for pack in self.folder.glob(".git/objects/pack/*")):
@@ -160,12 +159,10 @@ def raise_if_passing(error: GitError, command: str) -> None:
         raise GitHubError(cause, detail=said) from None
 
 
-def _cap_files(size: int) -> None:
-    _, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(
-        resource.RLIMIT_FSIZE, (size if hard == resource.RLIM_INFINITY else min(size, hard), hard)
-    )
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+def _capping_files(size: int) -> list[str]:
+    """What goes before a command to cap each file that it writes. `ulimit` fails only below a lower cap."""
+    blocks = math.ceil(size / _BLOCK_BYTES)
+    return ["sh", "-c", f'ulimit -c 0; ulimit -f {blocks} 2>/dev/null; exec "$@"', "sh"]
 
 
 def _unsetting(ours: dict[str, str]) -> list[str]:

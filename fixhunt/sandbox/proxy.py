@@ -88,6 +88,7 @@ _VARIABLES = {
     **dict.fromkeys(PROXY_VARIABLES, f"http://127.0.0.1:{PORT}"),
     **dict.fromkeys(NO_PROXY_VARIABLES, f"localhost,127.0.0.1,::1,0.0.0.0,{HOSTNAME}"),
 }
+_OFFLINE = {"NODE_EXTRA_CA_CERTS": ""}  # Node.js would parse them at every start, which doubles its time
 _MAX_CONNECTIONS = 128
 
 # A socket stays in the network namespace where it was made, whoever holds it.
@@ -103,8 +104,8 @@ for port in sys.argv[1:]:
 
 
 def variables_for(network: Network) -> dict[str, str]:
-    """What tells a command which proxy to use."""
-    return {Network.OUTBOUND: _VARIABLES, Network.HOST: host_proxy_variables()}.get(network, {})
+    """What tells a command how to reach the network."""
+    return {Network.OUTBOUND: _VARIABLES, Network.HOST: host_proxy_variables()}.get(network, _OFFLINE)
 
 
 def opener(python: str, ports: Sequence[int]) -> str:

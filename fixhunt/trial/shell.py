@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from uv import find_uv_bin
@@ -70,5 +71,6 @@ class Shell:
         )
 
 
+@cache
 def _uv() -> Mount:
     return Mount(Path(find_uv_bin()), Path("/run/fixhunt-bin/uv"))

@@ -4,7 +4,6 @@ import pytest
 
 from fixhunt.github.repository import RepositoryRef, open_repository
 from fixhunt.settings import load_settings
-from ghapp.processes.private_redis import private_redis
 from jobs.service import Service
 from tests.standin import openapi
 from tests.standin.github import GitHub
@@ -36,10 +35,8 @@ def repository(github, hosted):
 
 
 @pytest.fixture
-def service(github, migrated, monkeypatch):
-    with private_redis() as (url, _):
-        monkeypatch.setenv("REDIS_URL", url)
-        service = Service.open(load_settings())
-        with service.redis:
-            yield service
-        service.database.dispose()
+def service(github, migrated, empty_redis):
+    service = Service.open(load_settings())
+    with service.redis:
+        yield service
+    service.database.dispose()

@@ -39,6 +39,21 @@ def _app_key():
     return rsa.generate_private_key(public_exponent=65537, key_size=2048)
 
 
+@functools.cache
+def _application():
+    """One for all stand-ins, since its routes are slow to compile. Each request names its own."""
+    application = flask.Flask(__name__)
+    application.before_request(lambda: flask.request.environ["standin"].inspect())
+    application.after_request(lambda response: flask.make_response(flask.g.fault.after(response)))
+    of_the_app = [app, users, registration, deliveries, oauth, own]
+    for routes in [*of_the_app, contents, issues, pulls, checks, search, git_data, git_http, lfs, reviews]:
+        application.register_blueprint(routes)
+    application.register_error_handler(
+        HTTPException, lambda error: ({"message": error.description}, error.code)
+    )
+    return application
+
+
 def pem(key):
     form = serialization.PrivateFormat.TraditionalOpenSSL
     return key.private_bytes(serialization.Encoding.PEM, form, serialization.NoEncryption()).decode()
@@ -73,7 +88,7 @@ class GitHub:
         self._folder = folder
         self._validate = validate
         logging.getLogger("werkzeug").setLevel(logging.ERROR)
-        self._server = make_server("127.0.0.1", 0, self._application(), threaded=True)
+        self._server = make_server("127.0.0.1", 0, self._serve, threaded=True)
         self.url = f"http://127.0.0.1:{self._server.port}"
 
     def __enter__(self):
@@ -164,30 +179,10 @@ class GitHub:
             "X-Hub-Signature-256": f"sha256={signature}",
         }
 
-    def _application(self):
-        application = flask.Flask(__name__)
-        application.before_request(self._inspect)
-        application.after_request(lambda response: flask.make_response(flask.g.fault.after(response)))
-        of_the_app = [app, users, registration, deliveries, oauth, own]
-        for routes in [
-            *of_the_app,
-            contents,
-            issues,
-            pulls,
-            checks,
-            search,
-            git_data,
-            git_http,
-            lfs,
-            reviews,
-        ]:
-            application.register_blueprint(routes)
-        application.register_error_handler(
-            HTTPException, lambda error: ({"message": error.description}, error.code)
-        )
-        return application
+    def _serve(self, environ, start_response):
+        return _application()(environ | {"standin": self}, start_response)
 
-    def _inspect(self):
+    def inspect(self):
         request, flask.g.github, flask.g.fault = flask.request, self, Fault()
         line = f"{request.method} {request.path}"
         self.requests.append(line)

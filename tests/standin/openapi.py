@@ -49,12 +49,15 @@ def violations(method, path, query, body):
     return faults + [f"unknown field {name}" for name in body if name not in schema["properties"]]
 
 
+@functools.cache
 def _operation(method, path):
     # The template with most fixed text wins: /pulls/comments is not /pulls/{pull_number}.
     matches = [
         (len(re.sub(r"\{.*?\}", "", template)), template)
         for template, operations in _description()["paths"].items()
-        if method in operations and _pattern(template).fullmatch(path)
+        if method in operations
+        and template.rpartition("}")[2] in path  # spares compiling most of them
+        and _pattern(template).fullmatch(path)
     ]
     return _description()["paths"][max(matches)[1]][method] if matches else None
 
