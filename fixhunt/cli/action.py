@@ -148,13 +148,6 @@ def _workflow_commands_stopped() -> Iterator[None]:
         print(f"::{token}::", flush=True)
 
 
-if __name__ == "__main__":
-    # The runner reads two streams in no fixed order, and the stop must come before any of the report.
-    sys.stderr = sys.stdout
-    with _workflow_commands_stopped():
-        app.run(action)
-
-
 def base_of_event(environ: Mapping[str, str], directory: Path) -> str:
     """The commit that differs from the checkout by the pull request's own changes and by nothing else."""
     file = environ.get("GITHUB_EVENT_PATH")
@@ -187,3 +180,10 @@ def base_of_event(environ: Mapping[str, str], directory: Path) -> str:
             error.detail,
         ) from error
     return fork_point
+
+
+if __name__ == "__main__":
+    # The runner reads two streams in no fixed order, and the stop must come before any of the report.
+    sys.stderr = sys.stdout
+    with _workflow_commands_stopped():
+        app.run(action)
