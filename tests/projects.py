@@ -8,7 +8,8 @@ from fixhunt.planning.options import ScanOptions
 from fixhunt.scanning.pipeline import scan
 from fixhunt.settings import load_settings
 
-PYTEST = "python -m pytest -q -p no:cacheprovider -p no:hypothesispytest -p no:xdist"
+# The second plug-in collects garbage five times at the end of each run.
+PYTEST = "python -m pytest -q -p no:cacheprovider -p no:unraisableexception"
 UNITTEST = "python -m unittest"
 
 

@@ -95,9 +95,8 @@ def test_a_spec_alone_adds_a_linter(tmp_path):
     own = write(tmp_path / "specs", {"own.json": json.dumps(copy_of_rubocop() | {"id": "own"})})
     source = 'puts ["😀", [1].size == 0]\r\nputs Struct.new(:size).new(0).size == 0\r\n'
     write(tmp_path, {"a.rb": source.encode()})
-    result = scan_by_tests(
-        tmp_path, "ruby a.rb", "Style/ZeroLengthPredicate", tool_file=own / "own.json", unsafe=True
-    )
+    options = {"tool_file": own / "own.json", "unsafe": True, "isolated": True}
+    result = scan_by_tests(tmp_path, "ruby a.rb", "Style/ZeroLengthPredicate", **options)
     assert result.tool.id == "own"
     assert (result.problem, blamed(result)) == (None, [("Style/ZeroLengthPredicate", [("a.rb", 2)])])
     assert [(safe.site.line, safe.site.safe) for safe in result.safe_sites] == [(1, False)]

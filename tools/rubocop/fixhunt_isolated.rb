@@ -50,7 +50,7 @@ if FixhuntIsolated.applies?
     path = File.expand_path(name, File.dirname(from.absolute_path || from.path))
     from.path.end_with?("/rubocop.rb") && FixhuntIsolated.put_off?(path) ? true : require(path)
   end
-
-  # Nearly all that is allocated while loading stays in use. linting.rb turns the collector on again.
-  GC.disable
 end
+
+# Nearly all that is allocated while loading stays in use. linting.rb turns the collector on again.
+GC.disable
