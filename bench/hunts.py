@@ -1,4 +1,4 @@
-"""Measures hunting: the sweeps that `script/bank` left in runs/, and hunts of rules with a known bug."""
+"""Measures and ships the sweeps that `script/bank` left in runs/, and hunts rules with a known bug."""
 
 import hashlib
 import json
@@ -13,19 +13,21 @@ from typing import Any
 import click
 
 from fixhunt.domain.hunt import ONLY_UNSAFE
+from fixhunt.store.shipped import FOLDER
 
 _CHECKOUT = Path(__file__).parent.parent
 LABELS = Path(__file__).with_name("labels.json")
+NOT_REAL = "not real"  # how such a label begins; any other names a root cause
 CASE_SECONDS = 30
 
 
-def finding_key(finding: dict[str, Any]) -> str:
-    return f"{finding['rule']} {hashlib.sha256(finding['program'].encode()).hexdigest()[:6]}"
+def finding_key(rule: str, program: str) -> str:
+    return f"{rule} {hashlib.sha256(program.encode()).hexdigest()[:6]}"
 
 
 @click.group()
 def main() -> None:
-    """Prints Markdown tables."""
+    """Sum up sweeps and hunts as Markdown tables, or ship a sweep."""
 
 
 @main.command()
@@ -38,8 +40,9 @@ def sweeps() -> None:
         sweep = json.loads(file.read_text(encoding="utf-8"))
         known = labels.get(sweep["tool"]["id"], {})
         rules = [rule for rule in sweep["rules"] if rule["remark"] != ONLY_UNSAFE]
-        judged = [(finding["rule"], known.get(finding_key(finding))) for finding in sweep["findings"]]
-        real = [(rule, label) for rule, label in judged if label and not label.startswith("not real")]
+        keys = [(each["rule"], finding_key(each["rule"], each["program"])) for each in sweep["findings"]]
+        judged = [(rule, known.get(key)) for rule, key in keys]
+        real = [(rule, label) for rule, label in judged if label and not label.startswith(NOT_REAL)]
         cells = [
             f"{sweep['tool']['id']} {sweep['tool']['version']}",
             f"{sweep['seconds'] / 60:.1f}",
@@ -48,6 +51,22 @@ def sweeps() -> None:
             *(len({rule for rule, _ in real}), len({label for _, label in real})),
         ]
         print("|", " | ".join(map(str, cells)), "|")
+
+
+@main.command()
+@click.argument("tool")
+def ship(tool: str) -> None:
+    """Make TOOL's last sweep the one that ships, without the findings that are labelled not real."""
+    labels = json.loads(LABELS.read_text(encoding="utf-8")).get(tool, {})
+    sweep = json.loads((_CHECKOUT / f"runs/bank-{tool}.json").read_text(encoding="utf-8"))
+    kept = [
+        each
+        for each in sweep["findings"]
+        if not labels.get(finding_key(each["rule"], each["reproducer"]["program"]), "").startswith(NOT_REAL)
+    ]
+    dismissed = {each["rule"] for each in sweep["findings"]} - {each["rule"] for each in kept}
+    shipped = sweep | {"findings": kept, "dismissed": sorted(dismissed)}
+    (FOLDER / f"{tool}.json").write_text(json.dumps(shipped, indent=1) + "\n", encoding="utf-8")
 
 
 @main.command()

@@ -80,6 +80,7 @@ def sweep(
         swept = project_sweep.sweep_projects(hunt_options(flags), each, settings)
         project_sweep.keep_and_show(swept, settings, evidence_folder, publish=publish, as_json=as_json)
         sys.exit(project_sweep.status(swept, exit_zero=exit_zero))
+    flags["generations"] = None
     result = run_hunt(settings, flags, no_judge=no_judge, no_upstream=no_upstream, resumable=True)
     failing = _new(result, settings) if fail_on_new else result.findings
     if fail_on_new and result.findings:
@@ -99,8 +100,12 @@ def _verdict(result: HuntResult, new: Sequence[Finding]) -> str:
 
 def _new(result: HuntResult, settings: "Settings") -> list[Finding]:
     from fixhunt.store.bank import faulty_rules
+    from fixhunt.store.shipped import shipped_sweep
 
     if result.against:
         return [f for f in result.findings if f.reproducer and f.reproducer.standing is Standing.NEW]
-    in_bank = faulty_rules(settings, result.tool.id) if result.tool else set()
-    return [finding for finding in result.findings if finding.rule not in in_bank]
+    if not result.tool:
+        return []
+    shipped = shipped_sweep(result.tool.id)
+    met_before = faulty_rules(settings, result.tool.id).union(shipped.dismissed if shipped else ())
+    return [finding for finding in result.findings if finding.rule not in met_before]

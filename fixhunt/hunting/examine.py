@@ -12,9 +12,8 @@ from fixhunt.hunting.commands import instructions
 from fixhunt.hunting.workbench import RUN_SECONDS, ProgramRun, RunPhase, Source, Workbench
 from fixhunt.languages.tracebacks import error_raised
 from fixhunt.linters.caller import LinterCrashError
-from fixhunt.linters.diagnostics import Diagnostic, fixes_in
+from fixhunt.linters.diagnostics import Diagnostic, Rewritten, fixes_in
 from fixhunt.linters.fixer import MIN_PASSES
-from fixhunt.linters.rewrite import Rewritten
 from fixhunt.linters.rules import Rule, Selection, in_preview_if_needed
 from fixhunt.trial.normalize import without_positions
 from fixhunt.trial.patch import make_patch
@@ -142,7 +141,7 @@ def _fix(workbench: Workbench, selection: Selection, program: Source) -> _Fixed:
         except LinterCrashError as crash:
             message = f"{crash.cause}\n{crash.detail}".strip()
             return _Fixed(selection, Rewritten(source, Kind.TOOL_CRASH, message), [])
-        rewritten = workbench.linter.fix(copy, selection, [file])[file]
+        rewritten = report.rewritten.get(file) or workbench.linter.fix(copy, selection, [file])[file]
     diagnostics = report.diagnostics.get(file, [])
     if rewritten.text == source and not rewritten.trouble and file in report.errors:
         raise UnfitProgramError(f"{workbench.linter} cannot read {file}: {report.errors[file][0]}")

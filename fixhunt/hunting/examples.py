@@ -1,7 +1,7 @@
 """The examples that a hunt starts from, and which rules they set off.
 
 A rule also starts from the other hunted rules' examples, so the same seed can give other findings under
-another choice of rules. `hunt` also tries ONE_RULE_EFFORT times as many mutants a round as `sweep`.
+another choice of rules. `hunt` also tries ONE_RULE_EFFORT times as many mutants at a time as `sweep`.
 """
 
 import re

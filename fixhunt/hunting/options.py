@@ -21,7 +21,8 @@ class HuntOptions:
     unsafe: bool = False
     n: int = 8
     rounds: int = 1
-    effort: int = 1  # multiplies the mutants of a round
+    generations: int | None = 2  # of mutants in a round; None: as many as the linter's spec gives a sweep
+    effort: int = 1  # multiplies the mutants of a generation
     seed: int = 0
     examples: tuple[Path, ...] = ()
     against: str | None = None

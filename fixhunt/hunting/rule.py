@@ -14,7 +14,6 @@ from fixhunt.hunting.workbench import Workbench
 from fixhunt.languages.dialect import Dialect
 from fixhunt.linters.rules import Rule, RuleDocs, Selection, in_preview_if_needed
 
-GENERATIONS_PER_ROUND = 2
 _MUTANTS_PER_EXAMPLE = 30  # fewer would leave most hazards untried on it
 
 
@@ -44,7 +43,7 @@ class Hunter:
                 population.add_examples(
                     [Example(program, ExampleOrigin.GIVEN) for program in written], as_they_are=True
                 )
-            for _ in range(GENERATIONS_PER_ROUND):
+            for _ in range(options.generations or self.workbench.program.generations):
                 population.add_generation(size)
         tester = population.tester
         programs, fixed = tester.programs, tester.fixed

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from fixhunt.domain.finding import Site
+from fixhunt.domain.finding import Kind, Site
 from fixhunt.domain.fix import Edit, Fix
 from fixhunt.domain.result import Omission
 from fixhunt.linters.calls import Unit
@@ -25,12 +25,23 @@ class Diagnostic:
     overlapping: bool = False  # it has a fix, whose edits can't be applied
 
 
+@dataclass(frozen=True, slots=True)
+class Rewritten:
+    """A file after the linter's own --fix."""
+
+    text: bytes
+    trouble: Kind | None = None
+    message: str = ""
+
+
 @dataclass(slots=True)
 class Report:
     diagnostics: dict[str, list[Diagnostic]] = field(default_factory=dict)
     errors: dict[str, list[str]] = field(default_factory=dict)  # why a file doesn't parse or can't be read
     left_out: list[tuple[Omission, str, str]] = field(default_factory=list)  # a fix's reason, file and rule
     notes: list[str] = field(default_factory=list)
+    # By file, what --fix makes of it with the same selection, where that had to be run to learn the fixes.
+    rewritten: dict[str, Rewritten] = field(default_factory=dict)
 
 
 def read_diagnostics(

@@ -14,11 +14,11 @@ from pydantic import TypeAdapter
 from fixhunt.domain.result import Omission, Tool
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.caller import OUTPUT_LIMIT, Caller, LinterCrashError
-from fixhunt.linters.diagnostics import Report, omission, read_diagnostics
+from fixhunt.linters.diagnostics import Report, Rewritten, omission, read_diagnostics
 from fixhunt.linters.notebooks import is_notebook, placed_in_file
 from fixhunt.linters.place import Place, as_arguments, batches, relative
 from fixhunt.linters.records import LintRecord, by_file
-from fixhunt.linters.rewrite import Rewritten, add_unreported_fixes, rewrite
+from fixhunt.linters.rewrite import add_unreported_fixes, rewrite
 from fixhunt.linters.rules import Rule, RuleDocs, Selection
 from fixhunt.linters.tally import Tally, tally_fixes
 from fixhunt.linters.template import expand

@@ -1,26 +1,19 @@
 """The linter's own --fix, with each trouble pinned on the file that caused it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from fixhunt.domain.finding import Kind
 from fixhunt.domain.fix import Edit
 from fixhunt.errors import FixhuntError
 from fixhunt.linters.caller import TIMEOUT_SECONDS, Caller, LinterCrashError, LinterTimeoutError
-from fixhunt.linters.diagnostics import Diagnostic, Report
+from fixhunt.linters.diagnostics import Diagnostic, Report, Rewritten
 from fixhunt.linters.hunks import edits_between, share
 from fixhunt.linters.notebooks import edits_of_code, is_notebook
 from fixhunt.linters.place import Place, as_arguments, batches, keep_unfixed, relative, restore_unfixed
 from fixhunt.linters.rules import Rule, Selection
 
 _SECONDS, _SECONDS_PER_FILE = 60, 5
-
-
-@dataclass(frozen=True, slots=True)
-class Rewritten:
-    text: bytes
-    trouble: Kind | None = None
-    message: str = ""
 
 
 def rewrite(
@@ -81,7 +74,10 @@ def add_unreported_fixes(caller: Caller, place: Place, selection: Selection, rep
                 for file in files
                 if any(d.rule == rule and d.diff and not d.edits for d in report.diagnostics[file])
             ]
-            fixed = rewrite(caller, place, replace(alone, unsafe=unsafe), waiting, restore=True)
+            tried = replace(alone, unsafe=unsafe)
+            fixed = rewrite(caller, place, tried, waiting, restore=True)
+            if tried == selection:
+                report.rewritten |= fixed
             for file, rewritten in fixed.items():
                 source = place.read(file) or b""
                 if rewritten.text != source:

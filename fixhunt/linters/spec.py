@@ -88,6 +88,9 @@ class Program(SpecPart):
         None, description="Prints the runtime's path, behind any slow shim."
     )
     version: ProgramCommand = Field(description="Prints the version of the runtime or compiler.")
+    generations: int = Field(
+        1, ge=1, le=20, description="Of mutants, in each round of a sweep. A quick linter can afford more."
+    )
 
 
 class ExtrasSpec(SpecPart):

@@ -25,7 +25,8 @@ from jobs.hunts.table import WatchedReleaseRow
 from jobs.queue.attempt import Attempt, enter_stage
 from jobs.queue.interruption import interruptible
 
-SWEEP = HuntOptions(n=0)  # nobody asked for it, so it costs no model's answers
+# As `fixhunt sweep` does it. Nobody asked for it, so it costs no model's answers.
+SWEEP = HuntOptions(n=0, rounds=2, generations=None)
 _NOTES = 20
 
 log = logging.getLogger(__name__)

@@ -40,6 +40,7 @@ HAZARDS: list[tuple[Callable[[PythonFixSite], str], str, int]] = [
     (form_hazards.another_annotation, "another annotation", 8),
     (form_hazards.extra_part, "extra part", 5),
     (reader_hazards.read_by_code, "code that reads code", 3),
+    (reader_hazards.new_docstring, "code that reads code", 1),
     (scope_hazards.scope, "scope", 5),
     (scope_hazards.read_elsewhere, "name read elsewhere", 3),
     (scope_hazards.name_clash, "name clash", 3),

@@ -39,6 +39,22 @@ def read_by_code(fix_site: PythonFixSite) -> str:
     return fix_site.needing(f"{text.rstrip()}\n{line}\n", line)
 
 
+def new_docstring(fix_site: PythonFixSite) -> str:
+    """Text is a docstring only as a plain literal that comes first, and a fix can make it one."""
+    source, rng = fix_site.source, fix_site.rng
+    reader = _READERS_OF_DOCSTRINGS[0]
+    if rng.random() < 0.5:
+        code = source.code(rng.choice(fix_site.sites))
+        lines = f"def command():\n    {code}\n{reader.replace('$', 'command')}"
+        return fix_site.needing(f"{source.text.rstrip()}\n{lines}\n", lines)
+    owners = [node for node in source.tree.body if isinstance(node, (*FUNCTIONS, ast.ClassDef))]
+    firsts = {owner.body[0]: reader.replace("$", owner.name) for owner in owners}
+    firsts[source.tree.body[0]] = reader.replace("$.", "")
+    statement = rng.choice([each for each in fix_site.statements if each in firsts])
+    text = source.edited([source.after(statement, '"text"')])
+    return f"{text.rstrip()}\nimport argparse\n{firsts[statement]}\n"
+
+
 def with_other_files(files: ProgramFiles, fixed: str, rng: Random, count: int) -> list[Mutant]:
     """Programs whose fixed file is imported, imports a module that does something, or is a stub."""
     source = PythonProgram.of(files.source)

@@ -66,6 +66,7 @@ _TIGHT += [
     '"%s" % $',
     "[$, 1]",
 ]
+_TIGHT += ['f"{ $ }"', 'f"""{$}"""', 'f"{1:{$}}"', "{$: 1}", "dict(a=$)", "1 == $", "0 < $ < 9", "[0, 1][$:]"]
 _GLUED = [
     "1 if$else 2",
     "0 or$",
@@ -112,13 +113,21 @@ def glued_tokens(fix_site: PythonFixSite) -> str:
     source, rng = fix_site.source, fix_site.rng
     node = rng.choice(rng.choice([fix_site.sites, fix_site.sites, fix_site.operands]))
     code, (start, end) = source.code(node), source.span(node)
-    text = rng.choice([code, f"({code})"])
+    text = rng.choice([code, f"({code})", _with_an_end_in_parentheses(fix_site, node)])
     if rng.random() < 0.5:
         return source.replaced([node], f"({rng.choice(_GLUED).replace('$', text)})")
     spaces_before = len(source.between(0, start)) - len(source.between(0, start).rstrip(" "))
     is_first = not source.spans.indent(start).strip()
     spaces_after = source.between(end, end + 1) == " "
     return source.edited([(start - (0 if is_first else spaces_before), end + spaces_after, text)])
+
+
+def _with_an_end_in_parentheses(fix_site: PythonFixSite, node: ast.expr) -> str:
+    """A keyword needs no space beside a parenthesis, which a fix may then take away."""
+    source, (start, end) = fix_site.source, fix_site.source.span(node)
+    parts = [source.span(part) for part in ast.walk(node) if part in fix_site.expressions]
+    first, last = fix_site.rng.choice([span for span in parts if span[0] == start or span[1] == end])
+    return f"{source.between(start, first)}({source.between(first, last)}){source.between(last, end)}"
 
 
 def layout(fix_site: PythonFixSite) -> str:
@@ -152,6 +161,7 @@ def layout(fix_site: PythonFixSite) -> str:
         source.text.replace("    ", "\t"),
         source.text.replace("    ", " "),
         source.text.replace("\n", "\r\n"),
+        source.text.replace("\n", "\r"),
     ]
     return rng.choice([source.edited([(start, end, rng.choice(forms))])] * 4 + [rng.choice(whole)])
 
