@@ -38,6 +38,13 @@ class Example:
     origin: ExampleOrigin
 
 
+@dataclass(frozen=True, slots=True)
+class _Remark:
+    rule: str
+    example: str
+    has_fix: bool
+
+
 def in_docs(docs: RuleDocs | None, dialect: Dialect) -> list[str]:
     fences = _FENCE.finditer(docs.text if docs else "")
     blocks = ((fence[2].lower(), dedent(fence[3])) for fence in fences)
@@ -99,22 +106,22 @@ def by_rule(
     )
     origins = dict.fromkeys(others, ExampleOrigin.BUILT_IN) | dict.fromkeys(own, ExampleOrigin.GIVEN)
     found = {rule: dict.fromkeys(texts, ExampleOrigin.DOCS) for rule, texts in documented.items()}
-    # A remark that a rule shares with its aliases comes under one name, so the silent ones are asked again.
-    silent = list(rules)
-    while silent:
-        remarks = _remarks(workbench, dialect, workbench.selection(silent, unsafe=False), list(origins))
-        if not remarks:
+    # A remark that a rule shares with its aliases comes under one name, so those with no fix are asked again.
+    waiting = list(rules)
+    while waiting:
+        remarks = _remarks(workbench, dialect, workbench.selection(waiting, unsafe=False), list(origins))
+        for remark in remarks:
+            found[remark.rule].setdefault(remark.example, origins[remark.example])
+        fixing = {remark.rule for remark in remarks if remark.has_fix}
+        if not fixing:
             break
-        for rule, text in remarks:
-            found[rule].setdefault(text, origins[text])
-        heard = {rule for rule, _ in remarks}
-        silent = [rule for rule in silent if rule.id not in heard and not found[rule.id]]
+        waiting = [rule for rule in waiting if rule.id not in fixing and not documented[rule.id]]
     return {rule: [Example(text, origin) for text, origin in texts.items()] for rule, texts in found.items()}
 
 
 def _remarks(
     workbench: Workbench, dialect: Dialect, selection: Selection, texts: Sequence[str]
-) -> list[tuple[str, str]]:
+) -> list[_Remark]:
     files, firsts = workbench.side_by_side(texts, dialect.extension)
     if not files:
         return []
@@ -123,10 +130,14 @@ def _remarks(
             report = workbench.linter.remarks(copy, selection, firsts)
     except LinterCrashError:
         if len(texts) == 1:
-            return [(rule.id, texts[0]) for rule in selection.rules or ()]
+            return [_Remark(rule.id, texts[0], has_fix=False) for rule in selection.rules or ()]
         half = len(texts) // 2
         return _remarks(workbench, dialect, selection, texts[:half]) + _remarks(
             workbench, dialect, selection, texts[half:]
         )
     named = zip(firsts, texts, strict=True)
-    return [(remark.rule, text) for file, text in named for remark in report.diagnostics.get(file, ())]
+    return [
+        _Remark(each.rule, text, has_fix=bool(each.edits or each.diff))
+        for file, text in named
+        for each in report.diagnostics.get(file, ())
+    ]

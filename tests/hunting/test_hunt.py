@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -13,6 +14,7 @@ from fixhunt.hunting.examine import examine
 from fixhunt.hunting.options import HuntOptions, Journal
 from fixhunt.hunting.pipeline import compared, hunt
 from fixhunt.hunting.workbench import Source, ToolChoice, open_workbench
+from fixhunt.linters.specs import SHIPPED
 from fixhunt.report.hunt import headline
 from fixhunt.settings import load_settings
 from fixhunt.store.bank import deposit
@@ -41,6 +43,15 @@ def test_findings_are_small_real_and_the_same_for_the_same_seed():
     for reproducer in reproducers:
         assert reproducer.program.count("\n") <= 8
         assert run(reproducer.program) != run(reproducer.fixed_program)
+
+
+def test_a_sweep_makes_as_many_generations_as_the_spec_says(tmp_path):
+    spec = json.loads((SHIPPED / "ruff.json").read_text())
+    spec["program"]["generations"] = 1
+    choice = ToolChoice(tool_file=write(tmp_path, {"ruff.json": json.dumps(spec)}) / "ruff.json")
+    options = [HuntOptions(choice, ("W292",), generations=count) for count in (None, 1, 2)]
+    by_spec, one, two = (hunt(each, load_settings()).rules[0].programs for each in options)
+    assert by_spec == one < two
 
 
 def test_a_sound_fix_has_no_finding_and_an_unsafe_one_is_not_tried_unasked():

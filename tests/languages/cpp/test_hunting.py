@@ -5,7 +5,7 @@ import pytest
 from fixhunt.domain.finding import Kind
 from fixhunt.hunting.batches import BatchTester
 from fixhunt.hunting.confirm import shrink
-from fixhunt.hunting.examples import built_in
+from fixhunt.hunting.examples import built_in, by_rule
 from fixhunt.languages.cpp.hunting import DIALECT
 from fixhunt.languages.cpp.hunting.running import UNDEFINED
 from fixhunt.languages.cpp.hunting.source import is_heavy
@@ -53,6 +53,16 @@ def test_programs_built_together_do_not_disturb_each_other(workbench):
 def test_only_checks_that_are_known_to_lack_a_fix_are_left_out(workbench):
     fixes = {rule.id: rule.fix for rule in workbench.catalog}
     assert (fixes["misc-no-recursion"], fixes["modernize-use-nullptr"]) == ("none", "sometimes")
+
+
+def test_a_check_gets_the_examples_that_are_reported_under_its_alias(workbench, monkeypatch):
+    """Only one of the two names remarks on a declaration that can't be moved, so that one is not silent."""
+    fixable = program("", "int f(int a) { if (a) return 1; else return 2; }")
+    unfixable = program("", "int f(int a) { if (int b = a) { return 1; } else { return b; } return 0; }")
+    monkeypatch.setattr("fixhunt.hunting.examples.built_in", lambda _: [fixable, unfixable])
+    rules = [workbench.rule_named(f"{group}-else-after-return") for group in ("llvm", "readability")]
+    found = by_rule(workbench, DIALECT, rules, {}, [])
+    assert [{each.text for each in found[rule.id]} for rule in rules] == [{fixable}, {fixable, unfixable}]
 
 
 def test_a_header_is_not_lent_to_a_program_that_lacks_it(workbench):
