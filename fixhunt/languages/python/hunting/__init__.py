@@ -47,7 +47,7 @@ DIALECT = Dialect(
         re.MULTILINE,
     ),
     # The identity of a literal, and the order of a set.
-    unspecified=re.compile(r"\bis (?:not )?[-\d'\"]|\bfor [^\n]+ in \{[^:\n]+,[^:\n]+\}(?![.[])"),
+    unspecified=re.compile(r"\bis (?:not )?[-\d'\"]|\bfor [^\n]+ in \{[^:}]+,[^:}]+\}(?![.[])"),
     runnable=runnable,
     mutants=mutants,
     whole_mutants=with_other_files,
