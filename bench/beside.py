@@ -50,11 +50,15 @@ def main(commit: str, pairs: int, only: str, projects: Path) -> None:
     print(f"| case | seconds | seconds at {commit} | time, as a ratio | memory, as a ratio |")
     print("|---" * 5 + "|")
     ratios = [_compare(case, earlier, pairs) for case in _cases(projects) if only in case.name]
-    sys.exit(1 if max(ratios, default=0) > MOST else 0)
+    if not ratios:
+        raise click.UsageError(f"No case has {only} in its name.")
+    sys.exit(1 if max(ratios) > MOST else 0)
 
 
-def _installed(commit: str) -> str:
+def _installed(name: str) -> str:
     """The `fixhunt` command of that commit, with its own locked dependencies on this Python."""
+    resolving = ["git", "rev-parse", "--short", "--verify", "--end-of-options", f"{name}^{{commit}}"]
+    commit = subprocess.check_output(resolving, cwd=CHECKOUT, text=True).strip()
     folder = WORK / f"fixhunt-{commit}"
     if not folder.exists():
         subprocess.run(["git", "clone", "--quiet", "--no-checkout", CHECKOUT, folder], check=True)
@@ -112,7 +116,7 @@ def _cost(command: Sequence[str], case: Case, home: Path) -> Cost:
     started = time.perf_counter()
     done = subprocess.run(timed, env=environ, capture_output=True, text=True)
     seconds = time.perf_counter() - started
-    if done.returncode not in (0, 1):
+    if done.returncode not in (0, 1) or "Traceback" in done.stderr:
         raise click.ClickException(f"{case.name} did not decide with {command[0]}:\n{done.stderr[-2000:]}")
     return Cost(seconds, int(done.stderr.split()[-1]) / 1024)
 

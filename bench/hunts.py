@@ -64,9 +64,15 @@ def ship(tool: str) -> None:
         for each in sweep["findings"]
         if not labels.get(finding_key(each["rule"], each["reproducer"]["program"]), "").startswith(NOT_REAL)
     ]
-    dismissed = {each["rule"] for each in sweep["findings"]} - {each["rule"] for each in kept}
-    shipped = sweep | {"findings": kept, "dismissed": sorted(dismissed)}
-    (FOLDER / f"{tool}.json").write_text(json.dumps(shipped, indent=1) + "\n", encoding="utf-8")
+    write_keeping(FOLDER / f"{tool}.json", sweep, kept)
+
+
+def write_keeping(file: Path, sweep: dict[str, Any], kept: list[dict[str, Any]]) -> None:
+    """Write a sweep with only these findings. It still names the other rules, so that they are not new."""
+    shown = {each["rule"] for each in sweep["findings"]}.union(sweep.get("dismissed", ()))
+    dismissed = sorted(shown - {each["rule"] for each in kept})
+    text = json.dumps(sweep | {"findings": kept, "dismissed": dismissed}, indent=1)
+    file.write_text(f"{text}\n", encoding="utf-8")
 
 
 @main.command()

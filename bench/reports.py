@@ -14,6 +14,7 @@ import click
 from markdown_it import MarkdownIt
 from pydantic import TypeAdapter
 
+from bench.hunts import write_keeping
 from fixhunt.domain.finding import Finding, Kind
 from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Tool
@@ -116,8 +117,8 @@ def main(file: Path, drop: bool) -> None:
         raise click.ClickException("So few hold that the cause lies elsewhere, perhaps in the network.")
     if drop:
         stored = json.loads(file.read_bytes())
-        stored["findings"] = [each for each, why in zip(stored["findings"], flaws, strict=True) if not why]
-        file.write_text(json.dumps(stored, indent=1) + "\n", encoding="utf-8")
+        holding = [each for each, why in zip(stored["findings"], flaws, strict=True) if not why]
+        write_keeping(file, stored, holding)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ class Sweep:
     release: str
     findings: tuple[Finding, ...]
     rules: tuple[SweptRule, ...] = ()  # empty in a file that has no counts
-    dismissed: tuple[str, ...] = ()  # rules that showed only what was then labelled no fault
+    dismissed: tuple[str, ...] = ()  # rules whose findings were all left out, such as those labelled no fault
 
 
 _SWEEP = TypeAdapter(Sweep)

@@ -53,4 +53,4 @@ if FixhuntIsolated.applies?
 end
 
 # Nearly all that is allocated while loading stays in use. linting.rb turns the collector on again.
-GC.disable
+GC.disable if ARGV.any? { |word| word.end_with?("/linting.rb") }

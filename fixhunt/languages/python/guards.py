@@ -161,7 +161,7 @@ def _effect(node: ast.stmt) -> Effect:
             return Effect.NOTHING
         case ast.Assign(value=value) | ast.AnnAssign(value=value):
             return assigning(_worth(value))
-        case ast.Return(value) | ast.Expr(ast.Yield(value)):
+        case ast.Return(value) | ast.Expr(ast.Yield(value) | ast.YieldFrom(value)):
             return _worth(value)
     return Effect.WORKS
 

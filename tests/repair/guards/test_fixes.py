@@ -16,6 +16,7 @@ REFUSED = {
         ("py", "from contextlib import suppress as calm\nwith calm(KeyError): @"),
         ("py", "try: @\nfinally: return 1"),
         ("py", "try: yield PRICES[item]\nexcept KeyError: yield None"),
+        ("py", "try: yield PRICES[item]\nexcept KeyError: yield from ()"),
         ("py", "try: @\nexcept Exception as e:\n  if type(e) is not KeyError: raise"),
         ("py", "try: @\nexcept KeyError: found = None"),
         ("rb", "@\nrescue => e\nraise unless e.is_a?(KeyError)"),
