@@ -33,12 +33,14 @@ def confirmed(tester: BatchTester, rule: Rule, leads: Sequence[Lead]) -> Iterato
     shown = [min(group, key=lambda lead: len(lead.tested.program)) for group in groups]
     # An example reads best as its author wrote it.
     small = iter(shrink(tester, [lead.tested for lead in shown if not lead.expected]))
-    programs = set()
+    reported = set()
     for lead, group in zip(shown, groups, strict=True):
         tested = lead.tested if lead.expected else next(small)
-        if tested.program in programs:
+        # Two hazards may shrink to one program, but for a space or a line break.
+        essence = tested.kind, "".join(tested.program.split())
+        if essence in reported:
             continue
-        programs.add(tested.program)
+        reported.add(essence)
         files = ProgramFiles.of(tested.program, tester.dialect.extension)
         program = Source(files.file, files.source.encode(), files.companions)
         with suppress(UnfitProgramError):

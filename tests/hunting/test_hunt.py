@@ -9,11 +9,14 @@ from fixhunt.assistance.hunts import assisted_hunt
 from fixhunt.domain.finding import Standing
 from fixhunt.domain.hunt import ONLY_UNSAFE, HuntResult, RuleHunt
 from fixhunt.domain.result import Tool
-from fixhunt.hunting.confirm import IN_THE_EXAMPLE, INTROSPECTION
+from fixhunt.hunting.batches import BatchTester
+from fixhunt.hunting.confirm import IN_THE_EXAMPLE, INTROSPECTION, confirmed
 from fixhunt.hunting.examine import examine
 from fixhunt.hunting.options import HuntOptions, Journal
 from fixhunt.hunting.pipeline import compared, hunt
+from fixhunt.hunting.population import Lead
 from fixhunt.hunting.workbench import Source, ToolChoice, open_workbench
+from fixhunt.languages.python.hunting import DIALECT
 from fixhunt.linters.specs import SHIPPED
 from fixhunt.report.hunt import headline
 from fixhunt.settings import load_settings
@@ -43,6 +46,16 @@ def test_findings_are_small_real_and_the_same_for_the_same_seed():
     for reproducer in reproducers:
         assert reproducer.program.count("\n") <= 8
         assert run(reproducer.program) != run(reproducer.fixed_program)
+
+
+def test_programs_that_differ_only_in_a_space_are_one_finding(workbench):
+    rule = workbench.rule_named("SIM118")
+    tester = BatchTester(workbench, DIALECT, workbench.selection([rule], unsafe=False))
+    spaced = "a = {}\nprint(2 in (a.keys)())\n"
+    tested = tester([spaced, spaced.replace("in (", "in(")]).values()
+    causes = ["parentheses and comments", "glued tokens"]
+    leads = [Lead(each, cause) for each, cause in zip(tested, causes, strict=True)]
+    assert [finding.reproducer.cause for finding in confirmed(tester, rule, leads)] == causes[:1]
 
 
 def test_a_sweep_makes_as_many_generations_as_the_spec_says(tmp_path):

@@ -44,12 +44,14 @@ def test_a_program_of_several_files_leaves_no_module_to_the_next(workbench):
     [
         ("F401", "import json\nimport math\nprint(math.e)\n", "another file"),
         ("I001", "import sys\nimport os\nprint(os.sep, sys.maxsize > 0)\n", "another file"),
+        ("UP018", 'print(str("a"))\n', "code that reads code"),
+        ("UP010", "from __future__ import division\nprint(1)\n", "code that reads code"),
         ("D403", 'def f():\n    """sums it up."""\nprint(f())\n', "code that reads code"),
     ],
 )
 def test_other_files_and_readers_expose_a_fix(workbench, rule, program, cause):
     tester = BatchTester(workbench, DIALECT, workbench.selection([workbench.rule_named(rule)], unsafe=False))
-    made = mutants(DIALECT, program, tester([program])[program].fixed, Random(0), 120)
+    made = mutants(DIALECT, program, tester([program])[program].fixed, Random(0), 500)
     assert any(each.kind for each in tester([each.program for each in made if each.hazard == cause]).values())
 
 
