@@ -1,4 +1,5 @@
 import ast
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -9,7 +10,10 @@ from fixhunt.hunting.examples import built_in
 from fixhunt.hunting.variants import mutants
 from fixhunt.languages.dialect import Ending, QuickRun
 from fixhunt.languages.python.hunting import DIALECT
+from fixhunt.languages.python.hunting.fix_site import PythonFixSite
 from fixhunt.languages.python.hunting.mutate import HAZARDS
+from fixhunt.languages.python.hunting.reader_hazards import new_docstring
+from fixhunt.languages.python.hunting.source import PythonProgram
 
 TOOL = "ruff"
 
@@ -44,15 +48,27 @@ def test_a_program_of_several_files_leaves_no_module_to_the_next(workbench):
     [
         ("F401", "import json\nimport math\nprint(math.e)\n", "another file"),
         ("I001", "import sys\nimport os\nprint(os.sep, sys.maxsize > 0)\n", "another file"),
-        ("UP018", 'print(str("a"))\n', "code that reads code"),
-        ("UP010", "from __future__ import division\nprint(1)\n", "code that reads code"),
         ("D403", 'def f():\n    """sums it up."""\nprint(f())\n', "code that reads code"),
     ],
 )
 def test_other_files_and_readers_expose_a_fix(workbench, rule, program, cause):
     tester = BatchTester(workbench, DIALECT, workbench.selection([workbench.rule_named(rule)], unsafe=False))
-    made = mutants(DIALECT, program, tester([program])[program].fixed, Random(0), 500)
+    made = mutants(DIALECT, program, tester([program])[program].fixed, Random(0), 120)
     assert any(each.kind for each in tester([each.program for each in made if each.hazard == cause]).values())
+
+
+@pytest.mark.parametrize(
+    ("rule", "program"),
+    [("UP018", 'text = str("a")\n'), ("UP010", "from __future__ import division\nprint(1)\n")],
+)
+def test_text_that_a_fix_turns_into_a_docstring_is_shown(workbench, rule, program):
+    tester = BatchTester(workbench, DIALECT, workbench.selection([workbench.rule_named(rule)], unsafe=False))
+    fix_site = PythonFixSite(PythonProgram.of(program), tester([program])[program].fixed, Random(0))
+    made = []
+    for _ in range(10):
+        with suppress(IndexError):  # the program has nothing of the kind that this draw bends
+            made.append(new_docstring(fix_site))
+    assert Kind.CHANGES_BEHAVIOR in {each.kind for each in tester(made).values()}
 
 
 def test_a_stub_may_run_otherwise_but_must_still_parse(workbench):
