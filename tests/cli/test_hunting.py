@@ -73,6 +73,14 @@ def test_an_own_build_fails_only_on_what_is_new(tmp_path):
     assert found_here(open_database(load_settings()), "ruff") == []
 
 
+def test_what_the_shipped_sweep_dismissed_is_not_new():
+    """Sorting imports changes the order of their effects, as the rule intends."""
+    assert "I001" in json.loads((FOLDER / "ruff.json").read_text())["dismissed"]
+    sweep = ["sweep", "--tool", "ruff", "--rules", "I001", "--rounds", "1", "--no-upstream"]
+    status, result = fixhunt_json(*sweep, "--fail-on-new")
+    assert (status, {finding["rule"] for finding in result["findings"]}) == (0, {"I001"})
+
+
 def test_a_program_that_prints_accents_runs_under_an_ascii_locale(tmp_path, monkeypatch):
     monkeypatch.setenv("LC_ALL", "C")
     monkeypatch.setenv("PYTHONUTF8", "0")
