@@ -31,7 +31,7 @@ def main(seed: int, commands: int, sqlite: bool) -> None:
         "kills": ", ".join(f"{blow} {count}" for blow, count in sorted(outcome.blows.items())),
         "calls to GitHub": outcome.calls.total(),
         "failed calls": ", ".join(f"{name} {count}" for name, count in failed.items()),
-        "tasks tried more than once": outcome.retried,
+        "jobs tried more than once": outcome.retried,
         "seconds": round(outcome.seconds),
     }
     print(
