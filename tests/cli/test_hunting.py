@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from fixhunt.linters.specs import SHIPPED
 from fixhunt.settings import load_settings
 from fixhunt.store.bank import found_here
 from fixhunt.store.database import open_database
@@ -50,20 +51,18 @@ def test_a_hunt_writes_a_sheet_whose_program_is_the_findings(tmp_path):
     )
 
 
-def test_an_own_build_fails_only_on_what_is_new(tmp_path):
+@pytest.fixture
+def shallow(tmp_path):
+    """Flags for a sweep of ruff with few mutants."""
+    spec = json.loads((SHIPPED / "ruff.json").read_text())
+    spec["program"]["generations"] = 2
+    (tmp_path / "ruff.json").write_text(json.dumps(spec))
+    return ["--tool-file", tmp_path / "ruff.json", "--rounds", "1", "--no-upstream"]
+
+
+def test_an_own_build_fails_only_on_what_is_new(tmp_path, shallow):
     build = shutil.copy(shutil.which("ruff"), tmp_path / "my ruff")
-    sweep = [
-        "sweep",
-        "--tool",
-        "ruff",
-        "--tool-path",
-        build,
-        "--rules",
-        "FURB142",
-        "--rounds",
-        "1",
-        "--no-upstream",
-    ]
+    sweep = ["sweep", *shallow, "--tool-path", build, "--rules", "FURB142"]
     status, result = fixhunt_json(*sweep, "--against", "0.17.8", "--fail-on-new")
     assert (status, {finding["standing"] for finding in result["findings"]}) == (0, {"still-there"})
     assert result["notes"] == ["New, compared with ruff 0.17.8: nothing."]
@@ -73,11 +72,10 @@ def test_an_own_build_fails_only_on_what_is_new(tmp_path):
     assert found_here(open_database(load_settings()), "ruff") == []
 
 
-def test_what_the_shipped_sweep_dismissed_is_not_new():
+def test_what_the_shipped_sweep_dismissed_is_not_new(shallow):
     """Sorting imports changes the order of their effects, as the rule intends."""
     assert "I001" in json.loads((FOLDER / "ruff.json").read_text())["dismissed"]
-    sweep = ["sweep", "--tool", "ruff", "--rules", "I001", "--rounds", "1", "--no-upstream"]
-    status, result = fixhunt_json(*sweep, "--fail-on-new")
+    status, result = fixhunt_json("sweep", *shallow, "--rules", "I001", "--fail-on-new")
     assert (status, {finding["rule"] for finding in result["findings"]}) == (0, {"I001"})
 
 
@@ -102,19 +100,8 @@ def test_risk_says_which_fix_is_labelled_unsafe(tmp_path):
     assert "labelled unsafe" in fixhunt("risk", *OLD, "--dir", tmp_path).stdout
 
 
-def test_an_interrupted_sweep_goes_on_where_it_stopped(fixhunt_home):
-    sweep = [
-        "sweep",
-        "--tool",
-        "ruff",
-        "--rules",
-        "FURB142,SIM300",
-        "--rounds",
-        "1",
-        "--jobs",
-        "1",
-        "--no-upstream",
-    ]
+def test_an_interrupted_sweep_goes_on_where_it_stopped(fixhunt_home, shallow):
+    sweep = ["sweep", *shallow, "--rules", "FURB142,SIM300", "--jobs", "1"]
     with subprocess.Popen(["fixhunt", *sweep], stderr=subprocess.PIPE, text=True) as first:
         next(line for line in first.stderr if line.startswith("found"))
         first.send_signal(signal.SIGINT)

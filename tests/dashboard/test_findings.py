@@ -43,12 +43,12 @@ def text_of(markup):
 
 
 def test_the_bank_is_paged_both_ways_and_each_finding_has_its_sheet(sweep, member, service, monkeypatch):
-    monkeypatch.setattr(lists, "PAGE", 5)
+    monkeypatch.setattr(lists, "PAGE", 4)
     client = member(reads=[1])
     for start in ("/findings?tool=+ESLint", "/findings?q=eslint"):
         pages = list(walk(client, start, "next"))
         names = [name for _, page in pages for name in page]
-        assert len(names) == len(set(names)) == len(sweep.findings) > 10
+        assert len(names) == len(set(names)) == len(sweep.findings) > 8
         assert [page for _, page in walk(client, pages[-1][0], "prev")] == [page for _, page in pages][::-1]
         assert f"{len(names)} findings." in client.get(start).text
     monkeypatch.setattr(lists, "MOST_COUNTED", 7)

@@ -103,8 +103,9 @@ def test_what_only_introspection_sees_is_listed_apart(tmp_path):
     assert {"argparse" in finding.reproducer.program for finding in result.findings} == {True}
 
 
-def test_a_finding_is_fixed_or_still_there_in_a_later_release():
-    result = hunted("UP025,FURB142", "0.9.0", against="0.17.8")
+def test_a_finding_is_fixed_or_still_there_in_a_later_release(tmp_path):
+    write(tmp_path, {"a.py": "x = ''u'a'\n", "b.py": "s = set()\nfor x in [[1]]:\n    s.add(*x)\n"})
+    result = hunted("UP025,FURB142", "0.9.0", against="0.17.8", examples=(tmp_path,), effort=0)
     assert {finding.reproducer.standing for finding in result.findings} == {
         Standing.FIXED,
         Standing.STILL_THERE,

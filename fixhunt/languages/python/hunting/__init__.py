@@ -47,7 +47,7 @@ DIALECT = Dialect(
         re.MULTILINE,
     ),
     # The identity of a literal, and the order of a set.
-    unspecified=re.compile(r"\bis (?:not )?[-\d'\"]|\bfor [^\n]+ in \{[^:}]+,[^:}]+\}(?![.[])"),
+    unspecified=re.compile(r"\bis (?:not )?[-\d'\"]|\bfor\b[^:]+?\bin[\s\\(]*\{[^:}]+,[^:}]+\}(?![.[])"),
     runnable=runnable,
     mutants=mutants,
     whole_mutants=with_other_files,
