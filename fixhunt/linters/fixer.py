@@ -49,7 +49,6 @@ class Fixer:
         self._selection = selection
         self._copy = copy
         self._settled: dict[_Key, _Settled] = {}
-        self._own_results: dict[str, bytes] = {}
         with copy({}) as place:
             self._report = linter.lint(place, selection, check_size=check_size)
             self._sources = {
@@ -57,6 +56,10 @@ class Fixer:
                 for file, diagnostics in sorted(self._report.diagnostics.items())
                 if any(diagnostic.edits for diagnostic in diagnostics)
             }
+        # What the linter's own --fix makes of each file. With one rule, linting may have had to learn that.
+        self._own_results = {
+            file: each.text for file, each in self._report.rewritten.items() if not each.trouble
+        }
         self.fixes = [
             fix
             for file, source in self._sources.items()
