@@ -55,18 +55,17 @@ class Linter(Caller):
     def catalog(self, place: Place, *, isolated: bool = False, quick: bool = False) -> list[Rule]:
         """List the rules. `isolated` leaves out plugins. With `quick`, a slow label may read "sometimes"."""
         query = self.spec.catalog
-        # A release that a project brought could say anything, so we remember only one that we installed.
-        if not (query.cache and self.release.cached):
+        # A release that a project brought could say anything, so it has no memory.
+        if not (query.cache and self.release.memory):
             return self.ask(place, query, {"isolated": isolated, "quick": quick}, _RULES)
-        exact = self.release.cached / f"catalog-{self._catalog_fingerprint()}.json"
+        exact = self.release.memory / f"catalog-{self._catalog_fingerprint()}.json"
         file = exact.with_suffix(".quick.json") if quick else exact
         for kept in dict.fromkeys([exact, file]):
             with suppress(OSError, ValueError):
                 return _RULES.validate_json(kept.read_bytes())
         rules = self.ask(place, query, {"isolated": True, "quick": quick}, _RULES)
-        with suppress(OSError), tempfile.TemporaryDirectory(dir=file.parent) as scratch:
-            Path(scratch, file.name).write_bytes(_RULES.dump_json(rules))
-            Path(scratch, file.name).replace(file)
+        with suppress(OSError):
+            _write_at_once(file, _RULES.dump_json(rules))
         return rules
 
     def lint(
@@ -209,6 +208,13 @@ class Linter(Caller):
 
         nearest = {next(filter(configured, PurePosixPath(file).parents), None): file for file in files}
         return [[file] for file in nearest.values()]
+
+
+def _write_at_once(file: Path, content: bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+        Path(scratch, file.name).write_bytes(content)
+        Path(scratch, file.name).replace(file)
 
 
 def _letters(name: str) -> str:

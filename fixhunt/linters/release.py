@@ -50,6 +50,7 @@ class Release:
     launcher: tuple[str, ...] = ()  # the words before `program`, which is then a bare name
     note: str = ""  # why it is not the project's own release
     python: str = ""  # set for a script, which is installed with its dependencies for that version
+    memory: Path | None = None  # a folder for answers of this very program. None if it may change unseen
 
 
 def choose_release(
@@ -90,8 +91,8 @@ def _any_release(
     spec: Installable, project: Project, settings: Settings, wanted: str | None, *, own: bool
 ) -> Release:
     if spec.release.registry == "none":
-        return _system_release(spec, project, wanted)
-    installed = installed_release(spec, project) or (_in_active_environment(spec) if own else None)
+        return _system_release(spec, project, settings, wanted)
+    installed = installed_release(spec, project) or (_in_active_environment(spec, settings) if own else None)
     if wanted is not None:
         version, origin = wanted.strip().removeprefix("v"), "as asked"
         if not _VERSION.fullmatch(version):
@@ -102,17 +103,17 @@ def _any_release(
         version, origin = pin
     else:
         default = _in_cache(spec, settings, spec.release.default, "fixhunt's default")
-        return (_on_path(spec, project) if own else None) or default
+        return (_on_path(spec, project, settings) if own else None) or default
     cached = _in_cache(spec, settings, version, origin)
     if cached.program.exists():
         return cached
-    at_hand = installed or (_on_path(spec, project) if own else None)
-    return Release(version, origin, at_hand.program) if at_hand and at_hand.version == version else cached
+    at_hand = installed or (_on_path(spec, project, settings) if own else None)
+    return replace(at_hand, origin=origin) if at_hand and at_hand.version == version else cached
 
 
-def _system_release(spec: Installable, project: Project, wanted: str | None) -> Release:
+def _system_release(spec: Installable, project: Project, settings: Settings, wanted: str | None) -> Release:
     remedy = f"fixhunt cannot install {spec.name}: put it on PATH yourself."
-    found = _on_path(spec, project)
+    found = _on_path(spec, project, settings)
     if not found:
         raise FixhuntError(f"There is no working {spec.release.program} on PATH.", remedy)
     if wanted is not None and wanted.strip().removeprefix("v") != found.version:
@@ -123,9 +124,8 @@ def _system_release(spec: Installable, project: Project, wanted: str | None) -> 
 def _in_cache(spec: Installable, settings: Settings, version: str, origin: str) -> Release:
     release = spec.release
     folder = settings.cache / "linters" / release.registry / f"{release.package.replace('/', '+')}@{version}"
-    return Release(
-        version, origin, folder / LAYOUTS[release.registry].installed_programs / release.program, folder
-    )
+    program = folder / LAYOUTS[release.registry].installed_programs / release.program
+    return Release(version, origin, program, cached=folder, memory=folder)
 
 
 def for_python(release: Release, version: str) -> Release:
@@ -147,13 +147,15 @@ def installed_release(spec: Installable, project: Project) -> Release | None:
     return None
 
 
-def _in_active_environment(spec: Installable) -> Release | None:
+def _in_active_environment(spec: Installable, settings: Settings) -> Release | None:
     active = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
     folder = Path(active or sys.prefix).resolve()
     if folder == Path(sys.prefix).resolve():
         return None
     found = _installed(spec, Project(folder, folder))
-    return found and Release(found[0], "installed in the active environment", found[1])
+    return found and _with_memory(
+        Release(found[0], "installed in the active environment", found[1]), settings
+    )
 
 
 def _installed(spec: Installable, environment: Project) -> tuple[str, Path] | None:
@@ -178,11 +180,33 @@ def _pinned(spec: Installable, project: Project) -> tuple[str, str] | None:
     return None
 
 
-def _on_path(spec: Installable, project: Project) -> Release | None:
+def _on_path(spec: Installable, project: Project, settings: Settings) -> Release | None:
     found = shutil.which(spec.release.program)
     if not found or Path(found).resolve().is_relative_to(project.root):
         return None
-    return _as_it_says(spec, Path(found).absolute(), "found on PATH")
+    release = _as_it_says(spec, Path(found).absolute(), "found on PATH")
+    return release and _with_memory(release, settings)
+
+
+def _with_memory(release: Release, settings: Settings) -> Release:
+    """Let the answers of one of the user's own programs be kept, for as long as its file stays the same.
+
+    A script, or a link to a version manager, is left out: it starts other files, which may change.
+    """
+    program = release.program.resolve()
+    if program.name != release.program.name or not _starts_with(program, b"\x7fELF"):
+        return release
+    status = program.stat()
+    identity = f"{release.version}-{status.st_ino}-{status.st_size}-{status.st_ctime_ns}"
+    memory = settings.cache / "linters" / "found" / f"{program.name}@{identity}"
+    # As `home`, the file lies over whatever a project's set-up installs in its place.
+    return replace(release, program=program, home=program, memory=memory)
+
+
+def _starts_with(file: Path, signature: bytes) -> bool:
+    with suppress(OSError), file.open("rb") as stream:
+        return stream.read(len(signature)) == signature
+    return False
 
 
 def own_build(spec: Installable, program: Path) -> Release:
@@ -192,8 +216,7 @@ def own_build(spec: Installable, program: Path) -> Release:
         raise FixhuntError(
             f"{program} does not print a version of {spec.id}.", "Name the built program itself."
         )
-    with program.open("rb") as file:
-        is_script = file.read(2) == b"#!"
+    is_script = _starts_with(program, b"#!")
     # A script needs the checkout around it.
     return replace(release, home=Project.at(program.parent).root if is_script else program)
 

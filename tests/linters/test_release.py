@@ -1,10 +1,16 @@
+import os
+import shutil
+
 import pytest
 
 from fixhunt.errors import FixhuntError
+from fixhunt.linters.linter import Linter
 from fixhunt.linters.release import choose_release
 from fixhunt.linters.specs import load_specs
 from fixhunt.project import Project
 from fixhunt.settings import load_settings
+from fixhunt.trial.opening import opened
+from tests.linters.driving import linting
 from tests.projects import commit, scan_by_tests, write
 
 HOOK = "repos:\r\n- repo: https://example.test/astral-sh/ruff-pre-commit\r\n  # pinned\r\n  rev: {}\r\n"
@@ -108,3 +114,24 @@ def test_rubocop_comes_from_the_bundle_that_holds_its_plugin(tmp_path):
     }
     result = scan_by_tests(write(tmp_path, files), "ruby a.rb")
     assert (result.problem, result.tool.origin) == (None, "in the project's bundle")
+
+
+def test_a_catalog_is_remembered_until_its_program_is_replaced(tmp_path, monkeypatch):
+    with linting("ruff@0.2.1", tmp_path / "project", {"a.py": ""}) as bench:
+        old = bench.linter.release.program
+    new, program = shutil.which("ruff"), tmp_path / "bin" / "ruff"
+    program.parent.mkdir()
+    monkeypatch.setenv("PATH", f"{program.parent}:{os.environ['PATH']}")
+    monkeypatch.setenv("FIXHUNT_CACHE", str(tmp_path / "cache"))
+    settings = load_settings()
+    spec = load_specs(settings)["ruff"]
+
+    def has_a_new_rule_and_runs():
+        linter = Linter(spec, choose_release(spec, Project.at(tmp_path / "project"), settings))
+        with opened(None, settings) as workspace, workspace.copy({}) as copy:
+            return "UP045" in {rule.id for rule in linter.catalog(copy)}, workspace.runs
+
+    shutil.copy(old, program)
+    assert [has_a_new_rule_and_runs(), has_a_new_rule_and_runs()] == [(False, 1), (False, 0)]
+    shutil.copy(new, program)
+    assert has_a_new_rule_and_runs() == (True, 1)
