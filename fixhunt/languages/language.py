@@ -8,6 +8,7 @@ from typing import Protocol
 
 from fixhunt.domain.fix import Changes, Fix
 from fixhunt.languages.examiner import Examiner
+from fixhunt.languages.runtimes import OldestRuntime
 from fixhunt.project import Project
 
 Read = Callable[[str], bytes | None]
@@ -131,6 +132,6 @@ class Language:
         """The file's fixes that change only layout or comments."""
         return set()
 
-    def too_new(self, project: Project, changes: Changes, read: Read) -> dict[str, str]:
-        """By file, a clause on a feature that the changes bring in and the oldest declared runtime lacks."""
-        return {}
+    def oldest_runtime(self, project: Project) -> OldestRuntime | None:
+        """The oldest release of the runtime that the project supports, if it says so."""
+        return None

@@ -1,11 +1,8 @@
 """Finding features that a patch brings in, and that the oldest supported runtime lacks."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-
-from fixhunt.domain.fix import Changes
-from fixhunt.languages.language import Read
 
 Version = tuple[int, ...]
 
@@ -17,30 +14,49 @@ class Feature:
     hint: bytes  # a pattern that every use matches; only files where it matches anew are parsed
 
 
-def newly_used(
-    features: Iterable[Feature],
-    used_in: Callable[[str, bytes], Collection[str]],
-    changes: Changes,
-    read: Read,
-) -> dict[str, Feature]:
-    """By file, the newest feature that it uses and didn't before. `used_in` names the features in a file."""
-    hints = {feature: re.compile(feature.hint) for feature in features}
-    found = {}
-    for file, new in changes.items() if hints else ():
-        old = read(file) or b""
-        old_lines, new_lines = set(old.splitlines()), set((new or b"").splitlines())
-        # An import changes what other lines mean, as when `Iterable[int]` comes to be from collections.abc.
-        changes_imports = any(b"import" in line for line in old_lines ^ new_lines)
-        added = b"\n".join(new_lines if changes_imports else new_lines - old_lines)
-        hinted = [feature for feature, hint in hints.items() if hint.search(added)]
-        used = used_in(file, new) if new and hinted else ()
-        used_before = used_in(file, old) if used else ()
-        fresh = [feature for feature in hinted if feature.name in used and feature.name not in used_before]
-        if fresh:
-            found[file] = max(fresh, key=lambda feature: feature.since)
-    return found
+Use = tuple[Feature, int]  # and its line, counted from 1
 
 
-def shortfall(feature: Feature, runtime: str, oldest: Version, declared_in: str) -> str:
-    since, supported = (".".join(map(str, version)) for version in (feature.since, oldest))
-    return f"{feature.name} needs {runtime} {since}, but {declared_in} declares support for {supported}"
+@dataclass(frozen=True, slots=True)
+class OldestRuntime:
+    """The oldest release of Python, or of another runtime, that a project says it supports."""
+
+    name: str
+    version: Version
+    declared_in: str
+    features: Sequence[Feature]  # all that the language's folder knows of
+    uses_in: Callable[[str, bytes], Collection[Use]]  # given a file's name and content
+
+    def too_new(self, file: str, old: bytes, new: bytes) -> dict[int, Feature]:
+        """By line of the new content, the newest feature that this release lacks and the old didn't use."""
+        old_lines, new_lines = set(old.splitlines()), set(new.splitlines())
+        reaches_further = any(map(is_about_imports, old_lines ^ new_lines))
+        added = new if reaches_further else b"\n".join(new_lines - old_lines)
+        hinted = {each for each in self.features if self.lacks(each) and re.search(each.hint, added)}
+        if not hinted:
+            return {}
+        uses = [(feature, line) for feature, line in self.uses_in(file, new) if feature in hinted]
+        if not uses:
+            return {}
+        used_before = {feature for feature, _ in self.uses_in(file, old)}
+        uses.sort(key=lambda use: (use[0].since, use[0].name))
+        return {line: feature for feature, line in uses if feature not in used_before}
+
+    def lacks(self, feature: Feature) -> bool:
+        return feature.since > self.version
+
+    def shortfall(self, feature: Feature) -> str:
+        """A clause that says why the feature can't be used."""
+        since, supported = (".".join(map(str, version)) for version in (feature.since, self.version))
+        need = f"{feature.name} needs {self.name} {since}"
+        return f"{need}, but {self.declared_in} declares support for {supported}"
+
+
+def is_about_imports(code: bytes) -> bool:
+    """An import changes what other lines mean, as when `Iterable[int]` comes to be from collections.abc."""
+    return b"import" in code
+
+
+def line_starts(source: bytes) -> list[int]:
+    """The offset of each line. `bisect` with an offset gives its line, counted from 1."""
+    return [0, *(line_end.end() for line_end in re.finditer(rb"\r\n?|\n", source))]

@@ -34,7 +34,7 @@ from fixhunt.scanning.publishing import Publisher
 from fixhunt.scanning.reach import LoadCheck, label, runs_other_steps, same_syntax_tree
 from fixhunt.scanning.search import Search
 from fixhunt.scanning.timing import Deadline, quick_thread_switches
-from fixhunt.scanning.too_new import ApplyAll, too_new_fixes
+from fixhunt.scanning.too_new import RuntimeCheck
 from fixhunt.trial.baseline import (
     open_trials,
     remarks_on,
@@ -66,6 +66,8 @@ class Experiment:
         self._patcher = Patcher(workspace.read, workspace.project.subfolder, workspace.modes)
         self._code_fixes = [fix for fix in fix_set.fixes if fix_set.is_code(fix.file)]
         self._edited_tests = EditedTests([] if fix_set.independent else fix_set.fixes, workspace.read)
+        oldest = self._language.oldest_runtime(workspace.project)
+        self._runtime_check = RuntimeCheck(oldest, workspace.read) if oldest else None
         self._layout_only: Collection[Fix] = ()
         self._reach = Reach()
         self._examiner: Examiner | None = None
@@ -105,7 +107,7 @@ class Experiment:
         progress.stage("Running the tests twice on the unmodified project")
         start_baselines(trials)
         # Hunks are all tried first, since some make no sense without others.
-        too_new = self._too_new(fix_set.fixes, self._apply) if fix_set.independent else {}
+        too_new = self._too_new_to_try() if fix_set.independent else {}
         to_try = [fix for fix in fix_set.fixes if fix not in too_new]
         everything = self._apply(to_try, too_new)
         probe = self._make_probe()
@@ -154,9 +156,9 @@ class Experiment:
     def _apply(self, fixes: Sequence[Fix], left_out: Collection[Fix]) -> Fixed:
         return self._fix_set.apply(fixes, FollowUps.barring(left_out))
 
-    def _too_new(self, fixes: Sequence[Fix], apply: ApplyAll) -> dict[Fix, str]:
-        check = partial(self._language.too_new, self._workspace.project, read=self._workspace.read)
-        return too_new_fixes(fixes, apply, check, self._workspace.read)
+    def _too_new_to_try(self) -> dict[Fix, str]:
+        fixes, check = self._fix_set.fixes, self._runtime_check
+        return check.once_applied(fixes, self._apply, check.at_first_sight(fixes)) if check else {}
 
     def _search(self, comparer: Comparer, too_new: Mapping[Fix, str]) -> None:
         fix_set, reference = self._fix_set, comparer.reference
@@ -227,7 +229,8 @@ class Experiment:
         """
         while True:
             cleared = search.try_together(fixes)
-            too_new = self._too_new(cleared, search.apply)
+            check = self._runtime_check
+            too_new = check.once_applied(cleared, search.apply, {}) if check else {}
             if not too_new:
                 return cleared
             search.left_out |= too_new

@@ -13,7 +13,9 @@ PYTHON_37 = {"setup.cfg": "[options]\npython_requires = >=3.7\n"}
 def warnings(folder, declared, file, after, before=""):
     language = language_named("python" if ".py" in file else "javascript")
     project = Project.at(write(folder, declared))
-    return list(language.too_new(project, {file: after.encode()}, lambda _: before.encode()).values())
+    oldest = language.oldest_runtime(project)
+    by_line = oldest.too_new(file, before.encode(), after.encode()) if oldest else {}
+    return [oldest.shortfall(feature) for feature in by_line.values()]
 
 
 @pytest.mark.parametrize(

@@ -164,3 +164,28 @@ def test_a_fix_that_needs_a_newer_runtime_than_declared_stays_out(tmp_path):
     reason = "`zip(strict=)` needs Python 3.10, but setup.cfg declares support for 3.8"
     assert [(each.site.rule, each.reason) for each in result.undecided_sites] == [("B905", reason)]
     assert f"Left out of the safe patch, since {reason}: main.py:2." in result.notes
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_fix_is_not_blamed_for_a_line_that_another_s_import_makes_too_new(tmp_path, newline):
+    program = """\
+from typing import Iterable
+def first(items: Iterable[int], name='é'):
+    from itertools import zip_longest as zip
+    return zip(items, name)
+print(list(zip('a', 'b')))
+"""
+    files = {
+        "setup.cfg": "[options]\npython_requires = >=3.8\n",
+        "ruff.toml": 'target-version = "py311"\n',
+        "main.py": program.replace("\n", newline).encode(),
+    }
+    result = scan_by_tests(write(tmp_path, files), "python main.py", "UP035,Q000,B905", unsafe=True)
+    assert [(each.site.rule, each.site.line) for each in result.undecided_sites] == [
+        ("UP035", 1),
+        ("B905", 5),
+    ]
+    assert [(each.site.rule, each.site.line) for each in result.safe_sites] == [
+        ("Q000", 2),
+        *[("Q000", 5)] * 2,
+    ]

@@ -6,7 +6,7 @@ from fixhunt.languages.javascript.call_sites import call_sites
 from fixhunt.languages.javascript.detect import recipes
 from fixhunt.languages.javascript.evidence.examiner import JavaScriptExaminer
 from fixhunt.languages.javascript.probe import JavaScriptProbe
-from fixhunt.languages.javascript.runtime import too_new
+from fixhunt.languages.javascript.runtime import oldest_runtime
 from fixhunt.languages.javascript.syntax import same_syntax_tree
 from fixhunt.languages.language import Language
 
@@ -45,7 +45,7 @@ class JavaScript(Language):
     probe = JavaScriptProbe
     examiner = JavaScriptExaminer
     same_syntax_tree = staticmethod(same_syntax_tree)
-    too_new = staticmethod(too_new)
+    oldest_runtime = staticmethod(oldest_runtime)
 
 
 LANGUAGE = JavaScript()

@@ -1,12 +1,11 @@
 """Finding what a patch uses that the oldest Node.js that the project supports lacks."""
 
 import re
+from bisect import bisect
 
-from fixhunt.domain.fix import Changes
 from fixhunt.languages.javascript.manifest import PackageJson
 from fixhunt.languages.javascript.syntax import grammar_for
-from fixhunt.languages.language import Read
-from fixhunt.languages.runtimes import Feature, Version, newly_used, shortfall
+from fixhunt.languages.runtimes import Feature, OldestRuntime, Use, Version, line_starts
 from fixhunt.project import Project
 
 # Each feature, with the type of the node in which its hint must end.
@@ -57,14 +56,12 @@ _LIBRARY = {
 }
 
 
-def too_new(project: Project, changes: Changes, read: Read) -> dict[str, str]:
+def oldest_runtime(project: Project) -> OldestRuntime | None:
     ranges = (PackageJson.parse(project.text(f / "package.json")).node_range for f in project.folders)
     oldest = _oldest(next(filter(None, ranges), ""))
     if not oldest:
-        return {}
-    features = [feature for feature in _SYNTAX | _LIBRARY if feature.since > oldest]
-    found = newly_used(features, _used_in, {f: text for f, text in changes.items() if grammar_for(f)}, read)
-    return {file: shortfall(feature, "Node.js", oldest, "package.json") for file, feature in found.items()}
+        return None
+    return OldestRuntime("Node.js", oldest, "package.json", [*_SYNTAX, *_LIBRARY], _uses_in)
 
 
 def _oldest(allowed: str) -> Version | None:
@@ -72,7 +69,7 @@ def _oldest(allowed: str) -> Version | None:
     return min((int(floor[1]), int(floor[2] or 0)) for floor in floors if floor) if all(floors) else None
 
 
-def _used_in(file: str, source: bytes) -> set[str]:
+def _uses_in(file: str, source: bytes) -> set[Use]:
     grammar = grammar_for(file)
     root = grammar and grammar.parse(source)
     if not root:
@@ -84,8 +81,10 @@ def _used_in(file: str, source: bytes) -> set[str]:
 
     # A compiler rewrites the syntax of TypeScript and JSX for its target, but supplies no missing method.
     features = _LIBRARY | (_SYNTAX if file.endswith("js") else {})
+    starts = line_starts(source)
     return {
-        feature.name
+        (feature, bisect(starts, match.end() - 1))
         for feature, kinds in features.items()
-        if any(kind_before(use.end()) in kinds.split() for use in re.finditer(feature.hint, source))
+        for match in re.finditer(feature.hint, source)
+        if kind_before(match.end()) in kinds.split()
     }

@@ -7,7 +7,7 @@ from fixhunt.languages.python.call_sites import call_sites
 from fixhunt.languages.python.detect import recipes
 from fixhunt.languages.python.evidence.examiner import PythonExaminer
 from fixhunt.languages.python.probe import PythonProbe
-from fixhunt.languages.python.runtime import too_new
+from fixhunt.languages.python.runtime import oldest_runtime
 from fixhunt.languages.python.syntax import same_syntax_tree
 
 
@@ -30,7 +30,7 @@ class Python(Language):
     probe = PythonProbe
     examiner = PythonExaminer
     same_syntax_tree = staticmethod(same_syntax_tree)
-    too_new = staticmethod(too_new)
+    oldest_runtime = staticmethod(oldest_runtime)
 
 
 LANGUAGE = Python()

@@ -4,25 +4,23 @@ import ast
 import re
 import tomllib
 import warnings
+from bisect import bisect
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from fixhunt.domain.fix import Changes
-from fixhunt.languages.language import Read
-from fixhunt.languages.runtimes import Feature, Version, newly_used, shortfall
+from fixhunt.languages.runtimes import Feature, OldestRuntime, Use, Version, line_starts
 from fixhunt.project import Project
 
-Oldest = tuple[Version, str]  # and the file that declares it
-
+# Hints start with a plain character where they can, since those are found many times faster.
 _UNION = Feature("`X | Y` as a type", (3, 10), rb"\|")
-_GENERIC = Feature("a standard class as a generic type, such as `list[int]`", (3, 9), rb"\w\[")
-_WITH = Feature("parentheses around the items of `with`", (3, 9), rb"\bwith\s*\(")
+_GENERIC = Feature("a standard class as a generic type, such as `list[int]`", (3, 9), rb"\[(?<=\w\[)")
+_WITH = Feature("parentheses around the items of `with`", (3, 9), rb"with\s*\(")
 _SYNTAX = {
-    "JoinedStr": Feature("an f-string", (3, 6), rb"(?i)\b(?:f|fr|rf)['\"]"),
-    "AnnAssign": Feature("a variable annotation", (3, 6), rb"\w\s*:"),
+    "JoinedStr": Feature("an f-string", (3, 6), rb"[fF][rR]?['\"]"),
+    "AnnAssign": Feature("a variable annotation", (3, 6), rb":[ \t]*\S"),
     "NamedExpr": Feature("the `:=` operator", (3, 8), rb":="),
-    "Match": Feature("the `match` statement", (3, 10), rb"\bmatch\b"),
+    "Match": Feature("the `match` statement", (3, 10), rb"match\b"),
     "TryStar": Feature("`except*`", (3, 11), rb"except\s*\*"),
 }
 _POSITIONAL = Feature("a positional-only parameter", (3, 8), rb"/\s*(?:[,):]|$|\n)")
@@ -45,7 +43,7 @@ _LIBRARY = {
     (3, 14): "map(strict=)",
 }
 _NAMES = {
-    name: Feature(f"`{name}`", since, rb"\b%s\b" % re.findall(r"\w+", name)[-1].encode())
+    name: Feature(f"`{name}`", since, rb"%s\b" % re.findall(r"\w+", name)[-1].encode())
     for since, names in _LIBRARY.items()
     for name in names.split()
 }
@@ -59,6 +57,8 @@ _FEATURES = [
     *_BY_HINT,
     *_NAMES.values(),
 ]
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_LEAVES = (ast.Name, ast.Constant, ast.expr_context)  # most nodes are these, which use no feature
 _PYTHON_REQUIRES = re.compile(r"""(?m)^[^#\n]*python_requires\W*?=[\s('"]*([^'"\n]*)""")
 _CLASSES = re.compile(
     r"list|dict|set|frozenset|tuple|type|re\.(?:Pattern|Match)|contextlib\.Abstract\w+"
@@ -67,32 +67,28 @@ _CLASSES = re.compile(
 _TYPES = re.compile(rf"None|int|str|bytes|float|bool|complex|object|typing\.[A-Z]\w+|{_CLASSES.pattern}")
 
 
-def too_new(project: Project, changes: Changes, read: Read) -> dict[str, str]:
-    declared = oldest_declared(project)
-    if not declared:
-        return {}
-    # A stub is read by type checkers, and never run.
-    sources = {file: content for file, content in changes.items() if file.endswith(".py")}
-    found = newly_used((f for f in _FEATURES if f.since > declared[0]), _used_in, sources, read)
-    return {file: shortfall(feature, "Python", *declared) for file, feature in found.items()}
+def oldest_runtime(project: Project) -> OldestRuntime | None:
+    declared = _declared(project)
+    return OldestRuntime("Python", *declared, _FEATURES, _uses_in) if declared else None
 
 
-def unresolved_annotation(old: ast.AST | None, new: ast.AST | None, oldest: Oldest | None) -> str:
+def unresolved_annotation(old: ast.AST | None, new: ast.AST | None, oldest: OldestRuntime | None) -> str:
     """A clause on why the oldest declared Python could resolve the old annotation and not the new one."""
     if not oldest:
         return ""
     brought = _in_annotation(new) - _in_annotation(old)
-    late = next((f for f in _FEATURES if f.name in brought and f.since > oldest[0]), None)
-    return f"something reads the annotation, and {shortfall(late, 'Python', *oldest)}" if late else ""
+    late = next((feature for feature in _FEATURES if feature in brought and oldest.lacks(feature)), None)
+    return f"something reads the annotation, and {oldest.shortfall(late)}" if late else ""
 
 
-def _in_annotation(annotation: ast.AST | None) -> set[str]:
+def _in_annotation(annotation: ast.AST | None) -> set[Feature]:
     is_quoted = isinstance(annotation, ast.Constant) and isinstance(annotation.value, str)
     text = getattr(annotation, "value", "") if is_quoted else annotation and ast.unparse(annotation)
-    return _used_in("", f"_: ({text})".encode())
+    return {feature for feature, _ in _uses(f"_: ({text})".encode())}
 
 
-def oldest_declared(project: Project) -> Oldest | None:
+def _declared(project: Project) -> tuple[Version, str] | None:
+    """The oldest version, and the file that declares it."""
     for folder in project.folders:
         texts = {name: project.text(folder / name) for name in ("pyproject.toml", "setup.cfg", "setup.py")}
         ranges = []
@@ -112,41 +108,64 @@ def oldest_declared(project: Project) -> Oldest | None:
     return None
 
 
-@lru_cache(maxsize=128)  # a scan asks about the same files again after it leaves a fix out
-def _used_in(file: str, source: bytes) -> set[str]:
-    used = {feature.name for feature in _BY_HINT if re.search(feature.hint, source)}
+def _uses_in(file: str, source: bytes) -> set[Use]:
+    return _uses(source) if file.endswith(".py") else set()  # a stub is read by type checkers, and never run
+
+
+@lru_cache(maxsize=8)  # each change to a file is compared with the same original
+def _uses(source: bytes) -> set[Use]:
+    starts = line_starts(source)
+    uses = {
+        (feature, bisect(starts, match.start()))
+        for feature in _BY_HINT
+        for match in re.finditer(feature.hint, source)
+    }
     with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
-        used |= {feature.name for feature in _Module(ast.parse(source), source).features()}
-    return used
+        uses |= _Module(source).uses
+    return uses
 
 
 class _Module:
-    def __init__(self, tree: ast.Module, source: bytes) -> None:
-        self._tree = tree
+    """The features in the code of a module that is evaluated."""
+
+    def __init__(self, source: bytes) -> None:
+        self.uses: set[Use] = set()
         self._lines = source.splitlines()
         self._imported: dict[str, str] = {}
+        for node in ast.parse(source).body:
+            self._visit(node, is_type=False, is_local=False)
 
-    def features(self) -> Iterator[Feature]:
-        for node in self._tree.body:
-            yield from self._in(node, is_type=False, is_local=False)
-
-    def _in(self, node: ast.AST, *, is_type: bool, is_local: bool) -> Iterator[Feature]:
-        yield from self._own(node, is_type)
-        is_lazy = "__future__.annotations" in self._imported.values()
-        is_guarded = isinstance(node, ast.If) and self._name(node.test).endswith("TYPE_CHECKING")
-        is_check = isinstance(node, ast.Call) and self._name(node.func) in ("isinstance", "issubclass")
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+    def _visit(self, node: ast.AST, *, is_type: bool, is_local: bool) -> None:
+        if isinstance(node, ast.expr | ast.stmt):
+            self.uses.update((feature, node.lineno) for feature in self._own(node, is_type))
+        elif isinstance(node, ast.arguments) and node.posonlyargs:
+            self.uses.add((_POSITIONAL, node.posonlyargs[-1].lineno))
+        imported_outside = self._imported
+        is_scope = isinstance(node, _SCOPES)
+        if is_scope:
             is_local = not isinstance(node, ast.ClassDef)
+            self._imported = dict(imported_outside)
+        if isinstance(node, ast.Call) and self._name(node.func) in ("isinstance", "issubclass"):
+            is_type = True
         for field, value in ast.iter_fields(node):
             is_annotation = field in ("annotation", "returns")
-            # Neither these nor a local variable's annotation are ever evaluated.
-            if is_annotation and (is_lazy or (is_local and isinstance(node, ast.AnnAssign))):
+            if is_annotation and self._has_idle_annotation(node, is_local):
+                continue
+            if field == "body" and self._is_for_type_checkers(node):
                 continue
             for child in value if isinstance(value, list) else [value]:
-                if isinstance(child, ast.AST) and not (is_guarded and field == "body"):
-                    yield from self._in(
-                        child, is_type=is_type or is_annotation or is_check, is_local=is_local
-                    )
+                if isinstance(child, ast.AST) and not isinstance(child, _LEAVES):
+                    self._visit(child, is_type=is_type or is_annotation, is_local=is_local)
+        if is_scope:
+            self._imported = imported_outside
+
+    def _has_idle_annotation(self, node: ast.AST, is_local: bool) -> bool:
+        """Whether it is never evaluated, like that of a local variable."""
+        is_lazy = "__future__.annotations" in self._imported.values()
+        return is_lazy or (is_local and isinstance(node, ast.AnnAssign))
+
+    def _is_for_type_checkers(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.If) and self._name(node.test).endswith("TYPE_CHECKING")
 
     def _own(self, node: ast.AST, is_type: bool) -> Iterator[Feature]:
         if syntax := _SYNTAX.get(type(node).__name__):
@@ -166,8 +185,6 @@ class _Module:
                 yield _UNION
             case ast.Subscript() if _CLASSES.fullmatch(self._name(node.value)):
                 yield _GENERIC
-            case ast.arguments() if node.posonlyargs:
-                yield _POSITIONAL
             case ast.With(items=[first, *_]) if any(item.optional_vars for item in node.items):
                 head = self._lines[node.lineno - 1][node.col_offset :]
                 alone = rb"with\s*\(\s*(?:#.*)?$" if first.context_expr.lineno > node.lineno else rb"(?!)"

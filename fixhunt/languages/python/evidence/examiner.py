@@ -22,7 +22,7 @@ from fixhunt.languages.python.evidence.modules import Modules, is_private
 from fixhunt.languages.python.evidence.removals import Removals
 from fixhunt.languages.python.evidence.targets import Altered, FileTargets
 from fixhunt.languages.python.probe import HEADER, RECORDER, PythonProbe, marked
-from fixhunt.languages.python.runtime import oldest_declared
+from fixhunt.languages.python.runtime import oldest_runtime
 from fixhunt.languages.python.syntax import Spans, parse
 from fixhunt.languages.test_files import is_test_file
 from fixhunt.project import Project
@@ -62,7 +62,7 @@ class PythonExaminer:
         self._by_file = fixes_by_file(fixes)
         self._modules = Modules(files, read, self._by_file)
         self._removals = Removals(self._modules, files, read, fixes)
-        self._oldest = oldest_declared(project)
+        self._oldest = oldest_runtime(project)
         self._altered: dict[Fix, Altered] = {}
         self._marks: dict[str, Marks] = {}
         self._resolves_hints: set[str] = set()

@@ -22,8 +22,9 @@ from fixhunt.languages.python.evidence.modules import (
 from fixhunt.languages.python.evidence.readers import Readers, Reading, cannot_raise, examples_in
 from fixhunt.languages.python.evidence.regions import Regions
 from fixhunt.languages.python.marks import FUNCTIONS, blocks_of
-from fixhunt.languages.python.runtime import Oldest, unresolved_annotation
+from fixhunt.languages.python.runtime import unresolved_annotation
 from fixhunt.languages.python.syntax import Spans, same_syntax_tree
+from fixhunt.languages.runtimes import OldestRuntime
 from fixhunt.languages.test_files import is_test_file
 
 
@@ -59,7 +60,7 @@ def qualified(parents: Sequence[ast.stmt]) -> str:
 
 class FileTargets:
     def __init__(
-        self, modules: Modules, module: Module, tree: ast.Module, marks: Marks, oldest: Oldest | None
+        self, modules: Modules, module: Module, tree: ast.Module, marks: Marks, oldest: OldestRuntime | None
     ) -> None:
         self._file = module.file
         self._is_test = is_test_file(module.file)
