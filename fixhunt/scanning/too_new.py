@@ -125,7 +125,7 @@ class _Source:
         """By line of the file with all of these fixes, the fix that wrote on it."""
         starts = line_starts(self._with(group))
         owners = {edit: fix for fix in group for edit in fix.edits}
-        writers = {}
+        writers: dict[int, Fix] = {}
         growth = 0
         for edit in sorted(owners):
             start = edit.start + growth
