@@ -26,13 +26,13 @@ def record(result: ScanResult, directory: Path, settings: "Settings") -> None:
 
 
 def bank(tool: Tool, findings: Sequence[Finding], settings: "Settings", *, private: bool) -> None:
-    from fixhunt.store.bank import deposit
+    from fixhunt.store.bank_rows import deposit
 
     _store("What was found", settings, lambda engine: deposit(engine, tool, findings, private=private))
 
 
 def bank_hunt(result: HuntResult, settings: "Settings", *, private: bool) -> None:
-    from fixhunt.store.bank import keep_hunt
+    from fixhunt.store.bank_rows import keep_hunt
 
     _store("This hunt", settings, lambda engine: keep_hunt(engine, result, private=private))
 

@@ -16,6 +16,8 @@ from fixhunt.planning.plan import plan_checkout
 from fixhunt.report.risk import Risk, print_risk, risk_document
 from fixhunt.scanning.catalog import enabled_rules
 from fixhunt.settings import load_settings
+from fixhunt.store import has_database
+from fixhunt.store.bank import bank_findings
 from fixhunt.store.shipped import shipped_sweep
 
 
@@ -29,11 +31,10 @@ def risk(exit_zero: bool, as_json: bool, **flags: Any) -> None:
     """List the rules that this project enables, and whose fix is known to go wrong. Runs no tests."""
     settings = load_settings()
     with interruptible():
-        # SQLAlchemy takes as long to load as the linter does to answer, so the two overlap.
-        threading.Thread(target=import_module, args=["sqlalchemy.orm"]).start()
+        if has_database(settings):
+            # SQLAlchemy takes as long to load as the linter does to answer, so the two overlap.
+            threading.Thread(target=import_module, args=["sqlalchemy.orm"]).start()
         tool, enabled = enabled_rules(plan_checkout(CheckoutOptions(**flags), settings))
-        from fixhunt.store.bank import bank_findings
-
         shipped = shipped_sweep(tool.id)
         swept = shipped.release if shipped else None
         result = Risk(tool, frozenset(enabled), bank_findings(settings, tool.id, with_private=True), swept)

@@ -76,11 +76,9 @@ def run_scan(
         raise click.UsageError("--patch and --sarif name the same file.")
     with interruptible(), failure_logged(sarif_file, options.directory), show_progress(stderr()) as progress:
         # Imported here so that --help and bad usage don't wait for the engine.
-        from fixhunt.assistance.scans import review_scan
         from fixhunt.scanning.pipeline import ScanInterrupted, scan
         from fixhunt.settings import load_settings
         from fixhunt.store.bank import faulty_rules
-        from fixhunt.store.ledger import command_ledger
 
         settings = load_settings()
         informed = replace(options, faulty_rules=partial(faulty_rules, settings))
@@ -92,8 +90,7 @@ def run_scan(
         saved = save_patch(result, options.directory, settings, patch_file)
         try:
             asking = replace(options, judge=False, upstream=False) if interrupted else options
-            with command_ledger(settings, f"scan {options.directory}") as ledger:
-                result = review_scan(result, asking, settings, ledger, progress)
+            result = _reviewed(result, asking, settings, progress)
         except KeyboardInterrupt:  # a user who tires of waiting for the model still gets the verdict
             interrupted = True
         finally:
@@ -106,6 +103,17 @@ def run_scan(
         )
     sheets = write_sheets(evidence_folder, result.tool, [*result.findings, *small], result)
     return Scanned(options, result, saved, guilty_hunks, unproven, tuple(sheets), interrupted)
+
+
+def _reviewed(
+    result: ScanResult, options: ScanOptions, settings: "Settings", progress: "Progress"
+) -> ScanResult:
+    # Imported only now, so that SQLAlchemy can take the memory that the scan has given back.
+    from fixhunt.assistance.scans import review_scan
+    from fixhunt.store.ledger import command_ledger
+
+    with command_ledger(settings, f"scan {options.directory}") as ledger:
+        return review_scan(result, options, settings, ledger, progress)
 
 
 def _reproducers(

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from fixhunt.domain.result import Tool
 from fixhunt.store import shipped
-from fixhunt.store.bank import digest, fill
+from fixhunt.store.bank_rows import digest, fill
 from fixhunt.store.database import Base, sole_writer
 from fixhunt.store.findings import Audience, FindingRow
 from fixhunt.store.hunted import HuntedRuleRow, keep_counts

@@ -73,7 +73,7 @@ def _say(attempt: Attempt, spec: HuntSpec, markdown: str) -> None:
 
 def _keep(attempt: Attempt, result: HuntResult) -> None:
     """Before GitHub hears of it, so that no outage costs the hunt."""
-    from fixhunt.store.bank import keep_hunt
+    from fixhunt.store.bank_rows import keep_hunt
 
     problem = result.problem
     if problem and not result.findings:

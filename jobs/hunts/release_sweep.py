@@ -16,7 +16,7 @@ from fixhunt.hunting.options import HuntOptions, Journal
 from fixhunt.hunting.pipeline import hunt, shown_again
 from fixhunt.hunting.workbench import ToolChoice, chosen_spec, open_workbench
 from fixhunt.settings import Settings
-from fixhunt.store.bank import deposit, keep_hunt
+from fixhunt.store.bank_rows import deposit, keep_hunt
 from fixhunt.store.findings import FINDING, Audience, FindingRow, by_numbers
 from fixhunt.store.shipped_rows import SweepRow, copy_shipped_sweeps
 from fixhunt.store.sweep_checkpoint import Checkpoint

@@ -7,7 +7,7 @@ import pytest
 
 from fixhunt.linters.specs import SHIPPED
 from fixhunt.settings import load_settings
-from fixhunt.store.bank import found_here
+from fixhunt.store.bank_rows import found_here
 from fixhunt.store.database import open_database
 from fixhunt.store.shipped import FOLDER
 from tests.cli.driving import fixhunt, fixhunt_json

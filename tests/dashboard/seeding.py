@@ -11,7 +11,7 @@ from fixhunt.domain.observation import Observation
 from fixhunt.domain.result import Coverage, Problem, RuleResult, SafeSite, ScanResult, Tool, Verdict
 from fixhunt.domain.spend import Role, Usage
 from fixhunt.github.repository import RepositoryRef
-from fixhunt.store.bank import deposit
+from fixhunt.store.bank_rows import deposit
 from fixhunt.store.ledger import JobLedger
 from fixhunt.store.scans import save_scan
 from jobs.columns import now

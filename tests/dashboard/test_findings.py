@@ -10,7 +10,7 @@ from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.result import Tool
 from fixhunt.report.markdown.sheet import evidence_sheet
 from fixhunt.store import shipped
-from fixhunt.store.bank import deposit, keep_hunt
+from fixhunt.store.bank_rows import deposit, keep_hunt
 from ghapp.dashboard.filters import SHOWN, highlighted, highlighted_diff
 from ghapp.dashboard.findings import lists
 from jobs.columns import now

@@ -12,7 +12,7 @@ from fixhunt.domain.result import Tool
 from fixhunt.errors import FixhuntError
 from fixhunt.settings import load_settings
 from fixhunt.store import shipped
-from fixhunt.store.bank import deposit
+from fixhunt.store.bank_rows import deposit
 from ghapp.dashboard.site.command import render
 from ghapp.dashboard.site.folder import MANIFEST, publish
 from jobs.repositories import RepositoryRow

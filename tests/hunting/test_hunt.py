@@ -20,7 +20,7 @@ from fixhunt.languages.python.hunting import DIALECT
 from fixhunt.linters.specs import SHIPPED
 from fixhunt.report.hunt import headline
 from fixhunt.settings import load_settings
-from fixhunt.store.bank import deposit
+from fixhunt.store.bank_rows import deposit
 from fixhunt.store.database import open_database
 from fixhunt.store.shipped import shipped_sweep
 from jobs.hunts.hunt_text import hunt_markdown

@@ -9,7 +9,7 @@ from fixhunt.hunting.options import HuntOptions
 from fixhunt.hunting.workbench import ToolChoice
 from fixhunt.linters.template import numbers
 from fixhunt.store import shipped
-from fixhunt.store.bank import deposit
+from fixhunt.store.bank_rows import deposit
 from fixhunt.store.findings import FindingRow
 from jobs.columns import now
 from jobs.hunts import release_sweep

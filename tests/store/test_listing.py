@@ -13,7 +13,8 @@ from fixhunt.domain.hunt import HuntResult, RuleHunt
 from fixhunt.domain.result import OWN_BUILD, Problem, Tool
 from fixhunt.settings import load_settings
 from fixhunt.store import listing, shipped, totals
-from fixhunt.store.bank import bank_findings, deposit, found_here, keep_hunt
+from fixhunt.store.bank import bank_findings
+from fixhunt.store.bank_rows import deposit, found_here, keep_hunt
 from fixhunt.store.findings import FindingRow
 from fixhunt.store.hunted import HuntedRuleRow
 from fixhunt.store.rules import SweepState, counts_by_rule, linters, rules_with_findings

@@ -12,7 +12,8 @@ from fixhunt.domain.finding import Reproducer
 from fixhunt.domain.result import Tool
 from fixhunt.settings import Settings, load_settings
 from fixhunt.store import summaries
-from fixhunt.store.bank import bank_findings, digest
+from fixhunt.store.bank import bank_findings
+from fixhunt.store.bank_rows import digest
 from fixhunt.store.database import MIGRATIONS, migrate, open_database
 from fixhunt.store.findings import FINDING as ADAPTER
 from fixhunt.store.findings import FindingRow, columns

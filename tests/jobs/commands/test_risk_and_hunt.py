@@ -3,7 +3,7 @@
 import logging
 import re
 
-from fixhunt.store.bank import found_here
+from fixhunt.store.bank_rows import found_here
 from fixhunt.store.shipped import shipped_sweep
 from jobs.hunts.hunt import HuntSpec
 from jobs.hunts.linted import assess
