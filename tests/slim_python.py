@@ -9,6 +9,8 @@ import venv
 from pathlib import Path
 
 _PACKAGES = ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments")
+# These programs live for a moment, of which a quarter would go into collecting garbage.
+_SELDOM_COLLECT = "import atexit, gc; gc.set_threshold(200_000); atexit.register(gc.freeze)\n"
 
 
 def create_slim_python(folder):
@@ -20,6 +22,7 @@ def create_slim_python(folder):
         for path in [source / name, *source.glob(f"{name}-*.dist-info")]:
             shutil.copytree(path, target / path.name)
     shutil.copy2(source / "py.py", target)
+    (target / "seldom_collect.pth").write_text(_SELDOM_COLLECT)
     script = folder / "bin" / "pytest"
     script.write_text(f"#!{folder}/bin/python\nimport pytest\nraise SystemExit(pytest.console_main())\n")
     script.chmod(0o755)

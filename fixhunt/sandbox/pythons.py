@@ -8,7 +8,7 @@ from glob import escape, glob, iglob
 from hashlib import sha256
 from pathlib import Path
 
-from fixhunt.sandbox.view import absolute, entries, read_text, real
+from fixhunt.sandbox.view import absolute, entries, listing, read_text, real
 
 
 def is_environment(folder: Path) -> bool:
@@ -20,7 +20,7 @@ def environments_in(project: Path) -> list[Path]:
     found: list[Path] = []
     level = [project]
     for _ in range(3):
-        children = [child for folder in level for child in entries(folder) if os.path.isdir(child)]
+        children = [Path(child) for folder in level for child in listing(folder) if os.path.isdir(child)]
         found += filter(is_environment, children)
         level = [child for child in children if child not in found and _may_hold_environments(child)]
     return found
@@ -63,14 +63,14 @@ def site_folders(prefix: Path) -> list[Path]:
 def editable_sources(prefix: Path) -> Iterator[Path]:
     """Where the editable installs under `prefix` point. No installer's hook is run to find out."""
     for site in site_folders(prefix):
-        for entry in entries(site):
-            if entry.suffix in (".pth", ".egg-link"):
-                lines = (line.strip() for line in read_text(entry).splitlines())
+        for entry in listing(site):
+            if entry.name.endswith((".pth", ".egg-link")):
+                lines = (line.strip() for line in read_text(Path(entry)).splitlines())
                 yield from (
                     absolute(site / line) for line in lines if line and not line.startswith(("#", "import"))
                 )
-            elif entry.suffix == ".py" and "editable" in entry.name:
-                for _, source in re.findall(r"""(['"])(/.+?)\1""", read_text(entry)):
+            elif entry.name.endswith(".py") and "editable" in entry.name:
+                for _, source in re.findall(r"""(['"])(/.+?)\1""", read_text(Path(entry))):
                     yield Path(source if os.path.exists(source) else f"{source}.py")
 
 

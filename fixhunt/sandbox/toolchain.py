@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fixhunt.sandbox import pythons
 from fixhunt.sandbox.command import Mount
-from fixhunt.sandbox.view import SYSTEM, View, absolute, entries, links_in, real, secrets_in, spellings
+from fixhunt.sandbox.view import SYSTEM, View, absolute, entries, listing, real, secrets_in, spellings
 
 # Each manager's variable, its default folder in the home, and the parts to show ("" is all of it).
 _MANAGERS = {
@@ -163,9 +163,9 @@ class _Search:
         self._add_installation(folder)
         if self.view.admits(folder) and real(folder) not in self._seen:
             self._seen.add(real(folder))
-            for program in links_in(folder):
-                if not os.path.realpath(program).startswith("/usr/"):
-                    self.add_program(program)
+            for program in listing(folder):
+                if program.is_symlink() and not os.path.realpath(program).startswith("/usr/"):
+                    self.add_program(Path(program))
 
     def _add_installation(self, folder: Path) -> None:
         """Show what the programs in `folder` load from around it."""

@@ -76,11 +76,12 @@ def _both_spellings(*paths: Path | str) -> set[Path]:
 
 def secrets_in(folder: Path) -> Iterator[Path]:
     """Credentials and sockets in the places where a toolchain or a project keeps them."""
-    for entry in entries(folder):
+    for entry in listing(folder):
         with suppress(OSError):
-            is_secret = _SECRET.fullmatch(entry.name) and not os.path.exists(entry / "__init__.py")
-            if is_secret or stat.S_ISSOCK(entry.lstat().st_mode):
-                yield entry
+            is_secret = _SECRET.fullmatch(entry.name) and not os.path.exists(Path(entry, "__init__.py"))
+            is_plain = entry.is_symlink() or entry.is_file() or entry.is_dir()
+            if is_secret or (not is_plain and stat.S_ISSOCK(entry.stat().st_mode)):
+                yield Path(entry)
     for pattern in ("etc/npmrc", "versions/*/pip.conf", "versions/node/*/etc/npmrc", "envs/*/.condarc"):
         with suppress(OSError):
             yield from folder.glob(pattern)
@@ -97,20 +98,17 @@ def spellings(path: Path) -> Iterator[Path]:
         path = absolute(link.parent / link.readlink() / path.relative_to(link))
 
 
-def links_in(folder: Path) -> list[Path]:
-    """The symbolic links in a folder, from its listing alone: one of programs has thousands of entries."""
+def listing(folder: Path) -> list[os.DirEntry[str]]:
+    """What a folder holds, by name, or nothing if it can't be read. Far quicker than a path for each."""
     try:
         with os.scandir(folder) as listed:
-            return [Path(link) for link in sorted(entry.path for entry in listed if entry.is_symlink())]
+            return sorted(listed, key=lambda entry: entry.name)
     except OSError:
         return []
 
 
 def entries(folder: Path) -> list[Path]:
-    try:
-        return [folder / name for name in sorted(os.listdir(folder))]
-    except OSError:
-        return []
+    return [folder / entry.name for entry in listing(folder)]
 
 
 def read_text(file: Path) -> str:
