@@ -54,7 +54,7 @@ class PlainGit:
             given.write(stdin)
             given.seek(0)
             status, output, complaint = gitpython.Git(self.folder).execute(
-                [*cap, "env", *_unsetting(environment), "git", *arguments],
+                [*cap, *_unsetting(environment), "git", *arguments],
                 istream=given,
                 env=environment,
                 kill_after_timeout=GIT_SECONDS,
@@ -98,7 +98,7 @@ class PlainGit:
         """The bytes and the number of its files and folders. Refuses a commit that is past the limit."""
         environment = _environment({})
         listing = gitpython.Git(self.folder).execute(
-            ["env", *_unsetting(environment), "git", "ls-tree", "-rtl", commit],
+            [*_unsetting(environment), "git", "ls-tree", "-rtl", commit],
             env=environment,
             as_process=True,
         )
@@ -166,9 +166,13 @@ def _capping_files(size: int) -> list[str]:
 
 
 def _unsetting(ours: dict[str, str]) -> list[str]:
-    """GitPython passes on variables that could name another repository or author, or trace the token."""
+    """What goes before git to drop the operator's variables, which GitPython passes on.
+
+    They could name another repository or author, or trace the token.
+    """
     names = [name for name in os.environ if name.startswith("GIT_") and not name.startswith("GIT_SSL_")]
-    return [word for name in names if name not in ours for word in ["-u", name]]
+    flags = [word for name in names if name not in ours for word in ["-u", name]]
+    return ["env", *flags] if flags else []
 
 
 def _environment(config: dict[str, str]) -> dict[str, str]:

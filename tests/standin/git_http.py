@@ -1,6 +1,6 @@
 """Serves git over HTTP to holders of a token or, where a test says so, to anybody."""
 
-import email
+import gzip
 import subprocess
 
 import flask
@@ -29,29 +29,30 @@ def serve(owner, name, action):
     if renamed and renamed.serves_anybody:
         return flask.redirect(f"{renamed.url}.git/{action}?{request.query_string.decode()}", 301)
     repository = readable_repository(owner, name)
-    pushing = "git-receive-pack" in {action, request.args.get("service")}
-    if pushing and (repository.archived or not g.github.may_push):
-        flask.abort(403, "Write access to repository not granted.")
-    variables = {
-        "REMOTE_USER": g.github.login_of(credentials.password) if credentials else "",  # which allows pushes
-        "GIT_CONFIG_PARAMETERS": "'uploadpack.allowReachableSHA1InWant=true' 'receive.autogc=false'",
-        "GIT_PROJECT_ROOT": str(repository.folder),
-        "GIT_HTTP_EXPORT_ALL": "1",
-        "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
-        "HTTP_CONTENT_ENCODING": request.headers.get("Content-Encoding", ""),
-        "CONTENT_TYPE": request.content_type or "",
-        "PATH_INFO": f"/.git/{action}",
-        "QUERY_STRING": request.query_string.decode(),
-        "REQUEST_METHOD": request.method,
-    }
-    answer = subprocess.run(
-        ["git", "http-backend"],
-        env=GIT_ENVIRONMENT | variables,
-        input=request.get_data(),
-        capture_output=True,
-    )
+    is_greeting = action == "info/refs"
+    service = request.args.get("service") if is_greeting else action
+    if service not in {"git-upload-pack", "git-receive-pack"}:
+        flask.abort(404, "Not Found")
+    if service == "git-receive-pack":
+        if not credentials:
+            flask.abort(403, "Anonymous pushes are not allowed.")
+        if repository.archived or not g.github.may_push:
+            flask.abort(403, "Write access to repository not granted.")
+    answer = git_answer(repository, service, is_greeting)
     if action == "git-receive-pack":
         repository.follow_branches()
-    head, _, body = answer.stdout.partition(b"\r\n\r\n")
-    headers = dict(email.message_from_bytes(head))
-    return body, headers.pop("Status", 200), headers
+    return answer
+
+
+def git_answer(repository, service, is_greeting):
+    """Frames what git's own `service` says to this request. `git http-backend` would take two more starts."""
+    protocol = request.headers.get("Git-Protocol", "")
+    command = ["git", "-c", "uploadpack.allowReachableSHA1InWant=true", service.removeprefix("git-")]
+    command += ["--stateless-rpc", *(["--advertise-refs"] if is_greeting else []), repository.folder]
+    asked = gzip.decompress(request.get_data()) if request.content_encoding else request.get_data()
+    environment = GIT_ENVIRONMENT | {"GIT_PROTOCOL": protocol}
+    body = subprocess.run(command, env=environment, input=asked, capture_output=True).stdout
+    if is_greeting and protocol != "version=2":
+        line = f"# service={service}\n"
+        body = f"{len(line) + 4:04x}{line}0000".encode() + body
+    return body, {"Content-Type": f"application/x-{service}-{'advertisement' if is_greeting else 'result'}"}

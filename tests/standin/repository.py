@@ -12,6 +12,8 @@ from tests.standin.records import Comment, Issue, PullRequest, timestamp
 GIT_ENVIRONMENT = {
     "PATH": os.environ["PATH"],
     "GIT_CONFIG_NOSYSTEM": "1",
+    # Nothing is packed or flushed, since these repositories live for seconds.
+    "GIT_CONFIG_PARAMETERS": "'maintenance.auto=false' 'receive.autogc=false' 'core.fsync=none'",
     "GIT_AUTHOR_NAME": "maintainer",
     "GIT_AUTHOR_EMAIL": "maintainer@example.invalid",
     "GIT_COMMITTER_NAME": "maintainer",
@@ -46,8 +48,10 @@ class Repository:
         self.reviews = []
         self.comments_by_id = {}
         self.lock = threading.RLock()
-        self.folder.mkdir(parents=True)
-        self.git("init", "--template=", f"--initial-branch={default_branch}")
+        # All that `git init` would have to make. Starting git is most of what the stand-in costs.
+        for name in ["objects", "refs"]:
+            (self.folder / ".git" / name).mkdir(parents=True)
+        self._point("HEAD", f"ref: refs/heads/{default_branch}")
         self.commit(files)
 
     @property
@@ -72,7 +76,9 @@ class Repository:
         """`files` maps a path to its new content, or to None to remove it."""
         number, base = self._next_number(), self.default_branch
         fields = {"title": "Change files", "branch": f"change-{number}", **fields}
-        pull = self.pulls[number] = PullRequest(number, head_sha=base, base=base, fork=fork, **fields)
+        pull = self.pulls[number] = PullRequest(
+            number, head_sha=self.tip(base), base=base, fork=fork, **fields
+        )
         self.push(pull, files)
         return pull
 
@@ -80,22 +86,26 @@ class Repository:
         """A pull request from a branch that is there already."""
         pull = PullRequest(self._next_number(), head_sha=self.tip(branch), branch=branch, **fields)
         self.pulls[pull.number] = pull
-        self.git("update-ref", f"refs/pull/{pull.number}/head", pull.head_sha)
+        self._point(f"refs/pull/{pull.number}/head", pull.head_sha)
         return pull
 
     def push(self, pull, files):
-        self.git("checkout", "--detach", pull.head_sha)
+        is_behind = pull.head_sha != self.tip(self.default_branch)
+        if is_behind:
+            self.git("checkout", "--detach", pull.head_sha)
+        else:
+            self._point("HEAD", pull.head_sha)  # the files are that commit's already
         pull.head_sha, pull.pushed_at = self.commit(files), timestamp()
-        self.git("update-ref", f"refs/pull/{pull.number}/head", pull.head_sha)
+        self._point(f"refs/pull/{pull.number}/head", pull.head_sha)
         if not pull.fork:
-            self.git("update-ref", f"refs/heads/{pull.branch}", pull.head_sha)
+            self._point(f"refs/heads/{pull.branch}", pull.head_sha)
         self.git("checkout", self.default_branch)
 
     def follow_branches(self):
         for pull in list(self.pulls.values()):
             if pull.state == "open" and not pull.fork and (tip := self.tip(pull.branch)):
                 pull.head_sha = tip
-                self.git("update-ref", f"refs/pull/{pull.number}/head", tip)
+                self._point(f"refs/pull/{pull.number}/head", tip)
 
     def merge(self, pull):
         """Into the default branch, which closes the issues that it says it fixes."""
@@ -114,8 +124,8 @@ class Repository:
         ref = f"refs/heads/gh-readonly-queue/{pull.base}/pr-{pull.number}-{base_sha}"
         self.git("checkout", "--detach", base_sha)
         self.git("merge", "--no-ff", "--message", f"Merge pull request #{pull.number}", pull.head_sha)
-        self.git("update-ref", ref, "HEAD")
-        head_sha = self.git("rev-parse", "HEAD").decode().strip()
+        head_sha = self._head()
+        self._point(ref, head_sha)
         self.git("checkout", self.default_branch)
         return {
             "head_sha": head_sha,
@@ -128,6 +138,17 @@ class Repository:
     def tip(self, branch):
         file = self.folder / ".git/refs/heads" / branch  # nothing here packs refs
         return file.read_text().strip() if file.is_file() else None
+
+    def _head(self):
+        head = (self.folder / ".git/HEAD").read_text().strip()
+        return self.tip(head.removeprefix("ref: refs/heads/")) if head.startswith("ref: ") else head
+
+    def _point(self, ref, target):
+        """In one step, since a fetch may be reading the ref."""
+        file, draft = self.folder / ".git" / ref, self.folder / ".git" / f"draft-{threading.get_ident()}"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_text(f"{target}\n")
+        draft.replace(file)
 
     @property
     def branches(self):
@@ -193,4 +214,4 @@ class Repository:
                 file.write_bytes(content.encode() if isinstance(content, str) else content)
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "--message", "Change files")
-        return self.git("rev-parse", "HEAD").decode().strip()
+        return self._head()

@@ -1,8 +1,6 @@
 """Fetching from a host that the App has no token for."""
 
-import email
 import os
-import subprocess
 import threading
 
 import flask
@@ -13,7 +11,8 @@ from fixhunt.errors import FixhuntError
 from fixhunt.settings import GitHubSettings, Settings
 from jobs.scans.fetch import fetch
 from jobs.scans.url_scan import UrlScanSpec
-from tests.standin.repository import GIT_ENVIRONMENT, Repository
+from tests.standin.git_http import git_answer
+from tests.standin.repository import Repository
 
 
 @pytest.fixture(scope="module")
@@ -33,18 +32,7 @@ def host(tmp_path_factory):
             return flask.redirect(request.full_path.replace("moved", "open"), 301)
         if name == "locked" and not request.authorization:
             return "", 401, {"WWW-Authenticate": 'Basic realm="git"'}
-        variables = {
-            "GIT_PROJECT_ROOT": str(hosted.folder),
-            "GIT_HTTP_EXPORT_ALL": "1",
-            "CONTENT_TYPE": request.content_type or "",
-            "PATH_INFO": f"/.git/{action}",
-            "QUERY_STRING": request.query_string.decode(),
-            "REQUEST_METHOD": request.method,
-        }
-        command, environment = ["git", "http-backend"], GIT_ENVIRONMENT | variables
-        answer = subprocess.run(command, env=environment, input=request.get_data(), capture_output=True)
-        head, _, body = answer.stdout.partition(b"\r\n\r\n")
-        return body, dict(email.message_from_bytes(head))
+        return git_answer(hosted, "git-upload-pack", is_greeting=action == "info/refs")
 
     server = make_server("127.0.0.1", 0, app, threaded=True)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
