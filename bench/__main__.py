@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import click
-import platformdirs
 
 from bench.answers import check_answers
 from bench.culprits import measure_culprits, measure_real_culprits
@@ -24,7 +23,7 @@ from bench.sandboxes import measure_demo, measure_sandboxes
 from bench.scale import measure_growth, measure_scale
 from bench.slips import measure_slips
 from bench.speed import measure_help, measure_speed
-from bench.subject import Subject, prepare
+from bench.subject import WORK, Subject, prepare
 from fixhunt.errors import FixhuntError
 
 ON_REAL: dict[str, Callable[[Subject], Iterator[Measure]]] = {
@@ -56,8 +55,7 @@ BENCHMARKS = list(ON_REAL | ON_GENERATED)
 )
 @click.option(
     "--work",
-    # Outside the checkout, whose pyproject.toml the projects' test runners would find.
-    default=platformdirs.user_cache_path("fixhunt-bench"),
+    default=WORK,
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     help="Where the projects are kept between runs.",
 )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import platformdirs
 from pydantic import BaseModel
 
 from bench.ecosystems import ECOSYSTEMS, Ecosystem
@@ -17,6 +18,8 @@ from bench.projects import Place, Project
 from fixhunt.errors import FixhuntError
 
 FIXHUNT = str(Path(sys.executable).with_name("fixhunt"))
+# Outside the checkout, whose pyproject.toml the projects' test runners would find.
+WORK = platformdirs.user_cache_path("fixhunt-bench")
 
 
 class ReportedRule(BaseModel):

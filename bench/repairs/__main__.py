@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
-import platformdirs
 
 from bench.repairs.bugs import Specimen, load_bugs, specimen
 from bench.repairs.judging import flaws, score
+from bench.subject import WORK
 from fixhunt.domain.spend import Role, Usage
 from fixhunt.errors import FixhuntError
 from fixhunt.settings import load_settings
@@ -28,7 +28,7 @@ LIST = load_bugs()
 @click.option("--validate", is_flag=True, help="Check the bugs themselves. Needs no model.")
 @click.option(
     "--work",
-    default=platformdirs.user_cache_path("fixhunt-bench"),
+    default=WORK,
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
     help="Where the packages are kept between runs.",
 )

@@ -48,7 +48,8 @@ def adopt(
     from fixhunt.settings import load_settings
 
     options, home = scan_options(**flags), load_settings().home
-    if write and (undone := undo_unfinished_write(options.directory, home)):
+    undone = undo_unfinished_write(options.directory, home) if write else []
+    if undone:
         warn(f"An earlier run was stopped as it wrote. Put back {counted(len(undone), 'file')}.")
     scanned = run_scan(options, patch_file, sarif_file, evidence_folder, pipeline.adopt)
     written: list[str] = []

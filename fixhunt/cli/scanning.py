@@ -124,7 +124,8 @@ def _reproducers(
 
     progress.stage("Reducing the witnesses")
     with suppress(KeyboardInterrupt):  # the scan itself is done
-        if (found := reproducers_of(result, options, settings)) and result.tool:
+        found = reproducers_of(result, options, settings)
+        if found and result.tool:
             bank(result.tool, found, settings, private=True)
         return found
     return []

@@ -151,7 +151,10 @@ class Sockets:
     def _tell_address(self, call: Call) -> None:
         """Answer with the port that the run asked for, where it got another."""
         found = self._loopback and self._loopback.has_moved_ports and self._real_address(call)
-        if not (self._loopback and found) or (asked := self._loopback.as_asked(*found)) == found[1]:
+        if not (self._loopback and found):
+            return call.proceed()
+        asked = self._loopback.as_asked(*found)
+        if asked == found[1]:
             return call.proceed()
         raw = addresses.encoded(asked)
         (room,) = struct.unpack("I", call.read(call.arguments[2], 4))
