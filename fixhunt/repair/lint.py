@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fixhunt.domain.fix import Changes
@@ -16,10 +16,12 @@ from fixhunt.linters.spec import ToolSpec
 from fixhunt.linters.specs import load_specs, spec_named
 from fixhunt.project import Project
 from fixhunt.settings import Settings
-from fixhunt.trial.layer import PROJECT
+from fixhunt.trial.layer import PROJECT, Layer
 from fixhunt.trial.workspace import Workspace
 
 _NUMBER = re.compile(r"\b\d+(?:\.\d+)?\b")
+
+_Question = tuple[frozenset[tuple[str, bytes | None]], tuple[str, ...]]  # the changes, and the files to lint
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +41,12 @@ class _Remark:
         return f"{self.file}:{self.line}: {self.words}" if self.line else f"{self.file}: {self.words}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ProjectLint:
     workspace: Workspace
     linter: Linter
+    _known: dict[_Question, list[_Remark]] = field(default_factory=dict)
+    _known_for: Layer | None = None
 
     @property
     def tool(self) -> Tool:
@@ -64,9 +68,18 @@ class ProjectLint:
         return [str(remark) for remark in after if remark in new]
 
     def remarks(self, changes: Changes, files: Sequence[str]) -> list[_Remark]:
+        """Lint these files. Answers are kept, since every try of a repair asks about the unpatched ones."""
         files = _covered(self.linter.spec, files)
         if not files:
             return []
+        if self._known_for is not self.workspace.layer:  # another set-up may have installed other packages
+            self._known, self._known_for = {}, self.workspace.layer
+        question = frozenset(changes.items()), tuple(files)
+        if question not in self._known:
+            self._known[question] = self._lint(changes, files)
+        return self._known[question]
+
+    def _lint(self, changes: Changes, files: Sequence[str]) -> list[_Remark]:
         with self.workspace.copy(changes) as copy:
             try:
                 report = self.linter.remarks(copy, Selection(), files)

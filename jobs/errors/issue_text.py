@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import PureWindowsPath
 
 from fixhunt.domain.error import ErrorEvent
@@ -89,8 +89,9 @@ def _headline(text: str) -> str:
 
 
 def _fitted(template: str, **values: object) -> str:
+    scrub_once = cache(scrub)  # every size is cut from the same texts
     for room in _ROOMS:
-        text = render(template, **values, room=room, excerpt=partial(_excerpt, room), scrub=scrub)
+        text = render(template, **values, room=room, excerpt=partial(_excerpt, room), scrub=scrub_once)
         if len(text.encode()) <= BODY_BYTES:
             return text
     return text.encode()[:BODY_BYTES].decode(errors="ignore").rpartition("\n\n")[0]

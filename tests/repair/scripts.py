@@ -1,10 +1,10 @@
 """Small projects with a bug, each with its error and a scripted model's answers, honest and not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import dedent
 
 from fixhunt.repair.events.reading import event_from_fields
-from tests.projects import PYTEST, commit, write
+from tests.projects import PYTEST, UNITTEST, commit, write
 
 
 def new_file(path, text):
@@ -119,6 +119,38 @@ PYTHON = Bug(
 
         def test_empty_cart():
             assert first_price([]) == 0
+    """,
+)
+
+# The quickest to run, for the tests that are about no runner and no linter.
+LIGHT = replace(
+    PYTHON,
+    files={
+        "shop/__init__.py": "",
+        "shop/cart.py": PYTHON.files["shop/cart.py"],
+        "test_cart.py": """
+            import unittest
+
+            from shop import cart
+
+
+            class Cart(unittest.TestCase):
+                def test_first_price(self):
+                    assert cart.first_price([3, 4]) == 3
+        """,
+    },
+    run=UNITTEST,
+    old_test="test_cart.py",
+    test_path="test_empty_cart.py",
+    test_text="""
+        import unittest
+
+        from shop import cart
+
+
+        class EmptyCart(unittest.TestCase):
+            def test_first_price(self):
+                assert cart.first_price([]) == 0
     """,
 )
 
