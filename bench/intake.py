@@ -18,7 +18,7 @@ from fixhunt.settings import VARIABLES
 from fixhunt.store import FILE_NAME
 from ghapp.intake.reader import BATCH_SIZE
 from ghapp.processes.private_redis import private_redis
-from tests.servers.rabbitmq import RabbitMQ, Topic
+from tests.servers.rabbitmq import NO_SPINNING, RabbitMQ, Topic
 
 FIXHUNT = Path(sys.executable).with_name("fixhunt")
 TARGET_RATE = 1000
@@ -88,7 +88,10 @@ def watch_consumer(topic: Topic, count: int, home: Path) -> Iterator[tuple[float
 
 
 def measure_intake(count: int, groups: int) -> Iterator[Measure]:
-    with tempfile.TemporaryDirectory() as folder, RabbitMQ(Path(folder, "broker")) as broker:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        RabbitMQ(Path(folder, "broker"), f"{NO_SPINNING} +S 2:2") as broker,
+    ):
         ceiling = rate_of_acknowledging(filled(broker, count, groups), count)
         samples = list(watch_consumer(filled(broker, count, groups), count, Path(folder)))
     (started, first, _), (ended, stored, late) = samples[0], samples[-1]

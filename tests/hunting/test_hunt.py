@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -17,13 +16,13 @@ from fixhunt.hunting.pipeline import compared, hunt
 from fixhunt.hunting.population import Lead
 from fixhunt.hunting.workbench import Source, ToolChoice, open_workbench
 from fixhunt.languages.python.hunting import DIALECT
-from fixhunt.linters.specs import SHIPPED
 from fixhunt.report.hunt import headline
 from fixhunt.settings import load_settings
 from fixhunt.store.bank_rows import deposit
 from fixhunt.store.database import open_database
 from fixhunt.store.shipped import shipped_sweep
 from jobs.hunts.hunt_text import hunt_markdown
+from tests.hunting.specs import shallow_ruff_spec
 from tests.projects import write
 
 TOOL = "ruff"
@@ -59,10 +58,8 @@ def test_programs_that_differ_only_in_a_space_are_one_finding(workbench):
 
 
 def test_a_sweep_makes_as_many_generations_as_the_spec_says(tmp_path):
-    spec = json.loads((SHIPPED / "ruff.json").read_text())
-    spec["program"]["generations"] = 1
-    choice = ToolChoice(tool_file=write(tmp_path, {"ruff.json": json.dumps(spec)}) / "ruff.json")
-    options = [HuntOptions(choice, ("W292",), generations=count) for count in (None, 1, 2)]
+    choice = ToolChoice(tool_file=shallow_ruff_spec(tmp_path))
+    options = [HuntOptions(choice, ("W292",), generations=count, effort=0) for count in (None, 1, 2)]
     by_spec, one, two = (hunt(each, load_settings()).rules[0].programs for each in options)
     assert by_spec == one < two
 
@@ -119,7 +116,7 @@ def test_a_models_programs_are_tried_and_it_hears_what_became_of_them():
         heard.append([tried.result for tried in earlier])
         return ["not a program", "print(1 == len([1]))\n"]
 
-    hunted("SIM300", writer=writer, rounds=2)
+    hunted("SIM300", writer=writer, rounds=2, effort=0)
     assert heard == [[], ["the fix did not apply", "the fix applied, and the output stayed the same"]]
 
 
@@ -128,10 +125,8 @@ def test_a_rule_that_the_journal_has_is_not_hunted_again():
         def begin(self, tool, rules):
             return [RuleHunt("SIM300", programs=7)]
 
-    assert [(rule.rule, rule.programs == 7) for rule in hunted("SIM300,W292", journal=Resuming()).rules] == [
-        ("SIM300", True),
-        ("W292", False),
-    ]
+    rules = hunted("SIM300,W292", journal=Resuming(), effort=0).rules
+    assert [(rule.rule, rule.programs == 7) for rule in rules] == [("SIM300", True), ("W292", False)]
 
 
 class Listening(Journal):

@@ -131,12 +131,12 @@ LIGHT = replace(
         "test_cart.py": """
             import unittest
 
-            from shop import cart
+            from shop.cart import first_price
 
 
             class Cart(unittest.TestCase):
                 def test_first_price(self):
-                    assert cart.first_price([3, 4]) == 3
+                    assert first_price([3, 4]) == 3
         """,
     },
     run=UNITTEST,
@@ -145,12 +145,12 @@ LIGHT = replace(
     test_text="""
         import unittest
 
-        from shop import cart
+        from shop.cart import first_price
 
 
         class EmptyCart(unittest.TestCase):
             def test_first_price(self):
-                assert cart.first_price([]) == 0
+                assert first_price([]) == 0
     """,
 )
 

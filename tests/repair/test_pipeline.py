@@ -114,11 +114,11 @@ def test_only_the_reported_error_counts_as_reproduced(tmp_path):
 
 
 def test_a_test_that_fails_only_after_another_is_not_steady(tmp_path):
-    old = LIGHT.files[LIGHT.old_test].replace("assert", "cart.seen = True; assert")
+    old = LIGHT.files[LIGHT.old_test].replace("assert", "first_price.seen = True; assert")
     bug = replace(
         LIGHT,
         files=LIGHT.files | {LIGHT.old_test: old},
-        test_text=LIGHT.test_text.replace("([])", "([] if hasattr(cart, 'seen') else [0])"),
+        test_text=LIGHT.test_text.replace("([])", "([] if hasattr(first_price, 'seen') else [0])"),
     )
     result, _ = repaired(bug, tmp_path, *bug.honest)
     assert "same way every time" in reasons(result)[0]
@@ -146,7 +146,7 @@ def test_a_flaky_test_is_set_aside_but_may_not_be_broken_for_good(tmp_path, tmp_
     seen = tmp_path_factory.mktemp("runs") / "seen"  # without a sandbox, it outlives a run
     fails_once = f"import os; assert os.path.exists('{seen}') or os.mkdir('{seen}'); assert"
     old = LIGHT.files[LIGHT.old_test].replace("assert", fails_once)
-    steady = LIGHT.files[LIGHT.old_test].replace("cart.first_price([3, 4])", "1 + 2")
+    steady = LIGHT.files[LIGHT.old_test].replace("first_price([3, 4])", "1 + 2")
     bug = replace(LIGHT, files=LIGHT.files | {LIGHT.old_test: old, "test_sum.py": steady})
     script = bug.test, bug.cheats["breaks another test"], bug.fix
     result, _ = repaired(bug, tmp_path, *script, retries=1, no_sandbox=True)
@@ -164,7 +164,9 @@ def test_the_model_sees_only_tracked_files_and_no_secret(tmp_path, monkeypatch):
         LIGHT,
         files=LIGHT.files | {".env": "needle-1", "notes.txt": "a\nneedle-2\nb\n", LIGHT.source: source},
         fields=LIGHT.fields | {"backtrace": [frame], "caller_line": 3},
-        test_text=LIGHT.test_text.replace("assert", "print(cart.PASSWORD[::-1]); assert"),
+        test_text=LIGHT.test_text.replace(
+            "assert", "from shop import cart; print(cart.PASSWORD[::-1]); assert"
+        ),
     )
     write(bug.make(tmp_path), {"untracked.txt": "needle-3"})
     (tmp_path / "link.txt").symlink_to(".env")

@@ -20,12 +20,15 @@ from jobs.queue.processes import end_with_parent
 
 INSTALLED = Path(__file__).parents[2] / ".cache" / "rabbitmq"  # by script/bootstrap --test
 PASSWORD = "carrot-and-clover"
-LIGHT = "+S 2:2 +sbwt none +sbwtdcpu none +sbwtdio none"
+NO_SPINNING = "+sbwt none +sbwtdcpu none +sbwtdio none"
+# With one thread of each kind and small tables, Erlang starts on a quarter less CPU time.
+LIGHT = f"{NO_SPINNING} +S 1:1 +SDcpu 1:1 +SDio 1 +stbt u +P 8192 +Q 1024"
 
 
 class RabbitMQ:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, tuning: str = LIGHT) -> None:
         self._folder = folder
+        self._tuning = tuning
         with ExitStack() as stack:
             held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
             self.port, self._epmd_port, self._node_port = (each.getsockname()[1] for each in held)
@@ -88,7 +91,7 @@ class RabbitMQ:
             "ERL_EPMD_ADDRESS": "127.0.0.1",
             "ERL_EPMD_PORT": str(self._epmd_port),
             "ERL_FLAGS": loopback,
-            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": LIGHT,
+            "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": self._tuning,
             "RABBITMQ_NODENAME": "fixhunt@localhost",
             "RABBITMQ_DIST_PORT": str(self._node_port),
             "RABBITMQ_CONF_ENV_FILE": str(self._folder / "none.conf"),
