@@ -48,8 +48,8 @@ class TypeChecks:
         self._useless: set[str] = set()  # commands that don't work on the unmodified project
         self._missed: list[Checker] = []  # those with no command that works
         self._open: list[Lead] = []  # of the latest changes
-        self._lock = threading.Lock()  # one run at a time has the cache
-        self._cache: Path | None = None
+        self._lock = threading.Lock()  # one run at a time has a cache
+        self._caches: dict[str, Path] = {}  # by checker, since another's options make a cache useless
         self._dates = count(_LONG_AGO)
 
     def leads(self, fixes: Collection[Fix], changes: Changes) -> list[Lead]:
@@ -173,8 +173,9 @@ class TypeChecks:
             date, folder = next(self._dates), copy.mirror.top / PROJECT / self._workspace.project.subfolder
             for file in (file for file, text in changes.items() if text is not None):
                 os.utime(folder / file, (date, date))
-            self._cache = self._cache or Path(tempfile.mkdtemp(dir=self._workspace.scratch))
-            mount = Mount(self._cache, Path("/run/fixhunt-types"), writable=True)
+            if checker.name not in self._caches:
+                self._caches[checker.name] = Path(tempfile.mkdtemp(dir=self._workspace.scratch))
+            mount = Mount(self._caches[checker.name], Path("/run/fixhunt-types"), writable=True)
             env = {checker.cache_variable: str(self._workspace.placement.seen_at(mount))}
             return self._toolbox.run(copy, command, checker.package, env, [mount])
 
