@@ -10,7 +10,7 @@ from fixhunt.adopting.pipeline import adopt
 from fixhunt.planning.options import ScanOptions, ServiceScan
 from fixhunt.report.markdown.adoption import adoption_summary
 from fixhunt.settings import load_settings
-from tests.cli.driving import fixhunt, fixhunt_json
+from tests.cli.driving import fixhunt_json, in_process
 from tests.projects import apply_with_git, commit, contents, scan_by_tests, write
 
 RUN = "python main.py"
@@ -151,7 +151,7 @@ def test_a_computed_configuration_gets_lines_to_add(tmp_path):
 
 def test_a_scan_with_nothing_to_fix_points_to_adopt(tmp_path):
     write(tmp_path, {"ruff.toml": '[lint]\nselect = ["E9"]\n', "main.py": 'print(f"a", f"b")\n'})
-    *_, other, last = fixhunt("scan", "--dir", tmp_path, "--run", RUN).stdout.splitlines()
+    *_, other, last = in_process("scan", "--dir", tmp_path, "--run", RUN).stdout.splitlines()
     assert "scan --base" in other
     assert last.endswith("`fixhunt adopt`, which would try 2 fixes.")
 

@@ -2,6 +2,13 @@
 
 import json
 import subprocess
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from io import StringIO
+from unittest.mock import patch
+
+import pytest
+
+from fixhunt.cli.app import main
 
 CHECK = "python shop.py"
 
@@ -33,4 +40,23 @@ def fixhunt(*arguments, **options):
 
 def fixhunt_json(*arguments, **options):
     done = fixhunt(*arguments, "--json", **options)
+    return done.returncode, json.loads(done.stdout)
+
+
+def in_process(*arguments, cwd="."):
+    """Like `fixhunt`, without the second that a start takes. For tests that are not about the process."""
+    argv, out, err = ["fixhunt", *map(str, arguments)], StringIO(), StringIO()
+    with (
+        chdir(cwd),
+        patch("sys.argv", argv),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as ended,
+    ):
+        main({})
+    return subprocess.CompletedProcess(argv, ended.value.code or 0, out.getvalue(), err.getvalue())
+
+
+def in_process_json(*arguments, **options):
+    done = in_process(*arguments, "--json", **options)
     return done.returncode, json.loads(done.stdout)

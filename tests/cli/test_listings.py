@@ -3,7 +3,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from tests.cli.driving import fixhunt, fixhunt_json
+from tests.cli.driving import fixhunt, fixhunt_json, in_process_json
 
 
 def checks(document):
@@ -12,7 +12,7 @@ def checks(document):
 
 def test_tools_names_the_release_that_the_project_pins(tmp_path):
     (tmp_path / "uv.lock").write_text('[[package]]\nname = "ruff"\nversion = "0.4.1"\n')
-    status, document = fixhunt_json("tools", cwd=tmp_path)
+    status, document = in_process_json("tools", cwd=tmp_path)
     [ruff] = [tool for tool in document["tools"] if tool["id"] == "ruff"]
     assert (status, ruff["version"], ruff["origin"]) == (0, "0.4.1", "pinned in uv.lock")
 

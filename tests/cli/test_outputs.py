@@ -7,7 +7,15 @@ import pytest
 from fixhunt.cli.sarif_file import write_sarif
 from fixhunt.domain.finding import Finding, Kind, Site
 from fixhunt.domain.result import ScanResult
-from tests.cli.driving import CHECK, SHOP, fixhunt, fixhunt_json, make_shop, shop_flags
+from tests.cli.driving import (
+    CHECK,
+    SHOP,
+    fixhunt,
+    in_process,
+    in_process_json,
+    make_shop,
+    shop_flags,
+)
 from tests.projects import commit, write
 from tests.report.sarif_schema import valid_run
 
@@ -29,10 +37,10 @@ def place_in(log):
 
 def test_sarif_paths_start_at_the_repository_and_the_advised_lines_accept_the_finding(shop, tmp_path):
     log = tmp_path / "out.sarif"
-    status, document = fixhunt_json("scan", *shop_flags(shop, "RUF005"), "--sarif", log)
+    status, document = in_process_json("scan", *shop_flags(shop, "RUF005"), "--sarif", log)
     assert (status, place_in(log)) == (1, ("my%20sh%C3%B6p/shop.py", 7, 7))
     write(shop, {".github/fixhunt.yml": document["accept_lines"]})
-    done = fixhunt("scan", *shop_flags(shop, "RUF005"), "--sarif", log)
+    done = in_process("scan", *shop_flags(shop, "RUF005"), "--sarif", log)
     assert (done.returncode, "No new finding" in done.stdout) == (0, True)
     assert valid_run(log.read_text())["results"][0]["suppressions"]
 
@@ -47,14 +55,14 @@ def test_a_scan_that_cannot_start_replaces_an_older_log(shop, tmp_path, monkeypa
 
 
 def test_a_full_disk_is_not_passed_over(shop):
-    status, document = fixhunt_json("scan", *shop_flags(shop, "I001"), "--sarif", "/dev/full")
+    status, document = in_process_json("scan", *shop_flags(shop, "I001"), "--sarif", "/dev/full")
     assert (status, "SARIF" in document["error"], document["tool"]["id"]) == (2, True, "ruff")
 
 
 def test_the_printed_command_reverts_a_guilty_hunk_beside_a_harmless_one(shop, tmp_path):
     harmless = "# A shop.\n" + SHOP.replace("other])\n\n\n", "other])\n\n")
     (shop / "shop.py").write_text(f"# Keys.\n{harmless}".replace("key + (2,)", "(*key, 2)"))
-    done = fixhunt("scan", "--base", "HEAD", "--run", CHECK, "--sarif", tmp_path / "out.sarif", cwd=shop)
+    done = in_process("scan", "--base", "HEAD", "--run", CHECK, "--sarif", tmp_path / "out.sarif", cwd=shop)
     assert (done.returncode, "1 finding among 3 hunks" in done.stdout) == (1, True)
     assert not any(words in done.stdout for words in ["labelled", "linter", "accept:", "Apply the safe"])
     assert place_in(tmp_path / "out.sarif")[1:] == (8, 8)

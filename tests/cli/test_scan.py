@@ -7,7 +7,7 @@ import pytest
 from fixhunt.settings import load_settings
 from fixhunt.store.database import open_database
 from fixhunt.store.scans import load_scan
-from tests.cli.driving import SHOP, fixhunt, fixhunt_json, make_shop, shop_flags
+from tests.cli.driving import SHOP, fixhunt, fixhunt_json, in_process, in_process_json, make_shop, shop_flags
 
 pytestmark = pytest.mark.usefixtures("migrated")
 
@@ -38,7 +38,7 @@ def test_a_finding_is_reported_and_stored_and_the_patch_written(shop, tmp_path):
 
 def test_the_printed_command_applies_the_patch_below_a_repository_s_top(shop):
     subprocess.run(["git", "init", "-q", shop.parent], check=True)
-    done = fixhunt("scan", *shop_flags(shop), "--exit-zero", cwd=shop)
+    done = in_process("scan", *shop_flags(shop), "--exit-zero", cwd=shop)
     assert done.returncode == 0
     assert "kind: Key" in done.stdout
     assert "kind: tuple" in done.stdout
@@ -66,13 +66,13 @@ def test_apply_refuses_a_file_that_changed_meanwhile(shop):
 
 
 def test_no_fixes_suggests_more(shop):
-    done = fixhunt("scan", "--dir", shop, "--tool", "ruff", "--run", "python shop.py", "--rules", "I001")
+    done = in_process("scan", "--dir", shop, "--tool", "ruff", "--run", "python shop.py", "--rules", "I001")
     assert done.returncode == 0
     assert all(words in done.stdout for words in ["no fixes to test", "--unsafe", "--rules ALL"])
 
 
 def test_exit_zero_does_not_hide_an_undecided_scan(shop):
-    status, document = fixhunt_json("scan", *shop_flags(shop, "RUF0055"), "--exit-zero")
+    status, document = in_process_json("scan", *shop_flags(shop, "RUF0055"), "--exit-zero")
     assert status == 2
     assert "RUF005" in document["error"].replace("RUF0055", "")
 

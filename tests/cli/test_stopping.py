@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from fixhunt.store import FILE_NAME
+from tests.cli.driving import in_process_json
 from tests.projects import contents, write
 
 # The first fix is found at once. The run with the second one alone never ends.
@@ -58,6 +59,6 @@ def test_max_time_ends_a_run_that_is_under_way(tmp_path):
 
 @pytest.mark.usefixtures("migrated")
 def test_a_scan_that_stops_before_its_search_lists_every_site_as_undecided(tmp_path):
-    with start("scan", write(tmp_path, PROJECT), "--setup", "false") as scan:
-        document = json.loads(scan.communicate(timeout=60)[0])
+    flags = ["--run", "python main.py", "--rules", "F401", "--setup", "false", "--no-upstream"]
+    _, document = in_process_json("scan", *flags, cwd=write(tmp_path, PROJECT))
     assert known(document) == ([], ["a.py", "b.py"], "")

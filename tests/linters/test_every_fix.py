@@ -107,8 +107,8 @@ def test_two_rubocop_fixes_on_one_expression_end_as_its_own_fix_does(tmp_path):
     source = "p(a.length == 0)\n"
     rules = "Style/NumericPredicate,Style/ZeroLengthPredicate"
     with linting("rubocop", tmp_path, {"a.rb": source}) as bench:
-        fixer = bench.fixer(rules, unsafe=True)
-        real = bench.ask("fix", selecting(rules, unsafe=True), ["a.rb"])["a.rb"].text
+        fixer = bench.fixer(rules, isolated=True, unsafe=True)
+        real = bench.ask("fix", selecting(rules, isolated=True, unsafe=True), ["a.rb"])["a.rb"].text
         assert fixer.apply(fixer.fixes).changes == {"a.rb": real}
 
 

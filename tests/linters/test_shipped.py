@@ -6,7 +6,7 @@ import pytest
 
 from fixhunt.domain.finding import Kind
 from fixhunt.linters.caller import LinterCrashError
-from tests.cli.driving import fixhunt, fixhunt_json
+from tests.cli.driving import in_process, in_process_json
 from tests.linters.driving import linting, selecting
 from tests.projects import write
 
@@ -93,7 +93,7 @@ def test_apply_detects_the_linter_and_writes_all_but_the_culprit(
     tmp_path, request, configuration, file, source, run, fixed
 ):
     write(tmp_path, {**configuration, file: source})
-    status, result = fixhunt_json("apply", "--run", run, "--setup", "", "--unsafe", cwd=tmp_path)
+    status, result = in_process_json("apply", "--run", run, "--setup", "", "--unsafe", cwd=tmp_path)
     assert (status, result["tool"]["id"]) == (1, request.node.callspec.id), result.get("error")
     assert [[site["line"] for site in finding["sites"]] for finding in result["findings"]] == [[3]]
     before, after = source.splitlines(), (tmp_path / file).read_text().splitlines()
@@ -144,11 +144,11 @@ def test_catalog_enabled_rules_and_docs(tmp_path, tool, files, on, off, label, d
 
 def test_the_catalog_command_shows_enabled_rules_and_one_rule(tmp_path):
     write(tmp_path, {"a.py": "", "ruff.toml": "lint.select = ['SIM300']"})
-    assert [rule["rule"] for rule in fixhunt_json("catalog", "--enabled", cwd=tmp_path)[1]["rules"]] == [
+    assert [rule["rule"] for rule in in_process_json("catalog", "--enabled", cwd=tmp_path)[1]["rules"]] == [
         "SIM300"
     ]
-    assert "Yoda" in fixhunt("catalog", "--rule", "sim300", cwd=tmp_path).stdout
-    status, result = fixhunt_json("catalog", "--rule", "SIM", cwd=tmp_path)
+    assert "Yoda" in in_process("catalog", "--rule", "sim300", cwd=tmp_path).stdout
+    status, result = in_process_json("catalog", "--rule", "SIM", cwd=tmp_path)
     assert status == 2
     assert "stands for" in result["error"]
 

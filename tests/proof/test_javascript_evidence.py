@@ -59,7 +59,8 @@ FILES = {
     "untyped.js": ("exports.same = (a) => a == String(a);\n", "==", "==="),
     "hidden.js": ("const limit = 1;\nfunction unused() { return limit; }\n", "= 1", "= 0"),
     "hangs.js": (
-        "exports.wait = () => {\n  /(a+)+b/.test('a'.repeat(99));\n  return 1 + 1;\n};\n",
+        "exports.wait = () => {\n  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);\n"
+        "  return 1 + 1;\n};\n",
         "1 + 1",
         "2",
     ),
