@@ -30,7 +30,15 @@ class InstallLayout:
         }
 
 
-NPM_INSTALL = ("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error")
+NPM_INSTALL = (
+    "npm",
+    "install",
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+    "--no-update-notifier",
+    "--loglevel=error",
+)
 _LOCKED = r'(?m)^name = "NAME"\nversion = "([^"]+)"'
 _REQUIRED = r"""(?im)(?:^[ \t]*|["'])NAME\s*==\s*(\d[\w.]*\w)(?![\w.*])"""
 

@@ -1,13 +1,14 @@
 """Which release of a linter a project uses."""
 
+import fcntl
 import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
@@ -38,6 +39,9 @@ class Installable(Protocol):
 
     @property
     def release(self) -> ReleaseSpec: ...
+
+    @property
+    def version_variables(self) -> Mapping[str, str]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -223,8 +227,9 @@ def own_build(spec: Installable, program: Path) -> Release:
 
 def _as_it_says(spec: Installable, program: Path, origin: str) -> Release | None:
     command = [str(program), *spec.release.version_arguments]
+    env = {**os.environ, **spec.version_variables}
     try:
-        output = subprocess.run(command, capture_output=True, text=True, timeout=30, cwd="/")
+        output = subprocess.run(command, capture_output=True, text=True, timeout=30, cwd="/", env=env)
     except (OSError, subprocess.TimeoutExpired):
         return None
     match = spec.release.version_pattern.search(output.stdout)
@@ -278,14 +283,28 @@ def install_into(cached: Path, command: Callable[[Path], list[str]], failure: st
     """Have a command fill a folder, which appears in the cache only once it is complete."""
     try:
         cached.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cached.parent, prefix=".installing-") as scratch:
+        with (
+            _turn_to_fill(cached),
+            tempfile.TemporaryDirectory(dir=cached.parent, prefix=".installing-") as scratch,
+        ):
+            if cached.exists():  # another process has filled it meanwhile
+                return
             folder = Path(scratch, "release")
             done = subprocess.run(
                 command(folder), cwd=scratch, capture_output=True, text=True, timeout=TIMEOUT_SECONDS
             )
             if done.returncode != 0:
                 raise FixhuntError(failure, remedy, done.stderr[-2000:])
-            with suppress(OSError):  # another process got there first
+            with suppress(OSError):  # another process got there first, where locks don't work
                 folder.rename(cached)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise FixhuntError(failure, remedy, str(error)) from error
+
+
+@contextmanager
+def _turn_to_fill(cached: Path) -> Iterator[None]:
+    """Keeps jobs that need the same release from downloading it side by side."""
+    with cached.with_name(f".{cached.name}.lock").open("w") as lock:
+        with suppress(OSError):
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

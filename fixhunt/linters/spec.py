@@ -167,6 +167,12 @@ class ToolSpec(SpecPart):
     off: list[OffSwitchSpec] = Field([], description="The first that fits is used, or else the last.")
     adopt: AdoptSpec | None = Field(default=None, description="How `fixhunt adopt` turns rules on.")
 
+    @property
+    def version_variables(self) -> dict[str, str]:
+        """`env`, for the command that asks for the release, which knows only {helpers}."""
+        known = dict.fromkeys(RELEASE_VARIABLES, "") | {"helpers": str(self.helpers or "")}
+        return {name: fill(value, known) for name, value in self.env.items()}
+
     def is_code(self, file: str) -> bool:
         return file.endswith(tuple(self.extensions))
 

@@ -11,7 +11,7 @@ Version = Annotated[str, Field(pattern=r"^\d+(\.\d+)*$")]
 
 
 class SpecPart(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class ReleaseSpan(SpecPart):

@@ -4,7 +4,7 @@ import re
 import shlex
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fixhunt.domain.observation import Observation
@@ -39,6 +39,7 @@ class _Tool:
     id: str
     name: str
     release: ReleaseSpec
+    version_variables: Mapping[str, str] = field(default_factory=dict)
 
 
 class Toolbox:

@@ -50,6 +50,15 @@ if FixhuntIsolated.applies?
     path = File.expand_path(name, File.dirname(from.absolute_path || from.path))
     from.path.end_with?("/rubocop.rb") && FixhuntIsolated.put_off?(path) ? true : require(path)
   end
+elsif ARGV == ["--version"]
+  # RuboCop would load all its cops before it answers.
+  TracePoint.trace(:end) do
+    next unless defined?(RuboCop::Version::STRING)
+
+    puts RuboCop::Version::STRING
+    $stdout.flush
+    exit!(0)
+  end
 end
 
 # Nearly all that is allocated while loading stays in use. linting.rb turns the collector on again.

@@ -47,7 +47,7 @@ class TypeScriptCompiler:
 
     def compile(self, folder: ProgramFolder, installed: Path, *, checked: bool) -> Completed:
         modules = installed / "node_modules"
-        command = ["node", str(modules / "typescript/bin/tsc"), "--typeRoots", str(modules / "@types")]
+        command = [*_compiler_in(modules), "--typeRoots", str(modules / "@types")]
         # A hunt keeps every core busy already, and further threads would only repeat each other's work.
         command += ["--pretty", "false", "--singleThreaded", *([] if checked else ["--noCheck"])]
         return folder.run(command, timeout=BUILD_SECONDS, env=ENV, mounts=[Mount(installed, installed)])
@@ -58,6 +58,12 @@ class TypeScriptCompiler:
 
     def variables(self, installed: Path) -> dict[str, str]:
         return {"NODE_PATH": str(installed / "node_modules")}
+
+
+def _compiler_in(modules: Path) -> list[str]:
+    """The native program if npm installed just one, since its wrapper takes as long as a small project."""
+    native = list(modules.glob("@typescript/typescript-*/lib/tsc"))
+    return [str(native[0])] if len(native) == 1 else ["node", str(modules / "typescript/bin/tsc")]
 
 
 def _choices(files: Mapping[str, str]) -> Iterator[dict[str, object]]:

@@ -5,13 +5,14 @@
 const { openSync, readFileSync, writeSync } = require("fs");
 const { Catalog } = require("./callables.cjs");
 const { watchErrors } = require("./guard.cjs");
-const { Search } = require("./search.cjs");
 const stage = require("./stage.cjs");
 const surface = require("./surface.cjs");
 const trace = require("./tracing.cjs");
 
 const { stringify } = JSON;
 const job = JSON.parse(readFileSync(process.argv[2], "utf8"));
+// Most workers only replay, and start sooner without the search.
+const { Search } = job.functions ? require("./search.cjs") : {};
 const results = openSync(process.argv[3], "a");
 const send = (message) => writeSync(results, `${stringify(message)}\n`);
 const exit = process.reallyExit.bind(process);
