@@ -1,9 +1,11 @@
 """Gives the Flask application its guard, headers, error pages, templates and static files."""
 
 from datetime import timedelta
+from functools import cache
 from http import HTTPStatus
 
 import flask
+import jinja2
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
 
@@ -24,14 +26,21 @@ def refuse(error: HTTPException) -> Response:
 _STATIC_SECONDS = int(timedelta(days=365).total_seconds())  # a file's address changes with its content
 
 
+@cache
+def _templates() -> jinja2.Environment:
+    """One for all the applications of a process, since each template is compiled when it is first shown."""
+    templates = environment()
+    templates.globals["csrf_field"] = csrf_field
+    return templates
+
+
 def prepare(app: flask.Flask, service: Service, serve_link: str | None) -> None:
     app.extensions["service"] = service
     app.config["SERVE_LINK"] = serve_link
     app.before_request(guard)
     app.after_request(secure)
     app.register_error_handler(HTTPException, refuse)
-    app.jinja_env = environment()  # type: ignore[assignment]
-    app.jinja_env.globals["csrf_field"] = csrf_field
+    app.jinja_env = _templates()  # type: ignore[assignment]
     app.context_processor(lambda: {"viewer": shown_viewer()})
 
     @app.get("/static/<name>")

@@ -10,6 +10,7 @@ from redis import RedisError
 from sqlalchemy.orm import configure_mappers
 
 from fixhunt.errors import FixhuntError
+from fixhunt.github.api import certificates
 from fixhunt.report.markdown.rendering import compile_templates
 from fixhunt.settings import Settings
 from ghapp.processes.children import Children
@@ -47,11 +48,12 @@ def start_workers(children: Children, settings: Settings) -> None:
 
 
 def _preload() -> None:
-    """Before the workers are forked, so that they share the modules and no work horse imports them anew."""
+    """Before the workers are forked, so that they share what each job would otherwise load anew."""
     import ghapp.processes.preloaded  # noqa: F401
 
     configure_mappers()
     compile_templates()
+    certificates()
     gc.collect()
     gc.freeze()  # a collection would write to every shared page, and so copy it
 

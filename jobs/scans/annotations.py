@@ -5,8 +5,8 @@ from fixhunt.domain.result import Problem
 from fixhunt.github.checks import MAX_TEXT_BYTES, MAX_TITLE_CHARACTERS, Annotation
 from fixhunt.planning.config import faulty_place
 from fixhunt.report import phrases
-from fixhunt.report.markdown.rendering import excerpt, printable
-from fixhunt.report.markdown.summary import DIFF_LINES
+from fixhunt.report.markdown.rendering import printable
+from fixhunt.report.markdown.summary import short_diff
 from fixhunt.report.text import clipped
 
 NAMED_TESTS = 3
@@ -22,7 +22,7 @@ def annotation(finding: Finding, file: str, lines: tuple[int, int], title: str, 
         end_line=max(last, first, 1),
         title=printable(title)[:MAX_TITLE_CHARACTERS],
         message=_cut(printable("\n".join(message))),
-        raw_details=_cut(excerpt(finding.patch, DIFF_LINES)),
+        raw_details=_cut(short_diff(finding)),
     )
 
 

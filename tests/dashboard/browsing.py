@@ -18,6 +18,15 @@ from ghapp.processes.private_redis import private_redis
 from ghapp.web import create_app
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
+_UNWANTED_FEATURES = (
+    # The address bar's pages, which nobody sees, and processes and frames that are made ahead.
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup",
+    "RenderDocument,SpareRendererForSitePerProcess",
+    # Chromium reads only the last such list, so these are from the one that Playwright passes.
+    "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,PaintHolding,ThirdPartyStoragePartitioning",
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+)
 # Left to itself, it calls its maker's servers.
 _FLAGS = (
     "--disable-background-networking",
@@ -25,6 +34,7 @@ _FLAGS = (
     "--disable-sync",
     "--disable-quic",
     "--disable-gpu",
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
     "--no-first-run",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

@@ -1,6 +1,7 @@
 """Browsers for the dashboard's tests: Flask test clients over one application, already signed in."""
 
 from collections.abc import Mapping
+from unittest.mock import patch
 
 import pytest
 
@@ -30,10 +31,10 @@ def _names(repositories):
 
 @pytest.fixture
 def app(service):  # noqa: F811
-    app = create_app(service.settings)
+    with patch("jobs.service.open_service_database", return_value=service.database):  # with its statements
+        app = create_app(service.settings)
     app.testing = True  # a crash fails the test with its traceback
-    yield app
-    app.extensions["service"].database.dispose()
+    return app
 
 
 @pytest.fixture

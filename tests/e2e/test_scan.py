@@ -13,6 +13,8 @@ from tests.standin.service import RunningApp
 
 SHOP = example_files()
 CONFIG = ".github/fixhunt.yml"
+# For what is not about the evidence beyond the tests, which takes most of a scan's time.
+BY_TESTS = {**SHOP, CONFIG: SHOP[CONFIG] + b"tests_only: true\n"}
 
 
 def touched(*names):
@@ -34,7 +36,7 @@ def app(github, tmp_path_factory):
 
 @pytest.fixture
 def scan(github, app):
-    def scan(changes, flags="", *, base=SHOP, fork=False):
+    def scan(changes, flags="", *, base=BY_TESTS, fork=False):
         repository = github.create_repository(base)
         pull = repository.open_pull_request(changes, fork=fork)
         payload = github.comment_payload(repository, pull.number, f"/fixhunt scan {flags}")
@@ -51,7 +53,7 @@ def scan(github, app):
 
 
 def test_a_finding_and_a_safe_patch_that_passes_the_tests(scan):
-    repository, run = scan(touched("shop/receipt.py"), "--all")
+    repository, run = scan(touched("shop/receipt.py"), "--all", base=SHOP)
     assert run.conclusion == "failure", run.output
     [note] = run.annotations
     assert (note["path"], note["start_line"], note["annotation_level"]) == ("shop/checkout.py", 3, "failure")
@@ -102,7 +104,7 @@ def test_rules_narrow_a_scan_that_has_no_configuration(scan):
 
 
 def test_a_verification_marks_the_head_s_line_and_lists_what_it_could_not_try(github, app):
-    repository = github.create_repository(SHOP)
+    repository = github.create_repository(BY_TESTS)
     stored = {".gitattributes": "*.csv filter=lfs\n", "same.csv": repository.store_in_lfs(b"a,b\n")}
     repository.commit(stored)
     harmed = (
@@ -130,7 +132,7 @@ def test_a_verification_marks_the_head_s_line_and_lists_what_it_could_not_try(gi
 
 
 def test_adopting_opens_a_pull_request_with_the_configuration_and_its_fixes(github, app):
-    repository = github.create_repository(SHOP | {"ruff.toml": '[lint]\nselect = ["E9"]  # Kept.\n'})
+    repository = github.create_repository(BY_TESTS | {"ruff.toml": '[lint]\nselect = ["E9"]  # Kept.\n'})
     issue = repository.open_issue("More rules")
     comment = "/fixhunt adopt --rules F541,B009"
     app.deliver(github.delivery(github.comment_payload(repository, issue.number, comment)))

@@ -42,18 +42,23 @@ def sleepers(app):
     return [pid for pid in family(app.process.pid) if read_proc(pid, "cmdline") == SLEEP]
 
 
-def start_endless_scan(github, app):
-    """Return the repository, and the line of processes from `serve` down to the test command."""
-    repository = github.create_repository(ENDLESS)
-    payload = github.comment_payload(
-        repository, repository.open_pull_request({}).number, "/fixhunt scan --all"
-    )
-    app.deliver(github.delivery(payload))
+def endless_scan(app):
+    """The line of processes from `serve` down to the test command, once that runs."""
     line = app.wait_for(lambda: sleepers(app))[:1]
     parents = family(app.process.pid)
     while line[0] in parents:
         line.insert(0, parents[line[0]])
-    return repository, line
+    return line
+
+
+@contextlib.contextmanager
+def serving(github, folder):
+    """With a temporary folder of its own, whose path is short enough for a socket."""
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        RunningApp(folder, {**github.environment, "TMPDIR": scratch}) as app,
+    ):
+        yield app
 
 
 def refusal(*arguments, **variables):
@@ -87,41 +92,40 @@ def test_without_credentials_it_says_what_to_do_and_stops_on_ctrl_c(github, tmp_
     assert "Traceback" not in app.log
 
 
-def test_a_killed_job_is_taken_up_again_and_a_stop_leaves_no_check_run_open(github, tmp_path):
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        RunningApp(tmp_path, {**github.environment, "TMPDIR": scratch}) as app,
-    ):
-        stopped, (_serve, _worker, horse, *below) = start_endless_scan(github, app)
+def test_a_scan_goes_on_after_serve_or_its_job_is_killed_and_a_stop_leaves_no_check_run_open(
+    github, tmp_path
+):
+    repository = github.create_repository(ENDLESS)
+    pull = repository.open_pull_request({})
+
+    def ask(app, comment):
+        app.deliver(github.delivery(github.comment_payload(repository, pull.number, comment)))
+
+    with serving(github, tmp_path) as killed:
+        ask(killed, "/fixhunt scan --all")
+        endless_scan(killed)
+        processes = family(killed.process.pid)
+        killed.process.kill()
+        wait_for(lambda: not alive(processes))  # its scan ends too
+
+    with serving(github, tmp_path) as app:
+        _serve, _worker, horse, *below = endless_scan(app)  # it goes on at the next start
+        assert len(repository.check_runs) == 1
         os.kill(horse, signal.SIGKILL)
         wait_for(lambda: not alive(below))
-        app.wait_for(lambda: sleepers(app))
+        endless_scan(app)  # and when only its job was killed
 
-        app.deliver(github.delivery(github.comment_payload(stopped, 1, "/fixhunt scan")))
-        app.wait_for(lambda: len(stopped.check_runs) == 2)
-        assert [run.statuses[-1] for run in stopped.check_runs] == ["in_progress", "queued"]
+        ask(app, "/fixhunt scan")
+        app.wait_for(lambda: len(repository.check_runs) == 2)
+        assert [run.statuses[-1] for run in repository.check_runs] == ["in_progress", "queued"]
         processes = family(app.process.pid)
         app.process.terminate()
         assert app.process.wait(30) == 0
-        assert os.listdir(scratch) == []
+        assert os.listdir(app.environment["TMPDIR"]) == []
     assert alive(processes) == []
-    assert [run.conclusion for run in stopped.check_runs] == ["action_required"] * 2
-    assert all("was stopped" in run.output["summary"] for run in stopped.check_runs)
+    assert [run.conclusion for run in repository.check_runs] == ["action_required"] * 2
+    assert all("was stopped" in run.output["summary"] for run in repository.check_runs)
     assert list((app.home / "checkouts").iterdir()) == []
-
-
-def test_when_serve_is_killed_its_scan_ends_too_and_goes_on_at_the_next_start(github, tmp_path):
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        RunningApp(tmp_path, {**github.environment, "TMPDIR": scratch}) as app,
-    ):
-        repository, _ = start_endless_scan(github, app)
-        processes = family(app.process.pid)
-        app.process.kill()
-        wait_for(lambda: not alive(processes))
-        with RunningApp(tmp_path, {**github.environment, "TMPDIR": scratch}) as again:
-            again.wait_for(lambda: sleepers(again))
-    assert [run.conclusion for run in repository.check_runs] == ["action_required"]
 
 
 def test_a_taken_port():

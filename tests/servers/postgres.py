@@ -1,5 +1,6 @@
 """A real PostgreSQL on a socket in a folder of its own."""
 
+import functools
 import os
 import shutil
 import signal
@@ -27,29 +28,46 @@ def postgres_programs():
     return Path(found).resolve().parent
 
 
+def _start(program, *arguments, folder, **options):
+    """As a user that PostgreSQL accepts, who is given `folder`."""
+    programs, is_root = postgres_programs(), os.geteuid() == 0
+    is_ours = programs.is_relative_to(INSTALLED.resolve())
+    environment = dict(os.environ)
+    if is_ours:
+        environment["LD_LIBRARY_PATH"] = ":".join(map(str, INSTALLED.glob("**/lib/*-linux-gnu")))
+    elif is_root:
+        options["user"] = "nobody"
+        shutil.chown(folder, "nobody")
+    command = [*(DISGUISE if is_root and is_ours else []), programs / program, *arguments]
+    return subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, **options)
+
+
+def _new_folder():
+    return tempfile.TemporaryDirectory(prefix="fixhunt-postgres-", dir="/tmp")
+
+
+@functools.cache
+def _empty_cluster():
+    """Made once in a process, since copying it takes a tenth of the time."""
+    kept = _new_folder()
+    flags = ["--no-sync", "--no-locale", "-EUTF8", "-Atrust", "-Ufixhunt"]
+    assert _start("initdb", *flags, "data", folder=kept.name).wait() == 0
+    return kept
+
+
 @contextmanager
 def postgres():
     """Yield its URL."""
-    programs, is_root = postgres_programs(), os.geteuid() == 0
-    is_ours = programs.is_relative_to(INSTALLED.resolve())
-    libraries = (
-        {"LD_LIBRARY_PATH": ":".join(map(str, INSTALLED.glob("**/lib/*-linux-gnu")))} if is_ours else {}
-    )
-    prefix = DISGUISE if is_root and is_ours else []
-    with tempfile.TemporaryDirectory(prefix="fixhunt-postgres-", dir="/tmp") as folder:
-        options = {"cwd": folder, "env": os.environ | libraries, "stdout": subprocess.DEVNULL}
-        if is_root and not is_ours:
-            shutil.chown(folder, options.setdefault("user", "nobody"))
-        create = [programs / "initdb", "--no-sync", "--no-locale", "-EUTF8", "-Atrust", "-Ufixhunt", "data"]
-        subprocess.run([*prefix, *create], check=True, **options)
+    with _new_folder() as folder:
+        subprocess.run(["cp", "-a", Path(_empty_cluster().name, "data"), folder], check=True)
         url = f"postgresql://fixhunt@/postgres?host={folder}"
 
         def answers():
             with suppress(psycopg.OperationalError), psycopg.connect(url):
                 return True
 
-        start = [programs / "postgres", "-Ddata", "-F", "-h", "", "-k", folder]
-        with subprocess.Popen([*prefix, *start], stderr=subprocess.DEVNULL, **options) as server:
+        flags = ["-Ddata", "-F", "-h", "", "-k", folder]
+        with _start("postgres", *flags, folder=folder, stderr=subprocess.DEVNULL) as server:
             try:
                 wait_for(answers)
                 yield url

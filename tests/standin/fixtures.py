@@ -1,10 +1,15 @@
 """Fixtures for every test that talks to the stand-in."""
 
+import functools
+
 import pytest
+from sqlalchemy import event
 
 from fixhunt.github.repository import RepositoryRef, open_repository
 from fixhunt.settings import load_settings
-from jobs.service import Service
+from fixhunt.store import FILE_NAME
+from jobs.logs.secrets import hide_secrets_of
+from jobs.service import Service, connect_redis, open_service_database
 from tests.standin import openapi
 from tests.standin.github import GitHub
 
@@ -34,9 +39,24 @@ def repository(github, hosted):
         yield repository
 
 
+@functools.cache
+def _database():
+    """One engine for all tests, since a new one compiles every statement anew. Its file is the home's."""
+    database = open_service_database(load_settings())
+    database.dispose()
+
+    @event.listens_for(database, "do_connect")
+    def open_the_homes_file(_dialect, _record, arguments, _options):
+        arguments[0] = database.url.database
+
+    return database
+
+
 @pytest.fixture
-def service(github, migrated, empty_redis):
-    service = Service.open(load_settings())
-    with service.redis:
-        yield service
-    service.database.dispose()
+def service(github, migrated, empty_redis, fixhunt_home):
+    settings, database = load_settings(), _database()
+    database.url = database.url.set(database=str(fixhunt_home / FILE_NAME))
+    hide_secrets_of(settings)
+    with connect_redis(settings) as redis:
+        yield Service(settings, database, redis)
+    database.dispose()

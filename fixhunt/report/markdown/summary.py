@@ -78,7 +78,7 @@ def fitted_summary(
             room=room,
             detail=excerpt(detail, room.detail_lines),
             phrases=phrases,
-            diff=_diff,
+            diff=short_diff,
             runs=_runs,
             **values,
         )
@@ -87,7 +87,8 @@ def fitted_summary(
     return render("summary_too_long")
 
 
-def _diff(finding: Finding) -> str:
+def short_diff(finding: Finding) -> str:
+    """As much of a finding's patch as GitHub is to show."""
     return excerpt(finding.patch, DIFF_LINES)
 
 
