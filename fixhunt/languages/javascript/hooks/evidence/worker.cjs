@@ -3,6 +3,7 @@
 // The tasks are "explore", "registrations" and "replay". `supervisor.cjs` starts this and reads the file.
 "use strict";
 const { openSync, readFileSync, writeSync } = require("fs");
+const { dirname } = require("path");
 const { Catalog } = require("./callables.cjs");
 const { watchErrors } = require("./guard.cjs");
 const stage = require("./stage.cjs");
@@ -38,14 +39,14 @@ async function importModule(loader) {
   };
   const onExit = () => report("exits", { isSound: !stage.state.refused && !stage.state.uncaught.length });
   process.on("exit", onExit);
-  const shared = surface.sharedState();
+  const shared = job.task === "explore" && surface.sharedState();
   stage.begin();
   // A loader may work in another thread, so only the import itself says when it has ended.
   const keepAlive = setInterval(() => {}, 1000);
   const { m, failure } = await loader.load(file).catch((error) => ({ failure: [error] }));
   clearInterval(keepAlive);
   const { how } = await stage.settle(Promise.resolve(), IMPORT_PATIENCE);
-  const globals = failure ? [] : surface.changedSince(shared);
+  const globals = shared && !failure ? surface.changedSince(shared) : [];
   process.off("exit", onExit);
   const [error] = failure || stage.state.uncaught;
   const isSound = how === "done" && !failure && !stage.state.refused && !stage.state.uncaught.length;
@@ -142,6 +143,7 @@ async function registrations(loader) {
 }
 
 async function main() {
+  if (job.loader === "typescript") require("./code_cache.cjs").shareCompilerCode(dirname(process.argv[3]));
   stage.prepare();
   const loader = await stage.loaderNamed(job.loader);
   await { explore, replay, registrations }[job.task](loader);
