@@ -19,6 +19,7 @@ from fixhunt.domain.fix import ALL_FOLLOW_UPS, Fix, Fixed, FollowUps
 from fixhunt.errors import FixhuntError
 from fixhunt.languages.registry import own_tools_of
 from fixhunt.linters.fixer import Fixer
+from fixhunt.linters.place import Place
 from fixhunt.linters.rules import Rule, Selection, choose_rules
 from fixhunt.proof.formatting import Formatting
 from fixhunt.proof.runner import ProgramRunner
@@ -43,7 +44,7 @@ class Survey:
             self.configuration = Configuration.find(self._spec, environment, catalog, linter.release.version)
             # Without a configuration, the project has not yet chosen the linter's default rules either.
             files = environment.workspace.files
-            self.enabled = set() if self.configuration.is_new else set(linter.enabled(copy, files))
+            self.enabled = set() if self.configuration.is_new else set(linter.enabled(copy, files, catalog))
             turned_off = {*self.configuration.ignored, *linter.disabled(copy, files)}
         self.catalog = {rule.id: rule for rule in catalog}
         self._excluded = choose_rules(catalog, None, source.exclude, release=str(linter)).excluded
@@ -77,7 +78,7 @@ class Survey:
             return
         workspace = self.environment.workspace
         with workspace.copy(self.configuration.turning_on(added)) as copy:
-            on = set(self.linter.enabled(copy, workspace.files))
+            on = set(self._enabled_in(copy))
         reason = "naming it does not turn it on, as when it needs a plug-in or a preview mode"
         self.left_out |= {rule.id: reason for rule in added if rule.id not in on and not self.sites[rule.id]}
         self.rules = [rule for rule in self.rules if rule not in self.left_out]
@@ -113,6 +114,9 @@ class Survey:
         barred = self._source.barred_files({fix.file for fix in fixes}, self.environment)
         return [fix for fix in fixes if fix.file not in barred]
 
+    def _enabled_in(self, copy: Place) -> list[str]:
+        return self.linter.enabled(copy, self.environment.workspace.files, list(self.catalog.values()))
+
     def _lint(self) -> Fixer:
         self.environment.record.progress.stage(f"Linting with {self.linter} and the new rules")
         try:
@@ -147,7 +151,7 @@ class Survey:
         if not self.configuration.is_new or self.configuration.obstacle:
             return []
         with self.environment.workspace.copy({}) as copy:
-            on = self.linter.enabled(copy, self.environment.workspace.files)
+            on = self._enabled_in(copy)
         never = [entry.rules for entry in self._spec.left_out if not entry.formatter]
         return [rule for rule in on if self.sites[rule] and not any(each.search(rule) for each in never)]
 

@@ -107,8 +107,8 @@ class Linter(Caller):
             return Report()
         return self._lint(place, Selection(rules, isolated=True, runtime=runtime), files, quick=True)
 
-    def enabled(self, place: Place, files: Sequence[str]) -> list[str]:
-        """The rules that the repository enables for any of these files."""
+    def enabled(self, place: Place, files: Sequence[str], catalog: Sequence[Rule] = ()) -> list[str]:
+        """The rules that the repository enables for any of these files. A `catalog` at hand saves a call."""
         query = self.spec.enabled
         if not query:
             raise FixhuntError(f"The spec of {self.spec.id} cannot tell the enabled rules.", "Add `enabled`.")
@@ -119,7 +119,7 @@ class Linter(Caller):
             for group in groups
             for name in self.ask(place, query, {"files": as_arguments(group)}, _NAMES)
         }
-        catalog = self.catalog(place, quick=True)
+        catalog = catalog or self.catalog(place, quick=True)
         # Some releases print a rule's name, in a spelling of their own.
         spelled = {_letters(name) for name in names - {rule.id for rule in catalog}}
         return [rule.id for rule in catalog if rule.id in names or _letters(rule.name or rule.id) in spelled]

@@ -58,6 +58,7 @@ def states(result):
     return {rule.rule: rule.state for rule in result.adoption.rules}
 
 
+@pytest.mark.usefixtures("migrated")
 def test_each_rule_is_sorted_and_only_whole_ones_are_written(tmp_path):
     project = write(tmp_path / "a café", PYTHON)
     rules = "F541,F401,E713,E722,B002,UP004,COM812,D203,D212,D213"
@@ -149,6 +150,7 @@ def test_a_computed_configuration_gets_lines_to_add(tmp_path):
     assert "since its settings are computed" in adoption_summary(result)
 
 
+@pytest.mark.usefixtures("migrated")
 def test_a_scan_with_nothing_to_fix_points_to_adopt(tmp_path):
     write(tmp_path, {"ruff.toml": '[lint]\nselect = ["E9"]\n', "main.py": 'print(f"a", f"b")\n'})
     *_, other, last = in_process("scan", "--dir", tmp_path, "--run", RUN).stdout.splitlines()

@@ -46,7 +46,9 @@ def test_a_runner_reports_selects_and_attributes_its_tests(tmp_path, script, hea
         else {"lib.js": LIBRARY.format("exports.")}
     )
     tests = {"test/a.test.js": header + SUITE, "test/b.test.js": header + 'it("other", () => {});'}
-    write(tmp_path, {"package.json": json.dumps({"scripts": {"test": script}}), **library, **tests})
+    # Babel is most of Jest's start. test_coverage.py takes marks through it.
+    manifest = {"scripts": {"test": script}, "jest": {"transform": {}}}
+    write(tmp_path, {"package.json": json.dumps(manifest), **library, **tests})
     adds, fails, waits = (f"test/a.test.js::sums{joint}{name}" for name in ("adds é", "fails", "waits"))
     other = "test/b.test.js::other"
     with trials_in(tmp_path, "npm test", with_runners=True) as trials:

@@ -89,11 +89,14 @@ def script(harmless, harmful):
     ],
     ids=["eslint", "biome", "oxlint", "clang-tidy"],
 )
+@pytest.mark.usefixtures("migrated")
 def test_apply_detects_the_linter_and_writes_all_but_the_culprit(
     tmp_path, request, configuration, file, source, run, fixed
 ):
     write(tmp_path, {**configuration, file: source})
-    status, result = in_process_json("apply", "--run", run, "--setup", "", "--unsafe", cwd=tmp_path)
+    status, result = in_process_json(
+        "apply", "--run", run, "--setup", "", "--unsafe", "--tests-only", cwd=tmp_path
+    )
     assert (status, result["tool"]["id"]) == (1, request.node.callspec.id), result.get("error")
     assert [[site["line"] for site in finding["sites"]] for finding in result["findings"]] == [[3]]
     before, after = source.splitlines(), (tmp_path / file).read_text().splitlines()
@@ -135,8 +138,9 @@ def test_apply_detects_the_linter_and_writes_all_but_the_culprit(
 )
 def test_catalog_enabled_rules_and_docs(tmp_path, tool, files, on, off, label, documented):
     with linting(tool, tmp_path, files) as bench:
-        labels = {rule.id: rule.fix for rule in bench.ask("catalog")}
-        enabled = bench.ask("enabled", list(files))
+        catalog = bench.ask("catalog")
+        labels = {rule.id: rule.fix for rule in catalog}
+        enabled = bench.ask("enabled", list(files), catalog)
         docs = bench.ask("docs", [on])[on]
     assert (labels[on], on in enabled, off in labels, off in enabled) == (label, True, True, False)
     assert documented in f"{docs.text} {docs.url}"

@@ -34,7 +34,7 @@ def test_typescript_is_called_and_its_witness_replays(tmp_path):
     for name, (old, new) in CHANGES.items():
         (folder / name).write_text(originals[name].decode().replace(old, new))
 
-    result = scan_folder(folder, "node --test", base="HEAD")
+    result = scan_folder(folder, "node --test", base="HEAD", jobs=1)
 
     assert {each.site.file: each.evidence for each in result.safe_sites} == {"signs.ts": (Evidence.CALLS,)}
     [finding] = result.findings

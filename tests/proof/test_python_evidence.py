@@ -211,7 +211,7 @@ def test_a_slip_in_a_hunk_is_found_at_its_boundary(tmp_path):
     changed = source.replace("> 740", ">= 740").replace("n // 2", "n >> 1").replace("30", "31")
     write(tmp_path, {"post.py": changed})
 
-    result = scan_folder(tmp_path, "python -c 'import post; print(post.fee(1))'", base="HEAD")
+    result = scan_folder(tmp_path, "python -c 'import post; print(post.fee(1))'", base="HEAD", jobs=1)
 
     [finding] = result.findings
     assert "fee(740)" in finding.witness.command

@@ -42,7 +42,7 @@ def typed(tmp_path_factory):
     square = "\n# Every line moves down.\n" + SHAPES.replace("List[int]", "List[bytes]")
     square = square.replace("area(side: int) -> int", "area(side: int) -> float")
     write(folder, {"shapes/__init__.py": "from .square import area\n", "shapes/square.py": square})
-    return scan_folder(folder, "python -c 'import shapes.floor'", base="HEAD")
+    return scan_folder(folder, "python -c 'import shapes.floor'", base="HEAD", jobs=1)
 
 
 def finding_in(result, file):
