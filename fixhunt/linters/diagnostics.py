@@ -60,7 +60,8 @@ def read_diagnostics(
         edits = () if diff else _edits(fix, source, positions)
         overlapping = any(first.end > second.start for first, second in pairwise(edits))
         usable = () if overlapping else edits
-        diagnostics.append(Diagnostic(rule, record.message, start, end, usable, fix.safe, diff, overlapping))
+        safe = fix.safe and not (diff and record.diff_is_unsafe)
+        diagnostics.append(Diagnostic(rule, record.message, start, end, usable, safe, diff, overlapping))
     return sorted(diagnostics, key=lambda diagnostic: (diagnostic.start, diagnostic.end, diagnostic.rule))
 
 

@@ -36,6 +36,7 @@ class LintRecord:
     crash: bool | None = False
     fixes: tuple[FixRecord, ...] = ()
     diff: Diff | None = None
+    diff_is_unsafe: bool | None = False  # so a --fix without unsafe fixes need not be tried
     directory: str | None = None  # what its paths are relative to
     cell: int | None = None  # the notebook's cell, from 1, in which its positions count
     spans_files: bool = False

@@ -72,7 +72,7 @@ def add_unreported_fixes(caller: Caller, place: Place, selection: Selection, rep
             waiting = [
                 file
                 for file in files
-                if any(d.rule == rule and d.diff and not d.edits for d in report.diagnostics[file])
+                if any(d.rule == rule and _awaits_edits(d, unsafe=unsafe) for d in report.diagnostics[file])
             ]
             tried = replace(alone, unsafe=unsafe)
             fixed = rewrite(caller, place, tried, waiting, restore=True)
@@ -85,6 +85,11 @@ def add_unreported_fixes(caller: Caller, place: Place, selection: Selection, rep
                     report.diagnostics[file] = _with_edits(
                         report.diagnostics[file], rule, source, edits, safe=not unsafe
                     )
+
+
+def _awaits_edits(diagnostic: Diagnostic, *, unsafe: bool) -> bool:
+    """Whether a --fix, with or without unsafe fixes, may yet show this remark's edits."""
+    return bool(diagnostic.diff) and not diagnostic.edits and (unsafe or diagnostic.safe)
 
 
 def _with_edits(

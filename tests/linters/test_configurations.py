@@ -77,6 +77,15 @@ def test_biome_follows_fix_overrides_unless_isolated(tmp_path):
     assert isolated == [(file, 1, "suspicious/noVar", False) for file in ["a.js", "b.ts", "c/c.js"]]
 
 
+def test_rubocop_follows_a_folder_that_declares_a_correction_safe(tmp_path):
+    rule = "Style/ZeroLengthPredicate"
+    files = dict.fromkeys(["a.rb", "b/b.rb"], "p [].size == 0\n") | {
+        "b/.rubocop.yml": f"{rule}: {{Safe: true}}"
+    }
+    with linting("rubocop", tmp_path, files) as bench:
+        assert sites(bench.fixer(rule)) == [("b/b.rb", 1, rule, True)]
+
+
 def test_a_fix_that_biome_misreports_is_taken_from_the_real_one(tmp_path):
     source = "export function f() {\n  let Foo_bar = 1;\n  return Foo_bar;\n}\n"
     with linting("biome", tmp_path, {"a.js": source}) as bench:
