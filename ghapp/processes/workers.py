@@ -7,11 +7,8 @@ import time
 from functools import partial
 
 from redis import RedisError
-from sqlalchemy.orm import configure_mappers
 
 from fixhunt.errors import FixhuntError
-from fixhunt.github.api import certificates
-from fixhunt.report.markdown.rendering import compile_templates
 from fixhunt.settings import Settings
 from ghapp.processes.children import Children
 from ghapp.signals import StopSignal
@@ -39,7 +36,7 @@ def work(settings: Settings) -> None:
 
 
 def start_workers(children: Children, settings: Settings) -> None:
-    _preload()
+    _preload(settings)
     children.start("clock", lambda: keep_time(Service.open(settings)))
     for lane in Lane:
         # Chores are paced by GitHub's limits, and nobody waits for them.
@@ -47,13 +44,11 @@ def start_workers(children: Children, settings: Settings) -> None:
             children.start(f"worker {number + 1} for {lane}", partial(_work_in, lane, settings))
 
 
-def _preload() -> None:
+def _preload(settings: Settings) -> None:
     """Before the workers are forked, so that they share what each job would otherwise load anew."""
-    import ghapp.processes.preloaded  # noqa: F401
+    from ghapp.processes.preloaded import preload
 
-    configure_mappers()
-    compile_templates()
-    certificates()
+    preload(settings)
     gc.collect()
     gc.freeze()  # a collection would write to every shared page, and so copy it
 
