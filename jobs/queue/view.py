@@ -20,7 +20,8 @@ class JobState(StrEnum):
 UNFINISHED = (JobState.WAITING, JobState.QUEUED, JobState.RUNNING)
 STOPPED = (JobState.FAILED, JobState.CANCELLED)
 
-# For conditions and joins. It is a subquery, so no UPDATE or DELETE can go through it.
+# For conditions and joins, which let a feature ask about its jobs and its own rows in one statement.
+# It is a subquery, so no UPDATE or DELETE can go through it.
 JobView = aliased(JobRow, select(JobRow).subquery("jobs"))
 
 IS_UNFINISHED: ColumnElement[bool] = JobView.state.in_(UNFINISHED)

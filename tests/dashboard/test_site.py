@@ -33,7 +33,7 @@ def rendered(out, *flags):
     return json.loads(result.stdout), "".join(file.read_text() for file in files).lower()
 
 
-def test_what_is_private_needs_asking_and_goes_again(tmp_path, monkeypatch):
+def test_what_is_private_needs_asking_and_goes_again(migrated, tmp_path, monkeypatch):
     monkeypatch.setattr(shipped, "FOLDER", tmp_path / "no sweeps")
     engine, out = open_service_database(load_settings()), tmp_path.resolve() / "a site"
     assert "no findings yet" in rendered(out)[1]

@@ -19,7 +19,7 @@ PUBLIC = "https://fixhunt.example.com"
 
 
 @pytest.fixture
-def bare(github, monkeypatch, dead_url):
+def bare(github, migrated, monkeypatch, dead_url):
     """No credentials and no addresses. The page needs no queue."""
     for name in github.environment:
         monkeypatch.delenv(name)
