@@ -4,14 +4,12 @@ import signal
 import subprocess
 
 import pytest
-from click.testing import CliRunner
 
-from fixhunt.cli.app import COMMANDS
 from fixhunt.settings import load_settings
 from fixhunt.store.bank_rows import found_here
 from fixhunt.store.database import open_database
 from fixhunt.store.shipped import FOLDER
-from tests.cli.driving import fixhunt, fixhunt_json
+from tests.cli.driving import fixhunt, fixhunt_json, in_process, in_process_json
 from tests.hunting.specs import shallow_ruff_spec
 from tests.projects import write
 
@@ -20,29 +18,21 @@ pytestmark = pytest.mark.usefixtures("migrated")
 OLD = ["--tool", "ruff", "--tool-version", "0.9.0"]
 
 
-def invoked(name, *arguments):
-    """Runs a command in this process, which spares its start."""
-    return CliRunner().invoke(COMMANDS[name].load(), list(map(str, arguments)), catch_exceptions=False)
-
-
-def invoked_json(*arguments):
-    done = invoked(*arguments, "--json")
-    return done.exit_code, json.loads(done.stdout)
-
-
 def test_what_check_finds_goes_into_the_bank_once_and_risk_lists_it_where_it_is_enabled(tmp_path):
     write(tmp_path, {"a.py": "x = ''u'a'\n", "ruff.toml": 'lint.select = ["UP025", "W292"]\n'})
-    status, risk = invoked_json("risk", *OLD, "--dir", tmp_path)
+    status, risk = in_process_json("risk", *OLD, "--dir", tmp_path)
     assert (status, risk["rules"], "never have been swept" in risk["notes"][0]) == (0, [], True)
     for flags in ([], ["--publish"]):
-        status, checked = invoked_json("check", *OLD, "--rule", "UP025", "--file", tmp_path / "a.py", *flags)
+        status, checked = in_process_json(
+            "check", *OLD, "--rule", "UP025", "--file", tmp_path / "a.py", *flags
+        )
         assert (status, checked["outcome"]) == (1, "fix-breaks-syntax")
         assert len(found_here(open_database(load_settings()), "ruff", with_private=False)) == len(flags)
-    status, risk = invoked_json("risk", *OLD, "--dir", tmp_path)
+    status, risk = in_process_json("risk", *OLD, "--dir", tmp_path)
     assert (status, [(rule["rule"], rule["findings"]) for rule in risk["rules"]]) == (1, [("UP025", 1)])
     assert "only what was found here" in risk["notes"][0]
     write(tmp_path, {"ruff.toml": 'lint.select = ["W292"]\n'})
-    assert invoked("risk", *OLD, "--dir", tmp_path).exit_code == 0
+    assert in_process("risk", *OLD, "--dir", tmp_path).returncode == 0
 
 
 def test_risk_knows_the_shipped_findings_on_the_first_day(tmp_path):
@@ -72,11 +62,11 @@ def shallow(tmp_path):
 def test_an_own_build_fails_only_on_what_is_new(tmp_path, shallow):
     build = shutil.copy(shutil.which("ruff"), tmp_path / "my ruff")
     sweep = ["sweep", *shallow, "--tool-path", build, "--rules", "FURB142"]
-    status, result = invoked_json(*sweep, "--against", "0.17.8", "--fail-on-new")
+    status, result = in_process_json(*sweep, "--against", "0.17.8", "--fail-on-new")
     assert (status, {finding["standing"] for finding in result["findings"]}) == (0, {"still-there"})
     assert result["notes"] == ["New, compared with ruff 0.17.8: nothing."]
-    newer = invoked(*sweep, "--against", "0.2.1", "--fail-on-new")
-    assert (newer.exit_code, "with ruff 0.2.1: FURB142." in newer.stdout) == (1, True)
+    newer = in_process(*sweep, "--against", "0.2.1", "--fail-on-new")
+    assert (newer.returncode, "with ruff 0.2.1: FURB142." in newer.stdout) == (1, True)
     assert "new since 0.2.1" in " ".join(newer.stdout.split())
     assert found_here(open_database(load_settings()), "ruff") == []
 
@@ -84,7 +74,7 @@ def test_an_own_build_fails_only_on_what_is_new(tmp_path, shallow):
 def test_what_the_shipped_sweep_dismissed_is_not_new(shallow):
     """Sorting imports changes the order of their effects, as the rule intends."""
     assert "I001" in json.loads((FOLDER / "ruff.json").read_text())["dismissed"]
-    status, result = invoked_json("sweep", *shallow, "--rules", "I001", "--fail-on-new")
+    status, result = in_process_json("sweep", *shallow, "--rules", "I001", "--fail-on-new")
     assert (status, {finding["rule"] for finding in result["findings"]}) == (0, {"I001"})
 
 
@@ -97,14 +87,14 @@ def test_a_program_that_prints_accents_runs_under_an_ascii_locale(tmp_path, shal
 
 
 def test_an_empty_rule_is_bad_usage():
-    done = fixhunt("hunt", "--tool", "ruff", "--rule", " ")
+    done = in_process("hunt", "--tool", "ruff", "--rule", " ")
     assert (done.returncode, "names no rule" in done.stderr) == (2, True)
 
 
 def test_risk_says_which_fix_is_labelled_unsafe(tmp_path):
     write(tmp_path, {"a.py": "print(1)\n", "ruff.toml": 'lint.select = ["T201"]\n'})
     fixhunt("check", *OLD, "--rule", "T201", "--unsafe", "--file", tmp_path / "a.py")
-    assert "labelled unsafe" in invoked("risk", *OLD, "--dir", tmp_path).stdout
+    assert "labelled unsafe" in in_process("risk", *OLD, "--dir", tmp_path).stdout
 
 
 def test_an_interrupted_sweep_goes_on_where_it_stopped(fixhunt_home, shallow):
@@ -113,8 +103,8 @@ def test_an_interrupted_sweep_goes_on_where_it_stopped(fixhunt_home, shallow):
         next(line for line in first.stderr if line.startswith("found"))
         first.send_signal(signal.SIGINT)
         assert "The same command goes on" in first.stderr.read()
-    second = invoked(*sweep)
-    assert (first.returncode, second.exit_code) == (130, 1)
+    second = in_process(*sweep)
+    assert (first.returncode, second.returncode) == (130, 1)
     assert "with 1 rule done" in second.stderr
     assert "FURB142" in second.stdout
     assert not list(fixhunt_home.glob("sweeps/*"))
