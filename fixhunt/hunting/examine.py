@@ -1,18 +1,21 @@
 """Every check of one program, with the linter's real --fix and the real runtime."""
 
+import shlex
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
-from fixhunt.domain.finding import Finding, Kind, Reproducer, Site
+from fixhunt.domain.finding import Companion, Finding, Kind, Reproducer, Site
 from fixhunt.domain.fix import splice
 from fixhunt.domain.observation import Observation
 from fixhunt.errors import FixhuntError
-from fixhunt.hunting.commands import instructions
 from fixhunt.hunting.workbench import RUN_SECONDS, ProgramRun, RunPhase, Source, Workbench
 from fixhunt.languages.tracebacks import error_raised
 from fixhunt.linters.caller import LinterCrashError
 from fixhunt.linters.diagnostics import Diagnostic, Rewritten, fixes_in
+from fixhunt.linters.extras import install_command
 from fixhunt.linters.fixer import MIN_PASSES
 from fixhunt.linters.rules import Rule, Selection, in_preview_if_needed
 from fixhunt.trial.normalize import without_positions
@@ -84,7 +87,7 @@ def examine(
     if not harm:
         return Examined(True, patch, before, after)
     sites = [site for fix in fixes_in(file, source, diagnostics) for site in fix.sites]
-    companions, commands = instructions(workbench, program, selection, writes=baseline.writes)
+    companions, commands = _instructions(workbench, program, selection, writes=baseline.writes)
     reproducer = Reproducer(
         file,
         source.decode(errors="replace"),
@@ -200,3 +203,28 @@ def _new_error(
         if rule in grown and (rule, message) not in old:
             return Kind.INTRODUCES_DIAGNOSTIC, f"The fixed program has a new error: {rule} {message}"
     return None
+
+
+def _instructions(
+    workbench: Workbench, program: Source, selection: Selection, *, writes: bool
+) -> tuple[tuple[Companion, ...], tuple[str, ...]]:
+    """The further files and the commands with which a person sees a finding without fixhunt."""
+    with workbench.workspace.copy(program.files) as copy:
+        recipe = workbench.linter.recipe(copy, selection, program.file)
+    if not recipe.command:
+        return program.companions, ()
+    compiler = workbench.compiler_of(program.files)
+    packages = [*recipe.packages, *(compiler.libraries(program.texts) if compiler else ())]
+    setup = [install_command(packages)] if packages else []
+    before = after = [shlex.join(command) for command in workbench.plain_commands(program)]
+    if writes:
+        before, after = [_in_folder("before", program, before)], [_in_folder("after", program, after)]
+    for file, text in recipe.files.items():
+        program = program.adding(Companion(file, text))
+    return program.companions, (*setup, *before, shlex.join(recipe.command), *after)
+
+
+def _in_folder(folder: str, program: Source, commands: Sequence[str]) -> str:
+    """Run a copy, so that the files that one run leaves don't spoil the other."""
+    tops = shlex.join(dict.fromkeys(Path(file).parts[0] for file in program.files))
+    return f"mkdir {folder} && cp -R {tops} {folder} && (cd {folder} && {' && '.join(commands)})"
