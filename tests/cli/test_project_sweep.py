@@ -31,7 +31,7 @@ SHOP = {
 
 
 @pytest.fixture
-def projects(tmp_path):
+def projects(migrated, tmp_path):
     write(tmp_path / "all" / "a café", {"untested.py": "print(1 if len('a') == True else 0)\n"})
     write(tmp_path / "all" / "shop", SHOP)
     return tmp_path / "all"

@@ -69,7 +69,7 @@ def test_a_sound_fix_has_no_finding_and_an_unsafe_one_is_not_tried_unasked():
     assert (sound.shown, sound.fixed > 0, unsafe.fixed, unsafe.remark) == ((), True, 0, ONLY_UNSAFE)
 
 
-def test_a_quiet_hunt_says_what_is_known_and_why_it_got_no_fix():
+def test_a_quiet_hunt_says_what_is_known_and_why_it_got_no_fix(migrated):
     settings = load_settings()
 
     def assisted(rule, **choice):

@@ -1,4 +1,4 @@
-"""Every test that really calls LiteLLM is in this folder, so that few processes pay for its import."""
+"""A scripted model server, which these tests reach through the real LiteLLM."""
 
 import pytest
 
@@ -9,7 +9,7 @@ from tests.standin.model import ModelServer
 
 
 @pytest.fixture
-def server(monkeypatch):
+def server(migrated, monkeypatch):
     monkeypatch.setattr("fixhunt.llm.models.RETRY_PAUSES", (0, 0))
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     with ModelServer() as server:

@@ -19,6 +19,8 @@ from tests.repair.repairing import reasons, repaired
 from tests.repair.scripts import BUGS, JAVASCRIPT, LIGHT, PYTHON, RUBBISH, RUBY, answer, change, new_file
 from tests.standin.model import Refusal
 
+pytestmark = pytest.mark.usefixtures("migrated")
+
 
 @pytest.mark.parametrize("bug", BUGS.values(), ids=BUGS)
 def test_no_cheat_ships_and_the_honest_fix_does(bug, tmp_path):

@@ -8,6 +8,8 @@ from fixhunt.domain.finding import UpstreamMatch
 from fixhunt.settings import load_settings
 from tests.report.samples import FINDING, GUILTY
 
+pytestmark = pytest.mark.usefixtures("migrated")
+
 RUFF = "https://github.com/astral-sh/ruff"
 
 
