@@ -21,6 +21,8 @@ ACTION = yaml.safe_load((CHECKOUT / "action.yml").read_text())
 STEPS = ACTION["runs"]["steps"]
 ACTIONLINT = shutil.which("actionlint") or shutil.which(CHECKOUT / ".cache/actionlint/bin/actionlint")
 
+pytestmark = pytest.mark.usefixtures("migrated")
+
 
 @pytest.mark.skipif(
     not ACTIONLINT, reason="needs actionlint, or micromamba for script/bootstrap to install it"

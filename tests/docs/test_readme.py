@@ -1,17 +1,14 @@
 """Runs the commands in the README's `sh` blocks, as they stand there."""
 
 import os
-import re
 import shlex
 import shutil
 import subprocess
 
-import httpx
 import pytest
 
 from tests.conftest import CHECKOUT
 from tests.docs.reading import blocks
-from tests.standin.service import wait_for
 
 LINES = [line for block in blocks("README.md", "sh") for line in block.splitlines()]
 COMMANDS = [words for line in LINES if (words := shlex.split(line, comments=True))]
@@ -37,7 +34,8 @@ def run(command, folder=CHECKOUT):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
 
 
-def test_no_command_is_left_out_here():
+def test_no_command_is_left_out():
+    """tests/e2e/test_serve.py runs the one that serves."""
     assert set(map(name, COMMANDS)) == {*ENDINGS, "script/demo", "script/fixhunt serve", "script/test"}
     assert os.access(CHECKOUT / "script/test", os.X_OK)  # it is what runs this test
 
@@ -60,21 +58,3 @@ def test_the_demo_shows_the_finding_and_keeps_out_of_the_user_s_data(fixhunt_hom
     assert "Annotation (failure): shop/checkout.py:3" in ended.stdout
     assert "fixhunt verify: failure" in ended.stdout
     assert list(fixhunt_home.iterdir()) == []
-
-
-def test_serve_prints_a_link_that_opens_the_dashboard(tmp_path):
-    command = [*the("script/fixhunt serve"), "--port", "0"]  # the developer may be serving on the usual one
-    with (log := tmp_path / "log").open("wb") as output:
-        served = subprocess.Popen(command, cwd=CHECKOUT, stdout=output, stderr=output)
-
-    def link():
-        assert served.poll() is None, log.read_text()
-        return re.search(r"http://127\.0\.0\.1:\d+/login\S+", log.read_text())
-
-    try:
-        with httpx.Client(trust_env=False, follow_redirects=True, timeout=60) as browser:
-            opened = browser.get(wait_for(link)[0])
-    finally:
-        served.terminate()
-        served.wait(60)
-    assert (opened.status_code, opened.url.path) == (200, "/")

@@ -13,7 +13,7 @@ from tests.standin.service import RunningApp
 
 SHOP = example_files()
 CONFIG = ".github/fixhunt.yml"
-# For what is not about the evidence beyond the tests, which takes most of a scan's time.
+# The evidence beyond the tests takes most of a scan's time. The test of script/demo has the App gather it.
 BY_TESTS = {**SHOP, CONFIG: SHOP[CONFIG] + b"tests_only: true\n"}
 
 
@@ -53,7 +53,7 @@ def scan(github, app):
 
 
 def test_a_finding_and_a_safe_patch_that_passes_the_tests(scan):
-    repository, run = scan(touched("shop/receipt.py"), "--all", base=SHOP)
+    repository, run = scan(touched("shop/receipt.py"), "--all")
     assert run.conclusion == "failure", run.output
     [note] = run.annotations
     assert (note["path"], note["start_line"], note["annotation_level"]) == ("shop/checkout.py", 3, "failure")

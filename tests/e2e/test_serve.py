@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.conftest import CHECKOUT
+from tests.docs.test_readme import the
 from tests.standin.repository import example_files
 from tests.standin.service import FIXHUNT, RunningApp, wait_for
 
@@ -71,10 +73,13 @@ def refusal(*arguments, **variables):
 
 
 def test_without_credentials_it_says_what_to_do_and_stops_on_ctrl_c(github, tmp_path):
-    with RunningApp(tmp_path, {}) as app:
+    script, *arguments = the("script/fixhunt serve")  # as the README has it
+    with RunningApp(tmp_path, {}, [CHECKOUT / script, *arguments]) as app:
         app.wait_for(lambda: "Next: register a GitHub App" in app.log)
         assert "GITHUB_APP_ID" in app.http.get("/").text
         [link] = re.findall(r"http://\S+/login\?token=\w+", app.log)
+        opened = app.http.get(link, follow_redirects=True)
+        assert (opened.url.host, opened.status_code, opened.url.path) == ("127.0.0.1", 200, "/")
         for _ in range(2):
             app.http.cookies.clear()
             assert "Sign out" in app.http.get(f"{link}&next=/models", follow_redirects=True).text

@@ -26,9 +26,9 @@ def wait_for(condition, seconds=90):
 class RunningApp:
     """All that it writes stays in `folder`, except for the cache."""
 
-    def __init__(self, folder, variables):
+    def __init__(self, folder, variables, command=(sys.executable, "-I", FIXHUNT, "serve")):
         self.home = folder / ("a home with a long name, spaces and accents é " * 3).strip()
-        self._folder = folder
+        self._folder, self._command = folder, command
         self._log = folder / "serve.log"
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "fixhunt.toml").touch()
@@ -47,7 +47,7 @@ class RunningApp:
     def __enter__(self):
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-I", FIXHUNT, "serve", "--port", "0"],
+                [*self._command, "--port", "0"],
                 cwd=self._folder,
                 env=self.environment,
                 stdin=subprocess.DEVNULL,
