@@ -68,11 +68,12 @@ def _why_apart(lead: Lead, dialect: Dialect) -> str | None:
 
 def _rests_on_the_unspecified(found: FixedProgram, dialect: Dialect) -> bool:
     """Only if the fix takes that construct away: one that stays prints the same both times."""
-    if not dialect.unspecified or found.after.ending is not Ending.OK:
+    if found.after.ending is not Ending.OK:
         return False
     if len(found.before.output.splitlines()) != len(found.after.output.splitlines()):
         return False
-    return len(dialect.unspecified.findall(found.program)) > len(dialect.unspecified.findall(found.fixed))
+    before, after = (ProgramFiles.of(text, dialect.extension).source for text in (found.program, found.fixed))
+    return dialect.count_unspecified(before) > dialect.count_unspecified(after)
 
 
 def _only_prints_code_otherwise(found: FixedProgram) -> bool:

@@ -82,7 +82,8 @@ class Dialect:
     fences: tuple[str, ...]  # the languages that name this one after the ``` of a rule's documentation
     batch: int  # how many mutants of one rule to try at a time, which should take about a second
     introspection: re.Pattern[str]  # marks a program that looks at its own code
-    unspecified: re.Pattern[str] | None = None  # marks a program whose output the language leaves open
+    # Of a file: how many of its constructs have a result that the language leaves open.
+    count_unspecified: Callable[[str], int] = lambda source: 0
     # Of an example: a few programs that run it on plain values and print what it does, plainest first.
     runnable: Callable[[str, Random], list[str]]
     # Of a program, its fixed form and a count: up to so many variants, each with one hazard near the fix.

@@ -100,6 +100,25 @@ def test_what_only_introspection_sees_is_listed_apart(tmp_path):
     assert {"argparse" in finding.reproducer.program for finding in result.findings} == {True}
 
 
+@pytest.mark.parametrize(
+    ("source", "count"),
+    [
+        ("for x in {1, 2}: pass", 1),
+        ("for x in (  # a: b\r\n {'a:b', '}'}): pass", 1),
+        ("print([x for x in {(lambda: 1)(), 2}])", 1),
+        ("for x in {(1, 2)}: pass", 0),
+        ("for x in {1: 2, 3: 4}: pass", 0),
+        ("for x in {1, 2}.union(y): pass", 0),
+        ("print('for x in {1, 2}', 'it is 1')  # for x in {1, 2}", 0),
+        ("x is -1 is not ('a')", 2),
+        ("x is None, x is True, x == 1", 0),
+        ("for x in {1, 2}", 0),
+    ],
+)
+def test_what_python_leaves_open_is_counted_however_it_is_laid_out(source, count):
+    assert DIALECT.count_unspecified(source) == count
+
+
 def test_a_finding_is_fixed_or_still_there_in_a_later_release(tmp_path):
     write(tmp_path, {"a.py": "x = ''u'a'\n", "b.py": "s = set()\nfor x in [[1]]:\n    s.add(*x)\n"})
     result = hunted("UP025,FURB142", "0.9.0", against="0.17.8", examples=(tmp_path,), effort=0)

@@ -1,5 +1,6 @@
 """Generating Python programs."""
 
+import ast
 import json
 import re
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from fixhunt.languages.python.hunting.mutate import mutants
 from fixhunt.languages.python.hunting.reader_hazards import with_other_files
 from fixhunt.languages.python.hunting.reductions import reductions
 from fixhunt.languages.python.hunting.runnable import runnable
+from fixhunt.languages.python.syntax import parse
 
 _RUNNER = Path(__file__).with_name("runner.py").read_bytes()
 _SECONDS, _SECONDS_EACH = 30, 0.3
@@ -34,6 +36,31 @@ def run_all(host: ProgramHost, programs: Sequence[str]) -> list[QuickRun]:
     return seen
 
 
+def count_unspecified(source: str) -> int:
+    """How often a program depends on what Python leaves open: a set's order, or a literal's identity."""
+    tree = parse(source.encode(errors="replace"))
+    count = 0
+    for node in ast.walk(tree) if tree else ():
+        match node:
+            case ast.For(iter=ast.Set(items)) | ast.comprehension(iter=ast.Set(items)):
+                count += len(items) > 1
+            case ast.Compare(ops=operators, comparators=operands):
+                count += sum(map(_asks_for_a_literals_identity, operators, operands))
+    return count
+
+
+def _asks_for_a_literals_identity(operator: ast.cmpop, operand: ast.expr) -> bool:
+    unsigned = operand.operand if isinstance(operand, ast.UnaryOp) else operand
+    is_literal = isinstance(unsigned, ast.Constant) and type(unsigned.value) in (
+        int,
+        float,
+        complex,
+        str,
+        bytes,
+    )
+    return is_literal and isinstance(operator, ast.Is | ast.IsNot)
+
+
 DIALECT = Dialect(
     extension=".py",
     fences=("python", "py", "pyi", "pycon", ""),
@@ -46,8 +73,7 @@ DIALECT = Dialect(
         r"|\b(?:inspect|locals|globals|vars|dir|Anything)\b",
         re.MULTILINE,
     ),
-    # The identity of a literal, and the order of a set.
-    unspecified=re.compile(r"\bis (?:not )?[-\d'\"]|\bfor\b[^:]+?\bin[\s\\(]*\{[^:}]+,[^:}]+\}(?![.[])"),
+    count_unspecified=count_unspecified,
     runnable=runnable,
     mutants=mutants,
     whole_mutants=with_other_files,

@@ -43,7 +43,7 @@ DIALECT = Dialect(
         r"\b(?:__LINE__|source_location|caller|backtrace|parameters|local_variables|instance_methods)\b"
         r"|\.source\b|\bls\b"
     ),
-    unspecified=re.compile(r"\.shuffle\b"),
+    count_unspecified=lambda source: len(re.findall(r"\.shuffle\b", source)),
     runnable=harness.runnable,
     mutants=mutate.mutants,
     whole_mutants=mutate.whole_mutants,
