@@ -18,6 +18,7 @@ _HOOKS = {language: Mount(folder, Path("/run/fixhunt-hooks", language)) for lang
 _DEFAULTS = {
     "NO_COLOR": "1",
     "PYTHONHASHSEED": "0",  # or the order of a set would differ from run to run
+    "npm_config_update_notifier": "false",  # with an empty home, each npm would look for a newer one
 }
 
 

@@ -22,8 +22,6 @@ _SETTINGS = {
     "TAP_ALLOW_INCOMPLETE_COVERAGE": "1",
     "TAP_ALLOW_EMPTY_COVERAGE": "1",
     "TAP_BAIL": "0",
-    # With an empty home folder, npm would look for a newer npm at every start.
-    "npm_config_update_notifier": "false",
     # pnpm would take a copy's new timestamps for a reason to install again.
     "pnpm_config_verify_deps_before_run": "false",
 }
