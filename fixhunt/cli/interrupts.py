@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import FrameType
 
+from fixhunt.stopping import no_interrupt_lost
+
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-_WAKE_SECONDS = 0.5
 
 Handler = Callable[[int, FrameType | None], None]
 
@@ -14,28 +15,13 @@ Handler = Callable[[int, FrameType | None], None]
 @contextmanager
 def interruptible() -> Iterator[None]:
     """Let a stop signal end the work: the first raises KeyboardInterrupt, later ones wait for clean-up."""
-    with _handled_by(_interrupt), _woken_now_and_then():
+    with _handled_by(_interrupt), no_interrupt_lost():
         yield
 
 
 def uninterrupted() -> AbstractContextManager[None]:
     """Ignore stop signals, for short work that must not be left half done."""
     return _handled_by(_carry_on)
-
-
-@contextmanager
-def _woken_now_and_then() -> Iterator[None]:
-    """Python's handlers run in the main thread, which misses a signal that comes just as it begins to wait.
-
-    It would then wait for the whole run of the tests. Any later signal makes it look again.
-    """
-    earlier = signal.signal(signal.SIGALRM, _carry_on)
-    signal.setitimer(signal.ITIMER_REAL, _WAKE_SECONDS, _WAKE_SECONDS)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, earlier)
 
 
 def _interrupt(_number: int, _frame: FrameType | None) -> None:

@@ -4,14 +4,11 @@ It keeps the promise that a stopped worker's job is queued again with nothing he
 wait for the job or kill it.
 """
 
-import signal
-import sys
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-_AGAIN_SECONDS = 0.1
+from fixhunt.stopping import no_interrupt_lost
 
 _stop_requested = False
 _interruptible = False
@@ -35,30 +32,15 @@ def interruptible() -> Iterator[None]:
     """
     global _interruptible, _cut_short
     _interruptible, _cut_short = True, False
-    usual_hook, sys.unraisablehook = sys.unraisablehook, _stop_again
     try:
         if _stop_requested:
             raise KeyboardInterrupt
-        yield
+        with no_interrupt_lost():
+            yield
     finally:
-        _interruptible, sys.unraisablehook = False, usual_hook
+        _interruptible = False
         if _cut_short:
             raise KeyboardInterrupt
-
-
-def _stop_again(lost: "sys.UnraisableHookArgs") -> None:
-    """A signal may arrive during a destructor, which swallows the stop. Then it is sent once more."""
-    if _cut_short and isinstance(lost.exc_value, KeyboardInterrupt):
-        threading.Timer(_AGAIN_SECONDS, _signal_if_still_inside, [threading.get_ident()]).start()
-    else:
-        sys.__unraisablehook__(lost)
-
-
-def _signal_if_still_inside(thread: int) -> None:
-    global _interruptible
-    if sys.unraisablehook is _stop_again:
-        _interruptible = True
-        signal.pthread_kill(thread, signal.SIGTERM)
 
 
 def keep_result() -> None:

@@ -29,3 +29,33 @@ def test_a_second_signal_does_not_cut_the_clean_up_short(number):
 def test_nohup_is_respected():
     command = ["nohup", sys.executable, "-c", PROGRAM, str(signal.SIGHUP.value)]
     assert subprocess.check_output(command, text=True).startswith("carried on\n")
+
+
+LOSING = """
+import signal, threading, time
+from fixhunt.cli.interrupts import interruptible
+
+class Dying:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+def take_the_signal():
+    signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+
+with interruptible():
+    {loss}
+    {rest}
+"""
+
+
+@pytest.mark.parametrize(
+    ("loss", "rest"),
+    [
+        pytest.param("threading.Timer(0.1, take_the_signal).start()", "time.sleep(99)", id="it wakes nobody"),
+        pytest.param("Dying()", "time.sleep(99)", id="in a destructor"),
+        pytest.param("Dying()", "pass", id="in a destructor, just before the end"),
+    ],
+)
+def test_ctrl_c_is_never_lost(loss, rest):
+    command = [sys.executable, "-c", LOSING.format(loss=loss, rest=rest)]
+    assert subprocess.run(command, capture_output=True, timeout=30).returncode == -signal.SIGINT

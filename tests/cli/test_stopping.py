@@ -4,7 +4,6 @@ import json
 import signal
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing
 
 import pytest
@@ -63,22 +62,3 @@ def test_a_scan_that_stops_before_its_search_lists_every_site_as_undecided(tmp_p
     flags = ["--run", "python main.py", "--rules", "F401", "--setup", "false", "--no-upstream"]
     _, document = in_process_json("scan", *flags, cwd=write(tmp_path, PROJECT))
     assert known(document) == ([], ["a.py", "b.py"], "")
-
-
-WAITING = """
-import signal, threading, time
-from fixhunt.cli.interrupts import interruptible
-
-def take_the_signal():
-    time.sleep(0.1)
-    signal.pthread_kill(threading.get_ident(), signal.SIGINT)
-
-with interruptible():
-    threading.Thread(target=take_the_signal).start()
-    threading.Event().wait()
-"""
-
-
-def test_ctrl_c_ends_a_wait_that_the_signal_itself_did_not_wake():
-    done = subprocess.run([sys.executable, "-c", WAITING], capture_output=True, text=True, timeout=20)
-    assert done.stderr.endswith("KeyboardInterrupt\n")

@@ -1,6 +1,5 @@
 """A stop that the interrupted work hides."""
 
-import signal
 import time
 from contextlib import suppress
 
@@ -36,12 +35,11 @@ def test_a_stop_that_a_destructor_swallows_comes_again():
         def __del__(self):
             request_stop(0, None)
 
-    usual, went_on = signal.signal(signal.SIGTERM, request_stop), False
+    went_on = False
     with suppress(KeyboardInterrupt), interruptible():
         Dying()
         time.sleep(30)
         went_on = True
-    signal.signal(signal.SIGTERM, usual)
     assert not went_on
 
 

@@ -18,6 +18,7 @@ from fixhunt.languages.python.syntax import parse
 
 _RUNNER = Path(__file__).with_name("runner.py").read_bytes()
 _SECONDS, _SECONDS_EACH = 30, 0.3
+_LITERAL_TYPES = (int, float, complex, str, bytes)  # None, True and False are each one object
 
 
 def run_all(host: ProgramHost, programs: Sequence[str]) -> list[QuickRun]:
@@ -51,13 +52,7 @@ def count_unspecified(source: str) -> int:
 
 def _asks_for_a_literals_identity(operator: ast.cmpop, operand: ast.expr) -> bool:
     unsigned = operand.operand if isinstance(operand, ast.UnaryOp) else operand
-    is_literal = isinstance(unsigned, ast.Constant) and type(unsigned.value) in (
-        int,
-        float,
-        complex,
-        str,
-        bytes,
-    )
+    is_literal = isinstance(unsigned, ast.Constant) and type(unsigned.value) in _LITERAL_TYPES
     return is_literal and isinstance(operator, ast.Is | ast.IsNot)
 
 
