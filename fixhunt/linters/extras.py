@@ -47,7 +47,8 @@ def _plugin_package(spec: ToolSpec, plugin: str) -> tuple[str, str]:
         raise FixhuntError(f"fixhunt cannot load plug-ins into {spec.id}.", "Leave out --plugin.")
     parts = _PLUGIN.fullmatch(plugin)
     for pattern, package in spec.extras.plugins.items():
-        if parts and (match := pattern.fullmatch(parts["name"])):
+        match = parts and pattern.fullmatch(parts["name"])
+        if parts and match:
             name = match.expand(package)
             return name, name + (parts["version"] or "")
     raise FixhuntError(f"{plugin} is not the name of a plug-in.", "Write it as PACKAGE or PACKAGE@X.Y.Z.")

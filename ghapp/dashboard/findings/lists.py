@@ -108,7 +108,10 @@ class FindingListing:
 def listing(connection: Connection, reader: FindingReader, asked: Asked) -> FindingListing:
     """A rule's letter case must not make it look free of findings."""
     found, typed = _listing(connection, reader, asked), asked.selection.rule
-    if found.rows or not typed or typed in (names := spellings(connection, reader, typed)) or not names:
+    if found.rows or not typed:
+        return found
+    names = spellings(connection, reader, typed)
+    if not names or typed in names:
         return found
     return _listing(connection, reader, replace(asked, selection=replace(asked.selection, rule=min(names))))
 

@@ -142,7 +142,8 @@ def start_scan() -> ResponseReturnValue:
     installed = installed_by_name(service.database, address.name) if address and address.on_github else None
     repository = installed.ref if installed else None
     # The operator may scan whatever is public, with or without the App.
-    if address and not current_viewer().is_operator and (refusal := _refusal(installed)):
+    refusal = _refusal(installed) if address and not current_viewer().is_operator else None
+    if refusal:
         form.refuse("url", *refusal)
     if form.errors or not address:
         return _scan_page(form)

@@ -104,7 +104,8 @@ def _load(scan_id: str) -> tuple[Row[*tuple[Any, ...]], ScanResult]:
         flask.abort(HTTPStatus.NOT_FOUND, "That is not a scan's number.")
     with database.connect() as connection:
         scan = connection.execute(visible_scans(current_viewer()).where(ScanRow.id == int(scan_id))).first()
-    if not (scan and (result := load_scan(database, scan.id))):
+    result = load_scan(database, scan.id) if scan else None
+    if not (scan and result):
         gone = f"This scan is no longer kept, or is not one that you may see. {kept_for('Scans')}"
         flask.abort(HTTPStatus.NOT_FOUND, gone)
     return scan, result

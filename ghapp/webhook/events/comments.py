@@ -33,7 +33,10 @@ class _CommentEvent(RepositoryEvent):
 def answer_command(payload: Payload) -> Iterator[AnswerSpec]:
     event = _CommentEvent.model_validate(payload)
     comment, author = event.comment, event.author
-    if not author or author.is_bot or (command := find_command(comment.body or "")) is None:
+    if not author or author.is_bot:
+        return
+    command = find_command(comment.body or "")
+    if command is None:
         return
     if not (event.installation or isinstance(command, FixCommand)):
         return  # a repository's own webhook serves repairs alone

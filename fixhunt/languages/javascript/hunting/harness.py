@@ -105,7 +105,8 @@ def _results(tree: Tree, values: Sequence[str]) -> Iterator[str]:
     for statement in tree.root.named_children:
         statement = statement.child_by_field_name("declaration") or statement
         for node in code_in(statement) if statement.type in DECLARATIONS else [statement]:
-            if node.type not in _ONLY_TYPES and (target := node.child_by_field_name("name")):
+            target = node.child_by_field_name("name")
+            if target and node.type not in _ONLY_TYPES:
                 value = node.child_by_field_name("value") or node
                 for name in names.declared(below(target)):
                     yield from _exercised(name, value, values)
