@@ -203,7 +203,10 @@ class _Inquiry:
             only = None  # they end otherwise by themselves
         reached = [fix for fix in ordered if reached_by(blame.reach, fix, tests)]
         # Each guess, and how many times smaller than the whole it must be to be worth its run.
-        guesses = [(named, 8), (reached, 2), (in_bank, 4)] if len(fixes) >= _MANY_FIXES else [(reached, 2)]
+        guesses = [(reached, 2)]
+        if len(fixes) >= _MANY_FIXES:
+            sharpest_first = sorted([(named, 8), (reached, 2)], key=lambda guess: len(guess[0]))
+            guesses = [*sharpest_first, (in_bank, 4)]
         for guess, share in guesses:
             if 0 < share * len(guess) <= len(fixes) and self._shown_by(guess, only):
                 return guess, only

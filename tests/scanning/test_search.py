@@ -2,9 +2,9 @@ from math import log2
 
 import pytest
 
-from fixhunt.domain.finding import Kind
+from fixhunt.domain.finding import Kind, Purpose
 from fixhunt.domain.result import Conclusion, Verdict
-from tests.projects import apply_with_git, blamed, contents, printers, scan_by_tests, write
+from tests.projects import UNITTEST, apply_with_git, blamed, contents, printers, scan_by_tests, write
 
 RUN = "python main.py"
 
@@ -141,3 +141,23 @@ def test_once_a_search_is_on_harm_that_a_follow_up_hides_is_found_too(tmp_path):
         ("style/useUnicodeRegex", [("a.js", 1)]),
     ]
     assert "+console.log(/a/.flags === /a/.flags);" in result.safe_patch
+
+
+def test_a_warning_that_only_moved_does_not_lead_the_search_astray(tmp_path):
+    files = {
+        "greeting.py": "def greet():\n    print(1)\n",
+        "noisy.py": "import csv\nimport warnings\nwarnings.warn('a' 'b' 'c' 'd')\n",
+        "words.py": "WORDS = [" + "'word', " * 60 + "]\n",
+        "test_greeting.py": """
+            import contextlib, io, unittest
+            import greeting, noisy, words
+            class T(unittest.TestCase):
+                def test_greet(self):
+                    with contextlib.redirect_stdout(io.StringIO()) as out:
+                        greeting.greet()
+                    assert out.getvalue() and noisy and words
+        """,
+    }
+    result = scan_by_tests(write(tmp_path, files), UNITTEST, "F401,Q000,T201", unsafe=True)
+    assert blamed(result) == [("T201", [("greeting.py", 2)])]
+    assert [run.sites for run in result.findings[0].trail if run.purpose is Purpose.SEARCH] == [66, 1]
