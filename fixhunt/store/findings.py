@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -99,6 +100,7 @@ def label(text: str) -> str:
     return text[:_LABEL_LENGTH].encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 
 
+@lru_cache  # lists ask about the same few releases for each row
 def by_numbers(text: str) -> str:
     """A key that sorts release 0.9 before 0.10."""
     return re.sub("[0-9]+", lambda digits: digits[0].zfill(12), text)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, func, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Row, Text, and_, column, func, select, tuple_, values
 
 from fixhunt.domain.likelihood import CAUSES, Likelihood, likelihood
 from fixhunt.store.findings import FindingRow, by_numbers
@@ -85,8 +86,7 @@ def groups(
         if len(counted) == limit:
             break
         edge = None
-    newest = _newest(reader, selection)
-    return [_group(connection, newest, row) for row in counted]
+    return _with_newest(connection, reader, selection, counted) if counted else []
 
 
 def _is_as_likely(level: Likelihood) -> ColumnElement[bool]:
@@ -96,18 +96,32 @@ def _is_as_likely(level: Likelihood) -> ColumnElement[bool]:
     return cause.not_in([each for causes in CAUSES.values() for each in causes])
 
 
-def _newest(reader: FindingReader, selection: FindingFilter) -> Query:
-    """The newest finding of the group and the release that its parameters name."""
-    query = select(*ENTRY).where(reader.sees(FindingRow.audience), *selection.conditions(FindingRow))
-    query = query.filter_by(**{name: bindparam(name) for name in ("tool", "rule", "cause", "release")})
-    return query.order_by(FindingRow.id.desc()).limit(1)
+def _with_newest(
+    connection: Connection,
+    reader: FindingReader,
+    selection: FindingFilter,
+    counted: Sequence[Row[*tuple[Any, ...]]],
+) -> list[FindingGroup]:
+    """Give each counted group the newest finding of its latest release."""
+    counts = {(row.tool, row.rule, row.cause): Count(row.findings, row.scanned) for row in counted}
+    releases = {
+        key: sorted(set(row.releases.split("\n")), key=by_numbers, reverse=True)
+        for key, row in zip(counts, counted, strict=True)
+    }
+    query = _newest(reader, selection, [(*key, own[0]) for key, own in releases.items()])
+    newest = {entry.key: entry for entry in starmap(ListedFinding, connection.execute(query))}
+    still_there = [key for key in counts if key in newest]  # a scan may have been deleted meanwhile
+    return [FindingGroup(newest[key], counts[key], tuple(releases[key][1:])) for key in still_there]
 
 
-def _group(connection: Connection, newest: Query, counted: Row[*tuple[Any, ...]]) -> FindingGroup:
-    latest, *earlier = sorted(set(counted.releases.split("\n")), key=by_numbers, reverse=True)
-    key = {"tool": counted.tool, "rule": counted.rule, "cause": counted.cause, "release": latest}
-    entry = ListedFinding(*connection.execute(newest, key).one())
-    return FindingGroup(entry, Count(counted.findings, counted.scanned), tuple(earlier))
+def _newest(reader: FindingReader, selection: FindingFilter, places: Sequence[tuple[str, ...]]) -> Query:
+    """The newest finding at each place: a linter, a rule, a root cause and a release."""
+    names = ("tool", "rule", "cause", "release")
+    wanted = values(*(column(name, Text) for name in names)).data(places).cte("wanted")
+    there = select(FindingRow.id).filter_by(**{name: wanted.c[name] for name in names})
+    there = there.where(reader.sees(FindingRow.audience), *selection.conditions(FindingRow))
+    newest_id = there.order_by(FindingRow.id.desc()).limit(1).correlate(wanted).scalar_subquery()
+    return select(*ENTRY).where(FindingRow.id.in_(select(newest_id).select_from(wanted)))
 
 
 def entries(

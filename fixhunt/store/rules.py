@@ -1,7 +1,7 @@
 """Each linter's rules: how far hunts got with them, and what was found."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
@@ -27,13 +27,13 @@ class SweepState(StrEnum):
 @dataclass(frozen=True, slots=True)
 class RuleSummary:
     name: str
+    title: str  # its name, where that is more than its id
     has_findings: bool
     # Of the latest release in which a hunt got a fix. No release if none is known.
     release: str = ""
     programs: int = 0
     fixed: int = 0
     remark: str = ""
-    title: str = ""  # its name, where that is more than its id
 
     def matches(self, search: str) -> bool:
         names = f"{self.name} {self.title}".casefold()
@@ -105,8 +105,7 @@ def linters(connection: Connection, faulty: Collection[RuleKey], tool: str = "")
     sweeps = {found[0]: found[1:] for found in connection.execute(swept)}
     rules: dict[str, dict[SweepState, list[RuleSummary]]] = {name: {} for name in sweeps}
     for key in sorted({*hunts, *faulty}):
-        rule = RuleSummary(key[1], key in faulty, *hunts.get(key, ()))
-        rule = replace(rule, title=titles.get(key, ""))
+        rule = RuleSummary(key[1], titles.get(key, ""), key in faulty, *hunts.get(key, ()))
         rules.setdefault(key[0], {}).setdefault(rule.state, []).append(rule)
     return [LinterSummary(name, rules[name], *sweeps.get(name, ())) for name in sorted(rules)]
 

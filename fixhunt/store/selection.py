@@ -1,7 +1,7 @@
 """Which findings a reader may see, and which of them are asked for."""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, SQLColumnExpression, bindparam
@@ -46,7 +46,7 @@ class FindingFilter:
 
     @property
     def given(self) -> dict[str, str]:
-        return {name: value for name, value in asdict(self).items() if value}
+        return {name: getattr(self, name) for name in self.__dataclass_fields__ if getattr(self, name)}
 
     def conditions(self, table: Any) -> list[ColumnElement[bool]]:
         return [getattr(table, name) == value for name, value in self.given.items()]
