@@ -131,13 +131,18 @@ class Command:
         environ = {**self.environ, "FIXHUNT_HOME": str(home)}
         if self.before and not home.exists():
             _cost([str(fixhunt), *self.before], environ)
-        flags = [flag for flag in self.new_flags if flag in _help_of_scan(fixhunt)]
+        flags = _known(self.new_flags, str(fixhunt), "scan", cwd=checkout)
         return _cost([str(fixhunt), *self.arguments, *flags], environ)
 
 
+def _known(flags: Sequence[str], *command: str, cwd: Path) -> list[str]:
+    """Those of the flags that this command has."""
+    return [flag for flag in flags if flag in _help_of(command, cwd)]
+
+
 @cache
-def _help_of_scan(fixhunt: Path) -> str:
-    return subprocess.check_output([fixhunt, "scan", "--help"], text=True)
+def _help_of(command: tuple[str, ...], cwd: Path) -> str:
+    return subprocess.check_output([*command, "--help"], cwd=cwd, text=True)
 
 
 def _cost(command: Sequence[str], environ: Mapping[str, str]) -> Cost:
@@ -158,12 +163,14 @@ class Figure:
     benchmark: str
     cells: str  # a pattern, whose groups are numbers
     seconds: Callable[[float], float]  # from the sum of those numbers
+    new_flags: Sequence[str] = ()
 
     def compare(self, turns: Turns) -> list[tuple[Cost, Cost]]:
         return turns.take(self._turn, warm_up=False)
 
     def _turn(self, checkout: Path) -> Cost:
         command = [str(checkout / ".venv/bin/python"), "-m", *self.benchmark.split()]
+        command += _known(self.new_flags, *command, cwd=checkout)
         done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
         numbers = [number for row in re.finditer(self.cells, done.stdout) for number in row.groups()]
         if not numbers:
@@ -173,12 +180,12 @@ class Figure:
 
 _SERVICE = {
     "from a delivery to a finished check run": Figure(
-        "bench.load delay", r"([\d.]+) s more than the scan's ([\d.]+) s", float
+        "bench.load delay", r"([\d.]+) s more than the scan's ([\d.]+) s", float, ["--tests-only"]
     ),
     "1,000 deliveries": Figure(
         "bench.load rate", r"deliveries a second \| ([\d,]+)", lambda rate: 1000 / rate
     ),
-    "four scans on four workers": Figure("bench.load scaling", r"times: ([\d.]+) s", float),
+    "four scans on four workers": Figure("bench.load scaling", r"times: ([\d.]+) s", float, ["--tests-only"]),
     "10,000 errors from RabbitMQ": Figure(
         "bench.intake", r"stored a second \| ([\d,]+)", lambda rate: 1e4 / rate
     ),

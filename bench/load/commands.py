@@ -15,10 +15,12 @@ _LINKS = {
 }
 
 
-def shop(github: Any, run: str | None = None) -> Any:
+def shop(github: Any, run: str = "python3 -m unittest", *, tests_only: bool = False) -> Any:
     """The example project, with a pull request."""
-    files = example_files() | ({CONFIG: f"tool: ruff\nrun: {run}\nnetwork: false\n"} if run else {})
-    repository = github.create_repository(files)
+    config = f"tool: ruff\nrun: {run}\nnetwork: false\n"
+    if tests_only:
+        config += "tests_only: true\ninclude_unproven: true\n"
+    repository = github.create_repository(example_files() | {CONFIG: config})
     repository.open_pull_request({})
     return repository
 

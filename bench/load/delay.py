@@ -17,14 +17,16 @@ SCANS = 3
 TARGET_VISIBLE, TARGET_OVERHEAD = 2, 3
 
 
-def measure_delay(github: Any, folder: Path) -> Iterator[Measure]:
+def measure_delay(github: Any, folder: Path, *, tests_only: bool) -> Iterator[Measure]:
     settings = Settings(home=folder / "engine", cache=load_settings().cache)
     visible, overheads, own_times = [], [], []
-    _own_time(shop(github), settings)  # installs the linter, and imports what a scan needs
+    _own_time(
+        shop(github, tests_only=tests_only), settings
+    )  # installs the linter, and imports what a scan needs
     with RunningApp(folder / "delay", github.environment) as app:
         app.wait_for(lambda: app.http.get("/healthz").json()["workers"])
         for _ in range(SCANS):
-            repository = shop(github)
+            repository = shop(github, tests_only=tests_only)
             own_times.append(_own_time(repository, settings))
             appeared, completed = _through_the_app(github, app, repository)
             visible.append(appeared)

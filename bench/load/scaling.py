@@ -14,14 +14,16 @@ WAITING_TESTS = "sleep 6 && python3 -m unittest"
 TARGET_SPEEDUP = 3.5
 
 
-def measure_scaling(github: Any, folder: Path) -> Iterator[Measure]:
-    one, many = (_seconds(github, folder / f"scaling-{workers}", workers) for workers in (1, WORKERS))
+def measure_scaling(github: Any, folder: Path, *, tests_only: bool) -> Iterator[Measure]:
+    one, many = (
+        _seconds(github, folder / f"scaling-{workers}", workers, tests_only) for workers in (1, WORKERS)
+    )
     value = f"{one / many:.2f} times: {many:.1f} s, one {one:.1f} s"
     yield Measure(f"{WORKERS} workers", value, f">= {TARGET_SPEEDUP} times", one / many >= TARGET_SPEEDUP)
 
 
-def _seconds(github: Any, folder: Path, workers: int) -> float:
-    repositories = [shop(github, WAITING_TESTS) for _ in range(WORKERS)]
+def _seconds(github: Any, folder: Path, workers: int, tests_only: bool) -> float:
+    repositories = [shop(github, WAITING_TESTS, tests_only=tests_only) for _ in range(WORKERS)]
     # A rule whose fix is harmless, so that no search follows.
     deliveries = [commands(github, each, "/fixhunt scan --all --rules UP004")[0] for each in repositories]
     with RunningApp(folder, github.environment | {"FIXHUNT_WORKERS": str(workers)}) as app:
