@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import FrameType
 
-from fixhunt.stopping import no_interrupt_lost
+from fixhunt.stopping import interrupt, no_interrupt_lost
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -24,9 +24,9 @@ def uninterrupted() -> AbstractContextManager[None]:
     return _handled_by(_carry_on)
 
 
-def _interrupt(_number: int, _frame: FrameType | None) -> None:
+def _interrupt(_number: int, frame: FrameType | None) -> None:
     _install(_carry_on)
-    raise KeyboardInterrupt
+    interrupt(frame)
 
 
 def _carry_on(_number: int, _frame: FrameType | None) -> None:

@@ -59,3 +59,12 @@ with interruptible():
 def test_ctrl_c_is_never_lost(loss, rest):
     command = [sys.executable, "-c", LOSING.format(loss=loss, rest=rest)]
     assert subprocess.run(command, capture_output=True, timeout=30).returncode == -signal.SIGINT
+
+
+def test_ctrl_c_lets_an_import_end_since_the_result_may_need_that_library(tmp_path):
+    (tmp_path / "library.py").write_text(
+        "import signal\nsignal.raise_signal(signal.SIGINT)\nprint('whole')\n"
+    )
+    command = [sys.executable, "-c", LOSING.format(loss="import library", rest="time.sleep(99)")]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=30)
+    assert (done.returncode, done.stdout) == (-signal.SIGINT, b"whole\n")
