@@ -2,9 +2,9 @@
 
 from bisect import bisect
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cache
+from hashlib import sha256
 
-from fixhunt.domain.fix import Fix, Fixed, fixes_by_file, splice
+from fixhunt.domain.fix import Edit, Fix, Fixed, fixes_by_file, splice
 from fixhunt.languages.language import Read
 from fixhunt.languages.runtimes import Feature, OldestRuntime, is_about_imports, line_starts
 from fixhunt.trial.reduce import minimize_groups
@@ -19,16 +19,15 @@ class RuntimeCheck:
     def __init__(self, runtime: OldestRuntime, read: Read) -> None:
         self._runtime = runtime
         self._read = read
-        self._check: Check = cache(lambda file, new: runtime.too_new(file, read(file) or b"", new))
+        self._answers: dict[tuple[str, bytes], Mapping[int, Feature]] = {}
 
     def at_first_sight(self, fixes: Sequence[Fix]) -> dict[Fix, str]:
         """Those whose own edits show it. Without them, the linter need not work out their follow-ups."""
         too_new: dict[Fix, str] = {}
         for file, own in fixes_by_file(fixes).items():
-            source = _Source(file, self._read(file) or b"", self._check)
-            # One fix can make up for another, as `from __future__ import annotations` does.
-            if source.too_new_with(source.groups_on_different_lines(own)[0]):
-                too_new |= self._by_themselves(source, own)
+            by_line = self._check(file, splice(self._read(file) or b"", _edits_that_fit_together(own)))
+            if by_line:
+                too_new |= self._by_themselves(own, set(by_line.values()))
         return too_new
 
     def once_applied(self, fixes: Sequence[Fix], apply: ApplyAll, known: Mapping[Fix, str]) -> dict[Fix, str]:
@@ -36,31 +35,41 @@ class RuntimeCheck:
         too_new = dict(known)
         while True:
             rest = [fix for fix in fixes if fix not in too_new]
-            features = self._newest_by_file(apply(rest, too_new))
-            if not features:
+            features_by_file = self._features_in(apply(rest, too_new))
+            if not features_by_file:
                 return too_new
             by_file = fixes_by_file(rest)
-            for file, feature in features.items():
-                source = _Source(file, self._read(file) or b"", self._check)
-                found = self._by_themselves(source, by_file[file])
+            for file, features in features_by_file.items():
+                found = self._by_themselves(by_file[file], features)
                 if not found:
                     together = self._together(by_file[file], too_new, apply)
-                    found = dict.fromkeys(together, self._runtime.shortfall(feature))
+                    found = dict.fromkeys(together, self._runtime.shortfall(_newest(features)))
                 too_new |= found
 
-    def _newest_by_file(self, fixed: Fixed) -> dict[str, Feature]:
-        by_file = {file: self._check(file, new or b"") for file, new in fixed.changes.items()}
-        return {file: _newest(by_line.values()) for file, by_line in by_file.items() if by_line}
+    def _check(self, file: str, new: bytes) -> Mapping[int, Feature]:
+        question = file, sha256(new).digest()
+        if question not in self._answers:
+            self._answers[question] = self._runtime.too_new(file, self._read(file) or b"", new)
+        return self._answers[question]
 
-    def _by_themselves(self, source: "_Source", fixes: Sequence[Fix]) -> dict[Fix, str]:
-        """Those that are too new with no other fix and no follow-up."""
+    def _features_in(self, fixed: Fixed) -> dict[str, set[Feature]]:
+        by_file = {file: self._check(file, new or b"") for file, new in fixed.changes.items()}
+        return {file: set(by_line.values()) for file, by_line in by_file.items() if by_line}
+
+    def _by_themselves(self, fixes: Sequence[Fix], seen: Collection[Feature]) -> dict[Fix, str]:
+        """Those of one file that bring in a `seen` feature with no other fix and no follow-up.
+
+        For any other feature, some fix has made up, as `from __future__ import annotations` does.
+        """
+        file = fixes[0].file
+        source = _Source(file, self._read(file) or b"", self._check)
         far_reaching = {fix for fix in fixes if source.changes_imports(fix)}
         groups = [
-            *source.groups_on_different_lines(far_reaching),
+            *source.groups_on_different_lines(fix for fix in fixes if fix in far_reaching),
             *source.groups_on_different_lines(fix for fix in fixes if fix not in far_reaching),
         ]
         features = {fix: feature for group in groups for fix, feature in source.too_new_among(group).items()}
-        return {fix: self._runtime.shortfall(features[fix]) for fix in fixes if fix in features}
+        return {fix: self._runtime.shortfall(features[fix]) for fix in fixes if features.get(fix) in seen}
 
     def _together(self, fixes: Sequence[Fix], left_out: Collection[Fix], apply: ApplyAll) -> list[Fix]:
         """Those of the rules whose follow-ups are too new, or the hunks that only parse with each other."""
@@ -69,7 +78,7 @@ class RuntimeCheck:
             # The other rules are left out too, or any fix in the file would bring theirs as follow-ups.
             rules = {rule for fix in some for rule in fix.rules}
             others = [fix for fix in fixes if rules.isdisjoint(fix.rules)]
-            return bool(self._newest_by_file(apply(some, [*left_out, *others])))
+            return bool(self._features_in(apply(some, [*left_out, *others])))
 
         return minimize_groups(fixes, lambda fix: fix.rules[0], is_too_new)
 
@@ -101,11 +110,8 @@ class _Source:
                 with_room[1].update(lines)
         return [members for members, _ in groups]
 
-    def too_new_with(self, group: Sequence[Fix]) -> Mapping[int, Feature]:
-        return self._check(self._file, self._with(group))
-
     def too_new_among(self, group: Sequence[Fix]) -> dict[Fix, Feature]:
-        features = self.too_new_with(group)
+        features = self._check(self._file, self._with(group))
         if not features:
             return {}
         if len(group) == 1:
@@ -140,9 +146,19 @@ class _Source:
         return {line for edit in fix.edits for line in _lines_between(self._starts, edit.start, edit.end)}
 
 
+def _edits_that_fit_together(fixes: Iterable[Fix]) -> list[Edit]:
+    """As many as can be. Of two that overlap, the one that ends first leaves more room."""
+    edits = sorted({edit for fix in fixes for edit in fix.edits})
+    kept: list[Edit] = []
+    for edit in sorted(edits, key=lambda edit: edit.end):
+        if not kept or kept[-1].end <= edit.start:
+            kept.append(edit)
+    return kept
+
+
 def _lines_between(starts: Sequence[int], start: int, end: int) -> range:
     return range(bisect(starts, start), bisect(starts, end) + 1)
 
 
 def _newest(features: Iterable[Feature]) -> Feature:
-    return max(features, key=lambda feature: feature.since)
+    return max(features, key=lambda feature: (feature.since, feature.name))

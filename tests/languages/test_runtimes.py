@@ -47,6 +47,8 @@ def test_the_oldest_python_is_read_wherever_it_is_declared(tmp_path, declared):
         ("isinstance(a, A | B)", "3.10"),
         ("zip(a, b, strict=False)", "3.10"),
         ("import datetime as dt\ndt.UTC", "3.11"),
+        ("def f():\n    global dt\n    import datetime as dt\ndef g():\n    dt.UTC", "3.11"),
+        ("def f():\n    from a import zip\nzip(a, b, strict=False)", "3.10"),
         ("from datetime import UTC", "3.11"),
         ("with (\n    a as b,\n    c,\n):\n    pass", "3.9"),
         ("type A = int", "3.12"),

@@ -189,3 +189,24 @@ print(list(zip('a', 'b')))
         ("Q000", 2),
         *[("Q000", 5)] * 2,
     ]
+
+
+def test_a_fix_that_another_makes_up_for_stays_in_beside_one_that_is_too_new(tmp_path):
+    program = """
+        import csv
+        def first(items: 'list[int]', name='a'):
+            return zip(items, name)
+        def last(items: 'int | None'): ...
+        print(list(first([1])))
+    """
+    files = {
+        "setup.cfg": "[options]\npython_requires = >=3.8\n",
+        "ruff.toml": """
+            target-version = "py314"
+            lint.isort.required-imports = ["from __future__ import annotations"]
+        """,
+        "main.py": program,
+    }
+    result = scan_by_tests(write(tmp_path, files), "python main.py", "F401,I002,UP037,B905", unsafe=True)
+    assert [each.site.rule for each in result.undecided_sites] == ["B905"]
+    assert sorted(each.site.rule for each in result.safe_sites) == ["F401", "I002", "UP037", "UP037"]

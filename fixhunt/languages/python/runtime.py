@@ -132,6 +132,7 @@ class _Module:
         self.uses: set[Use] = set()
         self._lines = source.splitlines()
         self._imported: dict[str, str] = {}
+        self._global: set[str] = set()
         for node in ast.parse(source).body:
             self._visit(node, is_type=False, is_local=False)
 
@@ -157,7 +158,8 @@ class _Module:
                 if isinstance(child, ast.AST) and not isinstance(child, _LEAVES):
                     self._visit(child, is_type=is_type or is_annotation, is_local=is_local)
         if is_scope:
-            self._imported = imported_outside
+            shared = {name: self._imported[name] for name in self._global & self._imported.keys()}
+            self._imported = imported_outside | shared
 
     def _has_idle_annotation(self, node: ast.AST, is_local: bool) -> bool:
         """Whether it is never evaluated, like that of a local variable."""
@@ -172,6 +174,8 @@ class _Module:
             yield syntax
         names = []
         match node:
+            case ast.Global():
+                self._global.update(node.names)
             case ast.Import():
                 self._imported |= {alias.asname: alias.name for alias in node.names if alias.asname}
             case ast.ImportFrom(level=0):
