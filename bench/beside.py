@@ -173,7 +173,7 @@ class Figure:
         command += _known(self.new_flags, *command, cwd=checkout)
         done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
         numbers = [number for row in re.finditer(self.cells, done.stdout) for number in row.groups()]
-        if not numbers:
+        if not numbers or "Traceback" in done.stderr or "Error:" in done.stderr:
             raise click.ClickException(f"{self.benchmark} failed in {checkout}:\n{done.stderr[-2000:]}")
         return Cost(self.seconds(sum(float(number.replace(",", "")) for number in numbers)))
 

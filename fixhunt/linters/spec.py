@@ -141,7 +141,9 @@ class ToolSpec(SpecPart):
         None, description="A folder, relative to the spec, that commands see as {helpers}."
     )
     env: dict[str, Annotated[str, knowing(*RELEASE_VARIABLES)]] = Field(
-        {}, description="Variables for every command. Values may use the variables up to `plugins`."
+        {},
+        description="Variables for every command. Values may use the variables up to `plugins`,"
+        " or only `helpers` while the version is asked for.",
     )
     catalog: Catalog = Field(description="The query that lists all rules.")
     all_rules: str | None = Field(None, description="The linter's own name for every stable rule.")
