@@ -105,7 +105,7 @@ class Survey:
             return self._fixer.apply(fixes, replace(follow_ups, rules=rules))
 
         fixes = [fix for fix in self._usable_fixes if not self.fixes.keys().isdisjoint(fix.rules)]
-        return self._source.fix_set(self.linter, self.environment, fixes, apply)
+        return self._source.fix_set(self.linter, self.environment, self._fixer, fixes, apply)
 
     @cached_property
     def _usable_fixes(self) -> list[Fix]:

@@ -92,11 +92,12 @@ class LinterSource:
         files, rules = {file for file, _ in tried}, {rule for _, rule in tried}
         if self.limit < sys.maxsize:
             fixer = fixer.keeping(rules)
-        return self.fix_set(
-            linter, environment, [fix for fix in fixer.fixes if fix.file in files], fixer.apply
-        )
+        fixes = [fix for fix in fixer.fixes if fix.file in files]
+        return self.fix_set(linter, environment, fixer, fixes, fixer.apply)
 
-    def fix_set(self, linter: Linter, environment: Environment, fixes: list[Fix], apply: Apply) -> FixSet:
+    def fix_set(
+        self, linter: Linter, environment: Environment, fixer: Fixer, fixes: list[Fix], apply: Apply
+    ) -> FixSet:
         workspace = environment.workspace
 
         def off_switch(rule: str) -> OffSwitch | None:
@@ -113,6 +114,7 @@ class LinterSource:
             apply=apply,
             is_code=self.spec.is_code,
             faulty_rules=cache(lambda: self.faulty_rules(self.spec.id)),
+            only_for_newer=fixer.only_for_newer,
             off_switch=off_switch,
             docs=docs,
         )

@@ -41,6 +41,8 @@ class FixSet:
     independent: bool = True  # any subset of the fixes makes sense by itself
     is_applied: bool = False  # the checkout has them, so they are judged as they are and never tidied
     faulty_rules: Callable[[], Collection[str]] = tuple  # a search suspects them first
+    # Of some fixes, those that the source itself would not make for an older runtime, such as "3.8".
+    only_for_newer: Callable[[str, Sequence[Fix]], Sequence[Fix]] = lambda runtime, fixes: ()
     # The fixes that the source wants out of a patch of just these, each with a reason. It may apply them.
     objections: Callable[[Sequence[Fix], Callable[[Sequence[Fix]], Fixed]], Mapping[Fix, str]] = (
         lambda fixes, apply: {}

@@ -14,7 +14,7 @@ class Feature:
     hint: bytes  # a pattern that every use matches; only files where it matches anew are parsed
 
 
-Use = tuple[Feature, int]  # and its line, counted from 1
+Use = tuple[Feature, int]  # and its line, counted from 1, or 0 for the file as a whole
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +47,15 @@ class OldestRuntime:
 
     def shortfall(self, feature: Feature) -> str:
         """A clause that says why the feature can't be used."""
-        since, supported = (".".join(map(str, version)) for version in (feature.since, self.version))
-        need = f"{feature.name} needs {self.name} {since}"
-        return f"{need}, but {self.declared_in} declares support for {supported}"
+        return f"{feature.name} needs {self.name} {dotted(feature.since)}, but {self.declaration}"
+
+    @property
+    def declaration(self) -> str:
+        return f"{self.declared_in} declares support for {dotted(self.version)}"
+
+
+def dotted(version: Version) -> str:
+    return ".".join(map(str, version))
 
 
 def is_about_imports(code: bytes) -> bool:

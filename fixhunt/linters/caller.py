@@ -49,7 +49,7 @@ class Caller:
         if selection.everything and self.spec.all_rules:
             # Its own word keeps what a list would override, such as the choice between two opposite rules.
             names = [self.spec.all_rules, *(rule.id for rule in rules if not rule.stable)]
-        runtime = selection.isolated and selection.runtime
+        runtime = selection.runtime
         return {
             "rules": names,
             "preview": any(not rule.stable for rule in rules),

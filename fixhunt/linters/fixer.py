@@ -9,7 +9,7 @@ from functools import partial
 from fixhunt.domain.finding import Kind
 from fixhunt.domain.fix import ALL_FOLLOW_UPS, Changes, Fix, Fixed, FollowUps, fixes_by_file
 from fixhunt.errors import FixhuntError
-from fixhunt.linters.diagnostics import Report, fixes_in
+from fixhunt.linters.diagnostics import Diagnostic, Report, fixes_in
 from fixhunt.linters.draft import Draft, Edits
 from fixhunt.linters.hunks import edits_between
 from fixhunt.linters.linter import Linter
@@ -74,6 +74,26 @@ class Fixer:
     def keeping(self, rules: Collection[str]) -> "Fixer":
         """A fixer for these rules alone, follow-ups included."""
         return Fixer(self._linter, replace(self._selection, kept=frozenset(rules)), self._copy)
+
+    def only_for_newer(self, runtime: str, fixes: Iterable[Fix]) -> list[Fix]:
+        """Those of the fixes that the linter would not make if it targeted this runtime, such as "3.8"."""
+        targets = self._linter.spec.runtimes
+        fixes = list(fixes) if targets else []
+        for_this = {(file, each.edits) for file, each in self._remarks_for(runtime, fixes)}
+        absent = [fix for fix in fixes if (fix.file, fix.edits) not in for_this]
+        if not absent:
+            return []
+        # The project may configure a still older target, with fixes that only that one needs.
+        for_newest = {(file, each.start) for file, each in self._remarks_for(targets[-1].version, absent)}
+        return [fix for fix in absent if (fix.file, fix.start) in for_newest]
+
+    def _remarks_for(self, runtime: str, fixes: Iterable[Fix]) -> list[tuple[str, Diagnostic]]:
+        files = sorted({fix.file for fix in fixes})
+        if not files:
+            return []
+        with self._copy({}) as place:
+            report = self._linter.remarks(place, replace(self._selection, runtime=runtime), files)
+        return [(file, each) for file, found in report.diagnostics.items() for each in found]
 
     def apply(self, fixes: Iterable[Fix], follow_ups: FollowUps = ALL_FOLLOW_UPS) -> Fixed:
         by_file = fixes_by_file(fixes)

@@ -38,7 +38,7 @@ class Selection:
     isolated: bool = False
     unsafe: bool = False
     kept: frozenset[str] | None = None  # narrows the answer, and leaves what the linter is asked as it is
-    runtime: str | None = None  # such as "3.11": what an isolated lint targets
+    runtime: str | None = None  # such as "3.11": what to target, whatever the project configures
 
     @cached_property
     def _named(self) -> frozenset[str] | None:

@@ -158,7 +158,7 @@ class Experiment:
 
     def _too_new_to_try(self) -> dict[Fix, str]:
         fixes, check = self._fix_set.fixes, self._runtime_check
-        return check.once_applied(fixes, self._apply, check.at_first_sight(fixes)) if check else {}
+        return check.once_applied(fixes, self._apply, check.at_first_sight(self._fix_set)) if check else {}
 
     def _search(self, comparer: Comparer, too_new: Mapping[Fix, str]) -> None:
         fix_set, reference = self._fix_set, comparer.reference

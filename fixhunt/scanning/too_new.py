@@ -4,9 +4,10 @@ from bisect import bisect
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from hashlib import sha256
 
+from fixhunt.changes.source import FixSet
 from fixhunt.domain.fix import Edit, Fix, Fixed, fixes_by_file, splice
 from fixhunt.languages.language import Read
-from fixhunt.languages.runtimes import Feature, OldestRuntime, is_about_imports, line_starts
+from fixhunt.languages.runtimes import Feature, OldestRuntime, dotted, is_about_imports, line_starts
 from fixhunt.trial.reduce import minimize_groups
 
 ApplyAll = Callable[[Sequence[Fix], Collection[Fix]], Fixed]  # the second are left out, with their follow-ups
@@ -21,14 +22,21 @@ class RuntimeCheck:
         self._read = read
         self._answers: dict[tuple[str, bytes], Mapping[int, Feature]] = {}
 
-    def at_first_sight(self, fixes: Sequence[Fix]) -> dict[Fix, str]:
-        """Those whose own edits show it. Without them, the linter need not work out their follow-ups."""
+    def at_first_sight(self, fix_set: FixSet) -> dict[Fix, str]:
+        """Those whose own edits show it, or whose linter says so. Their follow-ups need not be worked out.
+
+        A linter may target a newer runtime than is declared, as with --isolated. It knows of far more
+        than syntax, such as which release made two exceptions one.
+        """
         too_new: dict[Fix, str] = {}
-        for file, own in fixes_by_file(fixes).items():
+        for file, own in fixes_by_file(fix_set.fixes).items():
             by_line = self._check(file, splice(self._read(file) or b"", _edits_that_fit_together(own)))
             if by_line:
                 too_new |= self._by_themselves(own, set(by_line.values()))
-        return too_new
+        runtime = self._runtime
+        rest = [fix for fix in fix_set.fixes if fix not in too_new]
+        reason = f"the linter makes it only for a newer {runtime.name}, but {runtime.declaration}"
+        return too_new | dict.fromkeys(fix_set.only_for_newer(dotted(runtime.version), rest), reason)
 
     def once_applied(self, fixes: Sequence[Fix], apply: ApplyAll, known: Mapping[Fix, str]) -> dict[Fix, str]:
         """The `known` ones, and any more that show it when the rest is applied with its follow-ups."""
@@ -53,7 +61,7 @@ class RuntimeCheck:
         return self._answers[question]
 
     def _features_in(self, fixed: Fixed) -> dict[str, set[Feature]]:
-        by_file = {file: self._check(file, new or b"") for file, new in fixed.changes.items()}
+        by_file = {file: self._check(file, new) for file, new in fixed.changes.items() if new}
         return {file: set(by_line.values()) for file, by_line in by_file.items() if by_line}
 
     def _by_themselves(self, fixes: Sequence[Fix], seen: Collection[Feature]) -> dict[Fix, str]:

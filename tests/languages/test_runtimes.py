@@ -89,9 +89,36 @@ def test_no_warning_without_a_declaration_or_for_what_the_file_had(tmp_path):
         (">=16.9.0", "a.js", "Object.hasOwn(a, b)", None),
         ("14.x", "a.js", "require('node:fs')", "14.18"),
         (">=12", "a.js", "a = 'b?.c' // d.at(1)", None),
+        (">=8", "a.js", "class A { b = 1 }", "12"),
+        (">=8", "a.js", "class A { b(c = 1) { this.d = c } }", None),
+        (">=4", "a.js", "function a(b = 1) {}", "6"),
+        (">=14", "a.js", "class A { static { b() } }", "16.11"),
+        (">=0.10", "a.js", "a = {b}", "4"),
+        (">=0.10", "a.js", "a = {b() {}}", "4"),
+        (">=0.10", "a.js", "a = {b: b, of: function () { c(d[0], e) }}", None),
+        (">=8", "a.js", "a = /(?<b>c)/", "10"),
+        (">=8", "a.js", "a = 10n", "10.4"),
         ("*", "a.js", "a?.b", None),
     ],
 )
 def test_javascript_features(tmp_path, engines, file, source, needs):
     found = warnings(tmp_path, {"package.json": json.dumps({"engines": {"node": engines}})}, file, source)
     assert [text.split("needs Node.js ")[1].split(",")[0] for text in found] == [needs] * bool(needs)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "feature"),
+    [
+        ("def f(): pass", "def f() -> None: pass", "a function annotation"),
+        ("def f(a): pass", "def f(*, a): pass", "a keyword-only parameter"),
+        ("a + [b]", "[*a, b]", "unpacking in a list, tuple, set or dict"),
+        ("raise A", "raise A from None", "`raise … from`"),
+        ("super(A, a).f()", "super().f()", "`super()` without arguments"),
+        ("class A(object): pass", "class A: pass", "a new-style class without a base"),
+        ("from __future__ import division\n1 / 2", "1 / 2", "doing without `division`"),
+        ("def f(a): return g(*a)", "def f(a):\n    return g(*a, b=1)", None),
+    ],
+)
+def test_what_python_2_lacks(tmp_path, before, after, feature):
+    found = warnings(tmp_path, {"setup.py": "setup(python_requires='>=2.7')"}, "a.py", after, before)
+    assert [text.partition(" needs ")[0] for text in found] == [feature] * bool(feature)

@@ -191,22 +191,68 @@ print(list(zip('a', 'b')))
     ]
 
 
-def test_a_fix_that_another_makes_up_for_stays_in_beside_one_that_is_too_new(tmp_path):
+def test_a_fix_that_another_makes_up_for_is_not_blamed_for_its_syntax(tmp_path):
     program = """
         import csv
-        def first(items: 'list[int]', name='a'):
-            return zip(items, name)
-        def last(items: 'int | None'): ...
-        print(list(first([1])))
+        def first(items: int = None, name='a'):
+            return zip([items], name)
+        print(list(first(1)))
     """
     files = {
         "setup.cfg": "[options]\npython_requires = >=3.8\n",
         "ruff.toml": """
-            target-version = "py314"
+            target-version = "py311"
             lint.isort.required-imports = ["from __future__ import annotations"]
         """,
         "main.py": program,
     }
-    result = scan_by_tests(write(tmp_path, files), "python main.py", "F401,I002,UP037,B905", unsafe=True)
-    assert [each.site.rule for each in result.undecided_sites] == ["B905"]
-    assert sorted(each.site.rule for each in result.safe_sites) == ["F401", "I002", "UP037", "UP037"]
+    result = scan_by_tests(write(tmp_path, files), "python main.py", "F401,I002,RUF013,B905", unsafe=True)
+    reasons = {each.site.rule: each.reason.partition(", but")[0] for each in result.undecided_sites}
+    assert reasons == {
+        "B905": "`zip(strict=)` needs Python 3.10",
+        "RUF013": "the linter makes it only for a newer Python",
+    }
+
+
+OLD_WAYS = """
+    import csv
+    import functools, socket, sys
+    @functools.lru_cache()
+    def name():
+        try:
+            return "a"
+        except socket.timeout:
+            return "b"
+    if sys.version_info < (3, 9):
+        print("old")
+    print(name())
+"""
+
+
+@pytest.mark.parametrize(
+    ("declared", "target", "left_out"),
+    [
+        ("3.7", "py311", ["UP011", "UP041", "UP036"]),
+        ("3.7", None, ["UP011", "UP041", "UP036"]),
+        ("3.9", "py311", ["UP041"]),
+        ("3.11", "py311", []),
+    ],
+)
+def test_a_fix_that_the_linter_holds_back_for_the_declared_runtime_stays_out(
+    tmp_path, declared, target, left_out
+):
+    files = {"setup.cfg": f"[options]\npython_requires = >={declared}\n", "main.py": OLD_WAYS}
+    write(tmp_path, files | {"ruff.toml": f'target-version = "{target}"\n' if target else ""})
+    result = scan_by_tests(tmp_path, "python main.py", "F401,UP011,UP036,UP041", unsafe=True)
+    assert [each.site.rule for each in result.undecided_sites] == left_out
+    assert (len(result.safe_sites), result.runs) == (4 - len(left_out), 4)
+
+
+def test_a_fix_for_an_older_target_than_is_declared_stays_in(tmp_path):
+    files = {
+        "setup.cfg": "[options]\npython_requires = >=3.11\n",
+        "ruff.toml": 'target-version = "py38"\n',
+        "main.py": "def f(a: list[int]): ...\n",
+    }
+    result = scan_by_tests(write(tmp_path, files), "python main.py", "FA102", unsafe=True)
+    assert [each.site.rule for each in result.safe_sites] == ["FA102"]

@@ -17,6 +17,8 @@ _UNION = Feature("`X | Y` as a type", (3, 10), rb"\|")
 _GENERIC = Feature("a standard class as a generic type, such as `list[int]`", (3, 9), rb"\[(?<=\w\[)")
 _WITH = Feature("parentheses around the items of `with`", (3, 9), rb"with\s*\(")
 _SYNTAX = {
+    "Nonlocal": Feature("`nonlocal`", (3, 0), rb"nonlocal"),
+    "YieldFrom": Feature("`yield from`", (3, 3), rb"yield\s+from"),
     "JoinedStr": Feature("an f-string", (3, 6), rb"[fF][rR]?['\"]"),
     "AnnAssign": Feature("a variable annotation", (3, 6), rb":[ \t]*\S"),
     "NamedExpr": Feature("the `:=` operator", (3, 8), rb":="),
@@ -25,6 +27,16 @@ _SYNTAX = {
 }
 _POSITIONAL = Feature("a positional-only parameter", (3, 8), rb"/\s*(?:[,):]|$|\n)")
 _STAR_INDEX = Feature("`*` in a subscript", (3, 11), rb"[\[,]\s*\*")
+_ANNOTATION = Feature("a function annotation", (3, 0), rb"->|:[ \t]*\S")
+_KEYWORD_ONLY = Feature("a keyword-only parameter", (3, 0), rb"\*")
+_CAUSE = Feature("`raise … from`", (3, 0), rb"from")
+_BARE_SUPER = Feature("`super()` without arguments", (3, 0), rb"super\(")
+_BARE_CLASS = Feature("a new-style class without a base", (3, 0), rb"class")
+_UNPACKING = Feature("unpacking in a list, tuple, set or dict", (3, 5), rb"\*")
+_FUTURES = {
+    f"__future__.{name}": Feature(f"doing without `{name}`", (3, 0), rb"")
+    for name in ("absolute_import", "division", "print_function", "unicode_literals")
+}
 # Found as text, since the Python that runs fixhunt may be too old to parse them.
 _BY_HINT = [
     Feature("the `type` statement", (3, 12), rb"(?m)^[ \t]*type \w+(?:\[.*\])? = "),
@@ -53,6 +65,8 @@ _FEATURES = [
     _WITH,
     _POSITIONAL,
     _STAR_INDEX,
+    *(_ANNOTATION, _KEYWORD_ONLY, _CAUSE, _BARE_SUPER, _BARE_CLASS, _UNPACKING),
+    *_FUTURES.values(),
     *_SYNTAX.values(),
     *_BY_HINT,
     *_NAMES.values(),
@@ -135,10 +149,12 @@ class _Module:
         self._global: set[str] = set()
         for node in ast.parse(source).body:
             self._visit(node, is_type=False, is_local=False)
+        self.uses.update((_FUTURES[name], 0) for name in _FUTURES.keys() - self._imported.values())
 
     def _visit(self, node: ast.AST, *, is_type: bool, is_local: bool) -> None:
         if isinstance(node, ast.expr | ast.stmt):
             self.uses.update((feature, node.lineno) for feature in self._own(node, is_type))
+            self.uses.update((feature, node.lineno) for feature in _beyond_python_2(node))
         elif isinstance(node, ast.arguments) and node.posonlyargs:
             self.uses.add((_POSITIONAL, node.posonlyargs[-1].lineno))
         imported_outside = self._imported
@@ -214,3 +230,24 @@ class _Module:
             case ast.Constant(value=None):
                 return "None"
         return "?"
+
+
+def _beyond_python_2(node: ast.AST) -> Iterator[Feature]:
+    match node:
+        case ast.FunctionDef(args=given):
+            parameters = [*given.args, *given.kwonlyargs, *filter(None, (given.vararg, given.kwarg))]
+            if node.returns or any(parameter.annotation for parameter in parameters):
+                yield _ANNOTATION
+            if given.kwonlyargs:
+                yield _KEYWORD_ONLY
+        case ast.Raise() if node.cause:
+            yield _CAUSE
+        case ast.Call(func=ast.Name(id="super"), args=[]):
+            yield _BARE_SUPER
+        case ast.ClassDef(bases=[]):
+            yield _BARE_CLASS
+        case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+            if any(isinstance(item, ast.Starred) for item in items):
+                yield _UNPACKING
+        case ast.Dict() if None in node.keys:
+            yield _UNPACKING
