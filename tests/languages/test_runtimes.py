@@ -116,6 +116,8 @@ def test_javascript_features(tmp_path, engines, file, source, needs):
         ("super(A, a).f()", "super().f()", "`super()` without arguments"),
         ("class A(object): pass", "class A: pass", "a new-style class without a base"),
         ("from __future__ import division\n1 / 2", "1 / 2", "doing without `division`"),
+        ("f(\n    **a\n)", "f(\n    **a,\n)", "a comma after `*args` or `**kwargs`"),
+        ("def f(\n    *a\n): pass", "def f(\n    *a,\n): pass", "a comma after `*args` or `**kwargs`"),
         ("def f(a): return g(*a)", "def f(a):\n    return g(*a, b=1)", None),
     ],
 )

@@ -33,6 +33,7 @@ _CAUSE = Feature("`raise … from`", (3, 0), rb"from")
 _BARE_SUPER = Feature("`super()` without arguments", (3, 0), rb"super\(")
 _BARE_CLASS = Feature("a new-style class without a base", (3, 0), rb"class")
 _UNPACKING = Feature("unpacking in a list, tuple, set or dict", (3, 5), rb"\*")
+_LAST_COMMA = Feature("a comma after `*args` or `**kwargs`", (3, 6), rb"\*")
 _FUTURES = {
     f"__future__.{name}": Feature(f"doing without `{name}`", (3, 0), rb"")
     for name in ("absolute_import", "division", "print_function", "unicode_literals")
@@ -65,7 +66,7 @@ _FEATURES = [
     _WITH,
     _POSITIONAL,
     _STAR_INDEX,
-    *(_ANNOTATION, _KEYWORD_ONLY, _CAUSE, _BARE_SUPER, _BARE_CLASS, _UNPACKING),
+    *(_ANNOTATION, _KEYWORD_ONLY, _CAUSE, _BARE_SUPER, _BARE_CLASS, _UNPACKING, _LAST_COMMA),
     *_FUTURES.values(),
     *_SYNTAX.values(),
     *_BY_HINT,
@@ -211,6 +212,9 @@ class _Module:
                 closed = self._lines[node.body[0].lineno - 2].strip().startswith(b"):")
                 if (re.match(alone, head) and closed) or re.match(rb"with\s*\(.* as \w+[^()]*\):", head):
                     yield _WITH
+        for last in _last_if_starred(node):
+            if self._lines[(last.end_lineno or 1) - 1][last.end_col_offset :].lstrip().startswith(b","):
+                self.uses.add((_LAST_COMMA, last.end_lineno or 0))
         if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Tuple):
             index = node.slice
             is_bare = not self._lines[index.lineno - 1][index.col_offset :].startswith(b"(")
@@ -251,3 +255,17 @@ def _beyond_python_2(node: ast.AST) -> Iterator[Feature]:
                 yield _UNPACKING
         case ast.Dict() if None in node.keys:
             yield _UNPACKING
+
+
+def _last_if_starred(node: ast.AST) -> list[ast.arg | ast.expr]:
+    """The `*args` or `**kwargs` that a definition or a call ends with."""
+    match node:
+        case ast.FunctionDef(args=ast.arguments(kwarg=ast.arg() as last)):
+            return [last]
+        case ast.FunctionDef(args=ast.arguments(vararg=ast.arg() as last, kwonlyargs=[])):
+            return [last]
+        case ast.Call(keywords=[*_, ast.keyword(arg=None, value=value)]):
+            return [value]
+        case ast.Call(args=[*_, ast.Starred() as starred], keywords=[]):
+            return [starred]
+    return []
