@@ -163,8 +163,8 @@ def _point_to_other_uses(options: ScanOptions) -> None:
     with suppress(KeyboardInterrupt):  # the scan itself is done
         count = count_fixes_to_try(options, load_settings())
         if count is not None:
-            fixes = counted(count, "fix")
-            page.line(plain(f"To turn on further rules, use `fixhunt adopt`, which would try {fixes}."))
+            trying = f", which would try {counted(count, 'fix')}" if count else ""
+            page.line(plain(f"To turn on further rules, use `fixhunt adopt`{trying}."))
 
 
 def next_steps(scanned: Scanned, *, applied: bool = False) -> list[NextStep]:

@@ -107,7 +107,10 @@ class Caller:
         if done.limit_hit:
             raise FixhuntError(f"{self} {done.limit_hit}.", _FEWER, stderr[-4000:])
         if done.exit not in call.ok:
-            remedy = "Mend what it reports. A scan with --isolated ignores the repository's configuration."
+            remedy = (
+                "Mend what it reports. If it misses a package, install the project's dependencies."
+                " A scan with --isolated ignores the repository's configuration."
+            )
             raise FixhuntError(f"{self} failed with exit status {done.exit}.", remedy, detail)
 
     def read(self, query: Query, done: Completed, shape: TypeAdapter[_T]) -> _T:

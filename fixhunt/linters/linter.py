@@ -111,7 +111,10 @@ class Linter(Caller):
         """The rules that the repository enables for any of these files. A `catalog` at hand saves a call."""
         query = self.spec.enabled
         if not query:
-            raise FixhuntError(f"The spec of {self.spec.id} cannot tell the enabled rules.", "Add `enabled`.")
+            raise FixhuntError(
+                f"fixhunt cannot tell which rules of {self.spec.id} a project enables.",
+                "A scan needs no such list. If the tool spec is your own, give it an `enabled` query.",
+            )
         sources = sorted(file for file in files if self.spec.is_code(file) and not is_notebook(file))
         groups = self._one_per_configuration(place, sources) if query.per_configuration else batches(sources)
         names = {

@@ -19,6 +19,7 @@ def seen(text):
         ),
         ("26.900 milli-seconds", "27.100 milli-seconds"),
         tuple(f"a:test: cache bypass, force executing {digit * 16}" for digit in "1f"),
+        ("2871.76 tests/s, 8615.29 assertions/s", "903.10 tests/s, 2709.30 assertions/s"),
         ("ok (3 ms)", "ok (12 ms)"),
         ("<A object at 0x7f3a2c0b1d90>", "<A object at 0x7f0000aa11c0>"),
         ("/tmp/pytest-of-me/pytest-1/a0/x", "/tmp/pytest-of-me/pytest-22/a0/x"),
