@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-_WAKE = signal.SIGURG  # nothing else uses it, and it does no harm without a handler
+_WAKE = signal.SIGURG  # nothing else uses it
 _WAKE_SECONDS = 0.1
 
 _is_owed = False  # a KeyboardInterrupt, which the main thread raises when it is next woken
@@ -35,7 +35,6 @@ def no_interrupt_lost() -> Iterator[None]:
     So the main thread is woken now and then, and raises what it owes.
     """
     global _is_owed
-    _is_owed = False
     ended = threading.Event()
     main_thread = threading.get_ident()
 
@@ -57,9 +56,10 @@ def no_interrupt_lost() -> Iterator[None]:
         yield
     finally:
         ended.set()
-        signal.signal(_WAKE, signal.SIG_DFL)
         sys.unraisablehook = usual_hook
-    _raise_what_is_owed(_WAKE, None)
+        was_owed, _is_owed = _is_owed, False  # so the handler can stay, for a last wake that is under way
+    if was_owed:
+        raise KeyboardInterrupt
 
 
 def _raise_what_is_owed(_number: int, frame: FrameType | None) -> None:

@@ -8,7 +8,8 @@ OUTPUT = ToolOutput(
         Symptom(Trouble.NO_NETWORK, "Could not fetch specs from"),
         Symptom(Trouble.NO_PACKAGE, f"cannot load such file -- {NAME}|Could not find gem '{NAME}"),
     ],
-    masks=[(r"\d+\.\d+ (tests|runs|assertions)/s\b", r"<rate> \1/s")],  # of test-unit and Minitest
+    # Of test-unit and Minitest.
+    masks=[(r"(?<!\d)\d+\.\d+ (tests|runs|assertions)/s\b", r"<rate> \1/s")],
     suffixes="rb",
     about_the_source=[r"(?m)^Coverage report generated for .*\n"],
 )
