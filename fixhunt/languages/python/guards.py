@@ -24,6 +24,7 @@ from fixhunt.languages.guards import (
     last_name,
 )
 from fixhunt.languages.python.steps import step_of
+from fixhunt.languages.python.syntax import parse_or_raise
 
 _PATCHER = re.compile(r"(^|\.)(patch(\.\w+)?|setattr|delattr|setitem|\w*Mock|create_autospec|throw)$")
 _EMPTY = re.compile(r"(dict|list|set|tuple|str|bytes|int|float|frozenset)\(\)|float\('nan'\)|\[\]|\{\}|\(\)")
@@ -32,7 +33,7 @@ _EMPTY = re.compile(r"(dict|list|set|tuple|str|bytes|int|float|frozenset)\(\)|fl
 def _outline(path: str, source: bytes) -> Outline | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
+            tree = parse_or_raise(source)
         tokens = list(tokenize.tokenize(io.BytesIO(source).readline))
     except (SyntaxError, ValueError, tokenize.TokenError):
         return None

@@ -15,6 +15,7 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+from fixhunt.languages.python.syntax import parse_or_raise
 from fixhunt.project import Project, table
 
 _REQUIREMENT_FILES = (
@@ -153,7 +154,7 @@ class PythonManifest:
         """The keyword arguments in setup.py, as far as they are written out."""
         try:
             with warnings.catch_warnings(action="ignore"):
-                nodes = list(ast.walk(ast.parse(self.project.text("setup.py"))))
+                nodes = list(ast.walk(parse_or_raise(self.project.text("setup.py"))))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return {}
         names = assigned_names(nodes)

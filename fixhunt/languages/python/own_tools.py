@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from fixhunt.domain.fix import Changes
 from fixhunt.languages.language import Read
 from fixhunt.languages.own_tools import Checker, Formatter, OwnTools, ToolPackage, has_text, task_text
+from fixhunt.languages.python.syntax import parse_or_raise
 from fixhunt.languages.workflows import steps_in
 from fixhunt.project import Project
 
@@ -152,7 +153,7 @@ def _is_layout(old: bytes | None, new: bytes | None) -> bool:
 
 def _parsed(source: bytes | None) -> ast.Module | None:
     try:
-        return ast.parse(source or b"")
+        return parse_or_raise(source or b"")
     except (SyntaxError, ValueError, RecursionError):
         return None
 

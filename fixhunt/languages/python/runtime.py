@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
+from fixhunt.languages.python.syntax import parse_or_raise
 from fixhunt.languages.runtimes import Feature, OldestRuntime, Use, Version, line_starts
 from fixhunt.project import Project
 
@@ -148,7 +149,7 @@ class _Module:
         self._lines = source.splitlines()
         self._imported: dict[str, str] = {}
         self._global: set[str] = set()
-        for node in ast.parse(source).body:
+        for node in parse_or_raise(source).body:
             self._visit(node, is_type=False, is_local=False)
         self.uses.update((_FUTURES[name], 0) for name in _FUTURES.keys() - self._imported.values())
 

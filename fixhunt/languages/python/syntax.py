@@ -2,6 +2,7 @@
 
 import ast
 import re
+import threading
 import warnings
 from bisect import bisect_right
 from codecs import BOM_UTF8
@@ -13,15 +14,22 @@ from fixhunt.domain.fix import Edit, Fix, splice
 # The most bytes parsed to tell one file's fixes apart. Past it they count as changing the tree.
 _PARSE_ALLOWANCE = 2_000_000
 _LAYOUT = re.compile(rb"[\s(),;\\]")
+_parsing = threading.Lock()
 
 # Parsing warns of a project's odd escapes. A lasting filter, since catching warnings is not thread-safe.
 warnings.filterwarnings("ignore", module="<unknown>")
 
 
+def parse_or_raise(source: str | bytes) -> ast.Module:
+    """`ast.parse`, for one thread at a time. Early releases of Python 3.11 fail when two overlap."""
+    with _parsing:
+        return ast.parse(source)
+
+
 def parse(source: bytes) -> ast.Module | None:
     """None also for syntax that is newer than the Python running fixhunt."""
     try:
-        return ast.parse(source.decode("utf-8-sig"))
+        return parse_or_raise(source.decode("utf-8-sig"))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

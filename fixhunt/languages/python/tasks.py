@@ -21,6 +21,7 @@ from fixhunt.languages.python.manifest import (
     read_toml,
     strings,
 )
+from fixhunt.languages.python.syntax import parse_or_raise
 from fixhunt.languages.workflows import UNKNOWN, ShellStep, make_steps, steps_in, workflow_jobs
 from fixhunt.project import table
 
@@ -166,7 +167,7 @@ def _variables(declared: object) -> dict[str, str]:
 def _nox(source: str) -> Iterator[list[ShellStep]]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
+            tree = parse_or_raise(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return
     sessions = [node for node in tree.body if isinstance(node, ast.FunctionDef) and node.decorator_list]

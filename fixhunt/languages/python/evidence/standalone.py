@@ -7,6 +7,7 @@ from functools import lru_cache
 from fixhunt.languages.language import Read
 from fixhunt.languages.one_file import Statement, heredoc_lines, one_file, without_owners
 from fixhunt.languages.python.evidence.modules import Module, Modules, bound_names
+from fixhunt.languages.python.syntax import parse_or_raise
 
 
 def standalone(witness: str, files: Collection[str], read: Read) -> str:
@@ -35,7 +36,7 @@ class _Joiner:
     def statements_of(self, module: Module, source: str) -> list[Statement]:
         """Less its imports of the project's modules, which are collected in their place."""
         try:
-            tree = ast.parse(source)
+            tree = parse_or_raise(source)
         except (SyntaxError, ValueError):
             return []
         lines, owners, found = source.split("\n"), list[str](), []

@@ -16,6 +16,7 @@ from fixhunt.languages.python.hunting import (
 )
 from fixhunt.languages.python.hunting.fix_site import PythonFixSite
 from fixhunt.languages.python.hunting.source import PythonProgram
+from fixhunt.languages.python.syntax import parse_or_raise
 
 # Each with the root cause that it exposes, and how often it is drawn.
 HAZARDS: list[tuple[Callable[[PythonFixSite], str], str, int]] = [
@@ -78,7 +79,7 @@ def nonsense_in(program: str) -> int:
     if not re.search(r"\b(?:open|os|shutil|glob|typing)\b", program):
         return 0
     try:
-        tree = ast.parse(program)
+        tree = parse_or_raise(program)
     except (SyntaxError, ValueError, RecursionError):
         return 0
     return sum(_is_misused(node) for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args)
