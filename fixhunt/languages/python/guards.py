@@ -6,7 +6,6 @@ import copy
 import io
 import re
 import tokenize
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -32,8 +31,7 @@ _EMPTY = re.compile(r"(dict|list|set|tuple|str|bytes|int|float|frozenset)\(\)|fl
 
 def _outline(path: str, source: bytes) -> Outline | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = parse_or_raise(source)
+        tree = parse_or_raise(source)
         tokens = list(tokenize.tokenize(io.BytesIO(source).readline))
     except (SyntaxError, ValueError, tokenize.TokenError):
         return None

@@ -5,7 +5,6 @@ import configparser
 import json
 import re
 import tomllib
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -153,8 +152,7 @@ class PythonManifest:
     def _setup_arguments(self) -> dict[str, Any]:
         """The keyword arguments in setup.py, as far as they are written out."""
         try:
-            with warnings.catch_warnings(action="ignore"):
-                nodes = list(ast.walk(parse_or_raise(self.project.text("setup.py"))))
+            nodes = list(ast.walk(parse_or_raise(self.project.text("setup.py"))))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return {}
         names = assigned_names(nodes)

@@ -8,7 +8,6 @@ import ast
 import re
 import shlex
 import sys
-import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -166,8 +165,7 @@ def _variables(declared: object) -> dict[str, str]:
 
 def _nox(source: str) -> Iterator[list[ShellStep]]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = parse_or_raise(source)
+        tree = parse_or_raise(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return
     sessions = [node for node in tree.body if isinstance(node, ast.FunctionDef) and node.decorator_list]
